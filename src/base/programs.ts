@@ -1,0 +1,42 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+/** The caller's PATH, then the system's folders: some clients pass a short one, or none. */
+export const searchPath = (): string =>
+  [...new Set(`${process.env.PATH ?? ""}:${SYSTEM_PATH}`.split(":").filter((folder) => folder.startsWith("/")))].join(
+    ":",
+  );
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Where a program is: a name is looked up on the PATH, a path resolves in `folder`. */
+export function findProgram(name: string, folder = "/"): string | undefined {
+  if (name.includes("/")) return [resolve(folder, name)].find(isProgram);
+  return searchPath()
+    .split(":")
+    .map((entry) => join(entry, name))
+    .find(isProgram);
+}
+
+/** The argument list that starts glovebox again: the executable alone, or a runtime and the source. */
+export function selfCommand(...args: string[]): [string, ...string[]] {
+  if (import.meta.url.includes("/$bunfs/")) return [process.execPath, ...args];
+  const main = fileURLToPath(new URL("../main.ts", import.meta.url));
+  return "Deno" in globalThis ? [process.execPath, "run", "-A", main, ...args] : [process.execPath, main, ...args];
+}
+
+/** The environment for another glovebox process, less the variables that would turn it into plain Bun. */
+export function selfEnvironment(extra: Record<string, string | undefined> = {}): NodeJS.ProcessEnv {
+  const { BUN_BE_BUN, BUN_OPTIONS, GLOVEBOX_RUN, ...kept } = process.env;
+  return { ...kept, ...extra };
+}

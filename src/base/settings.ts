@@ -1,0 +1,113 @@
+import { configPath, readConfig } from "./config-file.ts";
+import { Failure, quote } from "./errors.ts";
+import { type Folders, foldersFor } from "./folders.ts";
+
+interface Kind<T> {
+  expected: string;
+  isSwitch?: boolean;
+  read(text: string): T | undefined;
+}
+
+const text: Kind<string> = { expected: "text", read: (value) => value };
+
+export const readSwitch = (value: string): boolean | undefined =>
+  /^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : undefined;
+
+const toggle: Kind<boolean> = { expected: "1/0, true/false, yes/no or on/off", isSwitch: true, read: readSwitch };
+
+const choice = <const T extends string>(...options: T[]): Kind<T> => ({
+  expected: `one of ${options.join(", ")}`,
+  read: (value) => options.find((option) => option === value.toLowerCase()),
+});
+
+const range = (least: number, most: number, whole: boolean): Kind<number> => ({
+  expected: `a ${whole ? "whole " : ""}number from ${least} to ${most}`,
+  read(value) {
+    const number = /^\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+    return number >= least && number <= most && (!whole || Number.isInteger(number)) ? number : undefined;
+  },
+});
+
+const matching = (pattern: RegExp, expected: string): Kind<string> => ({
+  expected,
+  read: (value) => (pattern.test(value) ? value : undefined),
+});
+
+const list: Kind<string[]> = { expected: "a comma list", read: (value) => value.split(/[\s,]+/).filter(Boolean) };
+
+const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallback: Fallback, help: string) => ({
+  kind,
+  fallback,
+  help,
+});
+
+/** Each is a flag (`--max-instances`), a variable (`GLOVEBOX_MAX_INSTANCES`) and a key in `config.json`. */
+export const SETTINGS = {
+  home: setting(text, undefined, "Keep all state under this folder"),
+  vision: setting(choice("auto", "none", "basic", "local"), "auto", "How pixels are read"),
+  host_display: setting(
+    matching(/^[\w.-]*:\d{1,5}(\.\d+)?$/, "an X display such as :0"),
+    undefined,
+    "The display on which instance windows appear",
+  ),
+  headless: setting(toggle, undefined, "Show no window for instances"),
+  cleanup_on_exit: setting(toggle, false, "Close this server's instances when it ends"),
+  max_instances: setting(range(1, 256, true), 16, "How many instances may run"),
+  tess_lang: setting(matching(/^\w+(\+\w+)*$/, "languages such as deu+eng"), undefined, "OCR languages"),
+  ocr_scale: setting(range(1, 4, false), 2, "How much text is enlarged for OCR"),
+  vision_service: setting(toggle, true, "Read pixels in the shared vision service"),
+  vision_socket: setting(text, undefined, "The vision service's socket"),
+  vision_idle_min: setting(range(0.01, 10080, false), 15, "Idle minutes after which the vision service exits"),
+  models: setting(text, undefined, "The folder that holds the local vision models"),
+  isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
+  pass_env: setting(list, undefined, "Extra environment variables that apps get"),
+  private_home: setting(toggle, false, "Give each instance a home folder of its own"),
+  root: setting(text, undefined, "The folder of the data toolset"),
+  tools: setting(list, undefined, "The toolsets and tools to offer"),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+type Value<S> = S extends { kind: Kind<infer T>; fallback: infer F }
+  ? F extends undefined
+    ? T | undefined
+    : T
+  : never;
+export type Settings = { [Name in SettingName]: Value<(typeof SETTINGS)[Name]> } & {
+  folders: Folders;
+  /** What was odd but harmless, such as a key that this release does not know. */
+  warnings: string[];
+};
+
+export const flagOf = (name: string): string => name.replaceAll("_", "-");
+export const variableOf = (name: string): string => `GLOVEBOX_${name.toUpperCase()}`;
+
+function read(name: SettingName, sources: [label: string, value: unknown][]): unknown {
+  const { kind, fallback } = SETTINGS[name];
+  for (const [label, raw] of sources) {
+    const nested = typeof raw === "object" && raw !== null && !(Array.isArray(raw) && kind === list);
+    const written = nested ? undefined : String(raw ?? "").trim();
+    if (written === "") continue;
+    const value = written === undefined ? undefined : kind.read(written);
+    if (value !== undefined) return value;
+    throw new Failure("usage", `${label} is ${quote(raw)}`, `Set ${variableOf(name)} to ${kind.expected}.`);
+  }
+  return fallback;
+}
+
+export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, env = process.env): Settings {
+  const given = (name: SettingName): [string, unknown][] => [
+    [`--${flagOf(name)}`, flags[name]],
+    [variableOf(name), env[variableOf(name)]],
+  ];
+  const { config } = foldersFor(read("home", given("home")) as string | undefined);
+  const path = configPath(config);
+  const saved = readConfig(config);
+  const names = Object.keys(SETTINGS) as SettingName[];
+  const values = Object.fromEntries(
+    names.map((name) => [name, read(name, [...given(name), [`"${name}" in ${path}`, saved[name]]])]),
+  );
+  const warnings = Object.keys(saved)
+    .filter((key) => !Object.hasOwn(SETTINGS, key))
+    .map((key) => `${path} has the unknown key ${quote(key)}, which is ignored`);
+  return { ...values, folders: { ...foldersFor(values.home as string | undefined), config }, warnings } as Settings;
+}
