@@ -1,8 +1,44 @@
-await Bun.build({
-  entrypoints: ["src/main.ts"],
-  format: "esm",
-  bytecode: true,
-  minify: true,
-  splitting: true,
-  compile: { outfile: "dist/glovebox", autoloadDotenv: false, autoloadBunfig: false },
+// Builds the one executable: bun build/compile.ts [entry point] [output file]
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { packedModule } from "./pack.ts";
+import { swapModules } from "./swap.ts";
+
+const root = join(import.meta.dirname, "..");
+const [entry = join(root, "src/main.ts"), outfile = join(root, "dist/glovebox")] = process.argv.slice(2);
+const embedded = JSON.stringify(join(import.meta.dirname, "embedded-assets.ts"));
+const packed = await packedModule();
+
+const packedFiles: Bun.BunPlugin = {
+  name: "packed-files",
+  setup(build) {
+    build.onResolve({ filter: /^glovebox:packed$/ }, ({ path }) => ({ path, namespace: "packed" }));
+    build.onLoad({ filter: /./, namespace: "packed" }, () => ({ contents: packed, loader: "js" }));
+  },
+};
+
+const loaders = swapModules({
+  "src/base/assets.ts": () => `export * from ${embedded};`,
+  "node_modules/sharp/dist/sharp.mjs": () =>
+    `import { loadAddon } from ${embedded}; export default loadAddon("sharp");`,
+  "node_modules/onnxruntime-node/dist/binding.js": (source) =>
+    source.replace(/require\(`\.\.\/bin\/.*?\.node`\)/, () => `require(${embedded}).loadAddon("onnxruntime")`),
 });
+
+// By rename, so that a running glovebox keeps its file and a failed build leaves the last good one.
+const draft = `${outfile}.${process.pid}.tmp`;
+try {
+  await Bun.build({
+    entrypoints: [entry],
+    format: "esm",
+    bytecode: true,
+    minify: true,
+    splitting: true,
+    plugins: [packedFiles, loaders],
+    // Clients start the server in any project folder, whose .env and bunfig.toml are not meant for it.
+    compile: { outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim: true },
+  });
+  renameSync(draft, outfile);
+} finally {
+  rmSync(draft, { force: true });
+}

@@ -1,0 +1,120 @@
+import { hash } from "node:crypto";
+import { abortable } from "../base/deadline.ts";
+import { Failure } from "../base/errors.ts";
+import { area, type Box, crop, type Frame, intersect, shareInside } from "../base/geometry.ts";
+import type { Settings } from "../base/settings.ts";
+import { Engines, type Parse } from "./engines.ts";
+import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
+import { Recent } from "./recent.ts";
+import { MAX_PIXELS } from "./service-api.ts";
+import { readInService, Unreachable } from "./service-client.ts";
+import { type Setup, setupFor } from "./setup.ts";
+
+export type { PixelElement };
+
+export interface PixelRead {
+  elements: PixelElement[];
+  via: "service" | "in-process";
+  queued_ms: number;
+  parse_ms: number;
+  load_seconds: number;
+  warnings: string[];
+}
+
+/** Leaves room under a tool call's 55 s. What is not read by then is reported, and read by the next parse. */
+const BUDGET_MS = 35_000;
+const RETRY_SERVICE_MS = 60_000;
+const SMALLEST_SIDE = 6;
+const REMEMBERED_AREAS = 256;
+
+/** Whole pixels inside the frame, the largest first, without those that another one holds. */
+export function tidyAreas(areas: Box[], whole: Box): Box[] {
+  const sorted = areas
+    .map((box) => intersect(box.map(Math.round) as Box, whole))
+    .filter((box): box is Box => box !== undefined && Math.min(box[2], box[3]) >= SMALLEST_SIDE)
+    .sort((a, b) => area(b) - area(a));
+  return sorted.filter((box, index) => !sorted.slice(0, index).some((larger) => shareInside(box, larger) === 1));
+}
+
+/** Reads text and icons from pixels for one front end: in the shared service where it can, else here. */
+export class PixelReader {
+  private readonly engines = new Engines();
+  private readonly known = new Recent<{ reading: Reading; via: PixelRead["via"] }>(REMEMBERED_AREAS);
+  private readonly closing = new AbortController();
+  private outage: { reason: string; until: number } | undefined;
+  private idle: NodeJS.Timeout | undefined;
+
+  constructor(private readonly settings: Settings) {}
+
+  async read(frame: Frame, options: ElementOptions & { areas?: Box[] }, signal: AbortSignal): Promise<PixelRead> {
+    const setup = setupFor(this.settings);
+    if (frame.width * frame.height > MAX_PIXELS) {
+      const size = `${frame.width}x${frame.height}`;
+      throw new Failure("usage", `a frame of ${size} has more than ${MAX_PIXELS} pixels`, "Give a smaller `region`.");
+    }
+    const stop = AbortSignal.any([signal, this.closing.signal]);
+    const deadline = performance.now() + BUDGET_MS;
+    const whole: Box = [0, 0, frame.width, frame.height];
+    const via = this.settings.vision_service ? "service" : "in-process";
+    const result: PixelRead = { elements: [], via, queued_ms: 0, parse_ms: 0, load_seconds: 0, warnings: [] };
+    const warnings = new Set<string>();
+    for (const box of tidyAreas(options.areas ?? [whole], whole)) {
+      const part = area(box) === area(whole) ? frame : crop(frame, box);
+      const key = `${JSON.stringify(setup)} ${part.width} ${hash("sha256", part.data, "base64")}`;
+      let seen = this.known.get(key);
+      if (!seen) {
+        const parse = await abortable(this.parse(setup, part, deadline, stop, warnings), stop);
+        for (const figure of ["queued_ms", "parse_ms", "load_seconds"] as const) result[figure] += parse[figure];
+        seen = parse;
+        if (parse.reading.unfinished) warnings.add(parse.reading.unfinished);
+        else this.known.set(key, seen);
+      }
+      if (seen.via === "in-process") result.via = seen.via;
+      const earlier = result.elements.filter((element) => intersect(element.box, box));
+      for (const element of toElements(seen.reading, options).map((found) => moved(found, [box[0], box[1]]))) {
+        if (!earlier.some((other) => shareInside(element.box, other.box) > 0.7)) result.elements.push(element);
+      }
+    }
+    return {
+      ...result,
+      queued_ms: Math.round(result.queued_ms),
+      parse_ms: Math.round(result.parse_ms),
+      load_seconds: Math.round(result.load_seconds * 100) / 100,
+      warnings: [...warnings],
+    };
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort(new Failure("backend", "the server is closing", "Start it again."));
+    clearTimeout(this.idle);
+    await this.engines.release();
+  }
+
+  private async parse(
+    setup: Setup,
+    frame: Frame,
+    deadline: number,
+    signal: AbortSignal,
+    warnings: Set<string>,
+  ): Promise<Parse & Pick<PixelRead, "via">> {
+    if (this.settings.vision_service) {
+      if (performance.now() >= (this.outage?.until ?? 0)) {
+        try {
+          const parse = await readInService(this.settings, setup, frame, deadline - performance.now(), signal);
+          if (this.outage) this.engines.release();
+          this.outage = undefined;
+          return { ...parse, via: "service" };
+        } catch (cause) {
+          if (!(cause instanceof Unreachable)) throw cause;
+          this.outage = { reason: cause.message, until: cause.lasting ? performance.now() + RETRY_SERVICE_MS : 0 };
+        }
+      }
+      warnings.add(`Read without the vision service: ${this.outage?.reason}.`);
+    }
+    signal.throwIfAborted();
+    clearTimeout(this.idle);
+    this.idle = setTimeout(() => this.engines.release(), this.settings.vision_idle_min * 60_000);
+    this.idle.unref();
+    return { ...(await this.engines.read(setup, frame, deadline - performance.now(), signal)), via: "in-process" };
+  }
+}

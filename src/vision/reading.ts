@@ -1,0 +1,96 @@
+// What an engine finds in a frame, and how that becomes elements.
+import { type Box, type Frame, type Point, shareInside, union } from "../base/geometry.ts";
+
+export interface Word {
+  text: string;
+  box: Box;
+  confidence: number;
+}
+
+export interface Icon {
+  box: Box;
+  confidence: number;
+  caption?: string;
+}
+
+export interface Reading {
+  /** Each is one target: a line is split at wide gaps. */
+  lines: Word[][];
+  icons: Icon[];
+  /** Why the same frame would give more next time. */
+  unfinished?: string;
+}
+
+export interface Engine {
+  /** Past `deadline`, on the clock of `performance.now()`, it returns what it has. */
+  read(frame: Frame, deadline: number, signal: AbortSignal): Promise<Reading>;
+  close(): Promise<void>;
+}
+
+export interface PixelElement {
+  type: "text" | "icon";
+  label: string;
+  box: Box;
+  source: "ocr" | "detector";
+  confidence: number;
+  interactive: boolean;
+}
+
+export interface ElementOptions {
+  granularity: "line" | "word";
+  boxThreshold: number;
+}
+
+export const OUT_OF_TIME = "There was too much text to read in time. Parse again for the rest, or give a `region`.";
+
+export const moved = <Item extends { box: Box }>(item: Item, [dx, dy]: Point): Item => ({
+  ...item,
+  box: [item.box[0] + dx, item.box[1] + dy, item.box[2], item.box[3]],
+});
+
+/** Splits a line where a gap is wider than a space, or a menu bar would be one target. */
+export function splitAtGaps(words: Word[]): Word[][] {
+  const height = Math.max(...words.map(({ box }) => box[3]));
+  const lines: Word[][] = [];
+  for (const [index, word] of words.entries()) {
+    const before = words[index - 1]?.box;
+    if (!before || word.box[0] - before[0] - before[2] > 1.05 * height) lines.push([]);
+    lines.at(-1)?.push(word);
+  }
+  return lines;
+}
+
+const rounded = (confidence: number) => Math.round(confidence * 100) / 100;
+
+function textElement(words: Word[]): PixelElement {
+  return {
+    type: "text",
+    label: words.map(({ text }) => text).join(" "),
+    box: words.map(({ box }) => box).reduce(union),
+    source: "ocr",
+    confidence: rounded(words.reduce((sum, { confidence }) => sum + confidence, 0) / words.length),
+    interactive: false,
+  };
+}
+
+/** A detected box around one line of text is a control, and that text is its label. */
+export function toElements({ lines, icons }: Reading, { granularity, boxThreshold }: ElementOptions): PixelElement[] {
+  const texts = lines.map((words) => ({ words, line: textElement(words), taken: false }));
+  const controls: PixelElement[] = [];
+  for (const { box, confidence, caption } of icons) {
+    if (confidence < boxThreshold) continue;
+    const inside = texts.filter(({ line }) => shareInside(line.box, box) >= 0.8);
+    for (const text of inside) text.line.interactive = true;
+    if (inside.length > 1 || texts.some(({ line }) => !inside.length && shareInside(box, line.box) >= 0.8)) continue;
+    const [text] = inside;
+    if (text && (text.taken || granularity === "word")) continue;
+    if (text) text.taken = true;
+    const label = text?.line.label ?? caption ?? "icon";
+    controls.push({ type: "icon", label, box, source: "detector", confidence: rounded(confidence), interactive: true });
+  }
+  const plain = texts.flatMap(({ words, line, taken }) => {
+    if (granularity === "word") return words.map((word) => ({ ...textElement([word]), interactive: line.interactive }));
+    return taken ? [] : [line];
+  });
+  return [...plain, ...controls];
+}
