@@ -49,6 +49,11 @@ export function errno(cause: unknown): string | undefined {
 
 /** A user's value, quoted and cut for an error message. */
 export function quote(value: unknown): string {
-  const text = JSON.stringify(value) ?? String(value);
+  let text: string;
+  try {
+    text = JSON.stringify(typeof value === "string" ? value.slice(0, 100) : value) ?? String(value);
+  } catch {
+    text = "too deeply nested";
+  }
   return text.length > 80 ? `${text.slice(0, 77).toWellFormed()}...` : text;
 }

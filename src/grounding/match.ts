@@ -1,0 +1,71 @@
+import { Failure, quote } from "../base/errors.ts";
+import type { ScreenElement } from "../protocol/elements.ts";
+
+const MAX_CANDIDATES = 10;
+
+/** Text as it is compared: whatever its case, spacing and kind of quote or ellipsis. */
+export const fold = (text: string): string =>
+  text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
+
+/** Without the colon, star or dots that follow a field's or a menu item's name. */
+const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
+
+export const mentions = ({ label }: { label: string }, text: string): boolean => fold(label).includes(fold(text));
+
+/** Higher is better; the earlier tests weigh more than all the later ones together. */
+function rank(element: ScreenElement, text: string): number {
+  const [label, wanted] = [fold(element.label), fold(text)];
+  const at = label.indexOf(wanted);
+  const inWord = (index: number) => /[\p{L}\p{N}]/u.test(label[index] ?? "");
+  const tests = [
+    bare(label) === bare(wanted),
+    element.interactive,
+    !inWord(at - 1) && !inWord(at + wanted.length),
+    !element.states?.includes("offscreen"),
+    element.label.trim() === text.trim(),
+  ];
+  return tests.reduce((score, passed) => score * 2 + Number(passed), 0);
+}
+
+/** The elements that answer to `text` best: none, one, or a tie. */
+export function bestMatches<Element extends ScreenElement>(elements: Element[], text: string): Element[] {
+  const matching = elements.filter(
+    (element) => mentions(element, text) || bare(fold(element.label)) === bare(fold(text)),
+  );
+  const ranks = matching.map((element) => rank(element, text));
+  const best = ranks.reduce((most, one) => Math.max(most, one), 0);
+  return matching.filter((_, index) => ranks[index] === best);
+}
+
+export function onlyMatch<Element extends ScreenElement>(elements: Element[], text: string, what: string): Element {
+  const [first, ...others] = bestMatches(elements, text);
+  if (!first)
+    throw new Failure("not-found", `no ${what} is labelled ${quote(text)}`, "Call parse_screen to see what is there.");
+  if (others.length === 0) return first;
+  const candidates = [first, ...others]
+    .slice(0, MAX_CANDIDATES)
+    .map(({ id, type, label, center }) => ({ id, type, label, center }));
+  throw new Failure(
+    "usage",
+    `${quote(text)} matches ${others.length + 1} elements equally well`,
+    "Pass the id of one.",
+    { candidates },
+  );
+}
+
+/** The element that shows a text: in its label, in its value, or as the first of several that show it between them. */
+export function findText(elements: ScreenElement[], text: string): ScreenElement | undefined {
+  const wanted = fold(text);
+  const whole = bestMatches(elements, text)[0] ?? elements.find(({ value = "" }) => fold(value).includes(wanted));
+  if (whole) return whole;
+  // A link in a sentence, or a line break in OCR, splits a text. The spaces at such joins are not known.
+  const squeezed = elements.map(({ label }) => fold(label).replaceAll(" ", ""));
+  let at = wanted.includes(" ") ? squeezed.join("").indexOf(wanted.replaceAll(" ", "")) : -1;
+  if (at < 0) return undefined;
+  return elements[
+    squeezed.findIndex(({ length }) => {
+      at -= length;
+      return at < 0;
+    })
+  ];
+}

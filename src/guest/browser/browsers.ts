@@ -1,0 +1,115 @@
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { until } from "../../base/deadline.ts";
+import { processState } from "../../base/processes.ts";
+import type { WindowInfo } from "../../protocol/desktop.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
+import { type Child, type ChildOptions, startChild } from "../children.ts";
+import type { Journal } from "../journal.ts";
+import type { Windows } from "../x11/windows.ts";
+import { Browser } from "./browser.ts";
+import { browserFlags, prepareProfile, snapFolder } from "./profile.ts";
+import type { Tab } from "./tab.ts";
+
+const FIRST_LOAD_MS = 8000;
+
+/** The browsers of this instance, and which of their tabs shows in which X window. */
+export class Browsers {
+  private readonly running = new Set<Browser>();
+  private readonly handovers = new WeakMap<Child, Browser>();
+  private readonly throwaway = new Set<string>();
+  private lastTab = 0;
+
+  constructor(
+    private readonly spec: DesktopSpec,
+    private readonly windows: Windows,
+    private readonly journal: Journal,
+  ) {}
+
+  async start(family: string, program: string, args: string[], options: ChildOptions): Promise<Child> {
+    const { folders, devtools } = this.spec;
+    const chosen = args.findLast((arg) => arg.startsWith("--user-data-dir="))?.replace("--user-data-dir=", "");
+    const snap = snapFolder(program, folders.profile);
+    if (snap && folders.profile.startsWith(folders.runtime)) this.throwaway.add(snap);
+    const profile = chosen ? resolve(folders.files, chosen) : (snap ?? join(folders.profile, family));
+    const first = [...this.running].find((browser) => browser.profile === profile && processState(browser.child.pid));
+    if (!first) await prepareProfile(profile, folders.files);
+    const piped = devtools && !first;
+    const opensPage = args.some((arg) => !arg.startsWith("-") || arg.startsWith("--app="));
+    const argv = [program, ...browserFlags(profile, piped), ...args, ...(opensPage ? [] : ["about:blank"])];
+    const child = await startChild(argv, { ...options, pipes: piped ? 2 : 0 });
+    if (first) this.handovers.set(child, first);
+    else {
+      const browser = new Browser(child, profile, this.journal, () => ++this.lastTab);
+      this.running.add(browser);
+      child.exited.then(() => this.running.delete(browser));
+    }
+    return child;
+  }
+
+  /** The window in which a running browser opened what a second copy asked for. */
+  async handedOverTo(child: Child): Promise<number | undefined> {
+    const browser = this.handovers.get(child);
+    const layers = browser ? await this.windows.layers() : [];
+    return layers.findLast(({ window, pid }) => window && this.ownerOf(pid) === browser)?.window?.id;
+  }
+
+  /** Gives a new browser window the time to show its first page. */
+  async firstLoad(window: number, signal: AbortSignal): Promise<void> {
+    if (!this.ownerOf(await this.windows.pid(window))?.devtools) return;
+    const loaded = async () => {
+      const tab = await this.shownIn(window);
+      return tab && (tab.dialog || (await tab.loaded()));
+    };
+    await until(loaded, { ms: FIRST_LOAD_MS, signal });
+  }
+
+  tabs(): Tab[] {
+    return [...this.running].flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
+  }
+
+  busySince(since: number): boolean {
+    return (
+      [...this.running].some((browser) => browser.downloadingSince(since)) ||
+      this.tabs().some((tab) => tab.busySince(since))
+    );
+  }
+
+  ownerOf(pid: number | null): Browser | undefined {
+    const session = pid && this.running.size ? processState(pid)?.session : undefined;
+    return [...this.running].find(({ child }) => child.pid === session);
+  }
+
+  /** The tab in front in an X window. */
+  async shownIn(id: number): Promise<Tab | undefined> {
+    const window = this.running.size ? await this.windows.info(id) : undefined;
+    const tabs = [...(this.ownerOf(window?.pid ?? null)?.tabs ?? [])].filter((tab) => tab.isContent && tab.shownAt);
+    if (!window || tabs.length === 0) return undefined;
+    const fitting = await Promise.all(tabs.map(async (tab) => ((await fits(tab, window)) ? [tab] : [])));
+    // Maximized windows share their bounds, and a frozen page cannot say that it has been hidden.
+    const titled = (tab: Tab) => Number(window.title.startsWith(tab.title));
+    return fitting.flat().sort((a, b) => titled(b) - titled(a) || b.shownAt - a.shownAt)[0];
+  }
+
+  /** The shown tab of the topmost browser window, else the one shown last. */
+  async current(): Promise<Tab | undefined> {
+    for (const { window } of this.running.size ? (await this.windows.layers()).reverse() : []) {
+      const tab = window && (await this.shownIn(window.id));
+      if (tab) return tab;
+    }
+    return this.tabs().sort((a, b) => b.lastShownAt - a.lastShownAt)[0];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.running].map((browser) => browser.close()));
+    for (const folder of this.throwaway) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** DevTools gives a window's bounds in scaled pixels, and no X window id. */
+async function fits(tab: Tab, window: WindowInfo): Promise<boolean> {
+  const { left = 0, top = 0, width = 0, height = 0 } = (await tab.windowBounds()) ?? {};
+  const scale = window.width / width;
+  const near = (theirs: number, ours: number) => Math.abs(theirs * scale - ours) <= 40 * scale;
+  return near(left, window.x) && near(top, window.y) && near(height, window.height);
+}

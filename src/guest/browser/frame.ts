@@ -1,0 +1,62 @@
+import type { Protocol } from "devtools-protocol";
+import { type DevTools, DevToolsError } from "./devtools.ts";
+import type { PageAgent } from "./page/agent.ts";
+
+const ANSWER_MS = 3000;
+
+/** Stands for an object in the page, among a call's arguments. */
+export class Handle {
+  constructor(readonly objectId: string) {}
+}
+
+type Arguments<Name extends keyof PageAgent> =
+  Parameters<PageAgent[Name]> extends infer List
+    ? { [At in keyof List]: List[At] extends Node ? Handle : List[At] }
+    : never;
+
+/** One document of a tab, reached through the agent that runs in its isolated world. */
+export class Frame {
+  constructor(
+    private readonly devtools: DevTools,
+    readonly id: string,
+    readonly sessionId: string,
+    readonly context: Protocol.Runtime.ExecutionContextDescription,
+    /** Never given to another document of this instance. */
+    readonly serial: string,
+  ) {}
+
+  async call<Name extends keyof PageAgent>(
+    method: Name,
+    args: Arguments<Name>,
+    ms = ANSWER_MS,
+  ): Promise<Awaited<ReturnType<PageAgent[Name]>>> {
+    return (await this.invoke(method, args as never, true, ms)).value;
+  }
+
+  /** For a method that returns a node. The handle lasts until `release`, or the next navigation. */
+  async handle<Name extends keyof PageAgent>(method: Name, args: Arguments<Name>): Promise<Handle | undefined> {
+    const { objectId } = await this.invoke(method, args as never, false, ANSWER_MS);
+    return objectId ? new Handle(objectId) : undefined;
+  }
+
+  release(): void {
+    this.send("Runtime.releaseObjectGroup", { objectGroup: "glovebox" }).catch(() => {});
+  }
+
+  readonly send: DevTools["send"] = (method, params, _, ms = ANSWER_MS) =>
+    this.devtools.send(method, params, this.sessionId, ms);
+
+  private async invoke(method: string, args: unknown[], returnByValue: boolean, ms: number) {
+    const call = {
+      functionDeclaration: "(method, ...args) => glovebox[method](...args)",
+      uniqueContextId: this.context.uniqueId,
+      arguments: [method, ...args].map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
+      objectGroup: "glovebox",
+      awaitPromise: true,
+      returnByValue,
+    };
+    const { result, exceptionDetails } = await this.send("Runtime.callFunctionOn", call, undefined, ms);
+    if (exceptionDetails) throw new DevToolsError(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result;
+  }
+}

@@ -1,0 +1,59 @@
+export type InputKind = "key" | "press" | "release" | "wheel";
+
+/** Notes the real input that reaches a document, so that an action can wait until its own has arrived. */
+export function inputWatch() {
+  /** Input that has not come after this long went elsewhere: to a scroll bar, a menu or the browser itself. */
+  const QUIET_MS = 150;
+  const KEPT = 400;
+  const times: Record<InputKind, number[]> = { key: [], press: [], release: [], wheel: [] };
+  const waiters = new Set<() => void>();
+  let hoverIsStale = false;
+
+  const on = (type: string, listener: (event: Event) => void) =>
+    addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, passive: true });
+  const note = (kind: InputKind) => {
+    if (times[kind].push(Date.now()) > KEPT) times[kind].shift();
+    for (const waiter of waiters) waiter();
+  };
+  on("keydown", (event) => /^(Shift|Control|Alt|Meta)$/.test((event as KeyboardEvent).key) || note("key"));
+  on("pointerdown", () => note("press"));
+  on("pointerup", () => note("release"));
+  on("wheel", () => note("wheel"));
+  on("mouseover", () => (hoverIsStale = true));
+  on("mousemove", () => (hoverIsStale = false));
+
+  /** After the running task, and without a timer's minimum delay. */
+  const nextTask = () =>
+    new Promise<void>((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve();
+      port2.postMessage(0);
+    });
+
+  function received(kind: InputKind, since: number, count: number): Promise<boolean> | boolean {
+    const arrived = () => times[kind].filter((time) => time >= since).length >= count;
+    if (!arrived() && kind === "key" && !document.hasFocus()) return false;
+    return new Promise((resolve) => {
+      let quiet: ReturnType<typeof setTimeout> | undefined;
+      const finish = (result: boolean) => {
+        waiters.delete(check);
+        nextTask().then(() => resolve(result));
+      };
+      const check = () => {
+        clearTimeout(quiet);
+        if (arrived()) finish(true);
+        else quiet = setTimeout(finish, QUIET_MS, false);
+      };
+      waiters.add(check);
+      check();
+    });
+  }
+
+  const painted = () =>
+    new Promise<void>((resolve) => {
+      requestAnimationFrame(() => nextTask().then(resolve));
+      setTimeout(resolve, QUIET_MS);
+    });
+
+  return { received, painted, hoverIsStale: () => hoverIsStale };
+}

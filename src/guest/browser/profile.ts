@@ -1,0 +1,79 @@
+import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { Failure } from "../../base/errors.ts";
+import { readIfPresent, replaceFile } from "../../base/files.ts";
+import { shortHash, userId } from "../../base/folders.ts";
+import { isListening } from "../../protocol/link.ts";
+
+const FLAGS = [
+  "--no-first-run",
+  "--no-default-browser-check",
+  "--password-store=basic",
+  "--hide-crash-restore-bubble",
+  "--disable-search-engine-choice-screen",
+  "--ozone-platform=x11",
+  "--start-maximized",
+  // A scroll has then ended when its input has.
+  "--disable-smooth-scrolling",
+  // Keeps the bar about unusual flags off the page.
+  "--test-type",
+];
+
+/** With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login. */
+const DEVTOOLS_FLAGS = ["--remote-debugging-pipe", "--disable-blink-features=AutomationControlled"];
+
+/** Bubbles that would cover the page. A person may turn them on again. */
+const FIRST_PREFERENCES = {
+  credentials_enable_service: false,
+  translate: { enabled: false },
+  download_bubble: { partial_view_enabled: false },
+  autofill: { profile_enabled: false, credit_card_enabled: false },
+  browser: { custom_chrome_frame: true },
+  profile: { default_content_setting_values: { automatic_downloads: 1 } },
+};
+
+export function browserFlags(folder: string, devtools: boolean): string[] {
+  const sandbox = userId() === 0 ? ["--no-sandbox"] : [];
+  return [`--user-data-dir=${folder}`, ...FLAGS, ...sandbox, ...(devtools ? DEVTOOLS_FLAGS : [])];
+}
+
+/** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, `chromium-browser` is a script that starts one. */
+export function snapFolder(program: string, profile: string): string | undefined {
+  const direct = program.startsWith("/snap/") || basename(realpathSync(program)) === "snap";
+  const wrapped = basename(program) === "chromium-browser" && existsSync("/snap/bin/chromium");
+  if (!direct && !wrapped) return undefined;
+  return join(homedir(), "snap", wrapped ? "chromium" : basename(program), "common", "glovebox", shortHash(profile));
+}
+
+/** Readies a profile that no browser of this instance has open: downloads go to `files`, and no crash is remembered. */
+export async function prepareProfile(folder: string, files: string): Promise<void> {
+  const singleton = join(folder, "SingletonSocket");
+  // Started on an open profile, the browser would show its window on the other one's display.
+  if (existsSync(singleton) && (await isListening(readlinkSync(singleton)))) {
+    throw new Failure(
+      "refused",
+      `the browser profile ${folder} is open elsewhere`,
+      "Close that browser, or use another name.",
+    );
+  }
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const name of ["SingletonLock", "SingletonSocket", "SingletonCookie"])
+    rmSync(join(folder, name), { force: true });
+  const path = join(folder, "Default", "Preferences");
+  let saved: Record<string, object>;
+  try {
+    saved = JSON.parse(readIfPresent(path) ?? JSON.stringify(FIRST_PREFERENCES));
+  } catch {
+    // The browser sets a broken file aside itself.
+    return;
+  }
+  const changed = {
+    ...saved,
+    download: { ...saved.download, default_directory: files, prompt_for_download: false },
+    savefile: { ...saved.savefile, default_directory: files },
+    selectfile: { ...saved.selectfile, last_directory: files },
+    profile: { ...saved.profile, exit_type: "Normal" },
+  };
+  replaceFile(path, JSON.stringify(changed));
+}

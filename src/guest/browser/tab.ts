@@ -1,0 +1,246 @@
+import type { Protocol } from "devtools-protocol";
+import { Failure } from "../../base/errors.ts";
+import type { Box } from "../../base/geometry.ts";
+import type { Dialog, WindowInfo } from "../../protocol/desktop.ts";
+import type { Journal } from "../journal.ts";
+import { type DevTools, type DevToolsEvent, PageFrozen, unlessRefused } from "./devtools.ts";
+import { Frame } from "./frame.ts";
+import { agentSource, VISIBILITY_BINDING, WORLD } from "./page/agent.ts";
+import type { InputKind } from "./page/input-watch.ts";
+
+export const ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+const MAX_TEXT = 500;
+const MAX_WATCHED_FRAMES = 30;
+/** These stay open by design, or have no effect on the page. */
+const UNAWAITED = ["EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Other", "CSPViolationReport"];
+
+const clip = (text: string) => text.slice(0, MAX_TEXT).toWellFormed();
+
+export class DialogOpen extends Failure {
+  constructor(dialog: Dialog) {
+    super("refused", `a ${dialog.type} dialog is blocking the page`, 'Answer it with browser(action="dialog").', {
+      dialog,
+    });
+  }
+}
+
+/** Where a page lies on the screen. `scale` is screen pixels to a CSS pixel. */
+export interface View {
+  box: Box;
+  scale: number;
+  hoverIsStale: boolean;
+}
+
+/** A browser tab, with the frames of all its processes. */
+export class Tab {
+  readonly frames = new Map<string, Frame>();
+  readonly targetId: string;
+  dialog: Dialog | undefined;
+  crashed = false;
+  /** When it came to the front; 0 while it is hidden. */
+  shownAt = 0;
+  lastShownAt = 0;
+  loading = false;
+  /** Requests and frame loads under way, with the time of their start. */
+  private readonly pending = new Map<string, { at: number; sessionId: string; loader?: string }>();
+  private readonly listeners = new Set<(event: DevToolsEvent) => void>();
+  private documents = 0;
+
+  constructor(
+    readonly devtools: DevTools,
+    readonly number: number,
+    public info: Protocol.Target.TargetInfo,
+    readonly sessionId: string,
+    private readonly journal: Journal,
+  ) {
+    this.targetId = info.targetId;
+  }
+
+  get url(): string {
+    return clip(this.info.url);
+  }
+
+  get title(): string {
+    return clip(this.info.title);
+  }
+
+  /** The browser draws some of its own interface with pages, and loads others ahead of time. */
+  get isContent(): boolean {
+    return !this.info.subtype && !/^devtools:|^chrome:\/\/[^/]*\.top-chrome\b/.test(this.info.url);
+  }
+
+  get top(): Frame | undefined {
+    return this.frames.get(this.targetId);
+  }
+
+  /** Turns on a session: the tab's own, or that of a frame in another process. */
+  enable(sessionId: string): void {
+    const send: DevTools["send"] = (method, params) => this.devtools.send(method, params, sessionId);
+    Promise.allSettled([
+      send("Page.enable", {}),
+      send("Inspector.enable", undefined),
+      send("Runtime.enable", undefined),
+      send("Runtime.addBinding", { name: VISIBILITY_BINDING, executionContextName: WORLD }),
+      send("Page.addScriptToEvaluateOnNewDocument", { source: agentSource(), worldName: WORLD, runImmediately: true }),
+      send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
+      send("Target.setAutoAttach", { ...ATTACH, filter: [{ type: "iframe" }] }),
+      send("Runtime.runIfWaitingForDebugger", undefined),
+    ]);
+  }
+
+  forget(sessionId: string): void {
+    for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
+    for (const [id, work] of this.pending) if (work.sessionId === sessionId) this.pending.delete(id);
+  }
+
+  receive(event: DevToolsEvent): void {
+    this.track(event, event.sessionId ?? "");
+    for (const listener of this.listeners) listener(event);
+  }
+
+  listen(listener: (event: DevToolsEvent) => void): Disposable {
+    this.listeners.add(listener);
+    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
+  }
+
+  busySince(since: number): boolean {
+    return !this.dialog && [...this.pending.values()].some(({ at }) => at >= since);
+  }
+
+  /** Runs work that needs the page's thread, which a dialog blocks until it is answered. */
+  async unblocked<T>(work: () => Promise<T>): Promise<T> {
+    if (this.dialog) throw new DialogOpen(this.dialog);
+    if (this.crashed)
+      throw new Failure("backend", "the page has crashed", 'Load it again with browser(action="reload").');
+    const { promise: blocked, reject } = Promise.withResolvers<never>();
+    using _ = this.listen(() => this.dialog && reject(new DialogOpen(this.dialog)));
+    return await Promise.race([work(), blocked]);
+  }
+
+  /** Whether the page has handled `count` input events of a kind since a time, or clearly will not get them. */
+  received(kind: InputKind, since: number, count: number, ms: number): Promise<boolean> {
+    return this.responds(async () => {
+      const frames = [...this.frames.values()].slice(0, MAX_WATCHED_FRAMES);
+      const answers = frames.map((frame) => unlessRefused(frame.call("received", [kind, since, count], ms)));
+      await Promise.any(answers.map(async (answer) => (await answer) || Promise.reject())).catch(() =>
+        Promise.all(answers),
+      );
+    });
+  }
+
+  /** Whether the page has drawn its next frame, and with that handled the pointer's motion. */
+  painted(): Promise<boolean> {
+    return this.responds(async () => this.top?.call("painted", [], 2000));
+  }
+
+  async loaded(): Promise<boolean> {
+    const state = await this.top?.call("state", []).catch(() => undefined);
+    // A new tab holds an empty document while its first request is out.
+    return state?.loaded === true && !this.loading && (state.url !== "about:blank" || this.info.url === "about:blank");
+  }
+
+  async windowBounds(): Promise<Protocol.Browser.Bounds | undefined> {
+    const asked = this.devtools.send("Browser.getWindowForTarget", { targetId: this.targetId }, undefined, 1000);
+    return (await asked.catch(() => undefined))?.bounds;
+  }
+
+  /** Undefined while the page cannot say: it is loading, frozen or blocked. */
+  view(window: WindowInfo, ms = 500): Promise<View | undefined> {
+    const { top } = this;
+    const measure = async (): Promise<View | undefined> => {
+      if (!top) return undefined;
+      const [page, metrics] = await Promise.all([
+        top.call("state", [], ms),
+        top.send("Page.getLayoutMetrics", undefined, undefined, ms),
+      ]);
+      const scale = page.pixelRatio;
+      const [width, height] = [Math.round(page.width * scale), Math.round(page.height * scale)];
+      const border = Math.max(
+        0,
+        Math.min(Math.round((window.width - width) / 2), (16 * scale) / (metrics.cssVisualViewport.zoom ?? 1)),
+      );
+      const box: Box = [window.x + border, window.y + window.height - height - border, width, height];
+      return { box, scale, hoverIsStale: page.hoverIsStale };
+    };
+    return this.unblocked(measure).catch(() => undefined);
+  }
+
+  private responds(work: () => Promise<unknown>): Promise<boolean> {
+    return this.unblocked(work).then(
+      () => true,
+      // While a navigation is under way, DevTools holds calls back.
+      (cause) => !(cause instanceof PageFrozen) || this.loading,
+    );
+  }
+
+  private track(event: DevToolsEvent, sessionId: string): void {
+    switch (event.method) {
+      case "Runtime.executionContextCreated": {
+        const { context } = event.params;
+        const frameId = context.auxData?.frameId;
+        if (context.name !== WORLD || !frameId) return;
+        this.frames.set(
+          frameId,
+          new Frame(this.devtools, frameId, sessionId, context, `${this.number}.${++this.documents}`),
+        );
+        return;
+      }
+      case "Runtime.executionContextDestroyed":
+        for (const [id, { context }] of this.frames) {
+          if (context.uniqueId === event.params.executionContextUniqueId) this.frames.delete(id);
+        }
+        return;
+      case "Runtime.executionContextsCleared":
+        for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
+        return;
+      case "Runtime.bindingCalled":
+        this.shownAt = event.params.payload === "visible" ? Date.now() : 0;
+        this.lastShownAt = Math.max(this.lastShownAt, this.shownAt);
+        return;
+      case "Page.javascriptDialogOpening":
+        this.dialog = { type: event.params.type, message: clip(event.params.message) };
+        return;
+      case "Page.javascriptDialogClosed":
+        this.dialog = undefined;
+        return;
+      case "Inspector.targetCrashed":
+        if (sessionId === this.sessionId) this.crashed = true;
+        this.forget(sessionId);
+        return;
+      case "Page.frameStartedLoading":
+        if (event.params.frameId === this.targetId) this.loading = true;
+        this.pending.set(event.params.frameId, { at: Date.now(), sessionId });
+        return;
+      case "Page.frameStoppedLoading":
+      case "Page.frameDetached":
+        if (event.params.frameId === this.targetId) this.loading = false;
+        this.pending.delete(event.params.frameId);
+        return;
+      case "Page.frameNavigated": {
+        const { id, loaderId } = event.params.frame;
+        if (id !== this.targetId) return;
+        this.crashed = false;
+        for (const [key, { loader }] of this.pending) if (loader && loader !== loaderId) this.pending.delete(key);
+        this.noteNavigation();
+        return;
+      }
+      case "Page.navigatedWithinDocument":
+        if (event.params.frameId === this.targetId) this.noteNavigation();
+        return;
+      case "Network.requestWillBeSent": {
+        const { requestId, loaderId, type = "Other", wallTime } = event.params;
+        // A document's request is covered by its frame's load, and a worker's ends in a session that is not watched.
+        if (UNAWAITED.includes(type) || type === "Document" || !loaderId) return;
+        this.pending.set(requestId, { at: wallTime * 1000, sessionId, loader: loaderId });
+        return;
+      }
+      case "Network.loadingFinished":
+      case "Network.loadingFailed":
+        this.pending.delete(event.params.requestId);
+    }
+  }
+
+  private noteNavigation(): void {
+    this.journal.add(() => (this.shownAt ? { kind: "navigation", url: this.url, title: this.title } : undefined));
+  }
+}

@@ -1,0 +1,57 @@
+import type { DesktopReady, DesktopSpec } from "../protocol/guest.ts";
+import { Apps } from "./apps.ts";
+import { Browsers } from "./browser/browsers.ts";
+import { baseEnvironment } from "./environment.ts";
+import { Input } from "./input.ts";
+import { Journal } from "./journal.ts";
+import { startSessionBus } from "./session-bus.ts";
+import { Staging } from "./staging.ts";
+import { startWindowManager } from "./window-manager.ts";
+import { attachXServer, startXServer } from "./x-server.ts";
+import { Arranger } from "./x11/arrange.ts";
+import { Barrier } from "./x11/barrier.ts";
+import { Clipboard } from "./x11/clipboard.ts";
+import type { Connection } from "./x11/connection.ts";
+import { Screen } from "./x11/screen.ts";
+import { Windows } from "./x11/windows.ts";
+
+export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
+
+/** Starts the X server, the bus and the window manager, and puts together the parts that work on them. */
+export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) => Promise<unknown>) {
+  const base = await baseEnvironment(spec);
+  const { x, number, authority } = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
+  const display = { DISPLAY: `:${number}`, XAUTHORITY: authority };
+  const bus = await startSessionBus(spec.folders.runtime, { ...base, ...display });
+  const exports = { ...display, DBUS_SESSION_BUS_ADDRESS: bus };
+  const env = { ...base, ...exports };
+  await startWindowManager(x, spec.folders.runtime, env);
+
+  const journal = new Journal();
+  const screen = new Screen(x);
+  const windows = new Windows(x);
+  const barrier = new Barrier(x, windows);
+  const arranger = new Arranger(x, windows, barrier);
+  const staging = new Staging(spec.folders.files, base.HOME ?? "/");
+  const browsers = new Browsers(spec, windows, journal);
+  const input = new Input(x, windows, barrier, browsers);
+  const apps = new Apps({ env, onOutput }, staging, browsers, windows, arranger);
+  await noteNewWindows(x, windows, journal);
+  const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
+  return { ready, x, journal, screen, windows, arranger, staging, browsers, input, apps, clipboard: new Clipboard(x) };
+}
+
+async function noteNewWindows(x: Connection, windows: Windows, journal: Journal): Promise<void> {
+  const list = await x.atom("_NET_CLIENT_LIST");
+  let known = await windows.ids();
+  x.onEvent(async ({ name, atom }) => {
+    if (name !== "PropertyNotify" || atom !== list) return;
+    const ids = await windows.ids().catch(() => known);
+    for (const id of ids.filter((one) => !known.includes(one))) {
+      journal.add(async () =>
+        known.includes(id) ? { kind: "window", id, title: await windows.title(id) } : undefined,
+      );
+    }
+    known = ids;
+  });
+}

@@ -1,0 +1,122 @@
+import { Failure } from "../base/errors.ts";
+import { contains, type Point } from "../base/geometry.ts";
+import type { Acted, Chord, InputApi, Typed } from "../protocol/desktop.ts";
+import { keysymOf } from "../protocol/keysyms.ts";
+import type { Params } from "../protocol/link.ts";
+import type { Browsers } from "./browser/browsers.ts";
+import type { Tab } from "./browser/tab.ts";
+import type { Barrier } from "./x11/barrier.ts";
+import type { Connection } from "./x11/connection.ts";
+import { Keyboard } from "./x11/keyboard.ts";
+import { Pointer, toward } from "./x11/pointer.ts";
+import type { Windows } from "./x11/windows.ts";
+
+const APP_MS = 2000;
+const TEXT_MS = 15_000;
+const APPROACH_PX = 2;
+const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
+
+/** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
+export class Input {
+  private readonly keyboard: Keyboard;
+  private readonly pointer: Pointer;
+
+  constructor(
+    x: Connection,
+    private readonly windows: Windows,
+    private readonly barrier: Barrier,
+    private readonly browsers: Browsers,
+  ) {
+    this.keyboard = new Keyboard(x, windows, barrier);
+    this.pointer = new Pointer(x);
+  }
+
+  async click({ point, button, count, modifiers }: Params<InputApi, "click">, signal: AbortSignal): Promise<Acted> {
+    const tab = await this.approach(point, signal);
+    const since = Date.now();
+    await this.keyboard.holding(modifiers, async () => this.pointer.click(button, count));
+    return this.handled(() =>
+      tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
+    );
+  }
+
+  async move({ point }: Params<InputApi, "move">, signal: AbortSignal): Promise<Acted> {
+    const tab = await this.approach(point, signal);
+    return this.handled(() => tab?.painted());
+  }
+
+  async scroll({ point, button, notches }: Params<InputApi, "scroll">, signal: AbortSignal): Promise<Acted> {
+    const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
+    const since = Date.now();
+    this.pointer.click(button, notches);
+    return this.handled(() => tab?.received("wheel", since, 1, APP_MS));
+  }
+
+  async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
+    const tab = await this.approach(path.from, signal);
+    // An app that misses one barrier would make every step wait as long.
+    let keepsUp = true;
+    const seen = async () => {
+      keepsUp &&= (await this.handled(() => tab?.painted())).warnings.length === 0;
+    };
+    await this.pointer.drag(path, seen, signal);
+    return this.handled(() => tab?.painted());
+  }
+
+  type(text: string, signal: AbortSignal): Promise<Typed> {
+    return this.press(
+      Array.from(text, (character) => [keysymOf(character)]),
+      signal,
+      TEXT_MS,
+    );
+  }
+
+  async press(chords: Chord[], signal: AbortSignal, patience = APP_MS): Promise<Typed> {
+    const id = await this.windows.activeId();
+    if (!id) {
+      throw new Failure(
+        "refused",
+        "no window has the focus, so nothing was pressed",
+        "Click a window, or start one with launch_app.",
+      );
+    }
+    const [window, shown] = await Promise.all([this.windows.title(id), this.browsers.shownIn(id)]);
+    let [since, counted] = [Date.now(), 0];
+    // Chromium answers a ping once it has passed keys on, which is long before the page has them.
+    const arrived = async (sent: number) => {
+      const done = (await shown?.received("key", since, sent - counted, patience)) ?? true;
+      [since, counted] = [Date.now(), sent];
+      return done;
+    };
+    const pace = async (sent: number) => {
+      if (await arrived(sent)) return;
+      throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
+    };
+    await this.keyboard.press(chords, pace, signal);
+    const { warnings } = await this.handled(() => arrived(chords.length));
+    return { window, warnings };
+  }
+
+  /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
+  private async approach(point: Point, signal: AbortSignal): Promise<Tab | undefined> {
+    const [from, layers] = await Promise.all([this.windows.pointer(), this.windows.layers()]);
+    const window = layers.findLast(({ box }) => contains(box, point))?.window;
+    const tab = window && (await this.browsers.shownIn(window.id));
+    const view = window && (await tab?.view(window));
+    signal.throwIfAborted();
+    if (view?.hoverIsStale) {
+      // A menu that opened under the resting pointer replays that hover at the next motion, wherever that leads.
+      this.pointer.jump(toward(from, point, 1));
+      await this.handled(() => tab?.painted());
+    }
+    this.pointer.jump(toward(point, from, APPROACH_PX));
+    this.pointer.jump(point);
+    return tab && (!view || contains(view.box, point)) ? tab : undefined;
+  }
+
+  private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
+    await this.barrier.windowManager();
+    const done = (await this.barrier.app(await this.windows.activeId(), APP_MS)) && (await byPage()) !== false;
+    return { warnings: done ? [] : [UNREAD] };
+  }
+}

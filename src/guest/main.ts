@@ -1,0 +1,72 @@
+import { Failure } from "../base/errors.ts";
+import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
+import { Link } from "../protocol/link.ts";
+import { clearRun } from "../protocol/registry.ts";
+import { PROTOCOL } from "../protocol/supervisor.ts";
+import { upload } from "./browser/upload.ts";
+import { type Desktop, startDesktop } from "./desktop.ts";
+
+/** Serves one supervisor on the standard streams, until that link or the display closes. */
+export async function runGuest(): Promise<void> {
+  const link = new Link<GuestHostApi>(process.stdin, process.stdout);
+  const displayClosed = Promise.withResolvers<void>();
+  let spec: DesktopSpec | undefined;
+  let desktop: Desktop;
+  // One lost promise in a page's or an app's events must not end everybody's logins.
+  process.on("unhandledRejection", (cause) => console.error(cause));
+
+  link.serve<GuestApi>({
+    async start(given) {
+      if (given.protocol !== PROTOCOL) {
+        throw new Failure("refused", "glovebox was upgraded since this instance started", "Launch the instance again.");
+      }
+      spec = given;
+      desktop = await startDesktop(spec, (bytes) => link.call("log", { bytes }));
+      desktop.x.closed.then(displayClosed.resolve);
+      return desktop.ready;
+    },
+    stop: () => desktop.browsers.close().then(() => ({})),
+    ping: () => ({}),
+    damage: ({ all }) => desktop.screen.damage(all),
+    busy: ({ since }) => ({ busy: desktop.browsers.busySince(since) }),
+    occupied: () => ({ occupied: desktop.apps.running() }),
+
+    launch: ({ argv }, signal) => desktop.apps.launch(argv, signal),
+    open: ({ path, app }, signal) => desktop.apps.open(path, app, signal),
+    click: (params, signal) => desktop.input.click(params, signal),
+    move: (params, signal) => desktop.input.move(params, signal),
+    drag: (params, signal) => desktop.input.drag(params, signal),
+    scroll: (params, signal) => desktop.input.scroll(params, signal),
+    type: ({ text }, signal) => desktop.input.type(text, signal),
+    press: ({ chords }, signal) => desktop.input.press(chords, signal),
+    setClipboard: ({ text }) => desktop.clipboard.set(text).then(() => ({})),
+    changeWindow: (change) => desktop.arranger.change(change),
+    clickElement: () => Promise.reject(),
+    fill: () => Promise.reject(),
+    browser: () => Promise.reject(),
+    upload: (params, signal) => upload(desktop, params, signal),
+
+    size: () => desktop.screen.size(),
+    clipboard: () => desktop.clipboard.get(),
+    async scan() {
+      const layers = (await desktop.windows.layers()).map(({ id, box }) => ({ id, box }));
+      return { elements: [], layers, blind: layers.map(({ box }) => box), warnings: [] };
+    },
+    files: ({ limit }) => desktop.staging.list(limit),
+    async windows() {
+      const { windows } = desktop;
+      const [active = null, list, pointer] = await Promise.all([windows.activeId(), windows.list(), windows.pointer()]);
+      return { active, windows: list, pointer };
+    },
+    async happenings({ since }) {
+      const { journal, browsers } = desktop;
+      const { cursor } = journal;
+      const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
+      return { cursor, happenings: await journal.since(since ?? cursor), dialog };
+    },
+  });
+
+  const orphaned = await Promise.race([link.closed.then(() => true), displayClosed.promise.then(() => false)]);
+  // A living supervisor cleans up after this process. A dead one is cleaned up after.
+  if (orphaned && spec) await clearRun({ run: spec.run, folder: spec.folders.runtime }, 2000);
+}

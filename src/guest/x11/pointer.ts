@@ -1,0 +1,62 @@
+import { sleep } from "../../base/deadline.ts";
+import type { Point } from "../../base/geometry.ts";
+import type { Connection } from "./connection.ts";
+
+const BUTTON_PRESS = 4;
+const BUTTON_RELEASE = 5;
+const MOTION = 6;
+/** Toolkits join the motion within one frame into a single event. */
+export const FRAME_MS = 17;
+/** Past every toolkit's threshold for starting a drag. */
+const DRAG_START_PX = 12;
+
+/** The point `distance` pixels along the way, or the way's end where it is shorter. */
+export function toward(from: Point, to: Point, distance: number): Point {
+  const share = Math.min(1, distance / (Math.hypot(to[0] - from[0], to[1] - from[1]) || 1));
+  return [Math.round(from[0] + (to[0] - from[0]) * share), Math.round(from[1] + (to[1] - from[1]) * share)];
+}
+
+/** Moves and presses the pointer through XTEST. */
+export class Pointer {
+  constructor(private readonly x: Connection) {}
+
+  jump([x, y]: Point): void {
+    this.x.extensions.xtest.FakeInput(MOTION, 0, 0, this.x.root, x, y);
+  }
+
+  click(button: number, count: number): void {
+    for (let done = 0; done < count; done++) {
+      this.button(BUTTON_PRESS, button);
+      this.button(BUTTON_RELEASE, button);
+    }
+  }
+
+  /** Drags from where the pointer is. `seen` resolves once the app has handled the input so far. */
+  async drag(
+    { from, to, button, steps }: { from: Point; to: Point; button: number; steps: number },
+    seen: () => Promise<unknown>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+    const stops = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
+    // A drag starts on one motion and finds its target on later ones, so it gets two more at each end.
+    const extra = [DRAG_START_PX / 2, DRAG_START_PX, length - 2, length - 1].filter((at) => at > 0 && at < length);
+    this.button(BUTTON_PRESS, button);
+    try {
+      await seen();
+      for (const distance of [...stops, ...extra].sort((a, b) => a - b)) {
+        this.jump(toward(from, to, distance));
+        await Promise.all([seen(), sleep(FRAME_MS, signal)]);
+      }
+      // A drop counts only once the target has accepted the last position.
+      await sleep(3 * FRAME_MS, signal);
+      await seen();
+    } finally {
+      this.button(BUTTON_RELEASE, button);
+    }
+  }
+
+  private button(type: number, button: number): void {
+    this.x.extensions.xtest.FakeInput(type, button, 0, 0, 0, 0);
+  }
+}

@@ -1,0 +1,62 @@
+import { type Box, intersect, union } from "../../base/geometry.ts";
+import type { Damage, Size } from "../../protocol/desktop.ts";
+import { type Connection, replyTo, unlessGone } from "./connection.ts";
+
+const Z_PIXMAP = 2;
+const REPORT_NON_EMPTY = 3;
+const JOIN_ROWS = 16;
+
+/** Joins boxes that share rows, or nearly: one larger GetImage costs less than many small ones. */
+function intoBands(boxes: Box[]): Box[] {
+  const bands: Box[] = [];
+  for (const box of boxes.toSorted((a, b) => a[1] - b[1])) {
+    const last = bands.at(-1);
+    if (last && box[1] <= last[1] + last[3] + JOIN_ROWS) bands[bands.length - 1] = union(last, box);
+    else bands.push(box);
+  }
+  return bands;
+}
+
+/** The screen's pixels, and where they were drawn on. */
+export class Screen {
+  private readonly tracker: number;
+  private readonly region: number;
+  private sent: Size | undefined;
+
+  constructor(private readonly x: Connection) {
+    this.tracker = x.client.AllocID();
+    this.region = x.client.AllocID();
+    x.extensions.damage.Create(this.tracker, x.root, REPORT_NON_EMPTY);
+    x.extensions.fixes.CreateRegion(this.region, []);
+  }
+
+  async size(): Promise<Size> {
+    const { width, height } = await this.x.ask("GetGeometry", this.x.root);
+    return { width, height };
+  }
+
+  /** Undefined where the box no longer lies on the screen. */
+  async pixels(box: Box): Promise<Buffer | undefined> {
+    return (await unlessGone(this.x.ask("GetImage", Z_PIXMAP, this.x.root, ...box, 0xffffff)))?.data;
+  }
+
+  async damage(all: boolean): Promise<Damage> {
+    const { damage, fixes } = this.x.extensions;
+    const before = all ? undefined : this.sent;
+    this.sent = undefined;
+    damage.Subtract(this.tracker, 0, this.region);
+    const [{ rectangles }, size] = await Promise.all([
+      replyTo<{ rectangles: (Size & { x: number; y: number })[] }>((done) => fixes.FetchRegion(this.region, done)),
+      this.size(),
+    ]);
+    const screen: Box = [0, 0, size.width, size.height];
+    const drawn = rectangles.map(({ x, y, width, height }) => intersect([x, y, width, height], screen));
+    const sameSize = before?.width === size.width && before.height === size.height;
+    const boxes = sameSize ? intoBands(drawn.filter((box) => box !== undefined)) : [screen];
+    const images = await Promise.all(boxes.map((box) => this.pixels(box)));
+    // The window that shows the display was resized between the two requests.
+    if (images.includes(undefined)) return this.damage(true);
+    this.sent = size;
+    return { ...size, boxes, bytes: images.length === 1 ? images[0] : Buffer.concat(images as Buffer[]) };
+  }
+}

@@ -1,0 +1,70 @@
+import { within } from "../base/deadline.ts";
+import { Failure } from "../base/errors.ts";
+import type { Settings } from "../base/settings.ts";
+import { type Call, LinkClosed } from "../protocol/link.ts";
+import { clearRun, type Greeted, greet, listEntries } from "../protocol/registry.ts";
+import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
+import { requireBuiltIsolation } from "./launch.ts";
+
+const STOP_MS = 15_000;
+
+/** A connection to a running instance. Closing it gives up whatever it holds. */
+export interface Connected extends Disposable {
+  hello: Hello;
+  call: Call<SupervisorApi>;
+}
+
+export const notRunning = (number: number, fix = "Start one with launch_app, or see list_instances."): Failure =>
+  new Failure("not-found", `instance ${number} is not running`, fix);
+
+/** The instance with this number, and with `run` only that very one. */
+export async function find(settings: Settings, number: number, run?: string): Promise<Greeted | undefined> {
+  for (const entry of listEntries(settings.folders.runtime)) {
+    const greeted = entry.instance === number && (run ?? entry.run) === entry.run && (await greet(entry));
+    if (greeted) return greeted;
+  }
+  return undefined;
+}
+
+/** Checks that an instance can be driven from here. Its calls are cancelled by `signal`. */
+export function usable(settings: Settings, { entry, link, hello }: Greeted, signal?: AbortSignal): Connected {
+  const { instance } = entry;
+  const close = `Close it with close_instance or \`glovebox stop ${instance}\`, and launch again.`;
+  try {
+    requireBuiltIsolation(settings);
+    if (!hello) throw new Failure("backend", `instance ${instance} is frozen: its supervisor does not answer`, close);
+    if (hello.protocol !== PROTOCOL)
+      throw new Failure("refused", `instance ${instance} was started by another release of glovebox`, close);
+    if (!hello.display)
+      throw new Failure("backend", `instance ${instance} is still starting`, "Try again in a moment.");
+  } catch (cause) {
+    link.close();
+    throw cause;
+  }
+  const call: Call<SupervisorApi> = (method, params) =>
+    link.call(method, params, signal).catch((cause) => {
+      throw cause instanceof LinkClosed ? notRunning(instance) : cause;
+    });
+  return { hello, call, [Symbol.dispose]: () => link.close() };
+}
+
+export async function connectTo(settings: Settings, number: number, signal?: AbortSignal): Promise<Connected> {
+  const greeted = await find(settings, number);
+  if (!greeted) throw notRunning(number);
+  return usable(settings, greeted, signal);
+}
+
+/** Ends an instance of any release, frozen or not. Resolves once its processes have gone. */
+export async function stopInstance(settings: Settings, number: number, run?: string): Promise<Hello | undefined> {
+  const greeted = await find(settings, number, run);
+  if (!greeted) throw notRunning(number, "Nothing is left to close: see list_instances.");
+  const { entry, link, hello } = greeted;
+  if (hello) await within(STOP_MS, link.call("stop", {})).catch(() => {});
+  link.close();
+  if (await clearRun(entry, 500)) return hello;
+  throw new Failure(
+    "backend",
+    `some processes of instance ${number} would not end`,
+    "Look for them with `ps`: they may be stuck on a disk.",
+  );
+}

@@ -1,0 +1,110 @@
+import { spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { Failure } from "../base/errors.ts";
+import { userId } from "../base/folders.ts";
+import { RUN_VARIABLE } from "../base/processes.ts";
+import { findProgram, searchPath, selfCommand, selfEnvironment } from "../base/programs.ts";
+import type { Settings } from "../base/settings.ts";
+import type { Size } from "../protocol/desktop.ts";
+import type { ForeignDisplay } from "../protocol/guest.ts";
+import { Link } from "../protocol/link.ts";
+import { type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { splitCommand } from "./command.ts";
+import { findHostDisplay } from "./host-display.ts";
+
+/** All that apps inherit. Tokens, agents' sockets and editors' variables stay behind. */
+const INHERITED =
+  /^(USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|XDG_(DATA|CONFIG)_DIRS|XDG_(DATA|CONFIG|CACHE|STATE)_HOME|FONTCONFIG_\w+|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY)$/;
+
+export interface LaunchRequest extends Size {
+  /** Empty for a display with no app. */
+  command: string;
+  name: string;
+  /** Instance 1. */
+  person?: boolean;
+  attach?: ForeignDisplay;
+  devtools?: boolean;
+}
+
+export function requireBuiltIsolation({ isolation }: Settings): void {
+  if (isolation === "display") return;
+  throw new Failure(
+    "refused",
+    `GLOVEBOX_ISOLATION is ${isolation}, which this release does not have`,
+    "Set it to display, under which apps run as you, with your files.",
+  );
+}
+
+function appEnvironment({ pass_env = [] }: Settings): Record<string, string> {
+  const kept = Object.entries(selfEnvironment()).filter(([name]) => INHERITED.test(name) || pass_env.includes(name));
+  return { ...(Object.fromEntries(kept) as Record<string, string>), HOME: homedir(), PATH: searchPath() };
+}
+
+/** An editor may kill its whole cgroup when it closes. A scope of its own keeps the instance out of that. */
+function ownScope(env: NodeJS.ProcessEnv): string[] {
+  const systemdRun = existsSync(`${env.XDG_RUNTIME_DIR}/systemd/private`) && findProgram("systemd-run");
+  const flags = ["--user", "--scope", "--quiet", "--collect"];
+  const works =
+    systemdRun && spawnSync(systemdRun, [...flags, "true"], { env, stdio: "ignore", timeout: 3000 }).status === 0;
+  return works ? [systemdRun, ...flags] : [];
+}
+
+async function chooseHost(settings: Settings, warnings: string[]): Promise<ForeignDisplay | undefined> {
+  if (settings.headless) return undefined;
+  const host = await findHostDisplay(settings);
+  if (host) return host;
+  const missing = settings.host_display
+    ? `the host display ${settings.host_display} does not answer`
+    : "no host display answers";
+  if (settings.headless === false) {
+    throw new Failure(
+      "backend",
+      `GLOVEBOX_HEADLESS is off, but ${missing}`,
+      "Set GLOVEBOX_HOST_DISPLAY, or unset GLOVEBOX_HEADLESS.",
+    );
+  }
+  if (settings.host_display) warnings.push(`The instance is headless: ${missing}.`);
+  return undefined;
+}
+
+/** Starts an instance. With `tied` it ends when this process does, however that ends; else it lives on. */
+export async function launchInstance(
+  settings: Settings,
+  { devtools = true, person = false, ...request }: LaunchRequest,
+  { tied, signal }: { tied: boolean; signal?: AbortSignal },
+): Promise<Started & { warnings: string[] }> {
+  requireBuiltIsolation(settings);
+  const argv = request.command ? splitCommand(request.command) : [];
+  const warnings: string[] = [];
+  const host = request.attach ? undefined : await chooseHost(settings, warnings);
+  const run = randomBytes(6).toString("hex");
+  const env = selfEnvironment({ [RUN_VARIABLE]: run, XDG_RUNTIME_DIR: `/run/user/${userId()}` });
+  const [program = "", ...args] = [...ownScope(env), ...selfCommand("__supervisor")];
+  const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const link = new Link<LaunchApi>(child.stdout, child.stdin);
+  child.on("error", (cause) => link.close(Failure.from(cause))).unref();
+  const { runtime, files, profiles, logs } = settings.folders;
+  try {
+    const spec = {
+      ...request,
+      protocol: PROTOCOL,
+      run,
+      person,
+      argv,
+      host,
+      devtools,
+      environment: appEnvironment(settings),
+      maxInstances: settings.max_instances,
+      privateHome: settings.private_home,
+      folders: { runtime, files, profiles, logs },
+    };
+    const started = await link.call("start", spec, signal);
+    if (!tied) await link.call("detach", {}, signal).then(() => link.close());
+    return { ...started, warnings: [...warnings, ...(started.app?.warnings ?? [])] };
+  } catch (cause) {
+    link.close();
+    throw cause;
+  }
+}

@@ -1,0 +1,113 @@
+import { Failure } from "../base/errors.ts";
+import type { Settings } from "../base/settings.ts";
+import { type Greeted, survey } from "../protocol/registry.ts";
+import { PERSON } from "../protocol/supervisor.ts";
+import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
+import { type LaunchRequest, launchInstance } from "./launch.ts";
+
+interface Known {
+  instance: number;
+  run: string;
+}
+
+/** The instances as one server sees them: those that it launched, and the one that it means by default. */
+export class Roster {
+  private readonly launched: Known[] = [];
+  /** The run that each number meant when this server last used it. */
+  private readonly met = new Map<number, string>();
+  private fallback: Known | undefined;
+
+  constructor(private readonly settings: Settings) {}
+
+  async launch(request: LaunchRequest, signal: AbortSignal) {
+    const started = await launchInstance(this.settings, request, { tied: this.settings.cleanup_on_exit, signal });
+    const { instance, run } = started.hello;
+    this.launched.push({ instance, run });
+    this.met.set(instance, run);
+    const old = this.fallback;
+    if (old && !(await this.running()).some((one) => one.run === old.run)) {
+      this.fallback = { instance, run };
+      started.warnings.push(
+        `The earlier default instance has ended. Calls without \`instance\` now go to ${instance}.`,
+      );
+    }
+    return started;
+  }
+
+  async list() {
+    return (await survey(this.settings.folders.runtime)).map(({ entry, hello }) => ({
+      instance: entry.instance,
+      display: hello?.display ?? null,
+      name: hello?.name ?? "",
+      command: (hello?.command ?? "").slice(0, 300).toWellFormed(),
+      up: Boolean(hello?.display),
+      launched_here: this.launched.some(({ run }) => run === entry.run),
+      isolation: hello?.isolation ?? null,
+      owner: entry.instance === PERSON ? "person" : "agent",
+    }));
+  }
+
+  async connect(number: number | undefined, warnings: string[], signal: AbortSignal): Promise<Connected> {
+    const greeted = number === undefined ? await this.findDefault() : await find(this.settings, number);
+    if (!greeted) throw notRunning(number ?? 0);
+    const { instance, run } = greeted.entry;
+    if ((this.met.get(instance) ?? run) !== run)
+      warnings.push(`Instance ${instance} is a new one: the earlier one with this number has ended.`);
+    this.met.set(instance, run);
+    // Naming the number of an ended default is the way to take up its successor.
+    if (this.fallback?.instance === instance) this.fallback = { instance, run };
+    return usable(this.settings, greeted, signal);
+  }
+
+  /** The number that an omitted `instance` means, for what outlasts the instance. */
+  async defaultNumber(): Promise<number> {
+    if (this.fallback) return this.fallback.instance;
+    const running = await this.running();
+    const [only, another] = this.launched;
+    const ended = only && !another && !running.some(({ instance }) => instance === PERSON);
+    return ended ? only.instance : this.choose(running).instance;
+  }
+
+  /** Whether an omitted `instance` could mean any that runs. */
+  async hasDefault(): Promise<boolean> {
+    const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];
+    const running = await this.running();
+    return running.some(
+      ({ instance, run }) => (instance === PERSON && !this.fallback) || known.some((one) => one.run === run),
+    );
+  }
+
+  async close(): Promise<void> {
+    if (!this.settings.cleanup_on_exit) return;
+    await Promise.allSettled(this.launched.map(({ instance, run }) => stopInstance(this.settings, instance, run)));
+  }
+
+  private async running(): Promise<Known[]> {
+    return (await survey(this.settings.folders.runtime)).map(({ entry }) => entry);
+  }
+
+  private async findDefault(): Promise<Greeted> {
+    const chosen = this.fallback ?? this.choose(await this.running());
+    this.fallback ??= chosen;
+    const greeted = await find(this.settings, chosen.instance, chosen.run);
+    if (greeted) return greeted;
+    throw notRunning(
+      chosen.instance,
+      "It was the default. Start another with launch_app, or name one from list_instances.",
+    );
+  }
+
+  private choose(running: Known[]): Known {
+    const own = running.filter(({ run }) => this.launched.some((one) => one.run === run));
+    const chosen = running.find(({ instance }) => instance === PERSON) ?? (own.length === 1 ? own[0] : undefined);
+    if (chosen) return chosen;
+    const last = this.launched.at(-1);
+    if (last && own.length === 0) throw notRunning(last.instance);
+    const instances = running.map(({ instance }) => instance);
+    if (instances.length === 0)
+      throw new Failure("not-found", "no instance is running", "Start one with launch_app.", { instances });
+    throw new Failure("usage", `no instance is the default; running: ${instances.join(", ")}`, "Pass `instance`.", {
+      instances,
+    });
+  }
+}

@@ -1,0 +1,41 @@
+import type { Box, Point } from "../base/geometry.ts";
+
+export type ElementType =
+  "text" | "icon" | "button" | "link" | "input" | "checkbox" | "radio" | "select" | "slider" | "tab" | "item" | "image";
+export type ElementState = "checked" | "disabled" | "focused" | "expanded" | "selected" | "offscreen";
+
+interface Described {
+  type: ElementType;
+  label: string;
+  interactive: boolean;
+  /** A point that hits it: the middle, unless something covers that. */
+  center: Point;
+  box: Box;
+  source: "dom" | "atspi" | "ocr" | "detector";
+  value?: string;
+  states?: ElementState[];
+  options?: string[];
+  confidence?: number;
+}
+
+/** An element as agents get it. */
+export interface ScreenElement extends Described {
+  id: number;
+}
+
+/** An element as it was found. Its key says how to find it again, and is never another element's. */
+export interface Sighting extends Described {
+  key: string;
+}
+
+/** What the supervisor keeps for an id. */
+export type Remembered = Pick<Sighting, "key" | "type" | "label" | "box">;
+
+export interface Scan {
+  elements: Sighting[];
+  /** The visible windows, from the bottom to the top. */
+  layers: { id: number; box: Box }[];
+  /** Where only pixels can tell what is shown. */
+  blind: Box[];
+  warnings: string[];
+}

@@ -1,0 +1,47 @@
+import type { Damage, InputApi, ReadApi, Size } from "./desktop.ts";
+import type { Nothing } from "./link.ts";
+
+/** An X server that somebody else runs, and the file that holds its cookie. */
+export interface ForeignDisplay {
+  display: string;
+  authority?: string;
+}
+
+export interface DesktopSpec extends Size {
+  protocol: number;
+  run: string;
+  number: number;
+  title: string;
+  /** Show the display in a window on this one. Without it, and without `attach`, the display is headless. */
+  host?: ForeignDisplay;
+  attach?: ForeignDisplay;
+  devtools: boolean;
+  /** What apps inherit from whoever launched the instance. */
+  environment: Record<string, string>;
+  /** `runtime` goes with the instance, and so does `profile` where it lies inside. */
+  folders: { runtime: string; files: string; profile: string };
+}
+
+export interface DesktopReady extends Size {
+  display: string;
+  /** The variables with which a program reaches this display. */
+  exports: Record<string, string>;
+}
+
+export interface GuestApi extends InputApi, ReadApi {
+  start(params: DesktopSpec): DesktopReady;
+  /** Closes the browsers in good order, so that they save their profiles. */
+  stop(params: Nothing): Nothing;
+  ping(params: Nothing): Nothing;
+  /** What was drawn since the last call, or with `all` the whole screen. */
+  damage(params: { all: boolean }): Damage;
+  /** Whether a request or navigation that began after `since` (epoch ms) is still under way. */
+  busy(params: { since: number }): { busy: boolean };
+  /** Whether an app that was launched here still runs. */
+  occupied(params: Nothing): { occupied: boolean };
+}
+
+/** What a guest may ask of its supervisor. */
+export interface GuestHostApi {
+  log(params: { bytes: Uint8Array }): Nothing;
+}

@@ -1,0 +1,82 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { within } from "../base/deadline.ts";
+import { readIfPresent } from "../base/files.ts";
+import { privateFolderExists } from "../base/folders.ts";
+import { endRun } from "../base/processes.ts";
+import { xLockPath, xSocketPath } from "../base/x-display.ts";
+import { dial, isListening, Link, LinkClosed } from "./link.ts";
+import type { Hello, SupervisorApi } from "./supervisor.ts";
+
+const HELLO_MS = 5000;
+
+/** An instance's folder in the runtime folder. Only a handshake tells whether it is alive. */
+export interface Entry {
+  instance: number;
+  run: string;
+  folder: string;
+  socket: string;
+}
+
+export function entryFor(runtime: string, instance: number, run: string): Entry {
+  const folder = join(runtime, `${instance}-${run}`);
+  return { instance, run, folder, socket: join(folder, "supervisor") };
+}
+
+export function listEntries(runtime: string): Entry[] {
+  if (!privateFolderExists(runtime)) return [];
+  return readdirSync(runtime)
+    .flatMap((name) => {
+      const [, instance, run] = /^(\d+)-([0-9a-f]{12})$/.exec(name) ?? [];
+      return run ? [entryFor(runtime, Number(instance), run)] : [];
+    })
+    .sort((a, b) => a.instance - b.instance);
+}
+
+export interface Greeted {
+  entry: Entry;
+  link: Link<SupervisorApi>;
+  /** Missing where the supervisor is there but frozen. */
+  hello?: Hello;
+}
+
+/** Connects and shakes hands; undefined where the supervisor has gone. The caller closes the link. */
+export async function greet(entry: Entry): Promise<Greeted | undefined> {
+  const socket = await dial(entry.socket);
+  if (!socket) return undefined;
+  const link = new Link<SupervisorApi>(socket, socket);
+  try {
+    return { entry, link, hello: await within(HELLO_MS, link.call("hello", {})) };
+  } catch (cause) {
+    link.close();
+    if (cause instanceof LinkClosed) return undefined;
+    throw cause;
+  }
+}
+
+/** Every instance that is alive, in order of number. */
+export async function survey(runtime: string): Promise<Omit<Greeted, "link">[]> {
+  const greeted = (await Promise.all(listEntries(runtime).map(greet))).filter((one) => one !== undefined);
+  for (const { link } of greeted) link.close();
+  return greeted;
+}
+
+/** Ends a run's processes and frees its display number. Resolves to whether the processes have gone. */
+export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
+  const gone = await endRun(run, graceMs);
+  const [number, holder] = (readIfPresent(join(folder, "display")) ?? "").split(" ").map(Number);
+  if (number !== undefined && holder && Number(readIfPresent(xLockPath(number))) === holder) {
+    if (!(await isListening(xSocketPath(number)))) rmSync(xSocketPath(number), { force: true });
+    rmSync(xLockPath(number), { force: true });
+  }
+  return gone;
+}
+
+/** Ends and deletes whatever an instance has left. */
+export async function clearRun(entry: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
+  const gone = await endDesktop(entry, graceMs);
+  rmSync(entry.folder, { recursive: true, force: true, maxRetries: 3 });
+  return gone;
+}
+
+export const logPath = (logs: string, instance: number): string => join(logs, `${instance}.log`);

@@ -1,0 +1,75 @@
+import type { Box } from "../base/geometry.ts";
+import type { InputApi, Launched, ReadApi, Size } from "./desktop.ts";
+import type { Remembered } from "./elements.ts";
+import type { DesktopSpec } from "./guest.ts";
+import type { Nothing } from "./link.ts";
+
+/** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
+export const PROTOCOL = 1;
+
+/** The instance that belongs to the person. */
+export const PERSON = 1;
+export const LARGEST_DISPLAY: Size = { width: 8192, height: 4320 };
+
+export interface Hello {
+  protocol: number;
+  instance: number;
+  /** Random, and never reused: tells an instance from a later one with its number. */
+  run: string;
+  /** Null until the display is up. */
+  display: string | null;
+  name: string;
+  command: string;
+  isolation: string;
+  files_dir: string;
+}
+
+export interface InstanceSpec
+  extends Size,
+    Pick<DesktopSpec, "protocol" | "run" | "host" | "attach" | "devtools" | "environment"> {
+  person: boolean;
+  name: string;
+  command: string;
+  /** Empty for a display with no app. */
+  argv: string[];
+  maxInstances: number;
+  privateHome: boolean;
+  folders: { runtime: string; files: string; profiles: string; logs: string };
+}
+
+export interface Started extends Size {
+  hello: Hello;
+  app?: Launched;
+}
+
+/** Between a new supervisor and the process that spawned it, on the supervisor's standard streams. */
+export interface LaunchApi {
+  start(params: InstanceSpec): Started;
+  /** Until this is called, the instance ends when the link closes. */
+  detach(params: Nothing): Nothing;
+}
+
+export interface Stillness {
+  stable: boolean;
+  /** The share of pixels that changed in the last interval. */
+  change: number;
+  frames: number;
+}
+
+export interface SupervisorApi extends InputApi, ReadApi {
+  hello(params: Nothing): Hello;
+  stop(params: Nothing): Nothing;
+  restart(params: Nothing): Started;
+  exports(params: Nothing): { exports: Record<string, string> };
+  /** Whether the instance still needs its name's profile. */
+  occupied(params: Nothing): { occupied: boolean };
+  /** Waits for this connection's turn at the input. The turn lasts until the connection closes. */
+  hold(params: Nothing): Nothing;
+  /** The id of each element: the one that its key has had, else a new one. */
+  identify(params: { elements: Remembered[] }): { ids: number[] };
+  recall(params: { id: number }): Remembered;
+  frame(params: { region?: Box }): Size & { bytes: Uint8Array };
+  png(params: Nothing): Size & { bytes: Uint8Array };
+  /** With `since` (epoch ms), the requests and navigations begun after it must have ended too. */
+  still(params: { quietMs: number; timeoutMs: number; threshold: number; since?: number }): Stillness;
+}

@@ -1,0 +1,57 @@
+import { mkdirSync } from "node:fs";
+import type { Server } from "node:net";
+import { within } from "../base/deadline.ts";
+import { Failure, quote } from "../base/errors.ts";
+import { makePrivateFolder } from "../base/folders.ts";
+import { withLock } from "../base/lock.ts";
+import { isListening } from "../protocol/link.ts";
+import { clearRun, type Entry, entryFor, greet, listEntries } from "../protocol/registry.ts";
+import { type InstanceSpec, PERSON } from "../protocol/supervisor.ts";
+
+async function usesName(entry: Entry, name: string): Promise<boolean> {
+  const other = await greet(entry);
+  try {
+    if (!other || other.hello?.name !== name) return false;
+    const answer = await within(3000, other.link.call("occupied", {})).catch(() => undefined);
+    return answer?.occupied ?? true;
+  } finally {
+    other?.link.close();
+  }
+}
+
+/** Takes an instance number by listening on its socket. `taken` runs before any other launch can look. */
+export function claimNumber(spec: InstanceSpec, server: Server, taken: (entry: Entry) => void): Promise<void> {
+  const runtime = makePrivateFolder(spec.folders.runtime);
+  return withLock(runtime, async () => {
+    const live: Entry[] = [];
+    for (const entry of listEntries(runtime)) {
+      if (await isListening(entry.socket)) live.push(entry);
+      else await clearRun(entry, 0);
+    }
+    const used = new Set(live.map(({ instance }) => instance));
+    if (spec.person && used.has(PERSON)) {
+      throw new Failure("refused", "instance 1 is already running", "Use it, or run `glovebox stop 1`.", {
+        running: PERSON,
+      });
+    }
+    if (live.length >= spec.maxInstances) {
+      const error = `${live.length} instances are running, and the limit is ${spec.maxInstances}`;
+      throw new Failure("refused", error, "Close one with close_instance, or raise GLOVEBOX_MAX_INSTANCES.");
+    }
+    const rivals = spec.name && !spec.person ? live.filter(({ instance }) => instance !== PERSON) : [];
+    const inUse = await Promise.all(rivals.map((entry) => usesName(entry, spec.name)));
+    const rival = rivals[inUse.indexOf(true)]?.instance;
+    if (rival) {
+      const error = `the name ${quote(spec.name)}, and with it its profile, is in use by instance ${rival}`;
+      throw new Failure("refused", error, `Use instance=${rival}, close it first, or choose another name.`, {
+        running: rival,
+      });
+    }
+    let number = spec.person ? PERSON : PERSON + 1;
+    while (used.has(number)) number++;
+    const entry = entryFor(runtime, number, spec.run);
+    mkdirSync(entry.folder, { mode: 0o700 });
+    taken(entry);
+    await new Promise<void>((resolve, reject) => server.once("error", reject).listen(entry.socket, resolve));
+  });
+}

@@ -1,0 +1,59 @@
+import { Failure } from "../base/errors.ts";
+import { readIfPresent, replaceFile } from "../base/files.ts";
+import type { Remembered } from "../protocol/elements.ts";
+
+const KEPT = 20_000;
+const RESERVED = 500;
+
+/** Gives each element an id for as long as it is among the last 20,000 seen. No id is given twice. */
+export class ElementIds {
+  private readonly ids = new Map<string, number>();
+  private readonly elements = new Map<number, Remembered>();
+  private last: number;
+  private saved: number;
+
+  /** The file carries the count on to the next instance with this number, whose ids must not repeat this one's. */
+  constructor(private readonly counterPath: string) {
+    this.last = this.saved = Number.parseInt(readIfPresent(counterPath) ?? "", 10) || 0;
+  }
+
+  identify(elements: Remembered[]): number[] {
+    const ids = elements.map((element) => {
+      const id = this.ids.get(element.key) ?? ++this.last;
+      this.ids.set(element.key, id);
+      // A map keeps the order of insertion, so the first entry is the one seen longest ago.
+      this.elements.delete(id);
+      this.elements.set(id, element);
+      return id;
+    });
+    for (const [id, { key }] of this.elements) {
+      if (this.elements.size <= KEPT) break;
+      this.elements.delete(id);
+      this.ids.delete(key);
+    }
+    if (this.last > this.saved) this.save(this.last + RESERVED);
+    return ids;
+  }
+
+  recall(id: number): Remembered {
+    const element = this.elements.get(id);
+    if (element) return element;
+    const error = id <= this.last && id > 0 ? `element ${id} is gone` : `there is no element ${id}`;
+    throw new Failure("not-found", error, "Call parse_screen for the ids of what is there now.");
+  }
+
+  forgetAll(): void {
+    this.ids.clear();
+    this.elements.clear();
+    if (this.saved !== this.last) this.save(this.last);
+  }
+
+  private save(count: number): void {
+    this.saved = count;
+    try {
+      replaceFile(this.counterPath, `${count}\n`);
+    } catch {
+      // On a full disk, a later instance starts from an older count.
+    }
+  }
+}

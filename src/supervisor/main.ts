@@ -1,0 +1,57 @@
+import { rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { sleep } from "../base/deadline.ts";
+import { Failure } from "../base/errors.ts";
+import { isListening, Link } from "../protocol/link.ts";
+import { type LaunchApi, PROTOCOL } from "../protocol/supervisor.ts";
+import { claimNumber } from "./claim.ts";
+import { Instance } from "./instance.ts";
+import { serve } from "./serve.ts";
+
+const CHECK_SOCKET_MS = 10_000;
+/** For the last answers to leave. */
+const LINGER_MS = 30;
+
+/** Starts the instance that its launcher describes on the standard streams, and lives as long as that does. */
+export async function runSupervisor(): Promise<void> {
+  const launcher = new Link(process.stdin, process.stdout);
+  const ended = Promise.withResolvers<void>();
+  let instance: Instance | undefined;
+  let detached = false;
+  const end = () => (instance ? instance.end() : ended.resolve());
+  const server = createServer((socket) => (instance && !instance.ending ? serve(instance, socket) : socket.destroy()));
+
+  launcher.serve<LaunchApi>({
+    async start(spec, signal) {
+      if (spec.protocol !== PROTOCOL) {
+        throw new Failure("refused", "glovebox was upgraded since this server started", "Restart the MCP client.");
+      }
+      try {
+        await claimNumber(spec, server, (entry) => {
+          try {
+            instance = new Instance(spec, entry, ended.resolve);
+          } catch (cause) {
+            rmSync(entry.folder, { recursive: true });
+            throw cause;
+          }
+          // An instance whose socket was deleted could never be reached, or closed, again.
+          setInterval(async () => (await isListening(entry.socket)) || end(), CHECK_SOCKET_MS);
+        });
+        return await (instance as Instance).start(signal);
+      } catch (cause) {
+        await instance?.end();
+        throw cause;
+      }
+    },
+    detach() {
+      detached = true;
+      return {};
+    },
+  });
+
+  launcher.closed.then(() => launcher.idle()).then(() => detached || end());
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
+  process.on("unhandledRejection", (cause) => console.error(cause));
+  await ended.promise;
+  await sleep(LINGER_MS);
+}

@@ -1,0 +1,60 @@
+import type { Settings } from "../base/settings.ts";
+import type { Connected } from "../instances/connect.ts";
+import type { Call as Ask } from "../protocol/link.ts";
+import type { SupervisorApi } from "../protocol/supervisor.ts";
+import type { Session, Told } from "./session.ts";
+
+/** One tool call: its instance, its deadline, and what it has to add to its result. */
+export class Call implements Disposable {
+  readonly settings: Settings;
+  warnings: string[] = [];
+  /** What the result's `instance` and `display` say. */
+  subject: { instance: number | null; display: string | null } = { instance: null, display: null };
+  number: number | undefined;
+  private connection: Promise<Connected> | undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly signal: AbortSignal,
+    /** When the signal aborts by itself, as `performance.now()` counts. */
+    readonly deadline: number,
+  ) {
+    this.settings = session.settings;
+  }
+
+  /** Names the instance. Without a number it is the default one. */
+  choose(number: number | undefined): void {
+    this.number = number;
+    this.subject.instance = number ?? null;
+  }
+
+  connect(): Promise<Connected> {
+    this.connection ??= this.session.roster.connect(this.number, this.warnings, this.signal).then((connected) => {
+      this.subject = { instance: connected.hello.instance, display: connected.hello.display };
+      return connected;
+    });
+    return this.connection;
+  }
+
+  /** Calls the instance's supervisor. A result's warnings become this call's. */
+  readonly ask: Ask<SupervisorApi> = async (method, params) => {
+    const result = await (await this.connect()).call(method, params);
+    this.warnings.push(...((result as { warnings?: string[] }).warnings ?? []));
+    return result;
+  };
+
+  async told(): Promise<Told> {
+    return this.session.toldOf((await this.connect()).hello);
+  }
+
+  /** The value within its limits, with a warning if it was not. */
+  clamp(name: string, value: number, least: number, most: number): number {
+    const clamped = Math.min(most, Math.max(least, value));
+    if (clamped !== value) this.warnings.push(`\`${name}\` was clamped from ${value} to ${clamped}.`);
+    return clamped;
+  }
+
+  [Symbol.dispose](): void {
+    this.connection?.then((connected) => connected[Symbol.dispose]()).catch(() => {});
+  }
+}

@@ -1,0 +1,48 @@
+import { Failure, quote } from "../base/errors.ts";
+import type { Settings } from "../base/settings.ts";
+import { batch } from "./desktop/batch.ts";
+import { browser } from "./desktop/browser.ts";
+import { clickElement, fill } from "./desktop/elements.ts";
+import { appLog, listFiles, openFile, uploadFile } from "./desktop/files.ts";
+import { closeInstance, launchApp, listInstances, status } from "./desktop/instances.ts";
+import { clipboard, pressKeys, typeText } from "./desktop/keyboard.ts";
+import { click, doubleClick, drag, moveMouse, scroll } from "./desktop/pointer.ts";
+import { getScreenSize, parseScreen, screenshot } from "./desktop/screen.ts";
+import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
+import { manageWindow, windowInfo } from "./desktop/windows.ts";
+import type { Tool } from "./tool.ts";
+
+export const TOOLSETS: Record<string, Tool[]> = {
+  desktop: [
+    ...[status, launchApp, listInstances, closeInstance],
+    ...[parseScreen, screenshot, getScreenSize, windowInfo],
+    ...[clickElement, fill, browser, batch],
+    ...[click, doubleClick, moveMouse, drag, scroll, typeText, pressKeys, clipboard, manageWindow],
+    ...[waitForText, waitForStable, waitMs],
+    ...[uploadFile, openFile, listFiles, appLog],
+  ],
+};
+
+/** The tools that the settings ask for, by toolset or by name. */
+export function chooseTools({ tools, root }: Settings): Tool[] {
+  if (root !== undefined) {
+    // Whoever sets it expects those files to be unreadable, and the desktop's tools could open them.
+    throw new Failure(
+      "refused",
+      "GLOVEBOX_ROOT asks for the data toolset, which this release does not have",
+      "Unset GLOVEBOX_ROOT to get the desktop tools, which can read your files.",
+    );
+  }
+  const all = [...new Set(Object.values(TOOLSETS).flat())];
+  const chosen = (tools?.length ? tools : ["desktop"]).flatMap((written) => {
+    const name = written.toLowerCase().replaceAll("-", "_");
+    const found = Object.hasOwn(TOOLSETS, name) ? (TOOLSETS[name] ?? []) : all.filter((tool) => tool.name === name);
+    if (found.length) return found;
+    throw new Failure(
+      "usage",
+      `GLOVEBOX_TOOLS names ${quote(written)}, which is no toolset and no tool`,
+      `Use ${Object.keys(TOOLSETS).join(", ")}, or tools' names.`,
+    );
+  });
+  return [...new Set(chosen)];
+}

@@ -1,0 +1,41 @@
+import type { Settings } from "../base/settings.ts";
+import type { Reading } from "../grounding/merge.ts";
+import { Roster } from "../instances/roster.ts";
+import type { ScreenElement } from "../protocol/elements.ts";
+import type { Hello } from "../protocol/supervisor.ts";
+import { PixelReader } from "../vision/read.ts";
+import type { Tool } from "./tool.ts";
+
+/** What one caller has been told of an instance. */
+export interface Told {
+  run: string;
+  /** How far it has read the instance's journal. */
+  cursor?: number;
+  screen?: { elements: ScreenElement[]; reading: Reading };
+}
+
+/** One client's connection, and all that a front end remembers between its calls. */
+export class Session {
+  readonly roster: Roster;
+  readonly pixels: PixelReader;
+  private readonly told = new Map<number, Told>();
+
+  constructor(
+    readonly settings: Settings,
+    readonly tools: Tool[],
+  ) {
+    this.roster = new Roster(settings);
+    this.pixels = new PixelReader(settings);
+  }
+
+  toldOf({ instance, run }: Hello): Told {
+    const known = this.told.get(instance);
+    const told = known?.run === run ? known : { run };
+    this.told.set(instance, told);
+    return told;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.roster.close(), this.pixels.close()]);
+  }
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Point } from "../base/geometry.ts";
+import type { Call } from "./call.ts";
+
+export interface Picture {
+  bytes: Uint8Array;
+  format: "png" | "jpeg";
+}
+
+/** A tool's own result fields, and its image. */
+export type Reply = { picture?: Picture } & Record<string, unknown>;
+
+interface Declaration<Args> {
+  name: string;
+  description: string;
+  /**
+   * `look` changes nothing. `act` takes its turn at an instance's input, reports what it set off, and has `observe`
+   * and `settle_ms`. `manage` changes something else, or sees to the turn itself.
+   */
+  kind: "look" | "act" | "manage";
+  /** Whether it can end in key presses, after which an observation waits out a debounce. */
+  types?(args: Args): boolean;
+  /** Rules between arguments. Like `points`, it is applied before anything is done, in a batch too. */
+  check?(args: Args): void;
+  /** The points that must lie on the display. */
+  points?(args: Args): Point[];
+  /** Runs before the instance is looked for. */
+  prepare?(args: Args, call: Call): Promise<void>;
+  run(args: Args, call: Call): Promise<Reply>;
+}
+
+export type Args = Record<string, unknown>;
+export type Tool = Declaration<Args> & { input: z.ZodObject };
+
+export const instance = z.int().optional();
+export const observe = z.enum(["none", "changes", "screenshot", "parse"]).default("none");
+export type Observe = z.output<typeof observe>;
+export const pixel = z.number().transform(Math.round);
+
+const BUTTONS = ["left", "middle", "right"];
+export const button = z
+  .preprocess(
+    (value) => BUTTONS.indexOf(String(value).toLowerCase()) + 1 || value,
+    z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
+  )
+  .default(1);
+
+/** The one declaration of a tool, from which MCP, `batch` and the reference are made. */
+export function defineTool<Shape extends z.ZodRawShape>(
+  declaration: Declaration<z.output<z.ZodObject<Shape>>> & { input: Shape },
+): Tool {
+  const shared = declaration.kind === "act" ? { instance, observe, settle_ms: z.number().optional() } : {};
+  return { ...declaration, input: z.object({ ...declaration.input, ...shared }) } as Tool;
+}
