@@ -4,7 +4,7 @@ import { EXIT_CODES, Failure, quote } from "../base/errors.ts";
 import { VERSION } from "../base/version.ts";
 import { type Command, defineCommand, log, runCommand, SETTING_FLAGS } from "./command.ts";
 
-const COMMANDS: Record<string, () => Promise<Command>> = {
+export const COMMANDS: Record<string, () => Promise<Command>> = {
   mcp: async () => (await import("./mcp.ts")).mcp,
   "start-display": async () => (await import("./start-display.ts")).startDisplay,
   stop: async () => (await import("./instance-commands.ts")).stop,

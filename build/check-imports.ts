@@ -1,0 +1,68 @@
+// The import rule: folders of src/ import one way, small roles load no heavy library, and src/ uses no Bun API.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+
+const BELOW_TOOLS = ["instances", "grounding", "vision", "sealed"];
+/** What each folder may import, beside itself, `protocol` and `base`. */
+const MAY_IMPORT: Record<string, string[]> = {
+  "main.ts": ["cli", "supervisor", "guest"],
+  cli: ["mcp", "viewer", "tools", "isolation", ...BELOW_TOOLS],
+  mcp: ["tools", "viewer"],
+  tools: ["viewer", ...BELOW_TOOLS],
+  viewer: ["instances"],
+  instances: ["isolation"],
+  grounding: [],
+  vision: [],
+  sealed: [],
+  supervisor: ["isolation"],
+  isolation: [],
+  guest: [],
+  protocol: [],
+  base: [],
+};
+const SMALL_ROLES = ["supervisor/main.ts", "guest/main.ts"];
+const HEAVY = /^(@modelcontextprotocol\/|(zod|sharp|onnxruntime-node|tesseract\.js)(\/|$))/;
+
+const source = process.argv[2] ?? join(import.meta.dirname, "../src");
+const transpiler = new Bun.Transpiler({ loader: "ts" });
+const folderOf = (file: string) => file.split("/")[0];
+const target = (file: string, path: string) => relative(source, join(source, dirname(file), path));
+
+const modules = new Map(
+  readdirSync(source, { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
+    .map((file) => {
+      const text = readFileSync(join(source, file), "utf8");
+      const loads = transpiler.scanImports(text).map(({ path }) => path);
+      // The transpiler leaves out the imports of types, which load nothing but obey the direction too.
+      const types = [...text.matchAll(/^(?:import|export) type [^;]*? from "(.+)";/gm)].map(([, path]) => path);
+      return [file, { loads, types, code: transpiler.transformSync(text) }];
+    }),
+);
+
+const faults: string[] = [];
+for (const [file, { loads, types, code }] of modules) {
+  const from = folderOf(file);
+  if (!MAY_IMPORT[from]) faults.push(`${file}: ${from} has no place in the import rule`);
+  if (/\bBun\.\w/.test(code) || loads.some((path) => /^bun(:|$)/.test(path))) faults.push(`${file} uses a Bun API`);
+  const allowed = [from, "..", "base", ...(from === "base" ? [] : ["protocol"]), ...(MAY_IMPORT[from] ?? [])];
+  for (const path of new Set([...loads, ...types])) {
+    const to = path.startsWith(".") && folderOf(target(file, path));
+    if (to && !allowed.includes(to)) faults.push(`${file} imports ${path}, but ${from} may not import ${to}`);
+    if (path.startsWith("@modelcontextprotocol/") && from !== "mcp") faults.push(`${file} imports the MCP SDK`);
+  }
+}
+
+for (const role of SMALL_ROLES) {
+  const routes = new Map([[role, role]]);
+  for (const [file, route] of routes) {
+    for (const path of modules.get(file)?.loads ?? []) {
+      const next = target(file, path);
+      if (HEAVY.test(path)) faults.push(`${route} loads ${path}`);
+      if (path.startsWith(".") && !routes.has(next)) routes.set(next, `${route} -> ${next}`);
+    }
+  }
+}
+
+console.log(faults.length ? faults.join("\n") : `${modules.size} modules keep the import rule.`);
+process.exitCode = faults.length ? 1 : 0;

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Sets up a Debian or Ubuntu machine, builds, and runs every check. Arguments name test files to run in place of all.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. build/setup.sh
+
+PACKAGES=(
+  # What glovebox runs on.
+  xvfb xserver-xephyr openbox dbus at-spi2-core xdg-utils
+  fonts-dejavu-core fonts-liberation fonts-noto-color-emoji adwaita-icon-theme
+  # Apps to drive.
+  xterm mousepad featherpad zenity qt5ct gtk-3-examples gtk-4-examples
+  python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
+  # Independent witnesses, and what the tests run.
+  xdotool xclip scrot x11-utils x11-xkb-utils xauth procps iproute2 ca-certificates curl zsh fish
+)
+
+browser_runs() { PATH=$ROOT/test/support/bin:/usr/local/bin:/usr/bin:/bin chromium --version >/dev/null 2>&1; }
+
+need_browser() {
+  browser_runs && return
+  apt_update
+  if LC_ALL=C apt-cache policy chromium | grep 'Candidate: [0-9]' >/dev/null; then apt_install chromium; fi
+  browser_runs || die "the tests need Chromium or Google Chrome from a .deb. Ubuntu's Chromium is a snap, which runs in
+no container and cannot use the tests' folders in /tmp. Install Google Chrome's .deb, then run this again." 3
+}
+
+has apt-get || die "this script installs with apt. Elsewhere, install the like of ${PACKAGES[*]}, then run: bun install && bun run build && bun test --timeout 120000" 3
+apt_install "${PACKAGES[@]}"
+need_browser
+build
+
+passed=0 failed=0
+check() {
+  say "== $*"
+  if as_owner "$@"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+}
+check bun run lint
+check bun run types
+check bun run imports
+check bun run docs --check
+
+report=$(mktemp)
+trap 'rm -f "$report"' EXIT
+status=0
+NO_COLOR=1 bun test --timeout 120000 "${@:-./test}" 2>&1 | tee "$report" || status=$?
+count() { sed -nE "s/^ *([0-9]+) $1\$/\1/p" "$report" | tail -n 1 | grep . || echo 0; }
+passed=$((passed + $(count pass)))
+failed=$((failed + $(count fail)))
+# A crash, or an error between tests, fails the run with no failed test to its name.
+if [ "$status" != 0 ] && [ "$(count fail)" = 0 ]; then failed=$((failed + 1)); fi
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]

@@ -1,0 +1,20 @@
+import { expect, test } from "bun:test";
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, run } from "../support/glovebox.ts";
+
+test.each([
+  [{ "base/a.ts": 'import "../tools/b.ts";' }, "base may not import tools"],
+  [{ "guest/a.ts": 'import type { B } from "../supervisor/b.ts";' }, "guest may not import supervisor"],
+  [{ "tools/a.ts": 'await import("../cli/b.ts");' }, "tools may not import cli"],
+  [{ "guest/main.ts": 'import "../base/a.ts";', "base/a.ts": 'import "zod";' }, "guest/main.ts -> base/a.ts loads zod"],
+  [{ "cli/a.ts": "Bun.sleep(1);" }, "uses a Bun API"],
+  [{ "stray/a.ts": "" }, "no place in the import rule"],
+])("the import rule catches %j", async (files, fault) => {
+  const source = mkdtempSync("/tmp/glovebox-test-");
+  for (const [name, text] of Object.entries(files)) await Bun.write(join(source, name), text);
+  const { code, stdout } = await run([process.execPath, join(ROOT, "build/check-imports.ts"), source], process.env);
+  rmSync(source, { recursive: true });
+  expect(stdout).toContain(fault);
+  expect(code).toBe(1);
+});
