@@ -48,8 +48,9 @@ export class Connection {
   ) {
     this.client = display.client.setMaxListeners(0);
     this.root = display.screen[0]?.root ?? 0;
+    // Qt sends its answer to a ping to those who select StructureNotify, other toolkits to SubstructureNotify.
     this.client.ChangeWindowAttributes(this.root, {
-      eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange,
+      eventMask: eventMask.SubstructureNotify | eventMask.StructureNotify | eventMask.PropertyChange,
     });
   }
 
