@@ -7,43 +7,41 @@ export interface Blob {
   pixels: number;
   /** How many of its pixels touch a long straight line, which is itself no blob. */
   ruled: number;
+  /** Whether it touches the end of such a line, as a corner does and a letter beside a border does not. */
+  capsRule: boolean;
+  /** How much of the edge of its box it follows: near 1 for a rectangle. */
+  rim: number;
 }
 
-const EDGE_STEP = 28;
-const NEIGHBOURHOOD = 7;
+const EDGE_STEP = 18;
+const SAME_SHADE = 4;
+/** The surroundings of a pixel are 25 samples. */
+const [REACH, STRIDE] = [6, 3];
 /** A straight run this long is a border or a table's rule, and would join all that it touches. */
 const RULE_LENGTH = 56;
 const [INK, RULE, SEEN] = [1, 2, 3];
 
-/** Of two pixels with a sharp step between them, the ink is the one less like the surroundings. */
+/** Of two pixels with a sharp step between them, the ink is the one whose shade is rarer around there. */
 function inkOf({ width, height, data }: Plane): Uint8Array {
-  const stride = width + 1;
-  const sums = new Uint32Array(stride * (height + 1));
-  for (let y = 0; y < height; y++) {
-    for (let x = 0, row = 0, at = (y + 1) * stride + 1; x < width; x++, at++) {
-      row += data[y * width + x] as number;
-      sums[at] = (sums[at - stride] as number) + row;
-    }
-  }
-  const meanAround = (x: number, y: number): number => {
-    const [left, right] = [Math.max(0, x - NEIGHBOURHOOD), Math.min(width, x + NEIGHBOURHOOD + 1)];
-    const [top, bottom] = [Math.max(0, y - NEIGHBOURHOOD), Math.min(height, y + NEIGHBOURHOOD + 1)];
-    const lower = (sums[bottom * stride + right] as number) - (sums[bottom * stride + left] as number);
-    const upper = (sums[top * stride + right] as number) - (sums[top * stride + left] as number);
-    return ((lower - upper) >>> 0) / ((right - left) * (bottom - top));
-  };
   const ink = new Uint8Array(data.length);
+  const mark = (x: number, y: number, at: number, other: number) => {
+    const [here, there] = [data[at] as number, data[other] as number];
+    let lead = 0;
+    for (let row = y < REACH ? y % STRIDE : y - REACH; row <= y + REACH && row < height; row += STRIDE) {
+      for (let column = x < REACH ? x % STRIDE : x - REACH; column <= x + REACH && column < width; column += STRIDE) {
+        const shade = data[row * width + column] as number;
+        if (Math.abs(shade - here) <= SAME_SHADE) lead++;
+        if (Math.abs(shade - there) <= SAME_SHADE) lead--;
+      }
+    }
+    if (lead <= 1) ink[at] = INK;
+    if (lead >= -1) ink[other] = INK;
+  };
   for (let y = 0, at = 0; y < height; y++) {
     for (let x = 0; x < width; x++, at++) {
       const here = data[at] as number;
-      const left = x ? (data[at - 1] as number) : here;
-      const above = y ? (data[at - width] as number) : here;
-      const across = Math.abs(here - left) > EDGE_STEP;
-      const down = Math.abs(here - above) > EDGE_STEP;
-      if (!across && !down) continue;
-      const mean = meanAround(x, y);
-      if (across) ink[Math.abs(here - mean) >= Math.abs(left - mean) ? at : at - 1] = INK;
-      if (down) ink[Math.abs(here - mean) >= Math.abs(above - mean) ? at : at - width] = INK;
+      if (x && Math.abs(here - (data[at - 1] as number)) > EDGE_STEP) mark(x, y, at, at - 1);
+      if (y && Math.abs(here - (data[at - width] as number)) > EDGE_STEP) mark(x, y, at, at - width);
     }
   }
   return ink;
@@ -72,32 +70,41 @@ export function findBlobs(plane: Plane): Blob[] {
   const { width, height } = plane;
   const ink = inkOf(plane);
   markRules(ink, width);
+  const ruleThrough = (at: number, step: number) => ink[at - step] === RULE && ink[at + step] === RULE;
   const blobs: Blob[] = [];
   for (let seed = ink.indexOf(INK); seed >= 0; seed = ink.indexOf(INK, seed)) {
-    let [left, top, right, bottom, pixels, ruled] = [width, height, 0, 0, 0, 0];
-    const pending = [seed];
+    let [left, top, right, bottom, ruled, outer] = [width, height, 0, 0, 0, 0];
+    let capsRule = false;
+    const members = [seed];
     ink[seed] = SEEN;
-    for (let at = pending.pop(); at !== undefined; at = pending.pop()) {
+    for (const at of members) {
       const x = at % width;
       const y = (at - x) / width;
       left = Math.min(left, x);
       right = Math.max(right, x);
       top = Math.min(top, y);
       bottom = Math.max(bottom, y);
-      pixels++;
       let touches = 0;
       for (let row = Math.max(0, y - 1); row <= Math.min(height - 1, y + 1); row++) {
         const last = row * width + Math.min(width - 1, x + 1);
         for (let near = row * width + Math.max(0, x - 1); near <= last; near++) {
-          if (ink[near] === RULE) touches = 1;
+          if (ink[near] === RULE) {
+            touches = 1;
+            capsRule ||= !ruleThrough(near, 1) && !ruleThrough(near, width);
+          }
           if (ink[near] !== INK) continue;
           ink[near] = SEEN;
-          pending.push(near);
+          members.push(near);
         }
       }
       ruled += touches;
     }
-    blobs.push({ box: [left, top, right - left + 1, bottom - top + 1], pixels, ruled });
+    for (const at of members) {
+      if (Math.min((at % width) - left, right - (at % width)) < 2) outer++;
+      else if (at < (top + 2) * width || at >= (bottom - 1) * width) outer++;
+    }
+    const box: Box = [left, top, right - left + 1, bottom - top + 1];
+    blobs.push({ box, pixels: members.length, ruled, capsRule, rim: outer / (2 * (box[2] + box[3])) });
   }
   return blobs;
 }

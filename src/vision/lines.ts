@@ -1,111 +1,120 @@
-// Groups blobs into runs: stretches of one text line, or lone shapes.
-import { type Box, shareInside, union } from "../base/geometry.ts";
+// Groups blobs into runs, which may be stretches of one text line, and loose marks, which are not.
+import { type Box, intersect, shareInside, union } from "../base/geometry.ts";
 import type { Blob } from "./blobs.ts";
+import { bottom, Grid, grown, right } from "./grid.ts";
 
 export interface Run {
   box: Box;
-  /** Its blobs' boxes, from the left. */
+  /** Its blobs' boxes. */
   parts: Box[];
 }
 
 const TALLEST_LETTER = 96;
 /** Blobs lower than this are dots, dashes and accents, which join a run but never shape it. */
 const LOWEST_LETTER = 5;
-const CELL = 32;
+const SMALLEST_OUTLINE = 12;
+const WIDEST_ICON_ROW = 32;
 
-const right = (box: Box) => box[0] + box[2];
-const bottom = (box: Box) => box[1] + box[3];
+export const isLetter = (box: Box): boolean => box[3] >= LOWEST_LETTER;
+export const runOf = (parts: Box[]): Run => ({ parts, box: parts.reduce(union) });
 const sharedHeight = (a: Box, b: Box) => Math.min(bottom(a), bottom(b)) - Math.max(a[1], b[1]);
 
-/** Finds the items near a box without visiting all: a photo has tens of thousands of blobs. */
-class Grid<Item> {
-  private readonly cells = new Map<number, Item[]>();
-
-  add(box: Box, item: Item): void {
-    for (const key of this.keys(box, 0)) {
-      const cell = this.cells.get(key);
-      if (!cell) this.cells.set(key, [item]);
-      else if (cell.at(-1) !== item) cell.push(item);
-    }
-  }
-
-  near(box: Box, reach = 0): Item[] {
-    return [...new Set(this.keys(box, reach).flatMap((key) => this.cells.get(key) ?? []))];
-  }
-
-  private keys(box: Box, reach: number): number[] {
-    const keys = [];
-    for (let row = Math.floor(box[1] / CELL); row * CELL < bottom(box); row++) {
-      for (let column = Math.floor((box[0] - reach) / CELL); column * CELL < right(box) + reach; column++) {
-        keys.push(row * 4096 + column);
-      }
-    }
-    return keys;
-  }
-}
-
 /** What is left of a border once its long sides are gone: a corner, or the end of a button. */
-const isOffcut = ({ box, pixels, ruled }: Blob): boolean =>
-  ruled > 0 && (pixels <= 1.3 * (box[2] + box[3]) + (box[3] > 14 ? box[2] : 0) || ruled > pixels / 2);
-
-/** A thin outline around other marks: a small button or a badge. */
-function isOutline({ box, pixels }: Blob, others: Blob[]): boolean {
-  if (box[3] < 14 || box[2] < 14 || pixels > 3 * (box[2] + box[3])) return false;
-  const inner: Box = [box[0] + 2, box[1] + 2, box[2] - 4, box[3] - 4];
-  const held = others.filter((other) => other.box[3] >= LOWEST_LETTER && shareInside(other.box, inner) === 1);
-  return held.length > (box[2] >= 0.95 * box[3] ? 0 : 2);
+function isOffcut({ box: [, , width, height], pixels, ruled, capsRule }: Blob): boolean {
+  if (height >= 20 && height > 5 * width && width <= 3) return true;
+  if (capsRule && (height >= 16 || pixels <= 1.5 * (width + height))) return true;
+  return ruled > 0 && (height >= 20 || Math.min(width, height) <= 2 || ruled > pixels / 2);
 }
 
-function continues(run: Run, box: Box): boolean {
-  const tail = run.parts.slice(-4).reduce(union);
+/** A thin outline around other marks: a small button or a badge, but not a large O or 8 around its holes. */
+function isOutline({ box, pixels, rim }: Blob, all: Grid<Box>): boolean {
+  const [, , width, height] = box;
+  if (Math.min(width, height) < SMALLEST_OUTLINE || pixels > 4 * (width + height)) return false;
+  const inner = grown(box, -1);
+  if (!all.near(box).some((other) => isLetter(other) && shareInside(other, inner) === 1)) return false;
+  return width >= 0.98 * height || (width >= 0.75 * height && rim >= 0.75);
+}
+
+function continues(run: Run, letters: Box[], box: Box): boolean {
+  const tail = letters.slice(-4).reduce(union);
   const [low, high] = [Math.min(tail[3], box[3]), Math.max(tail[3], box[3])];
-  if (sharedHeight(tail, box) < 0.6 * low) return false;
+  if (sharedHeight(tail, box) < 0.6 * low || box[3] > 2.2 * tail[3]) return false;
   if (box[0] < right(run.box) - 1) return true;
-  return box[3] <= 2.1 * tail[3] && high <= 3 * low && box[0] - right(run.box) <= Math.min(1.1 * high, 1.6 * low);
+  return high <= 2.8 * low && box[0] - right(run.box) <= Math.min(1.2 * high, 1.8 * low);
 }
 
-export function findRuns(blobs: Blob[]): Run[] {
+/** Accents, the dots of i and j, and punctuation that leads a run. */
+function owns({ box: line }: Run, speck: Box): boolean {
+  if (speck[2] > 1.5 * line[3] || speck[0] > right(line) || line[0] - right(speck) > 0.6 * line[3]) return false;
+  const above = right(speck) > line[0] && speck[2] <= 0.8 * line[3] ? Math.max(2, 0.25 * line[3]) : -1;
+  return speck[1] <= bottom(line) + (speck[3] === 1 ? 2 : -1) && line[1] - bottom(speck) <= above;
+}
+
+/** Joins the pieces of a line that a thin letter, fallen into fragments, has broken. */
+function mend(pieces: Run[]): Run[] {
+  const placed = new Grid<Run>();
+  return pieces.filter((piece) => {
+    const { box } = piece;
+    const run = placed.near(grown(box, box[3], 0)).find(({ box: line }) => {
+      const [low, high] = [Math.min(line[3], box[3]), Math.max(line[3], box[3])];
+      if (shareInside(box, line) > 0.9) return true;
+      return sharedHeight(line, box) >= 0.8 * low && high <= 2 * low && box[0] - right(line) <= 0.8 * low;
+    });
+    if (run) Object.assign(run, runOf([...run.parts, ...piece.parts]));
+    placed.add(box, run ?? piece);
+    return !run;
+  });
+}
+
+export function findRuns(blobs: Blob[]): { runs: Run[]; loose: Box[] } {
   const kept = blobs.filter((blob) => blob.box[3] <= TALLEST_LETTER && !isOffcut(blob));
-  const all = new Grid<Blob>();
-  for (const blob of kept) all.add(blob.box, blob);
+  const all = Grid.of(kept.map(({ box }) => box));
   const boxes = kept
-    .filter((blob) => blob.box[3] < 14 || !isOutline(blob, all.near(blob.box)))
+    .filter((blob) => !isOutline(blob, all))
     .map(({ box }) => box)
     .sort((a, b) => a[0] - b[0]);
 
-  const runs: Run[] = [];
+  const letters = new Map<Run, Box[]>();
   const placed = new Grid<Run>();
   const specks: Box[] = [];
   const extend = (run: Run, box: Box) => {
+    run.parts.push(box);
     run.box = union(run.box, box);
-    placed.add(box, run);
+    placed.add([box[0], run.box[1], box[2], run.box[3]], run);
   };
   for (const box of boxes) {
-    const near = placed.near(box, 2 * Math.max(box[3], 10));
-    if (box[3] < LOWEST_LETTER) {
-      // Punctuation carries a run over the gap that it would otherwise leave.
-      const run = near.find((run) => sharedHeight(run.box, box) > 0 && box[0] - right(run.box) <= 0.8 * run.box[3]);
-      if (run && box[2] <= 2 * run.box[3]) extend(run, box);
-      else specks.push(box);
+    const near = placed.near(grown(box, 2 * Math.max(box[3], 10), 0));
+    if (isLetter(box)) {
+      const [best] = near
+        .filter((run) => continues(run, letters.get(run) ?? [], box))
+        .sort((a, b) => sharedHeight(b.box, box) - sharedHeight(a.box, box));
+      const run = best ?? { box, parts: [] };
+      letters.set(run, [...(letters.get(run) ?? []).slice(-3), box]);
+      extend(run, box);
       continue;
     }
-    const [best] = near
-      .filter((run) => continues(run, box))
-      .sort((a, b) => sharedHeight(b.box, box) - sharedHeight(a.box, box));
-    const run = best ?? { box, parts: [] };
-    if (!best) runs.push(run);
-    run.parts.push(box);
-    extend(run, box);
-  }
-  // Accents, the dots of i and j, and punctuation that leads a run.
-  const owned = specks.map((box) => {
-    const reach: Box = [box[0], box[1], box[2], box[3] + 6];
-    const owner = placed.near(reach, 12).find(({ box: line }) => {
-      if (box[2] > 1.5 * line[3] || box[0] > right(line) || line[0] - right(box) > 0.6 * line[3]) return false;
-      return box[1] < bottom(line) && line[1] - bottom(box) <= (right(box) > line[0] ? 0.25 * line[3] : 0);
+    // Punctuation carries a run over the gap that it would otherwise leave.
+    const run = near.find(({ box: line }) => {
+      const level =
+        sharedHeight(line, box) > 0 || (box[3] <= 2 && box[1] >= bottom(line) && box[1] <= bottom(line) + 2);
+      const gap = box[0] - right(line);
+      return level && gap <= 0.8 * line[3] && box[2] <= 1.5 * line[3] && (gap >= -1 || sharedHeight(line, box) > 0);
     });
-    return [box, owner] as const;
-  });
-  for (const [box, owner] of owned) if (owner) owner.box = union(owner.box, box);
-  return runs;
+    if (run) extend(run, box);
+    else specks.push(box);
+  }
+  const owners = specks.map((box) => placed.near(grown(box, 12, 6)).find((run) => owns(run, box)));
+  for (const [index, owner] of owners.entries()) if (owner) extend(owner, specks[index] as Box);
+
+  const loose = specks.filter((_, index) => !owners[index]);
+  const runs = mend([...letters.keys()]);
+  // The parts of an icon can lie in rows, like very short lines of text, but closer together.
+  const short = Grid.of(runs.map(({ box }) => box).filter((box) => box[2] <= WIDEST_ICON_ROW));
+  const isStacked = ({ box }: Run) =>
+    box[2] <= WIDEST_ICON_ROW &&
+    short.near(grown(box, 0, 3)).some((to) => to !== box && intersect(to, grown(box, 0, 3)));
+  return {
+    runs: runs.filter((run) => !isStacked(run)),
+    loose: [...loose, ...runs.filter(isStacked).flatMap(({ parts }) => parts)],
+  };
 }

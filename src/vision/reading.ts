@@ -51,10 +51,13 @@ export const moved = <Item extends { box: Box }>(item: Item, [dx, dy]: Point): I
 /** Splits a line where a gap is wider than a space, or a menu bar would be one target. */
 export function splitAtGaps(words: Word[]): Word[][] {
   const height = Math.max(...words.map(({ box }) => box[3]));
+  const advance =
+    words.reduce((sum, { box }) => sum + box[2], 0) / words.reduce((sum, { text }) => sum + text.length, 0);
+  const widestSpace = Math.max(1.05 * height, 1.55 * advance);
   const lines: Word[][] = [];
   for (const [index, word] of words.entries()) {
     const before = words[index - 1]?.box;
-    if (!before || word.box[0] - before[0] - before[2] > 1.05 * height) lines.push([]);
+    if (!before || word.box[0] - before[0] - before[2] > widestSpace) lines.push([]);
     lines.at(-1)?.push(word);
   }
   return lines;

@@ -11,5 +11,7 @@ export function setupFor(settings: Settings): Setup {
   if (!ready || effective === "none") {
     throw new Failure("backend", `vision cannot read pixels: ${reason}`, fix ?? "Set GLOVEBOX_VISION to basic.");
   }
-  return { mode: "basic", languages: locateLanguages(languagesFor(settings).chosen), scale: settings.ocr_scale };
+  // Tesseract tries the first language first, and Slovenian, which has no q, would turn "square" into "sguare".
+  const codes = settings.tess_lang ? languagesFor(settings).chosen : ["eng", "slv"];
+  return { mode: "basic", languages: locateLanguages(codes), scale: settings.ocr_scale };
 }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { type Box, intersect } from "../base/geometry.ts";
+import { grown } from "./grid.ts";
 import { cut, type Plane } from "./plane.ts";
 
 /** A piece of one text line, dark on white whatever its colours were. */
@@ -8,19 +9,34 @@ export interface Strip extends Plane {
   box: Box;
   /** Equal for equal pixels, wherever they are. */
   key: string;
-  /** How far apart ink and background were, from 0 to 255. */
-  contrast: number;
-  /** The share of its rim that is not background: high in a photo. */
+  /** The share of its rim that is not background, its worst side apart, which may be a border. High in a photo. */
   clutter: number;
 }
 
-export function stripAt(screen: Plane, [x, y, w, h]: Box): Strip {
-  const box = intersect([x - 1, y - 1, w + 2, h + 2], [0, 0, screen.width, screen.height]) as Box;
-  const { width, height, data } = cut(screen, box);
-  const rim: number[] = [];
-  for (let column = 0; column < width; column++) rim.push(data[column] as number, data.at(-1 - column) as number);
-  for (let at = 0; at < data.length; at += width) rim.push(data[at] as number, data[at + width - 1] as number);
-  const background = Uint8Array.from(rim).sort()[rim.length >> 1] as number;
+export function stripAt(screen: Plane, inner: Box): Strip {
+  const box = intersect(grown(inner, 1), [0, 0, screen.width, screen.height]) as Box;
+  const plane = cut(screen, box);
+  const { width, height, data } = plane;
+  const edges: Box[] = [
+    [0, 0, width, 1],
+    [0, height - 1, width, 1],
+    [0, 0, 1, height],
+    [width - 1, 0, 1, height],
+  ];
+  const sides = edges.map((edge) => cut(plane, edge).data);
+  // Counting the inside too settles a rim that is half border.
+  const counts = new Uint32Array(256);
+  for (const side of sides) for (const value of side) counts[value] = (counts[value] as number) + height;
+  for (const value of data) counts[value] = (counts[value] as number) + 1;
+  const background = counts.indexOf(Math.max(...counts));
+
+  // A side that is mostly another shade is a border. Any other may hold the faint tail of a comma.
+  for (const [index, [x, y, across, down]] of edges.entries()) {
+    const side = sides[index] as Uint8Array;
+    const isRim = index < 2 ? height === inner[3] + 2 : width === inner[2] + 2;
+    if (!isRim || side.filter((value) => Math.abs(value - background) > 16).length < 0.4 * side.length) continue;
+    for (let row = y; row < y + down; row++) data.fill(background, row * width + x, row * width + x + across);
+  }
   let [darkest, lightest, balance] = [255, 0, 0];
   for (const value of data) {
     darkest = Math.min(darkest, value);
@@ -31,7 +47,9 @@ export function stripAt(screen: Plane, [x, y, w, h]: Box): Strip {
   for (let at = 0; at < data.length; at++) {
     data[at] = 255 - Math.max(0, Math.round((255 * ((data[at] as number) - background)) / range));
   }
-  const contrast = Math.abs(range);
-  const clutter = rim.filter((value) => Math.abs(value - background) > contrast / 5).length / rim.length;
-  return { width, height, data, box, contrast, clutter, key: `${width} ${hash("sha1", data, "base64")}` };
+  const shares = sides.map(
+    (side) => side.filter((value) => Math.abs((value - background) / range) > 0.2).length / side.length,
+  );
+  const clutter = (shares.reduce((sum, share) => sum + share) - Math.max(...shares)) / 3;
+  return { width, height, data, box, clutter, key: `${width} ${hash("sha1", data, "base64")}` };
 }

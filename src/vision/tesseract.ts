@@ -8,6 +8,7 @@ import { Failure, messageOf } from "../base/errors.ts";
 import { type Language, languageFile } from "./languages.ts";
 import { type Plane, padded, resized } from "./plane.ts";
 import type { Word } from "./reading.ts";
+import type { Recogniser } from "./text.ts";
 
 /** A strip of ordinary screen text is about this high, so `ocr_scale` enlarges such text by its value. */
 const USUAL_HEIGHT = 15;
@@ -17,7 +18,9 @@ const asPgm = ({ width, height, data }: Plane): Buffer =>
   Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), data]);
 
 /** tesseract.js in its worker thread, reading one strip of text at a time. */
-export class Tesseract {
+export class Tesseract implements Recogniser {
+  readonly least = { long: 0.3, short: 0.7 };
+
   private constructor(
     private readonly worker: Worker,
     private readonly crashed: Promise<never>,
@@ -58,7 +61,6 @@ export class Tesseract {
     }
   }
 
-  /** The words, with boxes in the strip's own pixels. */
   async read(strip: Plane): Promise<Word[]> {
     const margin = Math.ceil(strip.height / 3);
     const framed = padded(strip, margin, margin, 255);
