@@ -40,6 +40,20 @@ async function managed(x: Connection): Promise<boolean> {
   return marker !== undefined && (await unlessGone(x.ask("GetGeometry", marker))) !== undefined;
 }
 
+/**
+ * Openbox announces itself before it handles events, and sleeps on those that came in between until another arrives:
+ * an xterm that starts then waits 5 s. So it is asked something until it answers.
+ */
+async function awaitAnswer(x: Connection): Promise<boolean> {
+  const window = x.createWindow();
+  const request = await x.atom("_NET_REQUEST_FRAME_EXTENTS");
+  const answered = async () => {
+    x.client.SendClientMessage(x.root, window, request, 32, []);
+    return (await x.numbers(window, "_NET_FRAME_EXTENTS")).length > 0;
+  };
+  return (await until(answered, { ms: 20_000, every: 5 })) ?? false;
+}
+
 /** Starts openbox, unless the display already has a manager, and starts it again if it dies. */
 export async function startWindowManager(x: Connection, folder: string, env: Record<string, string>): Promise<void> {
   if (await managed(x)) return;
@@ -49,8 +63,7 @@ export async function startWindowManager(x: Connection, folder: string, env: Rec
   // It reloads its compose table at each keymap change, which takes 40 ms unless the table is empty.
   const openbox = await startChild(argv, { env: { ...env, XCOMPOSEFILE: "/dev/null", XDG_CACHE_HOME: folder } });
   const started = performance.now();
-  const up = until(() => managed(x), { ms: 20_000, every: 5 });
-  if (!(await Promise.race([up, openbox.exited.then(() => false)]))) throw startFailure("openbox", openbox);
+  if (!(await Promise.race([awaitAnswer(x), openbox.exited.then(() => false)]))) throw startFailure("openbox", openbox);
   openbox.exited.then(async () => {
     await until(() => performance.now() - started > RESTART_AFTER_MS, { ms: RESTART_AFTER_MS });
     await startWindowManager(x, folder, env).catch(() => {});
