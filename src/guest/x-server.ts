@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+// @ts-types="./x11/x11.d.ts"
+import type { RandR } from "x11";
 import { Failure } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
@@ -9,10 +11,11 @@ import { displayNumber, encodeAuthority, readCookies, xLockPath, xSocketPath } f
 import type { DesktopSpec, ForeignDisplay } from "../protocol/guest.ts";
 import { isListening } from "../protocol/link.ts";
 import { readyLine, requireProgram, startChild, startFailure } from "./children.ts";
-import { Connection } from "./x11/connection.ts";
+import { Connection, replyTo } from "./x11/connection.ts";
 
 /** Where the search goes on when `:N` is taken: past what desktops, ssh and xvfb-run use. */
 const SPARE_DISPLAYS = 300;
+const RESIZE_CHECK_MS = 250;
 
 export interface XServer {
   x: Connection;
@@ -52,6 +55,27 @@ async function claimDisplay({ number, host }: DesktopSpec): Promise<number> {
   throw new Failure("backend", "no X display number is free", "Make /tmp writable, and free some space in it.");
 }
 
+/** Xephyr labels its title as Latin-1 whatever it holds, so anything past ASCII would show garbled. */
+const plain = (title: string): string =>
+  title
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^ -~]/gu, "?");
+
+/** Xephyr follows its window's size but tells no client, the window manager included, until one asks RandR. */
+async function announceResizes(x: Connection): Promise<void> {
+  const randr = await replyTo<RandR>((done) => x.client.require("randr", done));
+  const size = () => x.ask("GetGeometry", x.root).then(({ width, height }) => `${width}x${height}`);
+  let known = await size();
+  const check = async () => {
+    const now = await size();
+    if (now !== known) await replyTo((done) => randr.GetScreenInfo(x.root, done));
+    known = now;
+  };
+  const again = () => void setTimeout(() => check().then(again, again), RESIZE_CHECK_MS);
+  again();
+}
+
 export async function startXServer(spec: DesktopSpec, base: Record<string, string>): Promise<XServer> {
   const { host, width, height } = spec;
   const name = host ? "Xephyr" : "Xvfb";
@@ -64,13 +88,15 @@ export async function startXServer(spec: DesktopSpec, base: Record<string, strin
   writeFileSync(authority, encodeAuthority(number, cookie), { mode: 0o600 });
   const screen = `${width}x${height}x24`;
   const own = host
-    ? ["-screen", screen, "-resizeable", "-no-host-grab", "-title", spec.title]
+    ? ["-screen", screen, "-resizeable", "-no-host-grab", "-title", plain(spec.title)]
     : ["-screen", "0", screen];
   const shared = ["-auth", authority, "-nolisten", "tcp", "-noreset", "-displayfd", "3", "-dpi", "96", "-s", "0"];
   const env = host ? { ...base, DISPLAY: host.display, XAUTHORITY: host.authority ?? "" } : base;
   const server = await startChild([program, `:${number}`, ...own, ...shared], { env, pipes: 1 });
   if (!(await readyLine(server))) throw startFailure(name, server);
-  return { x: await Connection.open(number, cookie), number, authority };
+  const x = await Connection.open(number, cookie);
+  if (host) await announceResizes(x);
+  return { x, number, authority };
 }
 
 export async function attachXServer({ display, authority = "" }: ForeignDisplay): Promise<XServer> {

@@ -18,6 +18,9 @@ import { findHostDisplay } from "./host-display.ts";
 const INHERITED =
   /^(USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|XDG_(DATA|CONFIG)_DIRS|XDG_(DATA|CONFIG|CACHE|STATE)_HOME|FONTCONFIG_\w+|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY)$/;
 
+/** These would lead an app to the person's desktop, so not even GLOVEBOX_PASS_ENV passes them. */
+const WITHHELD = /^(WAYLAND_(DISPLAY|SOCKET)|AT_SPI_BUS_ADDRESS|SESSION_MANAGER)$/;
+
 export interface LaunchRequest extends Size {
   /** Empty for a display with no app. */
   command: string;
@@ -38,7 +41,9 @@ export function requireBuiltIsolation({ isolation }: Settings): void {
 }
 
 function appEnvironment({ pass_env = [] }: Settings): Record<string, string> {
-  const kept = Object.entries(selfEnvironment()).filter(([name]) => INHERITED.test(name) || pass_env.includes(name));
+  const kept = Object.entries(selfEnvironment()).filter(
+    ([name]) => INHERITED.test(name) || (pass_env.includes(name) && !WITHHELD.test(name)),
+  );
   return { ...(Object.fromEntries(kept) as Record<string, string>), HOME: homedir(), PATH: searchPath() };
 }
 

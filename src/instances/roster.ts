@@ -68,6 +68,11 @@ export class Roster {
     return ended ? only.instance : this.choose(running).instance;
   }
 
+  /** The run that a number meant when this server last used it. */
+  lastMet(number: number): string | undefined {
+    return this.met.get(number);
+  }
+
   /** Whether an omitted `instance` could mean any that runs. */
   async hasDefault(): Promise<boolean> {
     const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
@@ -72,11 +73,32 @@ export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">,
   return gone;
 }
 
+/** An app may have left folders that their owner cannot write to, as Go's module cache does in a private home. */
+function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    spawnSync("chmod", ["-R", "u+rwX", folder], { stdio: "ignore" });
+    spawnSync("rm", ["-rf", folder], { stdio: "ignore" });
+  }
+}
+
 /** Ends and deletes whatever an instance has left. */
 export async function clearRun(entry: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
   const gone = await endDesktop(entry, graceMs);
-  rmSync(entry.folder, { recursive: true, force: true, maxRetries: 3 });
+  removeFolder(entry.folder);
   return gone;
 }
 
 export const logPath = (logs: string, instance: number): string => join(logs, `${instance}.log`);
+
+/** Holds the `Hello` of the run that wrote the log, which outlasts it. */
+export const logOriginPath = (logs: string, instance: number): string => join(logs, `${instance}.origin.json`);
+
+export function logOrigin(logs: string, instance: number): Hello | undefined {
+  try {
+    return JSON.parse(readIfPresent(logOriginPath(logs, instance)) ?? "");
+  } catch {
+    return undefined;
+  }
+}

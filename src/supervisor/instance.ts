@@ -2,9 +2,10 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
+import { replaceFile } from "../base/files.ts";
 import type { GuestApi } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
-import { clearRun, type Entry, endDesktop, logPath } from "../protocol/registry.ts";
+import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import { AppLog } from "./app-log.ts";
 import { ElementIds } from "./element-ids.ts";
@@ -54,6 +55,7 @@ export class Instance {
       isolation: "display",
       files_dir: this.places.files,
     };
+    replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
   }
 
   readonly call: Call<GuestApi> = async (method, params, signal) => {

@@ -90,6 +90,7 @@ declare module "x11" {
     seq_num: number;
     pack_stream: { put(request: Buffer): void; submit(): void };
     require<Name extends keyof Extensions>(name: Name, done: Done<Extensions[Name]>): void;
+    require(name: "randr", done: Done<RandR>): void;
     AllocID(): number;
     CreateWindow(
       id: number,
@@ -121,6 +122,10 @@ declare module "x11" {
     SendEvent(window: number, propagate: number, mask: number, event: Partial<XEvent>): void;
     SendClientMessage(to: number, window: number, type: number, bits: number, data: number[], mask?: number): void;
     KillClient(resource: number): void;
+  }
+
+  export interface RandR {
+    GetScreenInfo(window: number, done: Done<unknown>): void;
   }
 
   export interface Display {
