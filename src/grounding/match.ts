@@ -1,5 +1,5 @@
 import { Failure, quote } from "../base/errors.ts";
-import type { ScreenElement } from "../protocol/elements.ts";
+import type { ScreenElement, Sighting } from "../protocol/elements.ts";
 
 const MAX_CANDIDATES = 10;
 
@@ -10,34 +10,47 @@ export const fold = (text: string): string =>
 /** Without the colon, star or dots that follow a field's or a menu item's name. */
 const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
 
-export const mentions = ({ label }: { label: string }, text: string): boolean => fold(label).includes(fold(text));
+type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states">;
 
-/** Higher is better; the earlier tests weigh more than all the later ones together. */
-function rank(element: ScreenElement, text: string): number {
-  const [label, wanted] = [fold(element.label), fold(text)];
-  const at = label.indexOf(wanted);
-  const inWord = (index: number) => /[\p{L}\p{N}]/u.test(label[index] ?? "");
-  const tests = [
-    bare(label) === bare(wanted),
-    element.interactive,
-    !inWord(at - 1) && !inWord(at + wanted.length),
-    !element.states?.includes("offscreen"),
-    element.label.trim() === text.trim(),
-  ];
-  return tests.reduce((score, passed) => score * 2 + Number(passed), 0);
+const includes = (name: string, text: string) =>
+  fold(name).includes(fold(text)) || bare(fold(name)) === bare(fold(text));
+
+export const mentions = ({ label, hints = [] }: Named, text: string): boolean =>
+  [label, ...hints].some((name) => includes(name, text));
+
+/** Higher is better, and 0 is no match. Each test weighs more than all the later ones together. */
+function rank(element: Named, text: string): number {
+  const wanted = fold(text);
+  const ranks = [element.label, ...(element.hints ?? [])].map((name, index) => {
+    if (!includes(name, text)) return 0;
+    const folded = fold(name);
+    const at = folded.indexOf(wanted);
+    const inWord = (place: number) => /[\p{L}\p{N}]/u.test(folded[place] ?? "");
+    const tests = [
+      bare(folded) === bare(wanted),
+      element.interactive,
+      index === 0,
+      !inWord(at - 1) && !inWord(at + wanted.length),
+      !element.states?.includes("offscreen"),
+      name.trim() === text.trim(),
+    ];
+    return tests.reduce((score, passed) => score * 2 + Number(passed), 1);
+  });
+  return Math.max(...ranks);
 }
 
 /** The elements that answer to `text` best: none, one, or a tie. */
-export function bestMatches<Element extends ScreenElement>(elements: Element[], text: string): Element[] {
-  const matching = elements.filter(
-    (element) => mentions(element, text) || bare(fold(element.label)) === bare(fold(text)),
-  );
-  const ranks = matching.map((element) => rank(element, text));
-  const best = ranks.reduce((most, one) => Math.max(most, one), 0);
-  return matching.filter((_, index) => ranks[index] === best);
+export function bestMatches<Element extends Named>(elements: Element[], text: string): Element[] {
+  const ranks = elements.map((element) => rank(element, text));
+  const best = ranks.reduce((most, one) => Math.max(most, one), 1);
+  return elements.filter((_, index) => ranks[index] === best);
 }
 
-export function onlyMatch<Element extends ScreenElement>(elements: Element[], text: string, what: string): Element {
+export function onlyMatch<Element extends ScreenElement & Named>(
+  elements: Element[],
+  text: string,
+  what: string,
+): Element {
   const [first, ...others] = bestMatches(elements, text);
   if (!first)
     throw new Failure("not-found", `no ${what} is labelled ${quote(text)}`, "Call parse_screen to see what is there.");

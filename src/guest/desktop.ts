@@ -1,6 +1,9 @@
 import type { DesktopReady, DesktopSpec } from "../protocol/guest.ts";
 import { Apps } from "./apps.ts";
+import { AccessibilityBus } from "./atspi/bus.ts";
+import { NativeWindows } from "./atspi/native-windows.ts";
 import { Browsers } from "./browser/browsers.ts";
+import { Scene } from "./elements/scene.ts";
 import { baseEnvironment } from "./environment.ts";
 import { Input } from "./input.ts";
 import { Journal } from "./journal.ts";
@@ -25,7 +28,10 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
   const bus = await startSessionBus(spec.folders.runtime, { ...base, ...display });
   const exports = { ...display, DBUS_SESSION_BUS_ADDRESS: bus };
   const env = { ...base, ...exports };
-  await startWindowManager(x, spec.folders.runtime, env);
+  const [accessibility] = await Promise.all([
+    AccessibilityBus.open(bus),
+    startWindowManager(x, spec.folders.runtime, env),
+  ]);
 
   const journal = new Journal();
   const screen = new Screen(x);
@@ -36,9 +42,23 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
   const browsers = new Browsers(spec, windows, journal);
   const input = new Input(x, windows, barrier, browsers);
   const apps = new Apps({ env, onOutput }, staging, browsers, windows, arranger);
+  const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility));
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
-  return { ready, x, journal, screen, windows, arranger, staging, browsers, input, apps, clipboard: new Clipboard(x) };
+  return {
+    ready,
+    x,
+    journal,
+    screen,
+    windows,
+    arranger,
+    staging,
+    browsers,
+    input,
+    apps,
+    scene,
+    clipboard: new Clipboard(x),
+  };
 }
 
 async function noteNewWindows(x: Connection, windows: Windows, journal: Journal): Promise<void> {

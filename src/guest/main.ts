@@ -3,8 +3,10 @@ import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
 import { Link } from "../protocol/link.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
+import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import { type Desktop, startDesktop } from "./desktop.ts";
+import { clickElement, fill } from "./elements/actions.ts";
 
 /** Serves one supervisor on the standard streams, until that link or the display closes. */
 export async function runGuest(): Promise<void> {
@@ -41,17 +43,14 @@ export async function runGuest(): Promise<void> {
     press: ({ chords }, signal) => desktop.input.press(chords, signal),
     setClipboard: ({ text }) => desktop.clipboard.set(text).then(() => ({})),
     changeWindow: (change) => desktop.arranger.change(change),
-    clickElement: () => Promise.reject(),
-    fill: () => Promise.reject(),
-    browser: () => Promise.reject(),
+    clickElement: (params, signal) => clickElement(desktop, params, signal),
+    fill: (params, signal) => fill(desktop, params, signal),
+    browser: (params, signal) => runBrowserCommand(desktop, params, signal),
     upload: (params, signal) => upload(desktop, params, signal),
 
     size: () => desktop.screen.size(),
     clipboard: () => desktop.clipboard.get(),
-    async scan() {
-      const layers = (await desktop.windows.layers()).map(({ id, box }) => ({ id, box }));
-      return { elements: [], layers, blind: layers.map(({ box }) => box), warnings: [] };
-    },
+    scan: ({ trees, query }) => desktop.scene.scan(trees, query),
     files: ({ limit }) => desktop.staging.list(limit),
     async windows() {
       const { windows } = desktop;

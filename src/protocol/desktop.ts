@@ -113,7 +113,7 @@ export interface Target {
 }
 
 export interface Filled extends Acted {
-  label: string;
+  label?: string;
   /** Null where the field cannot be read. */
   verified: boolean | null;
   /** Never a password. */
@@ -146,7 +146,7 @@ export interface InputApi {
   press(params: { chords: Chord[] }): Typed;
   setClipboard(params: { text: string }): Nothing;
   changeWindow(params: WindowChange): { window: WindowInfo | null; warnings: string[] };
-  clickElement(params: Target & { button: number }): Acted & { center: Point; label: string };
+  clickElement(params: Target & { button: number }): Acted & { center: Point; label?: string };
   fill(params: Target & { value: string; submit: boolean }): Filled;
   browser(params: BrowserRequest): BrowserReply;
   upload(params: {

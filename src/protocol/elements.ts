@@ -4,17 +4,28 @@ export type ElementType =
   "text" | "icon" | "button" | "link" | "input" | "checkbox" | "radio" | "select" | "slider" | "tab" | "item" | "image";
 export type ElementState = "checked" | "disabled" | "focused" | "expanded" | "selected" | "offscreen";
 
-interface Described {
+interface Content {
   type: ElementType;
   label: string;
+  value?: string;
+  states?: ElementState[];
+  options?: string[];
+}
+
+/** What a tree says of an element. */
+export interface Traits extends Content {
+  /** Set where the label is only a placeholder or a guess, which text beside the element should replace. */
+  naming?: "hint" | "guess";
+  /** Other names that it answers to. */
+  hints?: string[];
+}
+
+interface Described extends Content {
   interactive: boolean;
   /** A point that hits it: the middle, unless something covers that. */
   center: Point;
   box: Box;
   source: "dom" | "atspi" | "ocr" | "detector";
-  value?: string;
-  states?: ElementState[];
-  options?: string[];
   confidence?: number;
 }
 
@@ -24,7 +35,7 @@ export interface ScreenElement extends Described {
 }
 
 /** An element as it was found. Its key says how to find it again, and is never another element's. */
-export interface Sighting extends Described {
+export interface Sighting extends Described, Traits {
   key: string;
 }
 

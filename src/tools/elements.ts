@@ -1,5 +1,6 @@
 import { Failure } from "../base/errors.ts";
 import { type Box, type Frame, intersect } from "../base/geometry.ts";
+import { labelFields } from "../grounding/labels.ts";
 import { keyPixels, merge, type Reading, readingOrder } from "../grounding/merge.ts";
 import type { ScreenElement, Sighting } from "../protocol/elements.ts";
 import { chooseMode } from "../vision/status.ts";
@@ -10,8 +11,8 @@ export const USUAL_READING: Reading = { source: "auto", granularity: "line", box
 
 export interface Survey {
   elements: ScreenElement[];
-  /** How to find each element again, by id. */
-  keys: Map<number, string>;
+  /** By id: how to find each element again, and what else it answers to. */
+  sightings: Map<number, Sighting>;
   /** How the pixels were read, or why they were not. */
   details: Record<string, unknown>;
   frame?: Frame;
@@ -26,7 +27,7 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     throw new Failure("backend", mode.reason, mode.fix ?? "Run `glovebox check`.");
   const scan = await call.ask("scan", { trees: reading.source !== "vision", query });
   const details: Survey["details"] = { vision: mode.effective };
-  let sightings: Sighting[] = scan.elements;
+  let sightings = labelFields(scan.elements);
   let frame: Frame | undefined;
   if (mode.effective === "none") {
     details.note =
@@ -41,21 +42,18 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     const { elements, warnings, ...timing } = await call.session.pixels.read(frame, { ...reading, areas }, call.signal);
     call.warnings.push(...warnings);
     Object.assign(details, timing);
-    sightings = merge(scan.elements, keyPixels(elements, scan.layers, reading), scan.blind);
+    sightings = merge(sightings, keyPixels(elements, scan.layers, reading), scan.blind);
   }
   const partial = scan.warnings.length > 0 && !frame;
   const ordered = readingOrder(sightings);
   const { ids } = await call.ask("identify", {
     elements: ordered.map(({ key, type, label, box }) => ({ key, type, label, box })),
   });
-  const elements = ordered.map(({ key: _, type, label, interactive, center, box, source, ...rest }, index) => {
-    return { id: ids[index] as number, type, label, interactive, center, box, source, ...rest };
-  });
-  return {
-    elements,
-    keys: new Map(ordered.map(({ key }, index) => [ids[index] as number, key])),
-    details,
-    frame,
-    partial,
-  };
+  const byId = new Map(ordered.map((sighting, index) => [ids[index] as number, sighting]));
+  const elements = [...byId].map(
+    ([id, { type, label, interactive, center, box, source, value, states, options, confidence }]) => {
+      return { id, type, label, interactive, center, box, source, value, states, options, confidence };
+    },
+  );
+  return { elements, sightings: byId, details, frame, partial };
 }

@@ -31,7 +31,7 @@ export async function parseScreen(call: Call, reading: Reading, selection: Selec
   const told = await call.told();
   if (!query && !region) told.screen = { elements: onScreen, reading };
   const matching = (region ? onScreen.filter(({ center }) => contains(region, center)) : survey.elements).filter(
-    (element) => mentions(element, query),
+    (element) => !query || mentions(survey.sightings.get(element.id) ?? element, query),
   );
   const wanted = matching.slice(offset, offset + PAGE);
   const elements = fitItems<unknown>(compact ? wanted.map(compactLine) : wanted);

@@ -64,6 +64,10 @@ export class Browsers {
     await until(loaded, { ms: FIRST_LOAD_MS, signal });
   }
 
+  get withoutDevTools(): boolean {
+    return !this.spec.devtools;
+  }
+
   tabs(): Tab[] {
     return [...this.running].flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
   }

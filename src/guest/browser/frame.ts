@@ -16,6 +16,10 @@ type Arguments<Name extends keyof PageAgent> =
 
 /** One document of a tab, reached through the agent that runs in its isolated world. */
 export class Frame {
+  /** The number that its parent's agent has for the element that holds it. */
+  owner: number | undefined;
+  probed = false;
+
   constructor(
     private readonly devtools: DevTools,
     readonly id: string,
@@ -37,6 +41,16 @@ export class Frame {
   async handle<Name extends keyof PageAgent>(method: Name, args: Arguments<Name>): Promise<Handle | undefined> {
     const { objectId } = await this.invoke(method, args as never, false, ANSWER_MS);
     return objectId ? new Handle(objectId) : undefined;
+  }
+
+  /** The agent's handle on a node that DevTools has named. */
+  async resolve(backendNodeId: number): Promise<Handle> {
+    const { object } = await this.send("DOM.resolveNode", {
+      backendNodeId,
+      executionContextId: this.context.id,
+      objectGroup: "glovebox",
+    });
+    return new Handle(object.objectId ?? "");
   }
 
   release(): void {

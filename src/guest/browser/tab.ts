@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { Failure } from "../../base/errors.ts";
-import type { Box } from "../../base/geometry.ts";
+import type { Box, Point } from "../../base/geometry.ts";
 import type { Dialog, WindowInfo } from "../../protocol/desktop.ts";
 import type { Journal } from "../journal.ts";
 import { type DevTools, type DevToolsEvent, PageFrozen, unlessRefused } from "./devtools.ts";
@@ -27,6 +27,8 @@ export class DialogOpen extends Failure {
 /** Where a page lies on the screen. `scale` is screen pixels to a CSS pixel. */
 export interface View {
   box: Box;
+  /** Changes whenever the page may have moved within its window. */
+  sizes: string;
   scale: number;
   hoverIsStale: boolean;
 }
@@ -34,8 +36,17 @@ export interface View {
 /** A browser tab, with the frames of all its processes. */
 export class Tab {
   readonly frames = new Map<string, Frame>();
+  /** For each frame: its parent's id, and the context in which the page's own scripts run. */
+  readonly parents = new Map<string, string>();
+  readonly mainContexts = new Map<string, string>();
+  /** Where the browser's own interface last said that the page lies in its window, and for which sizes. */
+  measured: { sizes: string; size: Point; offset: Point } | undefined;
+  /** The HTTP status of the last document. */
+  status: number | undefined;
   readonly targetId: string;
   dialog: Dialog | undefined;
+  /** What an open prompt offers. */
+  defaultAnswer = "";
   crashed = false;
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
@@ -159,8 +170,10 @@ export class Tab {
         0,
         Math.min(Math.round((window.width - width) / 2), (16 * scale) / (metrics.cssVisualViewport.zoom ?? 1)),
       );
-      const box: Box = [window.x + border, window.y + window.height - height - border, width, height];
-      return { box, scale, hoverIsStale: page.hoverIsStale };
+      const sizes = String([window.width, window.height, width, height]);
+      const [left, down] =
+        this.measured?.sizes === sizes ? this.measured.offset : [border, window.height - height - border];
+      return { box: [window.x + left, window.y + down, width, height], sizes, scale, hoverIsStale: page.hoverIsStale };
     };
     return this.unblocked(measure).catch(() => undefined);
   }
@@ -178,6 +191,7 @@ export class Tab {
       case "Runtime.executionContextCreated": {
         const { context } = event.params;
         const frameId = context.auxData?.frameId;
+        if (context.auxData?.isDefault && frameId) this.mainContexts.set(frameId, context.uniqueId);
         if (context.name !== WORLD || !frameId) return;
         this.frames.set(
           frameId,
@@ -198,6 +212,7 @@ export class Tab {
         this.lastShownAt = Math.max(this.lastShownAt, this.shownAt);
         return;
       case "Page.javascriptDialogOpening":
+        this.defaultAnswer = event.params.defaultPrompt ?? "";
         this.dialog = { type: event.params.type, message: clip(event.params.message) };
         return;
       case "Page.javascriptDialogClosed":
@@ -211,15 +226,30 @@ export class Tab {
         if (event.params.frameId === this.targetId) this.loading = true;
         this.pending.set(event.params.frameId, { at: Date.now(), sessionId });
         return;
-      case "Page.frameStoppedLoading":
+      case "Page.frameAttached":
+        this.parents.set(event.params.frameId, event.params.parentFrameId);
+        return;
       case "Page.frameDetached":
+        this.pending.delete(event.params.frameId);
+        // A swap moves the frame to another process, under the same parent.
+        if (event.params.reason === "swap") return;
+        this.parents.delete(event.params.frameId);
+        this.mainContexts.delete(event.params.frameId);
+        return;
+      case "Network.responseReceived":
+        if (event.params.type === "Document" && event.params.frameId === this.targetId)
+          this.status = event.params.response.status;
+        return;
+      case "Page.frameStoppedLoading":
         if (event.params.frameId === this.targetId) this.loading = false;
         this.pending.delete(event.params.frameId);
         return;
       case "Page.frameNavigated": {
-        const { id, loaderId } = event.params.frame;
+        const { id, loaderId, parentId } = event.params.frame;
+        if (parentId) this.parents.set(id, parentId);
         if (id !== this.targetId) return;
         this.crashed = false;
+        if (event.params.type === "BackForwardCacheRestore") this.status = undefined;
         for (const [key, { loader }] of this.pending) if (loader && loader !== loaderId) this.pending.delete(key);
         this.noteNavigation();
         return;

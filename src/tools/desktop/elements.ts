@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Failure, quote } from "../../base/errors.ts";
-import { shareInside } from "../../base/geometry.ts";
+import { type Point, shareInside } from "../../base/geometry.ts";
 import { fold, onlyMatch } from "../../grounding/match.ts";
 import { isPixelKey, readPixelKey } from "../../grounding/merge.ts";
 import type { Remembered, ScreenElement } from "../../protocol/elements.ts";
@@ -25,23 +25,19 @@ async function target(
   fieldsOnly = false,
 ): Promise<Remembered & { id: number; now?: ScreenElement }> {
   if (id !== undefined) return { id, ...(await call.ask("recall", { id })) };
-  const { elements, keys } = await surveyScreen(call, { ...USUAL_READING, source: fieldsOnly ? "a11y" : "auto" }, text);
-  const now = fieldsOnly
-    ? onlyMatch(
-        elements.filter(({ type }) => FIELDS.includes(type)),
-        text,
-        "field",
-      )
-    : onlyMatch(elements, text, "element");
-  return { ...now, key: keys.get(now.id) ?? "", now };
+  const { sightings } = await surveyScreen(call, { ...USUAL_READING, source: fieldsOnly ? "a11y" : "auto" }, text);
+  const elements = [...sightings].map(([id, sighting]) => ({ ...sighting, id }));
+  const wanted = fieldsOnly ? elements.filter(({ type }) => FIELDS.includes(type)) : elements;
+  const now = onlyMatch(wanted, text, fieldsOnly ? "field" : "element");
+  return { ...now, now };
 }
 
 /** Reads the pixels again: an element that only they show has nothing else to be found by. */
 async function findPixels(call: Call, { id, key, label, box }: Remembered & { id: number }): Promise<ScreenElement> {
   const { window, ...reading } = readPixelKey(key);
-  const { elements, keys } = await surveyScreen(call, reading);
+  const { elements, sightings } = await surveyScreen(call, reading);
   const inWindow = (element: ScreenElement) => {
-    const other = keys.get(element.id) ?? "";
+    const other = sightings.get(element.id)?.key ?? "";
     return isPixelKey(other) && readPixelKey(other).window === window;
   };
   const inPlace = (element: ScreenElement) =>
@@ -64,12 +60,12 @@ export const clickElement = defineTool({
   check: ({ id, text }) => requireOne(id, text, "text"),
   async run({ id, text, button }, call) {
     const element = await target(call, id, text);
-    let clicked: Pick<ScreenElement, "center" | "label">;
+    let clicked: { center: Point; label?: string };
     if (isPixelKey(element.key)) {
       clicked = element.now ?? (await findPixels(call, element));
       await call.ask("click", { point: clicked.center, button, count: 1, modifiers: [] });
     } else clicked = await call.ask("clickElement", { key: element.key, name: nameOf(element), button });
-    const { center, label } = clicked;
+    const { center, label = element.label } = clicked;
     return { detail: `clicked ${element.type} ${element.id}`, element: element.id, center, label };
   },
 });
@@ -96,6 +92,6 @@ export const fill = defineTool({
       value,
       submit,
     });
-    return { element: element.id, ...filled };
+    return { element: element.id, ...filled, label: filled.label ?? element.label };
   },
 });

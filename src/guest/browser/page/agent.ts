@@ -1,11 +1,35 @@
+import { randomBytes } from "node:crypto";
+import { pageControls } from "./controls.ts";
+import { pageFields } from "./fields.ts";
 import { inputWatch } from "./input-watch.ts";
+import { pageNames } from "./names.ts";
+import { listenerProbe } from "./probe.ts";
+import { pageReach } from "./reach.ts";
+import { pageScanner } from "./scan.ts";
+import { pageSight } from "./sight.ts";
+import { pageTree } from "./tree.ts";
+import { pageWalk } from "./walk.ts";
 
 // The functions in this folder run inside pages, as their own source text. Each may use only its arguments and the DOM.
 
 export const WORLD = "glovebox";
 export const VISIBILITY_BINDING = "gloveboxVisibility";
+/** Random, so that a page cannot listen for it. */
+const PROBE_EVENT = randomBytes(8).toString("hex");
 
-function pageAgent(binding: string, watch: ReturnType<typeof inputWatch>) {
+const PARTS = {
+  inputWatch,
+  pageTree,
+  pageSight,
+  pageNames,
+  pageControls,
+  pageWalk,
+  pageScanner,
+  pageReach,
+  pageFields,
+};
+
+function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   if (window === top) {
     const report = () =>
       (globalThis as unknown as Record<string, (state: string) => void>)[binding]?.(document.visibilityState);
@@ -13,15 +37,37 @@ function pageAgent(binding: string, watch: ReturnType<typeof inputWatch>) {
     addEventListener("pageshow", report, true);
     report();
   }
+  const watch = parts.inputWatch();
+  const tree = parts.pageTree();
+  const sight = parts.pageSight(tree);
+  const names = parts.pageNames(tree);
+  const controls = parts.pageControls(tree, names, probeEvent);
+  const scanner = parts.pageScanner(tree, sight, names, controls, parts.pageWalk(tree, sight, controls));
 
-  function select(selector: string, root: ParentNode = document): Element[] {
-    const inner = [...root.querySelectorAll("*")].flatMap(({ shadowRoot }) =>
-      shadowRoot ? select(selector, shadowRoot) : [],
-    );
-    return [...root.querySelectorAll(selector), ...inner];
+  /** `innerText` leaves out what shadow roots hold. */
+  function textOf(element: Element): string {
+    if (
+      element.checkVisibility() &&
+      !tree.shadowOf(element) &&
+      element.localName !== "slot" &&
+      ![...element.querySelectorAll("*")].some((one) => tree.shadowOf(one) || one.localName === "slot")
+    ) {
+      return (element as HTMLElement).innerText ?? element.textContent;
+    }
+    if (getComputedStyle(element).display === "none") return "";
+    const parts = [...tree.childrenOf(element)].map((child) => {
+      if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
+      return getComputedStyle(child).display.startsWith("inline") ? textOf(child) : `\n${textOf(child)}\n`;
+    });
+    return parts
+      .join("")
+      .replace(/ *\n\s*/g, "\n")
+      .trim();
   }
 
   return {
+    ...parts.pageReach(tree, sight, names, controls, scanner),
+    ...parts.pageFields(tree, sight, names, controls, scanner),
     received: watch.received,
     painted: watch.painted,
     state: () => ({
@@ -32,13 +78,29 @@ function pageAgent(binding: string, watch: ReturnType<typeof inputWatch>) {
       pixelRatio: devicePixelRatio,
       hoverIsStale: watch.hoverIsStale(),
     }),
-    count: (selector: string) => select(selector).length,
-    select: (selector: string) => select(selector)[0],
-    isFileInput: (node: Node) => node instanceof HTMLInputElement && node.type === "file",
+    scan: scanner.scan,
+    text: (longest: number) => textOf(document.body ?? document.documentElement).slice(0, longest),
+    title: () => document.title,
+    numberOf: (node: Node) => tree.numberOf(node as Element),
+    node: (number: number) => tree.byNumber(number),
+    adoptRoot: tree.adoptRoot,
+    select: (selector: string) => tree.select(selector).slice(0, 100).map(tree.numberOf),
+    /** The file input that an element is, or is the label of. */
+    fileInput(number: number) {
+      const element = tree.byNumber(number);
+      const input = element?.closest("label")?.control ?? element;
+      return input instanceof HTMLInputElement && input.type === "file"
+        ? { number: tree.numberOf(input), disabled: input.matches(":disabled") }
+        : undefined;
+    },
   };
 }
 
 export type PageAgent = ReturnType<typeof pageAgent>;
 
-export const agentSource = (): string =>
-  `globalThis.glovebox ??= (${pageAgent})(${JSON.stringify(VISIBILITY_BINDING)}, (${inputWatch})());`;
+export function agentSource(): string {
+  const parts = Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`);
+  return `globalThis.glovebox ??= (${pageAgent})({${parts}}, "${VISIBILITY_BINDING}", "${PROBE_EVENT}");`;
+}
+
+export const probeSource = (): string => `(${listenerProbe})("${PROBE_EVENT}")`;

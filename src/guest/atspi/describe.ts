@@ -1,0 +1,192 @@
+import { area, type Box } from "../../base/geometry.ts";
+import type { Traits } from "../../protocol/elements.ts";
+import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
+import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
+import type { Accessible } from "./tree.ts";
+
+const LABELLED_BY = 2;
+const MAX_LABEL = 200;
+const MAX_VALUE = 300;
+const MAX_TEXT = 1000;
+const MAX_READ = 200_000;
+const MAX_OPTIONS = 40;
+const DRAWN = roles("canvas", "drawingArea", "image", "icon");
+const PLAIN = roles("filler", "panel", "unknown", "viewport", "scrollPane");
+const FIELDS = /^(input|select|slider|checkbox|radio)$/;
+
+export interface Described extends Traits {
+  node: Accessible;
+  interactive: boolean;
+}
+
+const tidy = (text = "") => text.replace(/[\s\ufffc]+/g, " ").trim();
+const shorten = (text: string, longest: number) => (text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
+
+export function* descendants(node: Accessible): Generator<Accessible> {
+  for (const child of node.children) {
+    yield child;
+    yield* descendants(child);
+  }
+}
+
+export async function readText(bus: AccessibilityBus, ref: Ref, longest = MAX_READ): Promise<string | undefined> {
+  const length = await bus.get<number>(ref, "Text.CharacterCount");
+  return length
+    ? bus.call<string>(ref, "Text.GetText", "ii", 0, Math.min(length, longest))
+    : length === 0
+      ? ""
+      : undefined;
+}
+
+export const readName = async (bus: AccessibilityBus, ref: Ref | undefined): Promise<string> =>
+  ref && !isNull(ref) ? tidy(await bus.get<string>(ref, "Accessible.Name")) : "";
+
+/** Turns a tree into elements, asking for the text, values and labels that the tree itself does not hold. */
+export class Describer {
+  /** Drawings and custom widgets: only their pixels say what they show. */
+  readonly blind: Box[] = [];
+
+  constructor(
+    private readonly bus: AccessibilityBus,
+    private readonly query: string,
+  ) {}
+
+  async describe(node: Accessible, said: string[] = []): Promise<Described[]> {
+    const own = await this.own(node);
+    if (!node.branches && node.visible && !own?.interactive) {
+      const [, , width, height] = node.visible;
+      if (DRAWN.has(node.role) ? width >= 100 && height >= 20 : PLAIN.has(node.role) && width >= 100 && height >= 60)
+        this.blind.push(node.visible);
+    }
+    const repeats = own && !own.interactive && said.some((text) => text.includes(own.label));
+    // A tab's label covers its header alone, although its page is its child.
+    const known = own && node.role !== ROLE.pageTab ? [...said, own.label, own.value ?? ""] : said;
+    const inner = (await Promise.all(node.children.map((child) => this.describe(child, known)))).flat();
+    if (!own || repeats) return inner;
+    const same = (other: Described) =>
+      other.interactive && other.node.visible && node.visible && area(other.node.box) > 0.6 * area(node.box);
+    // A combo box is built from a button, and a menu button from a toggle: one element is enough.
+    if (own.type === "select")
+      return [
+        own,
+        ...inner
+          .filter(({ type }) => type !== "button")
+          .map((one) =>
+            one.type === "input" && one.naming
+              ? { ...one, label: own.naming ? "" : own.label, naming: own.naming }
+              : one,
+          ),
+      ];
+    const twin = own.interactive && node.role !== ROLE.pageTab && node.role !== ROLE.menu && inner.find(same);
+    if (twin)
+      return inner.map((one) =>
+        one === twin && one.naming && !own.naming ? { ...one, label: own.label, naming: undefined } : one,
+      );
+    return own.naming && own.type === "item" && inner.length ? inner : [own, ...inner];
+  }
+
+  private async own(node: Accessible): Promise<Described | undefined> {
+    const { ref, role, states: bits, box } = node;
+    let type = typeOfRole(role);
+    if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.branches) type = "text";
+    if (!type || box[2] < 2 || box[3] < 2 || (role === ROLE.menu && !node.name)) return undefined;
+    let name = tidy(node.name);
+    if (type === "input" && role === ROLE.text && !has(bits, "editable") && !has(bits, "focusable")) type = "text";
+    if (type === "image")
+      return name && box[2] >= 48 ? { node, type, label: shorten(name, MAX_LABEL), interactive: false } : undefined;
+    if (type === "text") {
+      const whole = role === ROLE.label && name ? name : ((await readText(this.bus, ref)) ?? name);
+      const label = tidy(
+        this.excerpt(role === ROLE.terminal ? whole.trimEnd() : whole, MAX_TEXT, role === ROLE.terminal),
+      );
+      return label ? { node, type, label, interactive: false } : undefined;
+    }
+    const [content, related] = await Promise.all([
+      this.content(node, type),
+      FIELDS.test(type) ? this.labelledBy(ref) : "",
+    ]);
+    const states = statesOf(bits, role);
+    if (role === ROLE.tableCell) {
+      // A spreadsheet names each cell by its address, and a list by its text.
+      if (content.value === "" && /^[A-Z]+\d+$/.test(name) && !has(bits, "focused")) return undefined;
+      if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];
+      if (!name && !node.branches && box[2] > 40) return undefined;
+    }
+    if (type === "select" && (!content.value || content.value === name))
+      [name, content.value] = ["", content.value || name];
+    const shown = FIELDS.test(type)
+      ? []
+      : [...descendants(node)].filter((one) => one.role === ROLE.label || one.role === ROLE.tableCell);
+    const label =
+      (type === "input" || type === "slider" ? related || name : name || related) ||
+      (role === ROLE.pageTab ? "" : tidy(shown.map((one) => one.name).join(" ")));
+    const hint = label ? "" : await this.hint(node);
+    const naming = label || (hint && !FIELDS.test(type)) ? undefined : hint ? "hint" : "guess";
+    const fallback = FIELDS.test(type) ? "" : "icon";
+    return {
+      node,
+      type,
+      label: shorten(label || hint || fallback, MAX_LABEL),
+      naming,
+      interactive: true,
+      ...content,
+      states: states.length ? states : undefined,
+    };
+  }
+
+  private async content({ ref, role }: Accessible, type: string): Promise<Pick<Traits, "value" | "options">> {
+    const { bus } = this;
+    if (type === "slider")
+      return {
+        value: await bus
+          .get<number>(ref, "Value.CurrentValue")
+          .then((value) => (value === undefined ? value : String(Number(value.toFixed(6))))),
+      };
+    if (type === "select") return readChoices(bus, ref);
+    if (role === ROLE.password || (type !== "input" && role !== ROLE.tableCell)) return {};
+    const text = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
+    // GTK 4 gives a masked entry the plain role, with dots for text.
+    return { value: text === undefined || /^[•●*]+$/.test(text) ? undefined : this.excerpt(text, MAX_VALUE) };
+  }
+
+  private excerpt(text: string, longest: number, fromEnd = false): string {
+    const at = this.query ? text.toLowerCase().indexOf(this.query.toLowerCase()) : -1;
+    const from = text.length <= longest ? 0 : Math.max(0, at >= 0 ? at - 60 : fromEnd ? text.length - longest + 1 : 0);
+    return shorten(`${from ? "…" : ""}${text.slice(from)}`, longest);
+  }
+
+  private async labelledBy(ref: Ref): Promise<string> {
+    const relations = await this.bus.call<[number, Ref[]][]>(ref, "Accessible.GetRelationSet");
+    return readName(this.bus, relations?.find(([type]) => type === LABELLED_BY)?.[1][0]);
+  }
+
+  /** A tooltip, a placeholder, or the name of the icon. */
+  private async hint(node: Accessible): Promise<string> {
+    const [description, attributes] = await Promise.all([
+      this.bus.get<string>(node.ref, "Accessible.Description"),
+      this.bus.call<Record<string, string>>(node.ref, "Accessible.GetAttributes"),
+    ]);
+    const icon = [...descendants(node)].find((one) => DRAWN.has(one.role))?.name;
+    return tidy(
+      attributes?.["placeholder-text"] || description || icon?.replace(/-symbolic$/, "").replaceAll("-", " "),
+    );
+  }
+}
+
+/** A combo box's choice and options, which hang in a menu or list below it even while that is closed. */
+export async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
+  const [chosen, children = []] = await Promise.all([
+    bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0),
+    bus.call<Ref[]>(ref, "Accessible.GetChildren"),
+  ]);
+  const childRoles = await Promise.all(
+    children.slice(0, 5).map((child) => bus.call<number>(child, "Accessible.GetRole")),
+  );
+  const list = children[childRoles.findIndex((role) => role === ROLE.menu || role === ROLE.list)];
+  const count = (list && (await bus.get<number>(list, "Accessible.ChildCount"))) ?? 0;
+  const option = async (_: unknown, index: number) =>
+    readName(bus, await bus.call<Ref>(list as Ref, "Accessible.GetChildAtIndex", "i", index));
+  const options = (await Promise.all(Array.from({ length: Math.min(count, MAX_OPTIONS) }, option))).filter(Boolean);
+  if (count > MAX_OPTIONS) options.push(`… ${count - MAX_OPTIONS} more`);
+  return { value: await readName(bus, chosen), options: options.length ? options : undefined };
+}

@@ -1,0 +1,112 @@
+import type { ElementState, ElementType } from "../../protocol/elements.ts";
+
+// The numbers of AtspiRole and AtspiStateType.
+
+export const ROLE = {
+  canvas: 6,
+  checkBox: 7,
+  checkMenuItem: 8,
+  columnHeader: 10,
+  comboBox: 11,
+  dial: 15,
+  dialog: 16,
+  drawingArea: 18,
+  filler: 20,
+  icon: 26,
+  image: 27,
+  label: 29,
+  list: 31,
+  listItem: 32,
+  menu: 33,
+  menuBar: 34,
+  menuItem: 35,
+  pageTab: 37,
+  panel: 39,
+  password: 40,
+  popupMenu: 41,
+  progressBar: 42,
+  pushButton: 43,
+  radioButton: 44,
+  radioMenuItem: 45,
+  scrollBar: 48,
+  scrollPane: 49,
+  slider: 51,
+  spinButton: 52,
+  statusBar: 54,
+  table: 55,
+  tableCell: 56,
+  tableColumnHeader: 57,
+  terminal: 60,
+  text: 61,
+  toggleButton: 62,
+  toolTip: 64,
+  tree: 65,
+  treeTable: 66,
+  unknown: 67,
+  viewport: 68,
+  paragraph: 73,
+  entry: 79,
+  caption: 81,
+  heading: 83,
+  link: 88,
+  treeItem: 91,
+  documentWeb: 95,
+  listBox: 98,
+  static: 116,
+  menuButton: 129,
+  switch: 130,
+} as const;
+
+export const STATE = {
+  checked: 4,
+  editable: 7,
+  enabled: 8,
+  expanded: 10,
+  focusable: 11,
+  focused: 12,
+  modal: 16,
+  multiLine: 17,
+  pressed: 20,
+  selected: 23,
+  sensitive: 24,
+  showing: 25,
+  vertical: 29,
+  visible: 30,
+  managesDescendants: 31,
+} as const;
+
+type RoleName = keyof typeof ROLE;
+export const roles = (...names: RoleName[]): Set<number> => new Set(names.map((name) => ROLE[name]));
+
+const TYPES: [ElementType, Set<number>][] = [
+  ["button", roles("pushButton", "toggleButton", "menuButton", "columnHeader", "tableColumnHeader")],
+  ["link", roles("link")],
+  ["input", roles("text", "entry", "password", "spinButton")],
+  ["checkbox", roles("checkBox", "checkMenuItem", "switch")],
+  ["radio", roles("radioButton", "radioMenuItem")],
+  ["select", roles("comboBox")],
+  ["slider", roles("slider", "dial")],
+  ["tab", roles("pageTab")],
+  ["item", roles("menu", "menuItem", "listItem", "tableCell", "treeItem")],
+  [
+    "text",
+    roles("label", "static", "heading", "paragraph", "caption", "statusBar", "toolTip", "terminal", "progressBar"),
+  ],
+  ["image", roles("image", "icon")],
+];
+
+export const typeOfRole = (role: number): ElementType | undefined => TYPES.find(([, set]) => set.has(role))?.[0];
+
+/** `bits` is the first word of a state set, which holds all the states that matter here. */
+export const has = (bits: number, state: keyof typeof STATE): boolean => ((bits >>> STATE[state]) & 1) === 1;
+
+export function statesOf(bits: number, role: number): ElementState[] {
+  const flags: Partial<Record<ElementState, boolean>> = {
+    checked: has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed")),
+    disabled: !has(bits, "sensitive") && !has(bits, "enabled"),
+    focused: has(bits, "focused"),
+    expanded: has(bits, "expanded"),
+    selected: has(bits, "selected"),
+  };
+  return (Object.keys(flags) as ElementState[]).filter((state) => flags[state]);
+}

@@ -1,0 +1,214 @@
+import type { Box, Point } from "../../../base/geometry.ts";
+import type { ElementType, Traits } from "../../../protocol/elements.ts";
+import type { Controls } from "./controls.ts";
+import type { Names } from "./names.ts";
+import type { Sight } from "./sight.ts";
+import type { Tree } from "./tree.ts";
+import type { Candidate, Walk } from "./walk.ts";
+
+/** An element in its frame's CSS pixels. `ref` is its node's number, and for text a slash and its run's. */
+export interface PageElement extends Traits {
+  ref: string;
+  interactive: boolean;
+  box: Box;
+  center: Point;
+}
+
+export type Scanner = ReturnType<typeof pageScanner>;
+
+/** Turns the walk's candidates into the elements that can really be seen and hit. */
+export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Controls, walk: Walk) {
+  const MAX_TEXT = 1000;
+  const MAX_ELEMENTS = 3000;
+  const MAX_OFFSCREEN = 1000;
+  const FIELDS = /^(input|select|checkbox|radio|slider)$/;
+  /** What each listed element was last seen as, for finding it again. */
+  const seen = new WeakMap<Element, { type?: ElementType; runs: Map<number, Text[]> }>();
+  const checkedHosts = new WeakSet<Element>();
+
+  const fold = (text: string) =>
+    text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
+  const record = (element: Element) => seen.get(element) ?? seen.set(element, { runs: new Map() }).get(element);
+
+  /** Whether a click at a point goes to this control, and not to another one inside it. */
+  function hits(element: Element, [x, y]: Point): boolean {
+    const isOther = (one: Element) =>
+      one === element ||
+      (!element.matches("select, [contenteditable]") &&
+        (controls.declaredType(one) ?? seen.get(one)?.type) !== undefined);
+    const top = tree.elementAt(x, y);
+    if (tree.closest(top, isOther) === element) return true;
+    const label = tree.closest(
+      top,
+      (one) => one instanceof HTMLLabelElement || controls.declaredType(one) !== undefined,
+    );
+    return label instanceof HTMLLabelElement && label.control === element;
+  }
+
+  /** A control's own boxes and then, for one that is styled out of sight, its labels'. */
+  function surfaces(element: Element): Box[][] {
+    const labels = [...((element as HTMLInputElement).labels ?? [])].filter((label) => sight.rendered(label));
+    const usable = sight.rendered(
+      element,
+      !(element instanceof HTMLInputElement || element instanceof HTMLSelectElement),
+    );
+    const own = usable ? [sight.boxesOf(element).filter((box) => box[2] > 2 && box[3] > 2)] : [];
+    return [...own, ...labels.map(sight.boxesOf)].filter((boxes) => boxes.length > 0);
+  }
+
+  /** A long text from where it comes into view, or from a little before the query. */
+  function excerpt(pieces: (Text | string)[], top: number, query: string): string {
+    const data = (piece: Text | string) => (typeof piece === "string" ? piece : piece.data);
+    const whole = pieces.map(data).join("");
+    if (whole.length <= MAX_TEXT) return names.tidy(whole);
+    let from = query ? Math.max(0, whole.toLowerCase().indexOf(query) - 100) : 0;
+    for (const piece of from ? [] : pieces) {
+      let [low, high] = [0, data(piece).length];
+      const range = new Range();
+      while (piece instanceof Text && low < high) {
+        const middle = (low + high) >> 1;
+        range.setStart(piece, 0);
+        range.setEnd(piece, middle + 1);
+        if (range.getBoundingClientRect().bottom > top) high = middle;
+        else low = middle + 1;
+      }
+      from += piece instanceof Text ? low : high;
+      if (piece instanceof Text && low < piece.length) break;
+    }
+    return names.shorten(`${from ? "…" : ""}${names.tidy(whole.slice(from, from + 4 * MAX_TEXT))}`, MAX_TEXT);
+  }
+
+  /** `holes` are the parts of the frame that other windows cover. */
+  function scan(written: string, holes: Box[]) {
+    const query = fold(written);
+    const mayMatch = (element: Element) =>
+      fold(element.textContent ?? "").includes(query) ||
+      (element.querySelector("input, select, textarea, button, a, [aria-label], [title], [class]:empty") !== null &&
+        fold(element.outerHTML).includes(query.split(" ")[0] ?? ""));
+    const { found, hosts, cut } = walk(query ? mayMatch : undefined);
+    const listed = new Map<Candidate, PageElement>();
+    const byElement = new Map<Element, PageElement>();
+    const blind: Box[] = [];
+    let [offscreen, more] = [0, cut];
+
+    /** Where it is on the screen; else, for a query, where it lies out of view; else undefined. */
+    function place(all: Box[][], clip: Box | undefined, test: (point: Point) => boolean, effort?: number) {
+      for (const boxes of all) {
+        const visible = clip ? sight.within(boxes, clip) : [];
+        const center = sight.findPoint(visible, holes, test, effort);
+        if (center) return { box: sight.around(visible), center, away: false };
+      }
+      const box = sight.around(all[0] ?? []);
+      const scrollable =
+        box[2] > 2 && box[3] > 2 && box[0] + box[2] + scrollX > -2000 && !(clip && sight.cut(box, clip));
+      return query && scrollable
+        ? { box, center: [box[0] + box[2] / 2, box[1] + box[3] / 2] as Point, away: true }
+        : undefined;
+    }
+
+    function list(
+      candidate: Candidate,
+      ref: string,
+      traits: Traits,
+      interactive: boolean,
+      { away, ...where }: NonNullable<ReturnType<typeof place>>,
+    ) {
+      const wanted = [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) =>
+        fold(text).includes(query),
+      );
+      if (away && !wanted && !(traits.naming && FIELDS.test(traits.type))) return undefined;
+      if (listed.size >= MAX_ELEMENTS || (away && ++offscreen > MAX_OFFSCREEN)) {
+        more = true;
+        return undefined;
+      }
+      const element: PageElement = {
+        ...traits,
+        ...where,
+        ref,
+        interactive,
+        ...(away && { states: [...(traits.states ?? []), "offscreen"] }),
+      };
+      listed.set(candidate, element);
+      return element;
+    }
+
+    const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);
+    const allControls = found.filter(isControl);
+    for (const { element, type } of allControls) (record(element) as { type?: ElementType }).type = type;
+    // From the inside out, so that a wrapper which only repeats its control can be told.
+    const inner = new Map<Candidate, PageElement[]>();
+    for (const candidate of allControls.reverse()) {
+      const { element, clip, inferred, within } = candidate;
+      if (byElement.has(element) || (!query && !clip)) continue;
+      const disabled = controls.isDisabled(element);
+      const where = place(surfaces(element), clip, (point) =>
+        disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point),
+      );
+      const traits = where && controls.traitsOf(element, candidate.type);
+      const children = inner.get(candidate) ?? [];
+      const wrapper =
+        inferred &&
+        traits &&
+        children.length > 0 &&
+        (traits.naming === "guess" ||
+          children.length > 8 ||
+          children.some(({ type }) => type === "input") ||
+          names.tidy(
+            children
+              .map(({ label }) => label)
+              .reverse()
+              .join(" "),
+          ) === traits.label);
+      if (wrapper) (record(element) as { type?: ElementType }).type = undefined;
+      const made =
+        where && traits && !wrapper ? list(candidate, String(tree.numberOf(element)), traits, true, where) : undefined;
+      if (made) byElement.set(element, made);
+      if (within) inner.set(within, [...(inner.get(within) ?? []), ...(made ? [made] : children)]);
+    }
+
+    /** Whether a listed control's label or value already says this. */
+    function repeats({ element, within }: Candidate, text: string): boolean {
+      const owners = [byElement.get((element.closest("label") as HTMLLabelElement | null)?.control as Element)];
+      for (let outer = within; outer; outer = outer.within) owners.push(listed.get(outer));
+      return owners.some((owner) => owner && [owner.label, owner.value ?? ""].some((said) => said.includes(text)));
+    }
+
+    for (const candidate of found) {
+      const { element, clip, run, type } = candidate;
+      if (run) {
+        const nodes = run.pieces.filter((piece) => piece instanceof Text);
+        const boxes = clip || query ? nodes.flatMap(sight.boxesOf) : [];
+        const parent = tree.parentOf(nodes[0] as Text) ?? element;
+        if (!query && !(clip && sight.cut(sight.around(boxes), clip))) continue;
+        const label = excerpt(run.pieces, clip?.[1] ?? 0, query);
+        if (!label || repeats(candidate, label) || !sight.rendered(parent) || controls.isSecret(parent)) continue;
+        const where = place(
+          [boxes],
+          clip,
+          (point) => sight.shows(element, point) || (parent !== element && sight.shows(parent, point)),
+          3,
+        );
+        if (where && list(candidate, `${tree.numberOf(element)}/${run.ordinal}`, { type, label }, false, where))
+          record(element)?.runs.set(run.ordinal, nodes);
+      } else if ((type === "image" || element.localName === "img") && sight.rendered(element)) {
+        const where = place([sight.boxesOf(element)], clip, (point) => sight.shows(element, point), 3);
+        if (!where || /^i?frame$/.test(element.localName)) continue;
+        const drawn = element.localName !== "img" && element.role !== "img";
+        if (!where.away && (drawn ? where.box[2] > 24 && where.box[3] > 12 : where.box[2] >= 100 && where.box[3] >= 20))
+          blind.push(where.box);
+        const label = names.shorten(
+          names.tidy(element.getAttribute("alt") ?? element.ariaLabel ?? element.getAttribute("title")) ||
+            (drawn ? element.localName : ""),
+        );
+        if (label && !isControl(candidate) && !repeats(candidate, label))
+          list(candidate, String(tree.numberOf(element)), { type: "image", label }, false, where);
+      }
+    }
+
+    const unchecked = hosts.filter((host) => !checkedHosts.has(host)).slice(0, 100);
+    for (const host of unchecked) checkedHosts.add(host);
+    return { elements: [...listed.values()], blind, more, hosts: unchecked.map(tree.numberOf) };
+  }
+
+  return { scan, hits, surfaces, fold, seenAs: (element: Element) => seen.get(element) };
+}

@@ -1,0 +1,41 @@
+import { Failure } from "../../base/errors.ts";
+import type { Filled, InputApi } from "../../protocol/desktop.ts";
+import type { Params, Result } from "../../protocol/link.ts";
+import type { Desktop } from "../desktop.ts";
+import { Actor, KEY } from "./actor.ts";
+import { fillNative } from "./fill-native.ts";
+import { fillPage } from "./fill-page.ts";
+import { PageTarget } from "./page-target.ts";
+
+const MAX_VALUE = 2000;
+
+export async function clickElement(
+  desktop: Desktop,
+  params: Params<InputApi, "clickElement">,
+  signal: AbortSignal,
+): Promise<Result<InputApi, "clickElement">> {
+  const actor = new Actor(desktop, signal);
+  const { point, label } = await actor.click(actor.find(params), params.button);
+  return { center: point, label, warnings: actor.warnings };
+}
+
+export async function fill(desktop: Desktop, params: Params<InputApi, "fill">, signal: AbortSignal): Promise<Filled> {
+  const actor = new Actor(desktop, signal);
+  const target = actor.find(params);
+  const filled = await (target instanceof PageTarget
+    ? fillPage(actor, target, params.value)
+    : fillNative(actor, target, params.value));
+  const { label, verified, value, submit = () => actor.press([KEY.Return]) } = filled;
+  const { warnings } = actor;
+  if (verified === false)
+    warnings.push(`The field does not hold what was asked for${params.submit ? ", so it was not submitted" : ""}.`);
+  let submitted = params.submit ? verified !== false : undefined;
+  if (submitted) {
+    await submit().catch((cause) => {
+      submitted = false;
+      warnings.push(`It was not submitted: ${Failure.from(cause).message}.`);
+    });
+  }
+  const window = actor.window ?? (await desktop.windows.active())?.title ?? null;
+  return { label, verified, value: value?.slice(0, MAX_VALUE), submitted, window, warnings };
+}

@@ -1,0 +1,90 @@
+import { Failure } from "../../base/errors.ts";
+import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
+import { KEYSYM } from "../../protocol/keysyms.ts";
+import type { Browsers } from "../browser/browsers.ts";
+import type { Input } from "../input.ts";
+import type { Windows } from "../x11/windows.ts";
+import { NativeTarget } from "./native-target.ts";
+import { PageTarget } from "./page-target.ts";
+import type { Scene } from "./scene.ts";
+import type { Reachable, Spot } from "./target.ts";
+
+const MOVES = 4;
+const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
+export const KEY = {
+  BackSpace: 0xff08,
+  Tab: KEYSYM.Tab,
+  Escape: 0xff1b,
+  Home: 0xff50,
+  Left: 0xff51,
+  Right: 0xff53,
+  Down: 0xff54,
+  Return: KEYSYM.Return,
+};
+
+/** The hands for one action on elements. It gathers the warnings of all its steps. */
+export class Actor implements Acted {
+  readonly warnings: string[] = [];
+  /** The title of the window that got the last keys. */
+  window: string | null = null;
+
+  constructor(
+    private readonly parts: { scene: Scene; browsers: Browsers; input: Input; windows: Windows },
+    readonly signal: AbortSignal,
+  ) {}
+
+  find({ key, name }: Target): PageTarget | NativeTarget {
+    const { scene, browsers } = this.parts;
+    return key.startsWith("dom ") ? PageTarget.byKey(scene, browsers, key, name) : new NativeTarget(scene, key, name);
+  }
+
+  async click(target: Reachable & { name: string }, button = 1): Promise<Spot> {
+    const { input } = this.parts;
+    let spot = await target.locate();
+    // The pointer's own arrival can open a menu over a page's element, or move it.
+    for (let moves = 1; target instanceof PageTarget; moves++) {
+      const { point } = spot;
+      await input.move({ point }, this.signal);
+      spot = await target.locate(point);
+      if (Math.hypot(spot.point[0] - point[0], spot.point[1] - point[1]) < 3) break;
+      if (moves === MOVES)
+        throw new Failure(
+          "refused",
+          `${target.name} keeps moving, so it was not clicked`,
+          "Call wait_for_stable, then try again.",
+        );
+    }
+    const since = Date.now();
+    this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal));
+    if (await target.gotClick(since)) return spot;
+    const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
+    throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
+  }
+
+  /** Whether the window in this layer is the one that gets keys. */
+  async isActive(layer: number): Promise<boolean> {
+    const { windows } = this.parts;
+    const [layers, active] = await Promise.all([windows.layers(), windows.activeId()]);
+    return layers.some(({ id, window }) => id === layer && window?.id === active);
+  }
+
+  async press(...chords: Chord[]): Promise<void> {
+    const typed = await this.parts.input.press(chords, this.signal);
+    this.window = this.note(typed).window;
+  }
+
+  selectAll(): Promise<void> {
+    return this.press(SELECT_ALL);
+  }
+
+  /** Replaces the selection. */
+  async type(text: string): Promise<void> {
+    if (text === "") return this.press([KEY.BackSpace]);
+    this.window = this.note(await this.parts.input.type(text, this.signal)).window;
+  }
+
+  private note<Result extends Acted>(result: Result): Result {
+    this.warnings.push(...result.warnings);
+    return result;
+  }
+}

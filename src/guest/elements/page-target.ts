@@ -1,0 +1,106 @@
+import { Failure } from "../../base/errors.ts";
+import type { Point } from "../../base/geometry.ts";
+import type { Browsers } from "../browser/browsers.ts";
+import { DevToolsError, PageFrozen } from "../browser/devtools.ts";
+import type { Frame } from "../browser/frame.ts";
+import { placeFrame } from "../browser/frames.ts";
+import type { Tab } from "../browser/tab.ts";
+import type { Scene } from "./scene.ts";
+import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
+
+/** In the middle it is clear of bars at both edges; then at each edge, in case the cover is in the middle. */
+const SCROLLS = ["center", "start", "end"] as const;
+
+/** An element of a page. */
+export class PageTarget implements Reachable {
+  constructor(
+    private readonly scene: Scene,
+    private readonly browsers: Browsers,
+    readonly tab: Tab,
+    readonly frame: Frame,
+    readonly ref: string,
+    readonly name: string,
+  ) {}
+
+  static byKey(scene: Scene, browsers: Browsers, key: string, name: string): PageTarget {
+    const [, serial, ref = ""] = key.split(" ");
+    for (const tab of browsers.tabs()) {
+      const frame = [...tab.frames.values()].find((one) => one.serial === serial);
+      if (frame) return new PageTarget(scene, browsers, tab, frame, ref, name);
+    }
+    throw gone(name, "is gone with its page");
+  }
+
+  get number(): number {
+    return Number.parseInt(this.ref, 10);
+  }
+
+  sibling(number: number, name: string): PageTarget {
+    return new PageTarget(this.scene, this.browsers, this.tab, this.frame, String(number), name);
+  }
+
+  /** Runs calls to the element's page, which may be blocked by a dialog, or replaced meanwhile. */
+  ask<T>(work: (frame: Frame) => Promise<T>): Promise<T> {
+    return this.tab
+      .unblocked(() => work(this.frame))
+      .catch((cause) => {
+        throw cause instanceof DevToolsError ? gone(this.name, "is gone with its page") : cause;
+      });
+  }
+
+  locate(prefer?: Point): Promise<Spot> {
+    return this.ask(async (frame) => {
+      let first: Failure | undefined;
+      for (const block of [undefined, ...SCROLLS]) {
+        if (block) {
+          await frame.call("scrollTo", [this.ref, block]);
+          // A frame in another process passes the scroll on, and clicks go by what was drawn last.
+          await frame.call("painted", []);
+          await this.tab.painted();
+        }
+        const spot = await this.look(prefer);
+        if (!(spot instanceof Failure)) return spot;
+        if (first?.details.cause !== "covered") first = spot;
+      }
+      throw first;
+    });
+  }
+
+  gotClick(since: number): Promise<boolean> {
+    // A page that has navigated, or opened a dialog, has had its click.
+    return this.tab.unblocked(() => this.frame.call("received", ["press", since, 1], 500)).catch(() => true);
+  }
+
+  /** Returns the failures that scrolling may mend, and throws the others. */
+  private async look(prefer: Point | undefined): Promise<Spot | Failure> {
+    const { scene, tab, frame, ref, name } = this;
+    const stack = await scene.stack();
+    const shown = await Promise.all(stack.layers.map(({ window }) => window && this.browsers.shownIn(window.id)));
+    const layer = stack.layers[shown.lastIndexOf(tab)];
+    if (!layer) {
+      const fix = `Bring it to the front with browser(action="switch_tab", tab=${tab.number}).`;
+      throw new Failure("refused", `${name} is in a tab that is not on the screen, so nothing was done`, fix, {
+        cause: "covered",
+      });
+    }
+    const view = await scene.viewOf(tab, layer, stack);
+    if (!view) throw tab.frames.get(frame.id) === frame ? new PageFrozen(2500) : gone(name, "is gone with its page");
+    const placement = await placeFrame(tab, frame, view);
+    if (!placement) throw gone(name, "is hidden with its frame");
+    const holes = stack.holes(layer.id).map((hole) => placement.boxToFrame(hole));
+    const place = await frame.call("locate", [ref, holes, prefer && placement.pointToFrame(prefer)]);
+    if (place.found === "clear") {
+      const point = placement.pointToScreen(place.point);
+      const [reached] = await placement.reachedAt([point]);
+      return reached === true ? { point, label: place.label } : reached ? covered(name, reached) : outOfReach(name);
+    }
+    if (place.found === "gone") throw gone(name);
+    if (place.found === "hidden") throw gone(name, "is hidden");
+    if (place.found === "disabled") throw disabled(name);
+    const bare = await frame.call("locate", [ref, []]);
+    const byWindow =
+      bare.found === "clear" && coveredByWindow(name, stack, layer.id, placement.pointToScreen(bare.point));
+    if (byWindow) throw byWindow;
+    return place.found === "covered" ? covered(name, place.by) : outOfReach(name);
+  }
+}
