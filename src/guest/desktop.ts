@@ -15,6 +15,7 @@ import { Arranger } from "./x11/arrange.ts";
 import { Barrier } from "./x11/barrier.ts";
 import { Clipboard } from "./x11/clipboard.ts";
 import type { Connection } from "./x11/connection.ts";
+import { copyHostLayout } from "./x11/host-layout.ts";
 import { Screen } from "./x11/screen.ts";
 import { Windows } from "./x11/windows.ts";
 
@@ -31,6 +32,7 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
   const [accessibility] = await Promise.all([
     AccessibilityBus.open(bus),
     startWindowManager(x, spec.folders.runtime, env),
+    copyHostLayout(x, spec, env),
   ]);
 
   const journal = new Journal();

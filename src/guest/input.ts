@@ -20,6 +20,7 @@ const UNREAD = "The input was sent, but the app has not handled it yet: it is bu
 export class Input {
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
+  private readonly drawn = new WeakSet<object>();
 
   constructor(
     x: Connection,
@@ -28,13 +29,14 @@ export class Input {
     private readonly browsers: Browsers,
   ) {
     this.keyboard = new Keyboard(x, windows, barrier);
-    this.pointer = new Pointer(x);
+    this.pointer = new Pointer(x, barrier);
   }
 
   async click({ point, button, count, modifiers }: Params<InputApi, "click">, signal: AbortSignal): Promise<Acted> {
+    if (count > 1) await this.pointer.afresh(point, signal);
     const tab = await this.approach(point, signal);
     const since = Date.now();
-    await this.keyboard.holding(modifiers, async () => this.pointer.click(button, count));
+    await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
     return this.handled(() =>
       tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
     );
@@ -48,16 +50,17 @@ export class Input {
   async scroll({ point, button, notches }: Params<InputApi, "scroll">, signal: AbortSignal): Promise<Acted> {
     const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
-    this.pointer.click(button, notches);
+    this.pointer.wheel(button, notches);
     return this.handled(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
   async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
+    await this.pointer.afresh(path.from, signal);
     const tab = await this.approach(path.from, signal);
     // An app that misses one barrier would make every step wait as long.
     let keepsUp = true;
     const seen = async () => {
-      keepsUp &&= (await this.handled(() => tab?.painted())).warnings.length === 0;
+      if (keepsUp) keepsUp = (await this.handled(() => tab?.painted())).warnings.length === 0;
     };
     await this.pointer.drag(path, seen, signal);
     return this.handled(() => tab?.painted());
@@ -80,7 +83,11 @@ export class Input {
         "Click a window, or start one with launch_app.",
       );
     }
-    const [window, shown] = await Promise.all([this.windows.title(id), this.browsers.shownIn(id)]);
+    const [window, shown] = await Promise.all([
+      this.windows.title(id),
+      this.readyTab(id),
+      this.keyboard.releaseStuck(),
+    ]);
     let [since, counted] = [Date.now(), 0];
     // Chromium answers a ping once it has passed keys on, which is long before the page has them.
     const arrived = async (sent: number) => {
@@ -99,9 +106,13 @@ export class Input {
 
   /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
   private async approach(point: Point, signal: AbortSignal): Promise<Tab | undefined> {
-    const [from, layers] = await Promise.all([this.windows.pointer(), this.windows.layers()]);
+    const [from, layers] = await Promise.all([
+      this.windows.pointer(),
+      this.windows.layers(),
+      this.keyboard.releaseStuck(),
+    ]);
     const window = layers.findLast(({ box }) => contains(box, point))?.window;
-    const tab = window && (await this.browsers.shownIn(window.id));
+    const tab = window && (await this.readyTab(window.id));
     const view = window && (await tab?.view(window));
     signal.throwIfAborted();
     if (view?.hoverIsStale) {
@@ -112,6 +123,17 @@ export class Input {
     this.pointer.jump(toward(point, from, APPROACH_PX));
     this.pointer.jump(point);
     return tab && (!view || contains(view.box, point)) ? tab : undefined;
+  }
+
+  /** The tab in front in a window, once its document takes input. */
+  private async readyTab(window: number): Promise<Tab | undefined> {
+    const tab = await this.browsers.shownIn(window);
+    const page = tab?.top;
+    if (tab && page && !this.drawn.has(page)) {
+      this.drawn.add(page);
+      await tab.painted();
+    }
+    return tab;
   }
 
   private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {

@@ -9,6 +9,7 @@ const FROM_PAGER = 2;
 const ICONIC = 3;
 const STATIC_GRAVITY = 10;
 const MAXIMIZED = ["MAXIMIZED_VERT", "MAXIMIZED_HORZ"];
+const MAX_BORDER = 4;
 const CLOSE_MS = 2000;
 
 /** Changes windows by asking the window manager, and checks that it did so. */
@@ -80,7 +81,15 @@ export class Arranger {
           0,
         );
         const flags = STATIC_GRAVITY | given | (FROM_PAGER << 12);
-        return this.tell(id, "_NET_MOVERESIZE_WINDOW", flags, x ?? 0, y ?? 0, width ?? 0, height ?? 0);
+        const place = (less: number) =>
+          this.tell(id, "_NET_MOVERESIZE_WINDOW", flags, (x ?? 0) - less, (y ?? 0) - less, width ?? 0, height ?? 0);
+        await place(0);
+        // The manager counts in the border that the window had before it was framed, as xterm's.
+        const placed = await this.windows.info(id);
+        const [border = 0] = [(placed?.x ?? 0) - (x ?? Number.NaN), (placed?.y ?? 0) - (y ?? Number.NaN)].filter(
+          Boolean,
+        );
+        return border > 0 && border <= MAX_BORDER ? place(border) : undefined;
       }
       case "maximize":
         await this.setStates(id, false, ["FULLSCREEN"]);

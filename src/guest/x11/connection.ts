@@ -70,7 +70,7 @@ export class Connection {
     if (![24, 32].includes(display.screen[0]?.root_depth ?? 0)) {
       throw new Failure("refused", `display :${number} does not have 24-bit colour`, "Start its server with depth 24.");
     }
-    const names = ["xtest", "fixes", "damage", "xkb", "xinput", "res"] as const;
+    const names = ["xtest", "fixes", "damage", "xkb", "xinput", "res", "randr"] as const;
     const loaded = await Promise.all(names.map((name) => replyTo((done) => display.client.require(name, done))));
     const extensions = Object.fromEntries(names.map((name, index) => [name, loaded[index]]));
     return new Connection(display, extensions as unknown as Extensions, closed);

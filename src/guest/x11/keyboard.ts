@@ -3,6 +3,7 @@ import type { Chord } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Barrier } from "./barrier.ts";
 import { type Connection, replyTo } from "./connection.ts";
+import { type KeyboardDevices, keyboardDevices, releaseKey } from "./devices.ts";
 import { FIRST_KEYCODE, FIRST_SPARE, indexKeymap, type Key, planBatches, SPARE_COUNT } from "./keymap.ts";
 import type { Windows } from "./windows.ts";
 
@@ -10,13 +11,12 @@ const KEY_PRESS = 2;
 const KEY_RELEASE = 3;
 const CORE_KEYBOARD = 0x100;
 const CAPS_LOCK = 2;
-const SLAVE_KEYBOARD = 4;
 const KEYS_PER_BARRIER = 100;
 const APP_MS = 8000;
 
 /** Presses keys by keysym, whatever the layout, through XTEST. */
 export class Keyboard {
-  private devices: Promise<{ other?: number; xtest?: number }> | undefined;
+  private devices: KeyboardDevices | undefined;
 
   constructor(
     private readonly x: Connection,
@@ -63,6 +63,16 @@ export class Keyboard {
     await work().finally(() => this.send(KEY_RELEASE, keycodes.toReversed()));
   }
 
+  /** Lets go of keys whose release never came, as when a person leaves the display's window with Alt+Tab. */
+  async releaseStuck(): Promise<void> {
+    const bits = await this.x.ask("QueryKeymap");
+    for (let keycode = FIRST_KEYCODE; keycode < 256; keycode++) {
+      if (!((bits[keycode >> 3] ?? 0) & (1 << (keycode & 7)))) continue;
+      await this.releaseOn("other", keycode);
+      await this.releaseOn("xtest", keycode);
+    }
+  }
+
   private async caughtUp(): Promise<void> {
     if (await this.barrier.app(await this.windows.activeId(), APP_MS)) return;
     throw new Failure(
@@ -96,29 +106,14 @@ export class Keyboard {
   }
 
   /** Makes a device the current keyboard, by releasing a key that is not down: apps see no key event. */
-  private async useDevice(which: "xtest" | "other"): Promise<void> {
-    const { client, extensions } = this.x;
-    this.devices ??= replyTo<{ deviceId: number; use: number; name: string }[]>((done) =>
-      extensions.xinput.XIQueryDevice(0, done),
-    ).then((devices) => {
-      const keyboards = devices.filter(({ use }) => use === SLAVE_KEYBOARD);
-      const id = (xtest: boolean) => keyboards.find(({ name }) => name.includes("XTEST") === xtest)?.deviceId;
-      return { xtest: id(true), other: id(false) };
-    });
-    const device = (
-      await this.devices.catch((cause) => {
-        this.devices = undefined;
-        throw cause;
-      })
-    )[which];
-    if (device === undefined) return;
-    // The library's FakeInput cannot name a device. DeviceKeyRelease is the input extension's third event.
-    const request = Buffer.alloc(36);
-    request.set([extensions.xtest.majorOpcode, 2, 9, 0, extensions.xinput.firstEvent + 2, FIRST_KEYCODE]);
-    request[35] = device;
-    client.seq_num++;
-    client.pack_stream.put(request);
-    client.pack_stream.submit();
+  private useDevice(which: keyof KeyboardDevices): Promise<void> {
+    return this.releaseOn(which, FIRST_KEYCODE);
+  }
+
+  private async releaseOn(which: keyof KeyboardDevices, keycode: number): Promise<void> {
+    this.devices ??= await keyboardDevices(this.x);
+    const device = this.devices[which];
+    if (device !== undefined) releaseKey(this.x, device, keycode);
   }
 
   /** Turns Caps Lock off and selects the first layout. Returns what undoes that. */

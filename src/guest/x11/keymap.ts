@@ -14,6 +14,10 @@ export interface Batch {
   chords: Key[][];
 }
 
+/** The keypad's digits are reached by Num Lock, Sys_Req by Alt and Break by Control. */
+const needsMoreThanShift = (keysym: number) =>
+  (keysym >= 0xff80 && keysym <= 0xffbd) || keysym === 0xff15 || keysym === 0xff6b;
+
 /** The keysyms of the first layout group, plain and shifted. Lower keycodes win: they are the main block's. */
 export function indexKeymap(rows: number[][]): Map<number, Key> {
   const keys = new Map<number, Key>();
@@ -21,6 +25,7 @@ export function indexKeymap(rows: number[][]): Map<number, Key> {
     // Keycode 8 has no key in evdev, and some toolkits drop it.
     if (index === 0) continue;
     for (const [level, keysym] of row.slice(0, 2).entries()) {
+      if (level === 1 && needsMoreThanShift(keysym)) continue;
       if (keysym && !keys.has(keysym)) keys.set(keysym, { keycode: FIRST_KEYCODE + index, shifted: level === 1 });
     }
   }

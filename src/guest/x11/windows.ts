@@ -72,7 +72,10 @@ export class Windows {
 
   async title(id: number): Promise<string> {
     const [modern, legacy] = await Promise.all([this.x.property(id, "_NET_WM_NAME"), this.x.property(id, "WM_NAME")]);
-    return (modern.length ? modern.toString("utf8") : legacy.toString("latin1")).slice(0, MAX_TITLE).toWellFormed();
+    // An escape marks compound text, which the manager has decoded for its title bar.
+    const decoded =
+      modern.length || !legacy.includes(0x1b) ? modern : await this.x.property(id, "_NET_WM_VISIBLE_NAME");
+    return (decoded.length ? decoded.toString("utf8") : legacy.toString("latin1")).slice(0, MAX_TITLE).toWellFormed();
   }
 
   /** Such as `normal`, `dialog` and `splash`. */

@@ -42,6 +42,7 @@ declare module "x11" {
       longs: number,
     ): { type: number; bytesAfter: number; data: Buffer };
     GetSelectionOwner(selection: number): number;
+    QueryKeymap(): Buffer;
     QueryPointer(window: number): { rootX: number; rootY: number; child: number; keyMask: number };
     QueryTree(window: number): { parent: number; children: number[] };
     TranslateCoordinates(from: number, to: number, x: number, y: number): { destX: number; destY: number };
@@ -83,6 +84,7 @@ declare module "x11" {
       firstEvent: number;
       XIQueryDevice(device: number, done: Done<{ deviceId: number; use: number; name: string }[]>): void;
     };
+    randr: { GetScreenResources(window: number, done: Done<unknown>): void };
     res: { QueryClientIds(specs: { client: number; mask: number }[], done: Done<{ value: number[] }[]>): void };
   }
 

@@ -4,6 +4,7 @@ export type InputKind = "key" | "press" | "release" | "wheel";
 export function inputWatch() {
   /** Input that has not come after this long went elsewhere: to a scroll bar, a menu or the browser itself. */
   const QUIET_MS = 150;
+  const FIRST_PAINT_MS = 1800;
   const KEPT = 400;
   const times: Record<InputKind, number[]> = { key: [], press: [], release: [], wheel: [] };
   const waiters = new Set<() => void>();
@@ -49,10 +50,20 @@ export function inputWatch() {
     });
   }
 
+  // Chromium drops all input until a new document is on the screen. One with nothing to paint is shown after 500 ms.
+  const shown = new Promise<unknown>((resolve) => {
+    if (window !== top || location.protocol === "about:") return resolve(true);
+    new PerformanceObserver(resolve).observe({ type: "paint", buffered: true });
+    requestAnimationFrame(() => setTimeout(resolve, 600));
+  });
+
   const painted = () =>
     new Promise<void>((resolve) => {
-      requestAnimationFrame(() => nextTask().then(resolve));
-      setTimeout(resolve, QUIET_MS);
+      shown.then(() => {
+        requestAnimationFrame(() => nextTask().then(resolve));
+        setTimeout(resolve, QUIET_MS);
+      });
+      setTimeout(resolve, FIRST_PAINT_MS);
     });
 
   return { received, painted, hoverIsStale: () => hoverIsStale };
