@@ -1,0 +1,66 @@
+import { expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
+import { inflateSync } from "node:zlib";
+import * as fc from "fast-check";
+import sharp from "sharp";
+import { crop } from "../../src/base/geometry.ts";
+import { PngEncoder } from "../../src/supervisor/png.ts";
+import { Shadow } from "../../src/supervisor/shadow.ts";
+
+async function expectDecodesTo(png, { width, height, data }) {
+  // libpng may forgive a wrong Adler-32; zlib does not.
+  expect(inflateSync(png.subarray(41, -16)).length).toBe((width * 3 + 1) * height);
+  const decoded = await sharp(png, { failOn: "warning" }).raw().toBuffer({ resolveWithObject: true });
+  expect(decoded.info).toMatchObject({ width, height, channels: 3 });
+  const rgb = Buffer.alloc(width * height * 3).map((_, at) => data[Math.floor(at / 3) * 4 + 2 - (at % 3)]);
+  expect(decoded.data.equals(rgb)).toBe(true);
+}
+
+const size = fc.tuple(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 1, max: 110 }));
+const stroke = fc.record({
+  at: fc.tuple(fc.nat(), fc.nat(), fc.nat(), fc.nat()),
+  ink: fc.uint8Array({ minLength: 1 }),
+});
+const step = fc.record({ resize: fc.option(size, { freq: 2 }), strokes: fc.array(stroke, { maxLength: 3 }) });
+
+test("after any drawing and resizing, the PNG of the shadow decodes to the screen", () =>
+  fc.assert(
+    fc.asyncProperty(size, fc.array(step, { minLength: 1, maxLength: 6 }), async (first, steps) => {
+      const blank = ([width, height]) => ({ width, height, data: Buffer.alloc(width * height * 4) });
+      let [screen, drawn] = [blank(first), []];
+      const shadow = new Shadow(async (all) => {
+        const boxes = all ? [[0, 0, screen.width, screen.height]] : drawn;
+        drawn = [];
+        return { ...screen, boxes, bytes: Buffer.concat(boxes.map((box) => crop(screen, box).data)) };
+      });
+      const encoder = new PngEncoder();
+      for (const { resize, strokes } of steps) {
+        if (resize) [screen, drawn] = [blank(resize), [[0, 0, ...resize]]];
+        for (const { at, ink } of strokes) {
+          const [x, y] = [at[0] % screen.width, at[1] % screen.height];
+          const box = [x, y, 1 + (at[2] % (screen.width - x)), 1 + (at[3] % (screen.height - y))];
+          for (let row = y; row < y + box[3]; row++) {
+            screen.data.fill(ink, (row * screen.width + x) * 4, (row * screen.width + x + box[2]) * 4);
+          }
+          drawn.push(box);
+        }
+        await expectDecodesTo(encoder.encode(await shadow.refresh(), shadow.rowVersions), screen);
+      }
+    }),
+    { seed: 7, numRuns: 100 },
+  ));
+
+test("noise as wide as the largest display keeps its checksum", async () => {
+  const frame = { width: 8192, height: 40, data: new Uint8Array(randomBytes(8192 * 40 * 4)) };
+  await expectDecodesTo(new PngEncoder().encode(frame, new Uint32Array(40)), frame);
+});
+
+test("pixels that do not fit the screen are refused", async () => {
+  for (const damage of [
+    { width: 2, height: 2, boxes: [[1, 1, 2, 1]], bytes: Buffer.alloc(8) },
+    { width: 2, height: 2, boxes: [[0, 0, 2, 2]], bytes: Buffer.alloc(8) },
+    { width: 1e6, height: 1e6, boxes: [] },
+  ]) {
+    await expect(new Shadow(async () => damage).refresh()).rejects.toThrow(/fit|larger/);
+  }
+});
