@@ -15,6 +15,7 @@ export interface Parse {
 const MOST_LOADED = 3;
 
 async function load(setup: Setup): Promise<Engine> {
+  if (setup.mode === "local") return (await import("./local/engine.ts")).LocalEngine.load(setup);
   return (await import("./basic.ts")).BasicEngine.load(setup.languages, setup.scale);
 }
 
@@ -28,6 +29,10 @@ export class Engines {
 
   get modes(): Setup["mode"][] {
     return [...new Set([...this.loaded.values()].map(({ setup }) => setup.mode))];
+  }
+
+  get device(): string | undefined {
+    return [...this.loaded.values()].findLast(({ engine }) => engine.device)?.engine.device;
   }
 
   /** Time in the queue counts against `budgetMs`. */

@@ -21,7 +21,7 @@ const sharedHeight = (a: Box, b: Box) => Math.min(bottom(a), bottom(b)) - Math.m
 
 /** What is left of a border once its long sides are gone: a corner, or the end of a button. */
 function isOffcut({ box: [, , width, height], pixels, ruled, capsRule }: Blob): boolean {
-  if (height >= 20 && height > 5 * width && width <= 3) return true;
+  if (height >= 20 && width <= 2) return true;
   if (capsRule && (height >= 16 || pixels <= 1.5 * (width + height))) return true;
   return ruled > 0 && (height >= 20 || Math.min(width, height) <= 2 || ruled > pixels / 2);
 }
@@ -31,8 +31,16 @@ function isOutline({ box, pixels, rim }: Blob, all: Grid<Box>): boolean {
   const [, , width, height] = box;
   if (Math.min(width, height) < SMALLEST_OUTLINE || pixels > 4 * (width + height)) return false;
   const inner = grown(box, -1);
-  if (!all.near(box).some((other) => isLetter(other) && shareInside(other, inner) === 1)) return false;
-  return width >= 0.98 * height || (width >= 0.75 * height && rim >= 0.75);
+  const held = all.near(box).filter((other) => isLetter(other) && shareInside(other, inner) === 1);
+  if (!held.length) return false;
+  const reach = grown(box, height / 4 + 1, 0);
+  const inWord = all.near(reach).some((other) => {
+    const alike = other[3] > 0.6 * height && other[3] < 1.6 * height && (other[2] !== width || other[3] !== height);
+    const level = Math.abs(bottom(other) - bottom(box)) <= 1 || Math.abs(other[1] - box[1]) <= 1;
+    return alike && level && intersect(other, reach) && shareInside(other, box) < 0.5;
+  });
+  const round = width >= 0.98 * height && width <= 1.2 * height && held.some((other) => other[3] >= 0.4 * height);
+  return !inWord && (round || (width >= 0.75 * height && rim >= (width > height ? 0.6 : 0.75)));
 }
 
 function continues(run: Run, letters: Box[], box: Box): boolean {

@@ -1,5 +1,5 @@
 // What an engine finds in a frame, and how that becomes elements.
-import { type Box, type Frame, type Point, shareInside, union } from "../base/geometry.ts";
+import { area, type Box, type Frame, type Point, shareInside, union } from "../base/geometry.ts";
 
 export interface Word {
   text: string;
@@ -22,6 +22,7 @@ export interface Reading {
 }
 
 export interface Engine {
+  readonly device?: string;
   /** Past `deadline`, on the clock of `performance.now()`, it returns what it has. */
   read(frame: Frame, deadline: number, signal: AbortSignal): Promise<Reading>;
   close(): Promise<void>;
@@ -65,6 +66,9 @@ export function splitAtGaps(words: Word[]): Word[][] {
 
 const rounded = (confidence: number) => Math.round(confidence * 100) / 100;
 
+/** Geometry finds an icon's picture, and a detector the button around it. */
+const isSameIcon = (a: Box, b: Box) => shareInside(a, b) > 0.7 && area(a) > area(b) / 16;
+
 function textElement(words: Word[]): PixelElement {
   return {
     type: "text",
@@ -88,6 +92,7 @@ export function toElements({ lines, icons }: Reading, { granularity, boxThreshol
     const [text] = inside;
     if (text && (text.taken || granularity === "word")) continue;
     if (text) text.taken = true;
+    else if (controls.some((other) => isSameIcon(other.box, box))) continue;
     const label = text?.line.label ?? caption ?? "icon";
     controls.push({ type: "icon", label, box, source: "detector", confidence: rounded(confidence), interactive: true });
   }

@@ -19,6 +19,8 @@ export interface ServiceState {
   version: string;
   pid: number;
   loaded: Setup["mode"][];
+  /** Where the local models run, once they are loaded. */
+  device?: string;
   /** How often an engine was loaded. */
   loads: number;
   parses: number;

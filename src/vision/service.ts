@@ -53,6 +53,7 @@ export class VisionService {
       version: VERSION,
       pid: process.pid,
       loaded: this.engines.modes,
+      device: this.engines.device,
       loads: this.engines.loads,
       parses: this.parses,
       pending: this.engines.pending,

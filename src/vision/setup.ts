@@ -1,16 +1,36 @@
+import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 import { type Language, languagesFor, locateLanguages } from "./languages.ts";
+import { fileNames, fileStats, modelsFolder } from "./local/models.ts";
 import { chooseMode } from "./status.ts";
 
+export interface LocalSetup {
+  mode: "local";
+  folder: string;
+  device: Settings["vision_device"];
+  icons: Settings["vision_icons"];
+  captionMs: number;
+  /** Changes with the files, so that new ones are loaded. */
+  stamp: string;
+}
+
 /** All that an engine is loaded from. It travels with each request, since one service has callers of any settings. */
-export type Setup = { mode: "basic"; languages: Language[]; scale: number };
+export type Setup = { mode: "basic"; languages: Language[]; scale: number } | LocalSetup;
+
+export function localSetup(settings: Settings): LocalSetup {
+  const folder = modelsFolder(settings);
+  const { vision_device: device, vision_icons: icons, vision_caption_ms: captionMs } = settings;
+  const stamps = fileNames(settings).map((name) => fileStats(join(folder, name))?.mtimeMs);
+  return { mode: "local", folder, device, icons, captionMs, stamp: stamps.join() };
+}
 
 export function setupFor(settings: Settings): Setup {
   const { effective, ready, reason, fix } = chooseMode(settings);
   if (!ready || effective === "none") {
     throw new Failure("backend", `vision cannot read pixels: ${reason}`, fix ?? "Set GLOVEBOX_VISION to basic.");
   }
+  if (effective === "local") return localSetup(settings);
   // Tesseract tries the first language first, and Slovenian, which has no q, would turn "square" into "sguare".
   const codes = settings.tess_lang ? languagesFor(settings).chosen : ["eng", "slv"];
   return { mode: "basic", languages: locateLanguages(codes), scale: settings.ocr_scale };

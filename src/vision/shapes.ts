@@ -15,7 +15,27 @@ const SHAPE_CONFIDENCE = 0.5;
 const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? 0;
 
-/** Whether a mark is a wide, filled shape, as no letter is. */
+/** Whether a mark is no capital of the word after it: too wide, off its baseline, or further than its letters are. */
+function isApart(mark: Box, letters: Box[]): boolean {
+  const [next] = letters;
+  if (!next) return false;
+  const gaps = letters
+    .slice(1)
+    .map((letter, index) => letter[0] - right(letters[index] as Box))
+    .filter((gap) => gap >= 0);
+  const offBaseline = Math.abs(bottom(mark) - quantile(letters.map(bottom), 0.35)) > mark[3] / 20;
+  const wide =
+    mark[2] >= 1.2 * mark[3] &&
+    mark[3] >= next[3] - 1 &&
+    mark[3] >
+      quantile(
+        letters.map((box) => box[3]),
+        0.2,
+      );
+  return next[0] - right(mark) >= (offBaseline || wide ? 1 : quantile(gaps, 0.5) + Math.max(2, mark[3] / 6));
+}
+
+/** Whether a mark is a wide, filled shape, as only a few bold letters are. */
 function isSolid(screen: Plane, box: Box): boolean {
   if (box[3] < 8 || box[2] < 0.8 * box[3] || box[2] > 1.5 * box[3]) return false;
   return stripAt(screen, box).data.filter((value) => value < 64).length > 0.62 * box[2] * box[3];
@@ -60,11 +80,18 @@ function standsOut({ box, parts }: Run, beside: Box[]): boolean {
   return above >= 1.2 * capital + 1 || (below >= 1 && above >= capital - 1 && height > capital) || below <= -2;
 }
 
+/** The holes of a large letter are marks too. Takes parts in order from the left. */
+const outerLetters = (parts: Box[]): Box[] =>
+  parts.filter(
+    (part, index) =>
+      isLetter(part) && !parts.slice(Math.max(0, index - 3), index).some((other) => shareInside(part, other) === 1),
+  );
+
 /** Splits a run around the icons that stand in its line, which OCR would read as letters. */
 export function peelIcons(screen: Plane, run: Run): { runs: Run[]; loose: Box[] } {
   const [first, ...others] = run.parts.toSorted((a, b) => a[0] - b[0]);
   const after = others.filter((part) => first && part[0] >= right(first));
-  if (first && after[0] && after[0][0] > right(first) && after.some(isLetter) && isSolid(screen, first)) {
+  if (first && isSolid(screen, first) && isApart(first, outerLetters(after))) {
     const { runs, loose } = peelIcons(screen, runOf(after));
     return { runs, loose: [...loose, ...run.parts.filter((part) => !after.includes(part))] };
   }
@@ -118,7 +145,7 @@ export function findShapes(screen: Plane, marks: Box[], texts: Box[]): Icon[] {
       // Only a minus sign or three dots are thinner.
       if (long > 2.5 * short && (long > 18 || short < 2)) return false;
       if (words.near(box).some((word) => shareInside(box, grown(word, 2)) > 0.5)) return false;
-      return stripAt(screen, grown(box, 1)).clutter <= 0.25;
+      return stripAt(screen, grown(box, 1)).flat;
     })
     .map((box) => ({ box, confidence: SHAPE_CONFIDENCE }));
 }

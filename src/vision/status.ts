@@ -1,7 +1,11 @@
 // Which vision mode is in effect and why. Nothing here loads a model or starts the service.
+
+import { join } from "node:path";
+import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
-import { findGpu } from "./gpu.ts";
 import { languagesFor } from "./languages.ts";
+import { chooseDevice, findHardware } from "./local/device.ts";
+import { fileNames, fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./local/models.ts";
 import { serviceState, socketPath } from "./service-api.ts";
 
 export interface Mode {
@@ -29,43 +33,79 @@ function basicReadiness(settings: Settings): Readiness {
   };
 }
 
-const localReadiness = (): Readiness => ({
-  ready: false,
-  reason: "this build has no local backend",
-  fix: "Set GLOVEBOX_VISION to basic.",
-});
+function localReadiness(settings: Settings): Readiness & { installed: boolean } {
+  const [folder, names] = [modelsFolder(settings), fileNames(settings)];
+  const installed = names.some((name) => fileStats(join(folder, name)));
+  const unready = (reason: string, fix = REINSTALL) => ({ ready: false, installed, reason, fix });
+  if (!installed) return unready(`there are no local models in ${folder}`);
+  try {
+    const manifest = readManifest(folder);
+    const problem = names.map((name) => sizeProblem(folder, name, manifest)).find(Boolean) ?? manifest.failed;
+    return problem ? unready(problem) : { ready: true, installed, reason: `the local models are in ${folder}` };
+  } catch (cause) {
+    return unready(Failure.from(cause).message, Failure.from(cause).fix);
+  }
+}
 
 export function chooseMode(settings: Settings): Mode {
   const requested = settings.vision;
   const mode = { requested, fallback: false };
   if (requested === "none") return { ...mode, effective: "none", ready: true, reason: "no pixel model was asked for" };
-  if (requested === "local") return { ...mode, effective: "local", ...localReadiness() };
+  if (requested === "basic") return { ...mode, effective: "basic", ...basicReadiness(settings) };
+  const { installed, ...local } = localReadiness(settings);
+  if (requested === "local") return { ...mode, effective: "local", ...local };
+  // Whoever names tesseract's languages may need a script that the local models lack.
+  if (local.ready && !settings.tess_lang) return { ...mode, effective: "local", ...local };
   const basic = basicReadiness(settings);
-  if (requested === "basic" || basic.ready) return { ...mode, effective: "basic", ...basic };
-  return { ...mode, ...basic, effective: "none", ready: true, fallback: true };
+  if (!basic.ready)
+    return {
+      requested,
+      ...(local.ready ? local : basic),
+      effective: local.ready ? "local" : "none",
+      ready: true,
+      fallback: true,
+    };
+  const passedOver = local.ready ? "GLOVEBOX_TESS_LANG is set" : local.reason;
+  const broken = installed && !local.ready;
+  const reason = `${basic.reason}, since ${passedOver}`;
+  return { requested, effective: "basic", ready: true, reason, fallback: broken, ...(broken && { fix: local.fix }) };
 }
 
+const withFix = ({ reason, fix }: Readiness): string => (fix ? `${reason}. ${fix}` : reason);
+
 export async function visionStatus(settings: Settings) {
-  const { fix, reason, ...mode } = chooseMode(settings);
-  const socket = socketPath(settings);
-  const [gpu, service] = await Promise.all([findGpu(), serviceState(socket, SERVICE_ANSWER_MS).catch(() => {})]);
+  const [socket, weights] = [socketPath(settings), modelsFolder(settings)];
+  const [hardware, service] = await Promise.all([
+    findHardware(weights),
+    serviceState(socket, SERVICE_ANSWER_MS).catch(() => undefined),
+  ]);
+  const { devices, enough, note } = chooseDevice(settings.vision_device, settings.vision_caption_ms > 0, hardware);
+  const noDevice = !devices.length && { ready: false, reason: `${note} Set GLOVEBOX_VISION_DEVICE to auto or cpu.` };
+  const chosen = chooseMode(settings);
+  const mode = (chosen.effective === "local" && chosen.ready && noDevice) || chosen;
+  const files = localReadiness(settings);
+  const local = (files.ready && noDevice) || files;
   const languages = languagesFor(settings);
+  const { gpu } = hardware;
   return {
-    ...mode,
-    reason: fix ? `${reason}. ${fix}` : reason,
+    requested: chosen.requested,
+    effective: chosen.effective,
+    ready: mode.ready,
+    reason: withFix(mode),
+    fallback: chosen.fallback,
     gpu: {
       present: gpu !== undefined,
       name: gpu?.name ?? null,
       vram_total_mb: gpu?.totalMb ?? null,
       vram_free_mb: gpu?.freeMb ?? null,
-      enough: false,
-      note: "the CPU is used",
+      enough,
+      note: service?.device && service.device !== devices[0] ? `${note} The service runs on ${service.device}.` : note,
     },
     omniparser: {
-      weights: false,
-      ready: false,
-      reason: localReadiness().reason,
-      loaded: false,
+      weights,
+      ready: local.ready,
+      reason: withFix(local),
+      loaded: service?.loaded.includes("local") ?? false,
       service: { running: service !== undefined, pid: service?.pid ?? null, socket },
     },
     tesseract: { langs: languages.available, lang: languages.chosen.join("+"), ready: !languages.missing.length },

@@ -11,6 +11,8 @@ export interface Strip extends Plane {
   key: string;
   /** The share of its rim that is not background, its worst side apart, which may be a border. High in a photo. */
   clutter: number;
+  /** Whether most of its rim is one shade, as on a drawn surface. */
+  flat: boolean;
 }
 
 export function stripAt(screen: Plane, inner: Box): Strip {
@@ -47,9 +49,12 @@ export function stripAt(screen: Plane, inner: Box): Strip {
   for (let at = 0; at < data.length; at++) {
     data[at] = 255 - Math.max(0, Math.round((255 * ((data[at] as number) - background)) / range));
   }
-  const shares = sides.map(
-    (side) => side.filter((value) => Math.abs((value - background) / range) > 0.2).length / side.length,
-  );
-  const clutter = (shares.reduce((sum, share) => sum + share) - Math.max(...shares)) / 3;
-  return { width, height, data, box, clutter, key: `${width} ${hash("sha1", data, "base64")}` };
+  const shareOff = (tolerance: number) => {
+    const shares = sides.map(
+      (side) => side.filter((value) => Math.abs(value - background) > tolerance).length / side.length,
+    );
+    return (shares.reduce((sum, share) => sum + share) - Math.max(...shares)) / 3;
+  };
+  const key = `${width} ${hash("sha1", data, "base64")}`;
+  return { width, height, data, box, key, clutter: shareOff(Math.abs(range) / 5), flat: shareOff(3) <= 0.3 };
 }

@@ -9,7 +9,7 @@ const MOST_UNKNOWN_CELLS = 2;
 
 const keyOf = (rows: number[]) => String.fromCharCode(...rows);
 
-function shapes(packed: string): [character: string, rows: number[]][] {
+export function shapes(packed: string): [character: string, rows: number[]][] {
   return (packed.match(/.{14}/g) ?? []).map((glyph) => [
     glyph.charAt(0),
     [...glyph.slice(1)].map((row) => row.charCodeAt(0) - 48),

@@ -3,8 +3,8 @@ import { execFile } from "node:child_process";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { readIfPresent } from "../base/files.ts";
-import { findProgram } from "../base/programs.ts";
+import { readIfPresent } from "../../base/files.ts";
+import { findProgram } from "../../base/programs.ts";
 
 export interface Gpu {
   vendor: "nvidia" | "amd" | "intel";
