@@ -68,5 +68,5 @@ build() {
 
 build_if_stale() {
   local binary=$ROOT/dist/glovebox
-  [ -x "$binary" ] && [ -z "$(cd "$ROOT" && find src build ./*.json ./*.md bun.lock -newer "$binary" -print -quit)" ] || build
+  [ -x "$binary" ] && [ -z "$(cd "$ROOT" && find src build skills ./*.json ./*.md bun.lock -newer "$binary" -print -quit)" ] || build
 }

@@ -24,10 +24,14 @@ export const userId = (): number => process.getuid?.() ?? userInfo().uid;
 export const expandHome = (path: string): string =>
   path === "~" || path.startsWith("~/") ? join(homedir(), path.slice(1)) : path;
 
-function xdg(variable: string, fallback: string): string {
+function xdgHome(variable: string, fallback: string): string {
   const value = process.env[variable];
-  return join(value && isAbsolute(value) ? value : join(homedir(), fallback), "glovebox");
+  return value && isAbsolute(value) ? value : join(homedir(), fallback);
 }
+
+const xdg = (variable: string, fallback: string) => join(xdgHome(variable, fallback), "glovebox");
+
+export const configHome = (): string => xdgHome("XDG_CONFIG_HOME", ".config");
 
 export function foldersFor(home: string | undefined): Folders {
   const cache = xdg("XDG_CACHE_HOME", ".cache");
@@ -35,7 +39,7 @@ export function foldersFor(home: string | undefined): Folders {
   const shared = `/tmp/glovebox-${userId()}`;
   if (!home) {
     return {
-      config: xdg("XDG_CONFIG_HOME", ".config"),
+      config: join(configHome(), "glovebox"),
       files: join(homedir(), "glovebox", "files"),
       profiles: join(xdg("XDG_DATA_HOME", ".local/share"), "profiles"),
       logs: join(xdg("XDG_STATE_HOME", ".local/state"), "logs"),

@@ -1,10 +1,12 @@
 import { configPath, readConfig } from "./config-file.ts";
 import { Failure, quote } from "./errors.ts";
 import { type Folders, foldersFor } from "./folders.ts";
+import { nearMiss } from "./near-miss.ts";
 
 interface Kind<T> {
   expected: string;
   isSwitch?: boolean;
+  options?: string[];
   read(text: string): T | undefined;
 }
 
@@ -17,6 +19,7 @@ const toggle: Kind<boolean> = { expected: "1/0, true/false, yes/no or on/off", i
 
 const choice = <const T extends string>(...options: T[]): Kind<T> => ({
   expected: `one of ${options.join(", ")}`,
+  options,
   read: (value) => options.find((option) => option === value.toLowerCase()),
 });
 
@@ -111,6 +114,12 @@ export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, 
   );
   const warnings = Object.keys(saved)
     .filter((key) => !Object.hasOwn(SETTINGS, key))
-    .map((key) => `${path} has the unknown key ${quote(key)}, which is ignored`);
+    .map((key) => {
+      const unknown = `${path} has the unknown key ${quote(key)}`;
+      // Ignoring a misspelt `isolation` would leave somebody less protected than they believe.
+      const meant = nearMiss(key, names);
+      if (meant) throw new Failure("usage", unknown, `Did you mean "${meant}"?`);
+      return `${unknown}, which is ignored`;
+    });
   return { ...values, folders: { ...foldersFor(values.home as string | undefined), config }, warnings } as Settings;
 }

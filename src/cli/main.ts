@@ -1,11 +1,14 @@
-import { stripVTControlCharacters } from "node:util";
-import { renderUsage } from "citty";
 import { EXIT_CODES, Failure, quote } from "../base/errors.ts";
+import { nearMiss } from "../base/near-miss.ts";
+import { flagOf } from "../base/settings.ts";
 import { VERSION } from "../base/version.ts";
-import { type Command, defineCommand, log, runCommand, SETTING_FLAGS } from "./command.ts";
+import { type Catalog, type Command, complain, defineCommand, runCommand, SETTING_FLAGS } from "./command.ts";
 
 export const COMMANDS: Record<string, () => Promise<Command>> = {
   mcp: async () => (await import("./mcp.ts")).mcp,
+  install: async () => (await import("./install.ts")).install,
+  check: async () => (await import("./check.ts")).check,
+  demo: async () => (await import("./demo.ts")).demo,
   "start-display": async () => (await import("./start-display.ts")).startDisplay,
   stop: async () => (await import("./instance-commands.ts")).stop,
   restart: async () => (await import("./instance-commands.ts")).restart,
@@ -13,7 +16,14 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   "vision-service": async () =>
     defineCommand({
       description: "Run, ask about or stop the shared vision process",
-      args: { action: { type: "positional", default: "serve", description: "serve, status or stop" } },
+      args: {
+        action: {
+          type: "positional",
+          default: "serve",
+          valueHint: "serve|status|stop",
+          description: "serve, status or stop",
+        },
+      },
       async run({ action }, settings) {
         if (action !== "serve" && action !== "status" && action !== "stop") {
           throw new Failure("usage", `there is no action ${quote(action)}`, "Use serve, status or stop.");
@@ -21,56 +31,64 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
         return (await import("./vision-service.ts")).visionService(action, settings);
       },
     }),
+  completions: async () => (await import("./completions.ts")).completions(allCommands),
+  skill: async () => (await import("./skill.ts")).skill,
 };
 
-async function usage(name?: string): Promise<string> {
-  const describe = async (key: string) => {
-    const { description, args } = await (COMMANDS[key] as () => Promise<Command>)();
-    return { meta: { name: key, description }, args };
-  };
-  const meta = { name: "glovebox", version: VERSION, description: "A private Linux desktop for an AI agent, over MCP" };
-  if (name) return renderUsage(await describe(name), { meta });
-  const subCommands = Object.fromEntries(Object.keys(COMMANDS).map((key) => [key, describe(key)]));
-  return renderUsage({ meta, args: SETTING_FLAGS, subCommands });
+const toolCommands = async () => (await import("./tool-commands.ts")).toolCommands();
+
+async function allCommands(): Promise<Catalog> {
+  const loaded = await Promise.all(Object.entries(COMMANDS).map(async ([name, load]) => [name, await load()]));
+  return { own: Object.fromEntries(loaded), tools: await toolCommands() };
 }
 
-async function dispatch(words: string[]): Promise<number> {
-  const options = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
-  // Flags may come before the command, and a flag's value may be a command's name.
-  const takesValue = (word = "") => SETTING_FLAGS[word.replace(/^--/, "")]?.type === "string" && word.startsWith("--");
-  const at = options.findIndex((word, index) => !word.startsWith("-") && !takesValue(options[index - 1]));
+async function commandNamed(written: string): Promise<Command> {
+  const name = flagOf(written);
+  if (Object.hasOwn(COMMANDS, name)) return (COMMANDS[name] as () => Promise<Command>)();
+  const tools = await toolCommands();
+  if (Object.hasOwn(tools, name)) return tools[name] as Command;
+  const meant = nearMiss(name, [...Object.keys(COMMANDS), ...Object.keys(tools)]);
+  const fix = meant ? `Did you mean \`glovebox ${meant}\`?` : "See `glovebox --help`.";
+  throw new Failure("usage", `there is no command ${quote(written)}`, fix);
+}
+
+/** Where the command's name stands. Flags may come before it, and a flag's value may be a command's name. */
+function nameIndex(options: string[]): number {
+  const takesValue = (word = "") =>
+    /^--[^=]+$/.test(word) &&
+    !/^--(no-.*|json|help|version)$/.test(word) &&
+    SETTING_FLAGS[flagOf(word.slice(2))]?.type !== "boolean";
+  return options.findIndex((word, index) => !word.startsWith("-") && !takesValue(options[index - 1]));
+}
+
+async function dispatch(words: string[], options: string[]): Promise<number> {
+  const at = nameIndex(options);
   const given = words[at];
   const name = given === "help" ? words[at + 1] : given;
-  if (name !== undefined && !Object.hasOwn(COMMANDS, name)) {
-    throw new Failure("usage", `there is no command ${quote(name)}`, "See `glovebox --help`.");
-  }
-  if (
-    given === "help" ||
-    options.includes("--help") ||
-    options.includes("-h") ||
-    (words.length === 0 && process.stdin.isTTY)
-  ) {
-    const text = await usage(name);
-    console.log(process.stdout.isTTY ? text : stripVTControlCharacters(text));
-  } else if (options.includes("--version") || options.includes("-V")) console.log(VERSION);
-  else {
-    const load = COMMANDS[name ?? "mcp"] as () => Promise<Command>;
-    return runCommand(
-      name ?? "mcp",
-      await load(),
-      words.filter((_, index) => index !== at),
-    );
-  }
+  const command = await commandNamed(name ?? "mcp");
+  const isValue = (index: number) =>
+    /^--/.test(options[index - 1] ?? "") && command.args[flagOf(options[index - 1]?.slice(2) ?? "")]?.type === "string";
+  const has = (...flags: string[]) => options.some((word, index) => flags.includes(word) && !isValue(index));
+  if (given === "help" || has("--help", "-h") || (words.length === 0 && process.stdin.isTTY)) {
+    const { commandHelp, overview } = await import("./help.ts");
+    console.log(name === undefined ? overview(await allCommands()) : await commandHelp(flagOf(name), command));
+  } else if (has("--version", "-V")) console.log(VERSION);
+  else return runCommand(name ?? "mcp", command, at < 0 ? words : words.toSpliced(at, 1));
   return 0;
 }
 
 /** Runs a command line, and resolves to its exit code. */
 export async function runCli(words: string[]): Promise<number> {
+  const options = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  // A reader such as `head` may go before the output ends.
+  process.stdout.on("error", () => {});
   try {
-    return await dispatch(words);
+    return await dispatch(words, options);
   } catch (cause) {
-    const { code, message, fix } = Failure.from(cause);
-    log.error(`${message}\n${fix}`);
-    return EXIT_CODES[code];
+    const failure = Failure.from(cause);
+    const action = options[nameIndex(options)]?.replaceAll("-", "_");
+    if (options.includes("--json")) console.log(JSON.stringify({ ok: false, action, ...failure.fields() }));
+    else complain(failure.fields());
+    return EXIT_CODES[failure.code];
   }
 }

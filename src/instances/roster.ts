@@ -10,6 +10,13 @@ interface Known {
   run: string;
 }
 
+export interface Scope {
+  /** The one instance that a server may see. */
+  only?: number;
+  /** For a command, which has launched nothing: the only instance that runs is the default. */
+  shell?: boolean;
+}
+
 /** The instances as one server sees them: those that it launched, and the one that it means by default. */
 export class Roster {
   private readonly launched: Known[] = [];
@@ -17,7 +24,22 @@ export class Roster {
   private readonly met = new Map<number, string>();
   private fallback: Known | undefined;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly scope: Scope = {},
+  ) {}
+
+  /** The number that a call may use for the one that it gave. Undefined means the default. */
+  async admit(number: number | undefined): Promise<number | undefined> {
+    const { only } = this.scope;
+    if (only === undefined) return number;
+    const fix = `This server was started for instance ${only} alone`;
+    if ((number ?? only) !== only) throw notRunning(number as number, `${fix}: omit \`instance\`.`);
+    const [visible] = await this.visible();
+    if (!visible) throw notRunning(only, `${fix}: ask the person to start both again.`);
+    if (!this.met.has(only)) this.met.set(only, visible.entry.run);
+    return only;
+  }
 
   async launch(request: LaunchRequest, signal: AbortSignal) {
     const started = await launchInstance(this.settings, request, { tied: this.settings.cleanup_on_exit, signal });
@@ -35,7 +57,7 @@ export class Roster {
   }
 
   async list() {
-    return (await survey(this.settings.folders.runtime)).map(({ entry, hello }) => ({
+    return (await this.visible()).map(({ entry, hello }) => ({
       instance: entry.instance,
       display: hello?.display ?? null,
       name: hello?.name ?? "",
@@ -78,13 +100,22 @@ export class Roster {
     const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];
     const running = await this.running();
     return running.some(
-      ({ instance, run }) => (instance === PERSON && !this.fallback) || known.some((one) => one.run === run),
+      ({ instance, run }) =>
+        this.scope.shell || (instance === PERSON && !this.fallback) || known.some((one) => one.run === run),
     );
   }
 
   async close(): Promise<void> {
     if (!this.settings.cleanup_on_exit) return;
     await Promise.allSettled(this.launched.map(({ instance, run }) => stopInstance(this.settings, instance, run)));
+  }
+
+  private async visible() {
+    const { only } = this.scope;
+    const all = await survey(this.settings.folders.runtime);
+    // Instance 1 is the person's in every run, while another number may pass to somebody else.
+    const same = (run: string) => only === PERSON || (this.met.get(only as number) ?? run) === run;
+    return only === undefined ? all : all.filter(({ entry }) => entry.instance === only && same(entry.run));
   }
 
   private async running(): Promise<Known[]> {
@@ -103,7 +134,7 @@ export class Roster {
   }
 
   private choose(running: Known[]): Known {
-    const own = running.filter(({ run }) => this.launched.some((one) => one.run === run));
+    const own = running.filter(({ run }) => this.scope.shell || this.launched.some((one) => one.run === run));
     const chosen = running.find(({ instance }) => instance === PERSON) ?? (own.length === 1 ? own[0] : undefined);
     if (chosen) return chosen;
     const last = this.launched.at(-1);

@@ -1,18 +1,16 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { VERSION } from "../base/version.ts";
 import { callTool, type Outcome } from "../tools/pipeline.ts";
-import { annotationsOf, schemaOf } from "../tools/schema.ts";
+import { annotationsOf, schemaOf, toJson } from "../tools/schema.ts";
 import type { Session } from "../tools/session.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
+import { serveResources } from "./resources.ts";
 
 const PROGRESS_MS = 2000;
 
-/** Strict parsers reject a lone surrogate, and with it the whole reply. */
-const wellFormed = (_: string, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value);
-
 function toResult({ body, picture }: Outcome): CallToolResult {
-  const content: CallToolResult["content"] = [{ type: "text", text: JSON.stringify(body, wellFormed) }];
+  const content: CallToolResult["content"] = [{ type: "text", text: toJson(body) }];
   if (picture) {
     const { buffer, byteOffset, length } = picture.bytes;
     content.push({
@@ -28,7 +26,7 @@ function toResult({ body, picture }: Outcome): CallToolResult {
 export function createServer(session: Session): Server {
   const server = new Server(
     { name: "glovebox", version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: session.tools.map((tool) => ({
@@ -36,24 +34,30 @@ export function createServer(session: Session): Server {
       description: tool.description,
       inputSchema: { ...schemaOf(tool), type: "object" as const },
       annotations: annotationsOf(tool),
+      _meta: tool.meta,
     })),
   }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+  serveResources(server, session);
+  // A handler set for tools/call never sees arguments that came as null or as a JSON string: the SDK refuses them first.
+  server.fallbackRequestHandler = async ({ method, params = {} }, { signal, sendNotification }) => {
+    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    const { name } = params;
+    if (typeof name !== "string") throw new McpError(ErrorCode.InvalidParams, "The tool's name is missing");
     const progressToken = params._meta?.progressToken;
     const begun = performance.now();
     const ticker = setInterval(() => {
       if (progressToken === undefined) return;
       const progress = Math.round((performance.now() - begun) / 1000);
-      const message = `${params.name} has run for ${progress} s`;
+      const message = `${name} has run for ${progress} s`;
       sendNotification({ method: "notifications/progress", params: { progressToken, progress, message } }).catch(
         () => {},
       );
     }, PROGRESS_MS);
     try {
-      return toResult(await callTool(session, params.name, params.arguments, signal));
+      return toResult(await callTool(session, name, params.arguments, signal));
     } finally {
       clearInterval(ticker);
     }
-  });
+  };
   return server;
 }

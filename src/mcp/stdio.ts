@@ -1,20 +1,21 @@
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import type { Settings } from "../base/settings.ts";
-import { chooseTools } from "../tools/catalog.ts";
-import { Session } from "../tools/session.ts";
+import { until } from "../base/deadline.ts";
+import type { Session } from "../tools/session.ts";
+import { LineTransport } from "./line-transport.ts";
 import { createServer } from "./server.ts";
 
-/** Serves MCP on the standard streams until the client goes away. */
-export async function serveStdio(settings: Settings): Promise<void> {
-  const session = new Session(settings, chooseTools(settings));
+/** For a script that pipes its requests in and closes at once. Work that takes longer is cancelled. */
+const LAST_REPLIES_MS = 1000;
+
+/** Serves MCP on the standard streams until the client goes away, or `stopped` resolves. */
+export async function serveStdio(session: Session, stopped: Promise<unknown>): Promise<void> {
   const server = createServer(session);
-  const { promise: over, resolve: end } = Promise.withResolvers<unknown>();
-  process.stdin.on("end", end).on("close", end);
+  const transport = new LineTransport(process.stdin, process.stdout);
+  const { promise: gone, resolve: end } = Promise.withResolvers<unknown>();
+  const drain = () => end(until(() => transport.pending.size === 0, { ms: LAST_REPLIES_MS, every: 5 }));
+  process.stdin.on("end", drain).on("close", drain).on("error", end);
   process.stdout.on("error", end);
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
-  server.onclose = () => end(undefined);
-  await server.connect(new StdioServerTransport());
-  await over;
+  await server.connect(transport);
+  await Promise.race([gone, stopped]);
   await server.close();
   await session.close();
 }

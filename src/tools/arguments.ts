@@ -1,6 +1,6 @@
-import { distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { Failure, quote } from "../base/errors.ts";
+import { nearMiss } from "../base/near-miss.ts";
 import { readSwitch } from "../base/settings.ts";
 import { type Schema, schemaOf } from "./schema.ts";
 import type { Args, Tool } from "./tool.ts";
@@ -49,24 +49,6 @@ function coerce(value: unknown, schema: Schema): unknown {
       );
     }
   }
-}
-
-/** The real name that `given` is probably a slip for. */
-export function nearMiss(given: string, names: string[]): string | undefined {
-  const squeeze = (name: string) =>
-    name
-      .slice(0, 64)
-      .toLowerCase()
-      .replace(/[^a-z0-9]/g, "");
-  const sorted = (word: string) => [...word].sort().join("");
-  const slip = squeeze(given);
-  return names.find((name) => {
-    const real = squeeze(name);
-    const allowed = real.length >= 6 ? 2 : real.length >= 4 ? 1 : 0;
-    const swapped = real.length >= 3 && sorted(real) === sorted(slip);
-    const unit = slip.length >= 5 && (real === `${slip}ms` || slip === `${real}id`);
-    return swapped || unit || distance(slip, real) <= allowed;
-  });
 }
 
 function explain(issue: z.core.$ZodIssue, args: Args): string {

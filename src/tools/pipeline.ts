@@ -1,6 +1,7 @@
 import { abortable, sleep } from "../base/deadline.ts";
 import { Failure, quote } from "../base/errors.ts";
-import { nearMiss, parseArguments } from "./arguments.ts";
+import { nearMiss } from "../base/near-miss.ts";
+import { parseArguments } from "./arguments.ts";
 import { Call } from "./call.ts";
 import { beginWatching, observation, reportHappenings } from "./observe.ts";
 import { requireOnScreen } from "./region.ts";
@@ -73,7 +74,9 @@ export async function callTool(session: Session, name: string, raw: unknown, can
   try {
     const tool = toolNamed(session, name);
     const args = parseArguments(tool, raw, call.warnings);
-    call.choose(args.instance as number | undefined);
+    call.choose(
+      "instance" in tool.input.shape ? await session.roster.admit(args.instance as number | undefined) : undefined,
+    );
     const { picture, ...fields } = await abortable(perform(tool, args, call), abandon.signal);
     return { body: envelope(true, fields), picture };
   } catch (cause) {

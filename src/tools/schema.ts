@@ -42,3 +42,7 @@ export function schemaOf(tool: Tool): Schema {
 export function annotationsOf({ kind }: Tool): Record<string, boolean> {
   return kind === "look" ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: true };
 }
+
+/** A result as text. Strict parsers reject a lone surrogate, and with it the whole reply. */
+export const toJson = (body: unknown): string =>
+  JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));

@@ -1,6 +1,6 @@
 import type { Settings } from "../base/settings.ts";
 import type { Reading } from "../grounding/merge.ts";
-import { Roster } from "../instances/roster.ts";
+import { Roster, type Scope } from "../instances/roster.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import type { Hello } from "../protocol/supervisor.ts";
 import { PixelReader } from "../vision/read.ts";
@@ -23,8 +23,9 @@ export class Session {
   constructor(
     readonly settings: Settings,
     readonly tools: Tool[],
+    scope: Scope = {},
   ) {
-    this.roster = new Roster(settings);
+    this.roster = new Roster(settings, scope);
     this.pixels = new PixelReader(settings);
   }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Point } from "../base/geometry.ts";
 import type { Call } from "./call.ts";
+import type { Session } from "./session.ts";
 
 export interface Picture {
   bytes: Uint8Array;
@@ -10,9 +11,23 @@ export interface Picture {
 /** A tool's own result fields, and its image. */
 export type Reply = { picture?: Picture } & Record<string, unknown>;
 
+/** Something that an MCP client can read, for as long as the tool that brings it is offered. */
+export interface Resource {
+  uri: string;
+  name: string;
+  description: string;
+  mimeType: string;
+  /** MCP's `_meta`, on the listing and on the content. */
+  meta?: Record<string, unknown>;
+  read(session: Session, signal: AbortSignal): Promise<string | Picture>;
+}
+
 interface Declaration<Args> {
   name: string;
   description: string;
+  /** MCP's `_meta`. */
+  meta?: Record<string, unknown>;
+  resources?: Resource[];
   /**
    * `look` changes nothing. `act` takes its turn at an instance's input, reports what it set off, and has `observe`
    * and `settle_ms`. `manage` changes something else, or sees to the turn itself.
@@ -40,7 +55,7 @@ export const pixel = z.number().transform(Math.round);
 const BUTTONS = ["left", "middle", "right"];
 export const button = z
   .preprocess(
-    (value) => BUTTONS.indexOf(String(value).toLowerCase()) + 1 || value,
+    (value) => (typeof value === "string" && BUTTONS.indexOf(value.toLowerCase()) + 1) || value,
     z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
   )
   .default(1);

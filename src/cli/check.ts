@@ -1,0 +1,98 @@
+import { EXIT_CODES, Failure } from "../base/errors.ts";
+import { NEEDS } from "../base/needs.ts";
+import type { Settings } from "../base/settings.ts";
+import { requireBuiltIsolation } from "../instances/launch.ts";
+import { Roster } from "../instances/roster.ts";
+import { chooseTools } from "../tools/catalog.ts";
+import { diagnose } from "../tools/diagnosis.ts";
+import { chooseMode } from "../vision/status.ts";
+import { defineCommand, printable } from "./command.ts";
+import { browserVersion, installAdvice, missingNeeds } from "./packages.ts";
+
+type Diagnosis = Awaited<ReturnType<typeof diagnose>>;
+
+interface Finding {
+  name: string;
+  /** Only an error keeps the chosen set-up from working. */
+  level: "ok" | "warning" | "error";
+  detail: string;
+  fix?: string;
+}
+
+async function attempt(name: string, describe: () => string | Promise<string>): Promise<Finding> {
+  try {
+    return { name, level: "ok", detail: await describe() };
+  } catch (cause) {
+    const { message, fix } = Failure.from(cause);
+    return { name, level: "error", detail: message, fix };
+  }
+}
+
+function display(settings: Settings, { headless, host_display }: Diagnosis): Finding {
+  const name = "display";
+  if (host_display && !headless) return { name, level: "ok", detail: `instances are windows on ${host_display}` };
+  if (settings.headless || (headless && !settings.host_display))
+    return { name, level: "ok", detail: "instances are headless" };
+  return {
+    name,
+    level: headless ? "warning" : "error",
+    detail: `${settings.host_display ?? "the host display"} does not answer${headless ? ", so instances are headless" : ""}`,
+    fix: `Set GLOVEBOX_HOST_DISPLAY to your desktop's display${headless ? "" : ", or unset GLOVEBOX_HEADLESS"}.`,
+  };
+}
+
+function vision(settings: Settings): Finding {
+  const { effective, ready, fallback, reason, fix } = chooseMode(settings);
+  const level = !ready ? "error" : fallback ? "warning" : "ok";
+  return { name: "vision", level, detail: `${effective}: ${reason}`, ...(level !== "ok" && { fix }) };
+}
+
+function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
+  const missing = missingNeeds(settings);
+  return Object.entries(NEEDS)
+    .filter(([, { wanted }]) => wanted?.(settings) ?? true)
+    .map(([name, { purpose, vital }]) => {
+      if (!missing.includes(name))
+        return { name, level: "ok", detail: (name === "browser" && browserVersion()) || purpose };
+      const level = vital?.(settings, headless) ? "error" : "warning";
+      return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name]) };
+    });
+}
+
+async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Finding[]> {
+  const tools = await attempt("tools", () => `${chooseTools(settings).length} offered`);
+  // The data toolset runs no display, so nothing that a display needs can keep it from working.
+  if (tools.level === "ok" && chooseTools(settings).every(({ name }) => name.startsWith("glovebox_"))) return [tools];
+  const isolation = await attempt("isolation", () => {
+    requireBuiltIsolation(settings);
+    return settings.isolation === "display" ? "display: apps run as you, with your files" : settings.isolation;
+  });
+  return [tools, isolation, display(settings, diagnosis), vision(settings), ...needs(settings, diagnosis)];
+}
+
+export const check = defineCommand({
+  description: "Say what works and how to mend what does not",
+  args: { json: { type: "boolean", description: "Print the diagnosis as JSON" } },
+  async run({ json }, settings) {
+    const diagnosis = await diagnose(settings, new Roster(settings));
+    const found = await findings(settings, diagnosis);
+    const ok = found.every(({ level }) => level !== "error");
+    if (json) console.log(JSON.stringify({ ok, ...diagnosis, problems: found.filter(({ level }) => level !== "ok") }));
+    else {
+      const row = (level: string, name: string, detail: string) => `${level.padEnd(8)} ${name.padEnd(13)} ${detail}`;
+      const lines = [
+        `glovebox ${diagnosis.version}\n`,
+        ...found.flatMap(({ level, name, detail, fix }) => [
+          row(level, name, detail),
+          ...(fix ? [row("", "", fix)] : []),
+        ]),
+        ...diagnosis.instances.map(({ instance, display, command, up }) =>
+          row(up ? "running" : "frozen", `instance ${instance}`, `${display ?? ""} ${command}`),
+        ),
+        ok ? "\nThis set-up works." : "\nThis set-up cannot work until the errors are mended.",
+      ];
+      console.log(printable(lines.join("\n")));
+    }
+    return ok ? 0 : EXIT_CODES.backend;
+  },
+});

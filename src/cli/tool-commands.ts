@@ -1,0 +1,128 @@
+// Every tool as a command, made from its one declaration.
+import { writeFileSync } from "node:fs";
+import { extname, join, resolve } from "node:path";
+import type { ArgDef, ArgsDef } from "citty";
+import { EXIT_CODES, Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
+import { replaceFile } from "../base/files.ts";
+import { makePrivateFolder } from "../base/folders.ts";
+import { flagOf, type Settings } from "../base/settings.ts";
+import { chooseTools, TOOLSETS } from "../tools/catalog.ts";
+import { callTool, type Outcome } from "../tools/pipeline.ts";
+import { type Schema, schemaOf, toJson } from "../tools/schema.ts";
+import { Session } from "../tools/session.ts";
+import type { Args, Picture, Tool } from "../tools/tool.ts";
+import { type Command, complain, log, printable, requireWritable } from "./command.ts";
+import { describeResult } from "./result-text.ts";
+
+const MAX_STDIN = 16 * 1024 * 1024;
+const FORMATS: Record<string, string> = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
+
+const NOTES: Record<string, string> = {
+  instance: "Default: 1 if it runs, else the only one running",
+  observe: "What to return after the action",
+  settle_ms: "Sleep this long after the action",
+};
+
+const SHARED: ArgsDef = {
+  json: { type: "boolean", description: "Print the result as one JSON object" },
+  out: { type: "string", valueHint: "FILE", description: "Where to save the image, if there is one" },
+  "from-stdin": { type: "string", valueHint: "NAME", description: "Read this parameter from standard input" },
+};
+
+function flagFor(name: string, field: Schema, required: boolean): ArgDef {
+  const fallback = field.default === undefined ? "" : `Default: ${field.default}`;
+  const description = [required && "Required", field.description ?? NOTES[name], fallback].filter(Boolean).join(". ");
+  if (field.type === "boolean")
+    return { type: "boolean", description, ...(field.default === true && { negativeDescription: "Turn it off" }) };
+  const nested = field.type === "array" || field.type === "object";
+  return { type: "string", description, valueHint: field.enum?.join("|") ?? (nested ? "json" : field.type) };
+}
+
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_STDIN) throw new Failure("usage", "standard input is longer than 16 MB", "Send it in parts.");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** A parameter may come as a flag, bare, or from standard input, but only once. */
+async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise<Args> {
+  const { properties = {}, required = [] } = schemaOf(tool);
+  const args = Object.fromEntries(Object.keys(properties).map((name) => [name, given[flagOf(name)]]));
+  const help = `See \`glovebox ${flagOf(tool.name)} --help\`.`;
+  const piped = (given["from-stdin"] as string | undefined)?.replaceAll("-", "_");
+  if (piped !== undefined) {
+    if (!Object.hasOwn(properties, piped) || args[piped] !== undefined)
+      throw new Failure("usage", `--from-stdin names ${quote(piped)}, which is no parameter or is given already`, help);
+    args[piped] = await readStdin();
+  }
+  const open = required.filter((name) => args[name] === undefined);
+  for (const [index, word] of given._.entries()) {
+    if (open[index] === undefined) throw new Failure("usage", `${quote(word)} is one argument too many`, help);
+    args[open[index]] = word;
+  }
+  if ("format" in properties) args.format ??= FORMATS[extname(String(given.out)).toLowerCase()];
+  return args;
+}
+
+/** The action has happened, so an image that cannot be saved is reported beside it. */
+function saveImage(body: Outcome["body"], picture: Picture, out: string | undefined, { folders }: Settings) {
+  try {
+    const path = out ?? join(makePrivateFolder(folders.runtime), `image-${body.instance}.${picture.format}`);
+    (out ? writeFileSync : replaceFile)(path, picture.bytes);
+    return { image: path };
+  } catch (cause) {
+    return { image: null, image_error: `the image could not be saved: ${messageOf(cause)}` };
+  }
+}
+
+async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args, settings: Settings): Promise<number> {
+  const out = given.out === undefined ? undefined : requireWritable(resolve(String(given.out)));
+  const args = await argumentsFrom(tool, given);
+  const steps = settings.tools?.length ? chooseTools(settings) : tools;
+  // An instance that ended with the command that launched it would be of no use.
+  const session = new Session({ ...settings, cleanup_on_exit: false }, [...new Set([tool, ...steps])], { shell: true });
+  const cancel = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
+  const { body, picture } = await callTool(session, tool.name, args, cancel.signal);
+  await session.close();
+  if (picture) Object.assign(body, saveImage(body, picture, out, settings));
+  else if (out && body.ok) body.warnings = [...((body.warnings as string[]) ?? []), "There was no image for --out."];
+
+  if (given.json) process.stdout.write(`${toJson(body)}\n`);
+  else {
+    for (const warning of (body.warnings as string[] | undefined) ?? []) log.warn(printable(warning));
+    if (!body.ok) complain(body as unknown as FailureFields);
+    const text = describeResult(body);
+    if (text) (body.ok ? process.stdout : process.stderr).write(`${printable(text)}\n`);
+  }
+  if (body.image_error) return EXIT_CODES.backend;
+  return body.ok ? 0 : EXIT_CODES[body.code as FailureFields["code"]];
+}
+
+/** The data toolset is left out: it keeps files from a client, and a shell reads them anyway. */
+export function toolCommands(): Record<string, Command> {
+  const { data: _, ...sets } = TOOLSETS;
+  const tools = [...new Set(Object.values(sets).flat())];
+  const commandFor = (tool: Tool): Command => ({
+    description: tool.description,
+    // Getters, so that one command does not pay for every tool's schema.
+    get args() {
+      const { properties = {}, required = [] } = schemaOf(tool);
+      const own = Object.entries(properties).map(([name, field]) => [
+        flagOf(name),
+        flagFor(name, field, required.includes(name)),
+      ]);
+      return { ...Object.fromEntries(own), ...SHARED };
+    },
+    get positionals() {
+      return (schemaOf(tool).required ?? []).map(flagOf);
+    },
+    run: (given, settings) => runTool(tool, tools, given, settings),
+  });
+  return Object.fromEntries(tools.map((tool) => [flagOf(tool.name), commandFor(tool)]));
+}

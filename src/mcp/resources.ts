@@ -1,0 +1,74 @@
+import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import {
+  ErrorCode,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  McpError,
+  ReadResourceRequestSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+import { Failure, type FailureFields, quote } from "../base/errors.ts";
+import { callTool } from "../tools/pipeline.ts";
+import { toJson } from "../tools/schema.ts";
+import type { Session } from "../tools/session.ts";
+import type { Args, Picture, Resource } from "../tools/tool.ts";
+
+const RESOURCE_NOT_FOUND = -32002;
+
+/** Through the pipeline, so that a resource shows nothing that its tool would refuse. */
+async function ask(session: Session, name: string, args: Args, signal: AbortSignal) {
+  const outcome = await callTool(session, name, args, signal);
+  if (outcome.body.ok) return outcome;
+  throw Failure.fromFields(outcome.body as unknown as FailureFields);
+}
+
+const screen = (name: string, args: Args): Resource => ({
+  uri: "computer://screen/current.png",
+  name: "screen",
+  description: "The default instance's screen, now",
+  mimeType: "image/png",
+  read: async (session, signal) => (await ask(session, name, args, signal)).picture as Picture,
+});
+
+const elements: Resource = {
+  uri: "computer://screen/accessibility.json",
+  name: "accessibility",
+  description: "The accessibility elements on the default instance's screen, as parse_screen lists them",
+  mimeType: "application/json",
+  read: async (session, signal) =>
+    toJson((await ask(session, "parse_screen", { source: "a11y", image: false }, signal)).body),
+};
+
+function resourcesOf({ tools }: Session): Resource[] {
+  const offers = (name: string) => tools.some((tool) => tool.name === name);
+  const shown = offers("screenshot")
+    ? [screen("screenshot", { format: "png" })]
+    : offers("computer")
+      ? [screen("computer", { action: "screenshot" })]
+      : [];
+  return [
+    ...shown,
+    ...(offers("parse_screen") ? [elements] : []),
+    ...new Set(tools.flatMap((tool) => tool.resources ?? [])),
+  ];
+}
+
+export function serveResources(server: Server, session: Session): void {
+  const resources = resourcesOf(session);
+  server.setRequestHandler(ListResourcesRequestSchema, () => ({
+    resources: resources.map(({ read: _, meta, ...listed }) => ({ ...listed, _meta: meta })),
+  }));
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }, { signal }) => {
+    const resource = resources.find((one) => one.uri === uri);
+    if (!resource) throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${quote(uri)}.`);
+    const content = await resource.read(session, signal).catch((cause) => {
+      const { code, message, fix } = Failure.from(cause);
+      throw new McpError(ErrorCode.InternalError, `${message}. ${fix}`, { code, fix });
+    });
+    const body =
+      typeof content === "string"
+        ? { mimeType: resource.mimeType, text: content }
+        : { mimeType: `image/${content.format}`, blob: Buffer.from(content.bytes).toString("base64") };
+    return { contents: [{ uri, ...body, _meta: resource.meta }] };
+  });
+}
