@@ -1,6 +1,7 @@
 // Changes one value in another program's file, and keeps the rest as it was written.
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml, patch } from "@decimalturn/toml-patch";
+import { quote } from "../base/errors.ts";
 import { parseJsonc, setJsonc } from "../base/jsonc.ts";
 
 export type Table = Record<string, unknown>;
@@ -40,17 +41,24 @@ export const editJson = (text: string, path: Path, change: Change): string =>
     return changed.reduce((edited, [key, value]) => setJsonc(edited, [...path, key], value), text);
   });
 
+const tomlPairs = (table: Table): string[] =>
+  Object.entries(table).map(
+    ([key, item]) => `${key} = ${isRecord(item) ? `{ ${tomlPairs(item).join(", ")} }` : JSON.stringify(item)}`,
+  );
+
+/** A new table goes at the end under a header of its own, as the client writes it, unless its parent is inline. */
+function addTable(text: string, [section, name]: Path, entry: Table): string {
+  const inline = new RegExp(`^\\s*${section}\\s*=\\s*\\{(?=\\s*(\\}?))`, "m");
+  if (inline.test(text))
+    return text.replace(inline, (opening, empty) => `${opening} ${tomlPairs({ [name]: entry })}${empty ? " " : ","}`);
+  const before = text.trim() ? [text.replace(/\r?\n$/, ""), ""] : [];
+  return [...before, `[${section}.${name}]`, ...tomlPairs(entry), ""].join(text.includes("\r\n") ? "\r\n" : "\n");
+}
+
 export const editToml = (text: string, path: Path, change: Change): string =>
   edit(text, path, change, parseToml, (wanted, entry, old) => {
-    if (old !== undefined || new RegExp(`^\\s*${path[0]}\\s*=`, "m").test(text)) return patch(text, wanted);
-    // A new table goes at the end under a header of its own, as the client itself writes it.
-    const value = (item: unknown): string =>
-      isRecord(item)
-        ? `{ ${Object.entries(item)
-            .map(([key, inner]) => `${key} = ${value(inner)}`)
-            .join(", ")} }`
-        : JSON.stringify(item);
-    const lines = [`[${path.join(".")}]`, ...Object.entries(entry).map(([key, item]) => `${key} = ${value(item)}`), ""];
-    const end = text.includes("\r\n") ? "\r\n" : "\n";
-    return [...(text.trim() ? [text.replace(/\r?\n$/, ""), ""] : []), ...lines].join(end);
+    const result = old === undefined ? addTable(text, path, entry) : patch(text, wanted);
+    const lost = text.match(/(?<=^|\s)#[^"'\r\n]*$/gm)?.find((comment) => !result.includes(comment));
+    if (lost) throw new Error(`the comment ${quote(lost)} would be lost`);
+    return result;
   });

@@ -20,7 +20,7 @@ function linesOf(value: unknown): string[] {
   if (Array.isArray(value))
     return value.map(linesOf).flatMap((lines) => (lines.length > 1 ? indent(lines, "- ") : lines));
   return Object.entries(value).flatMap(([name, field]) => {
-    const lines = field === undefined || field === null || field === "" ? [] : linesOf(field);
+    const lines = field === undefined || field === null || field.length === 0 ? [] : linesOf(field);
     if (lines.length === 0) return [];
     return lines.length === 1 && !isNested(field) ? [`${name}: ${lines[0]}`] : [`${name}:`, ...indent(lines)];
   });
