@@ -48,6 +48,7 @@ describe.each(X_SERVERS)("on %s", (xServer) => {
     expect(await site.take("click")).toMatchObject({ held: "ctrl+shift", count: 1 });
     await ok("click", { ...at("pad"), modifiers: "alt" });
     expect(await site.take("click")).toMatchObject({ held: "alt", count: 1 });
+    site.clear();
     await ok("double_click", at("pad", 30));
     expect(await site.take("dblclick")).toMatchObject({ held: "", count: 2 });
     site.clear();
