@@ -46,7 +46,9 @@ function labelBeside(field: Sighting, others: Sighting[]): string | undefined {
     return (neighbour(field, others, "right", 60) ?? left)?.label;
   // A placeholder is the field's own word. Text above it may be the heading of the whole form.
   if (field.naming === "hint") return left && (left.gap < 40 || left.label.endsWith(":")) ? left.label : undefined;
-  return (left && (left.gap < 60 || !above || left.label.endsWith(":")) ? left : above)?.label;
+  // A sentence above a field is seldom its name.
+  const heading = above && (above.label.length <= 40 || /[:?]$/.test(above.label)) ? above : undefined;
+  return (left && (left.gap < 60 || !heading || left.label.endsWith(":")) ? left : heading)?.label;
 }
 
 /** Gives each field that has no label of its own the text beside it, as a person would read the form. */

@@ -12,6 +12,8 @@ const MAX_READ = 200_000;
 const MAX_OPTIONS = 40;
 const DRAWN = roles("canvas", "drawingArea", "image", "icon");
 const PLAIN = roles("filler", "panel", "unknown", "viewport", "scrollPane");
+const TABLES = roles("table", "tree", "treeTable");
+const ROWS = roles("tableCell", "treeItem", "listItem");
 const FIELDS = /^(input|select|slider|checkbox|radio)$/;
 
 export interface Described extends Traits {
@@ -28,6 +30,10 @@ export function* descendants(node: Accessible): Generator<Accessible> {
     yield* descendants(child);
   }
 }
+
+/** In GTK 3 a tab's child is its whole page. */
+const holdsPage = ({ role, box, children }: Accessible) =>
+  role === ROLE.pageTab && children.some((child) => area(child.box) > 2 * area(box));
 
 export async function readText(bus: AccessibilityBus, ref: Ref, longest = MAX_READ): Promise<string | undefined> {
   const length = await bus.get<number>(ref, "Text.CharacterCount");
@@ -58,9 +64,11 @@ export class Describer {
       if (DRAWN.has(node.role) ? width >= 100 && height >= 20 : PLAIN.has(node.role) && width >= 100 && height >= 60)
         this.blind.push(node.visible);
     }
+    // GTK 4's tree view lists its headers and none of its rows.
+    const rowless = TABLES.has(node.role) && ![...descendants(node)].some(({ role }) => ROWS.has(role));
+    if (rowless && node.visible) this.blind.push(node.visible);
     const repeats = own && !own.interactive && said.some((text) => text.includes(own.label));
-    // A tab's label covers its header alone, although its page is its child.
-    const known = own && node.role !== ROLE.pageTab ? [...said, own.label, own.value ?? ""] : said;
+    const known = own && !holdsPage(node) ? [...said, own.label, own.value ?? ""] : said;
     const inner = (await Promise.all(node.children.map((child) => this.describe(child, known)))).flat();
     if (!own || repeats) return inner;
     const same = (other: Described) =>
@@ -119,7 +127,7 @@ export class Describer {
       : [...descendants(node)].filter((one) => one.role === ROLE.label || one.role === ROLE.tableCell);
     const label =
       (type === "input" || type === "slider" ? related || name : name || related) ||
-      (role === ROLE.pageTab ? "" : tidy(shown.map((one) => one.name).join(" ")));
+      (holdsPage(node) ? "" : tidy(shown.map((one) => one.name).join(" ")));
     const hint = label ? "" : await this.hint(node);
     const naming = label || (hint && !FIELDS.test(type)) ? undefined : hint ? "hint" : "guess";
     const fallback = FIELDS.test(type) ? "" : "icon";

@@ -81,12 +81,13 @@ export class NativeWindows {
       const describer = new Describer(bus, query);
       const described = uncovered(await describer.describe(tree), tree);
       const counts = new Map<string, number>();
-      for (const element of described)
-        view.elements.push({
-          ...element,
-          key: keyOf(element, counts),
-          layer: homeOf(element.node, popups) ?? layer.id,
-        });
+      for (const element of described) {
+        const home = homeOf(element.node, popups);
+        // Qt calls a combo box's list showing while it is closed.
+        const list = element.node.parent;
+        const closed = list?.parent?.role === ROLE.comboBox && element.type === "item" && !home && popups.length === 0;
+        if (!closed) view.elements.push({ ...element, key: keyOf(element, counts), layer: home ?? layer.id });
+      }
       if (!pageSizes.has(layer.id)) view.blind.push(...describer.blind.map((box) => ({ layer: layer.id, box })));
     };
     await Promise.all(tops.map(read));

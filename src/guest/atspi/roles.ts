@@ -104,9 +104,10 @@ export function statesOf(bits: number, role: number): ElementState[] {
   const flags: Partial<Record<ElementState, boolean>> = {
     checked: has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed")),
     disabled: !has(bits, "sensitive") && !has(bits, "enabled"),
-    focused: has(bits, "focused"),
+    // Qt says of the current tab that it is focused, and not that it is selected.
+    focused: has(bits, "focused") && role !== ROLE.pageTab,
     expanded: has(bits, "expanded"),
-    selected: has(bits, "selected"),
+    selected: has(bits, "selected") || (has(bits, "focused") && role === ROLE.pageTab),
   };
   return (Object.keys(flags) as ElementState[]).filter((state) => flags[state]);
 }

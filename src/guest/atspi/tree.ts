@@ -1,4 +1,4 @@
-import { type Box, intersect, type Point } from "../../base/geometry.ts";
+import { area, type Box, intersect, type Point } from "../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { has, ROLE, roles } from "./roles.ts";
 
@@ -62,12 +62,19 @@ export class TreeReader {
     const showing = has(states, "showing") || (options.origin !== undefined && has(states, "visible"));
     if (!showing && !(options.beyond && has(states, "visible") && parent && !FLOATING.has(parent.role)))
       return undefined;
-    const [role = 0, name = "", count = 0, box] = await Promise.all([
+    const [role = 0, given = "", count = 0, extents] = await Promise.all([
       bus.call<number>(ref, "Accessible.GetRole"),
       bus.get<string>(ref, "Accessible.Name"),
       bus.get<number>(ref, "Accessible.ChildCount"),
       this.boxOf(ref),
     ]);
+    // GTK 4 names a widget that has no label by its class, and leaves the mark of a mnemonic in.
+    const name = options.origin
+      ? given.replace(/^(Gtk|Adw)[A-Z]\w+$|^Tab$/, "").replace(/_(?=\w)/, (mark) => (role === ROLE.label ? mark : ""))
+      : given;
+    // In GTK 4 a page that is not shown is visible all the same, and has no size.
+    if (options.origin && extents && area(extents) === 0 && parent && role !== ROLE.filler) return undefined;
+    const box = extents ?? [0, 0, 0, 0];
     const bounds = parent && FLOATING.has(parent.role) ? box : clip;
     const visible = showing ? bounds && intersect(box, bounds) : undefined;
     // What is hidden rather than scrolled away, such as another tab's page, has no place, or one in view.
@@ -88,11 +95,10 @@ export class TreeReader {
     return node;
   }
 
-  async boxOf(ref: Ref): Promise<Box> {
+  async boxOf(ref: Ref): Promise<Box | undefined> {
     const { origin } = this.options;
-    const [x = 0, y = 0, width = 0, height = 0] =
-      (await this.bus.call<number[]>(ref, "Component.GetExtents", "u", origin ? WINDOW : SCREEN)) ?? [];
-    return [x + (origin?.[0] ?? 0), y + (origin?.[1] ?? 0), width, height];
+    const box = await this.bus.call<Box>(ref, "Component.GetExtents", "u", origin ? WINDOW : SCREEN);
+    return box && origin ? [box[0] + origin[0], box[1] + origin[1], box[2], box[3]] : box;
   }
 
   /** The visible cells of a large table or list: its rows and columns are found by stepping along two edges. */

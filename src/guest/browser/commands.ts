@@ -70,7 +70,11 @@ async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal
       every: 10,
       signal,
     }));
-  if (done && !tab.dialog) await tab.painted();
+  if (done && !tab.dialog) {
+    // A new browser's address bar has the focus, and would keep it.
+    await tab.devtools.send("Page.bringToFront", undefined, tab.sessionId).catch(() => {});
+    await tab.painted();
+  }
   const warnings = done ? [] : [`The page was still loading after ${LOAD_MS / 1000} s.`];
   const detail =
     outcome === "download"

@@ -95,6 +95,8 @@ export function pageNames(tree: Tree) {
         /^data-.*(tooltip|title|action|widget|testid|dismiss)$/.test(name) ? words(value) : "",
       ) ||
       iconName(element) ||
+      // The shapes of a map or chart share their class, and differ by id.
+      (element instanceof SVGElement ? words(element.id) : "") ||
       first(all, (one) => (one instanceof HTMLImageElement ? fileName(one.getAttribute("src")) : "")) ||
       first(all, (one) => classes(one).filter(Boolean).slice(0, 4).join(" ")) ||
       words(element.id || element.getAttribute("name")) ||
@@ -165,5 +167,9 @@ export function pageNames(tree: Tree) {
     };
   }
 
-  return { tidy, shorten, textIn, nameOf, LONGEST };
+  /** A card's first line. */
+  const headline = (element: Element) =>
+    shorten(first(((element as HTMLElement).innerText ?? "").split("\n"), (line) => line));
+
+  return { headline, tidy, shorten, textIn, nameOf, LONGEST };
 }

@@ -19,6 +19,7 @@ export type Scanner = ReturnType<typeof pageScanner>;
 /** Turns the walk's candidates into the elements that can really be seen and hit. */
 export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Controls, walk: Walk) {
   const MAX_TEXT = 1000;
+  const CARD_HEIGHT = 120;
   const MAX_ELEMENTS = 3000;
   const MAX_OFFSCREEN = 1000;
   const FIELDS = /^(input|select|checkbox|radio|slider)$/;
@@ -141,10 +142,16 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
       const { element, clip, inferred, within } = candidate;
       if (byElement.has(element) || (!query && !clip)) continue;
       const disabled = controls.isDisabled(element);
-      const where = place(surfaces(element), clip, (point) =>
-        disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point),
+      const where = place(
+        surfaces(element),
+        clip,
+        (point) => (disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point)),
+        element instanceof SVGElement ? 3 : undefined,
       );
       const traits = where && controls.traitsOf(element, candidate.type);
+      // A card that can be clicked or dragged is named by its heading, and its text is listed piece by piece.
+      if (traits && inferred && !traits.naming && element.clientHeight > CARD_HEIGHT)
+        traits.label = names.headline(element) || traits.label;
       const children = inner.get(candidate) ?? [];
       const wrapper =
         inferred &&

@@ -88,6 +88,16 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
       block.open.run?.pieces.push(node);
     }
 
+    /** Below an element that is out of view, only what is positioned back into view matters. */
+    function skim(element: Element, scope: Scope): void {
+      const count = element.childElementCount;
+      for (const child of tree.shadowOf(element)?.children ?? element.children) {
+        const box = sight.boxOf(child.getBoundingClientRect());
+        if (sight.cut(box, viewport)) visit(child, scope, count);
+        else if (box[3] > 0 ? count <= LONG_LIST : child.checkVisibility()) skim(child, scope);
+      }
+    }
+
     function visit(element: Element, outer: Scope, siblings: number): void {
       if (++visited % 512 === 0 && performance.now() > end) cut = true;
       if (cut || SKIPPED.test(element.localName)) return;
@@ -104,7 +114,8 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
 
       let type = controls.declaredType(element);
       let delegates = false;
-      const inferred = !type && (inView || mayMatch !== undefined) && box[2] > 0;
+      const speck = element instanceof SVGElement && Math.max(box[2], box[3]) < 8;
+      const inferred = !type && (inView || mayMatch !== undefined) && box[2] > 0 && !speck;
       if (inferred && !(element instanceof HTMLLabelElement && element.control) && element.localName !== "form") {
         const listens = controls.listens(element);
         const hand = HANDS.test(style.cursor) && style.cursor !== outer.cursor && !outer.within;
@@ -166,6 +177,10 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
         delegated: delegates,
         block: inline ? outer.block : { element, runs: 0 },
       };
+      if (!inView && !inline && box[3] > 0 && !mayMatch) {
+        skim(element, scope);
+        return;
+      }
       const count = element.childElementCount;
       const closed = element instanceof HTMLDetailsElement && !element.open;
       for (const child of tree.childrenOf(element)) {

@@ -1,0 +1,37 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "./glovebox.ts";
+
+/** Installs others' work into `.tools/NAME` on first use, and returns that folder. */
+function installOnce(name, install) {
+  const folder = join(ROOT, ".tools", name);
+  if (existsSync(folder)) return folder;
+  const draft = `${folder}.${process.pid}`;
+  mkdirSync(draft, { recursive: true });
+  try {
+    install(draft);
+    renameSync(draft, folder);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+/** The `node_modules` folder of these packages. */
+export function npmPackages(name, packages) {
+  const folder = installOnce(name, (cwd) => {
+    writeFileSync(join(cwd, "package.json"), "{}");
+    execFileSync(process.execPath, ["add", "--ignore-scripts", ...packages], { cwd, stdio: "pipe" });
+  });
+  return join(folder, "node_modules");
+}
+
+/** The files of one package from PyPI, without what it depends on. */
+export function pythonPackage(requirement) {
+  return installOnce(requirement.replace("==", "-"), (target) =>
+    execFileSync("python3", ["-m", "pip", "install", "--quiet", "--no-deps", "--target", target, requirement], {
+      stdio: "pipe",
+    }),
+  );
+}
