@@ -1,13 +1,16 @@
-// Builds the one executable: bun build/compile.ts [entry point] [output file]
+// Builds the one executable: bun build/compile.ts [entry point] [output file] [x64 or arm64]
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { packedModule } from "./pack.ts";
 import { swapModules } from "./swap.ts";
+import { targetFor } from "./target.ts";
 
 const root = join(import.meta.dirname, "..");
-const [entry = join(root, "src/main.ts"), outfile = join(root, "dist/glovebox")] = process.argv.slice(2);
+const [entry = join(root, "src/main.ts"), outfile = join(root, "dist/glovebox"), arch = process.arch] =
+  process.argv.slice(2);
 const embedded = JSON.stringify(join(import.meta.dirname, "embedded-assets.ts"));
-const packed = await packedModule();
+const target = targetFor(arch);
+const packed = await packedModule(target);
 
 const packedFiles: Bun.BunPlugin = {
   name: "packed-files",
@@ -36,7 +39,7 @@ try {
     splitting: true,
     plugins: [packedFiles, loaders],
     // Clients start the server in any project folder, whose .env and bunfig.toml are not meant for it.
-    compile: { outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim: true },
+    compile: { ...target.runtime, outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim: true },
   });
   renameSync(draft, outfile);
 } finally {

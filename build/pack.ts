@@ -9,6 +9,7 @@ import { replaceFile } from "../src/base/files.ts";
 import { foldersFor } from "../src/base/folders.ts";
 import { BUILT_IN_LANGUAGES } from "../src/vision/languages.ts";
 import { swapModules } from "./swap.ts";
+import type { Target } from "./target.ts";
 
 export interface PackedGroup {
   /** Named by its content, so that two releases never share a changed file. */
@@ -26,16 +27,19 @@ const CORES = ["tesseract-core-relaxedsimd-lstm", "tesseract-core-simd-lstm"];
 const digest = (bytes: Uint8Array | string) => createHash("sha256").update(bytes).digest("hex").slice(0, 16);
 
 /** The addon finds libvips through a relative path, so the two keep their packages' folders. */
-function sharpFiles(): Content[] {
-  return [`sharp-linux-${process.arch}/lib`, `sharp-libvips-linux-${process.arch}/lib`].flatMap((folder) =>
-    readdirSync(join(MODULES, "@img", folder))
+function sharpFiles({ arch, modules }: Target): Content[] {
+  return [`sharp-linux-${arch}/lib`, `sharp-libvips-linux-${arch}/lib`].flatMap((folder) =>
+    readdirSync(join(modules, "@img", folder))
       .filter((name) => /\.(node|so[.\d]*)$/.test(name))
-      .map((name): Content => [join(folder, name), readFileSync(join(MODULES, "@img", folder, name))]),
+      .map((name): Content => [join(folder, name), readFileSync(join(modules, "@img", folder, name))]),
   );
 }
 
-const onnxFiles = (): Content[] =>
-  ["onnxruntime_binding.node", "libonnxruntime.so.1"].map((name) => [name, readFileSync(join(onnxFolder(), name))]);
+const onnxFiles = ({ arch }: Target): Content[] =>
+  ["onnxruntime_binding.node", "libonnxruntime.so.1"].map((name) => [
+    name,
+    readFileSync(join(onnxFolder(), "..", arch, name)),
+  ]);
 
 /** The worker as one script, with two of its six cores: no legacy recogniser, and every supported CPU has SIMD. */
 async function tesseractFiles(): Promise<Content[]> {
@@ -91,10 +95,10 @@ async function pack(group: string, contents: Content[]): Promise<[string, Packed
 }
 
 /** The source of the module `glovebox:packed`. Compressed files are kept between builds. */
-export async function packedModule(): Promise<string> {
+export async function packedModule(target: Target): Promise<string> {
   const groups = await Promise.all([
-    pack("onnxruntime", onnxFiles()),
-    pack("sharp", sharpFiles()),
+    pack("onnxruntime", onnxFiles(target)),
+    pack("sharp", sharpFiles(target)),
     pack("tesseract", await tesseractFiles()),
     pack("tessdata", BUILT_IN_LANGUAGES.map(languageFile)),
   ]);

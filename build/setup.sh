@@ -63,7 +63,7 @@ build() {
     (apt_install tesseract-ocr-eng tesseract-ocr-slv) || say "Going on without the faster OCR data."
   fi
   say "Building dist/glovebox"
-  (cd "$ROOT" && as_owner bun install --frozen-lockfile --silent && as_owner bun build/compile.ts) >&2
+  (cd "$ROOT" && as_owner bun install --frozen-lockfile --ignore-scripts --silent && as_owner bun build/compile.ts) >&2
 }
 
 build_if_stale() {
