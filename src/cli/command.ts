@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type ArgsDef, parseArgs } from "citty";
-import { createConsola } from "consola";
+import { createConsola, type LogType } from "consola/core";
 import { Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import {
@@ -15,21 +15,35 @@ import {
   variableOf,
 } from "../base/settings.ts";
 
-/** Words for people. They go to stderr, so that stdout holds only what programs read. */
-export const log = createConsola({
-  stdout: process.stderr,
-  level: 3,
-  formatOptions: { date: false, compact: true },
-  fancy: process.stderr.isTTY === true,
+const MARKS: Partial<Record<LogType, [mark: string, colour: number]>> = {
+  success: ["✔", 32],
+  warn: ["warning:", 33],
+  error: ["error:", 31],
+};
+
+/**
+ * Words for people. They go to stderr, so that stdout holds only what programs read. consola's own reporter would add
+ * 5 ms to every command.
+ */
+export const log = createConsola({ level: 3, throttle: 0 }).addReporter({
+  log({ type, args }) {
+    const [mark, colour] = MARKS[type] ?? ["·", 36];
+    const coloured = process.stderr.isTTY && !process.env.NO_COLOR ? `\x1b[${colour}m${mark}\x1b[0m` : mark;
+    process.stderr.write(`${coloured} ${printable(args.join(" "))}\n`);
+  },
 });
+
+export const confirm = async (question: string): Promise<boolean> =>
+  (await (await import("consola")).consola.prompt(question, { type: "confirm", initial: true, cancel: "null" })) ===
+  true;
 
 /** Text from a screen or a file, less the control characters that would command a terminal. */
 export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === "\r" ? "" : "\ufffd"));
 
-export function complain({ error, fix }: FailureFields): void {
-  process.stderr.write(printable(`glovebox: ${error}\n${fix}\n`));
-}
+export const complain = ({ error, fix }: FailureFields): void =>
+  log.error(`${error}
+${fix}`);
 
 /** The settings that were given as flags, as written. */
 export type Flags = Partial<Record<SettingName, string>>;

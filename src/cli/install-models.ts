@@ -7,7 +7,7 @@ import type { Settings } from "../base/settings.ts";
 import { describeFile, download, hubUrl } from "../vision/local/hub.ts";
 import { contentProblem, modelsFolder, modelsFor, readManifest, saveManifest } from "../vision/local/models.ts";
 import { localSetup } from "../vision/setup.ts";
-import { log } from "./command.ts";
+import { confirm, log } from "./command.ts";
 
 interface Wanted {
   name: string;
@@ -69,7 +69,7 @@ export async function installModels(settings: Settings, options: { dryRun?: bool
     return;
   }
   const asks = wanted.length && !options.yes && process.stdin.isTTY && process.stdout.isTTY;
-  if (asks && (await log.prompt(`Download to ${folder}?`, { type: "confirm", cancel: "null" })) !== true) {
+  if (asks && !(await confirm(`Download to ${folder}?`))) {
     throw new Failure("refused", "the models were not downloaded", "Run `glovebox install basic`, which needs none.");
   }
   await withLock(folder, async () => {

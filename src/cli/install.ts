@@ -9,7 +9,7 @@ import { searchPath, selfCommand } from "../base/programs.ts";
 import { SETTINGS, type Settings } from "../base/settings.ts";
 import { chooseMode } from "../vision/status.ts";
 import { CLIENTS, clientNamed, planRegistration } from "./clients.ts";
-import { defineCommand, log, variablesFor } from "./command.ts";
+import { confirm, defineCommand, log, variablesFor } from "./command.ts";
 import { installAdvice, installWithApt, missingNeeds, systemPackager } from "./packages.ts";
 
 async function installPackages(settings: Settings, { dry, yes }: { dry: boolean; yes: boolean }): Promise<void> {
@@ -17,7 +17,7 @@ async function installPackages(settings: Settings, { dry, yes }: { dry: boolean;
   if (missing.length && !dry && systemPackager() === "apt-get") {
     const question = `Install ${missing.join(", ")} with apt?`;
     const asks = !yes && process.stdin.isTTY && process.stdout.isTTY;
-    if (!asks || (await log.prompt(question, { type: "confirm", initial: true, cancel: "undefined" }))) {
+    if (!asks || (await confirm(question))) {
       installWithApt(missing);
       missing = missingNeeds(settings);
     }
@@ -86,10 +86,11 @@ export const install = defineCommand({
       const given = Object.entries({ ...flags, ...(client && { client }), "dry-run": dry, yes, packages: false });
       return runAs(user, ["install", ...(mode ? [mode] : []), ...given.map(([name, value]) => `--${name}=${value}`)]);
     }
+    if ((mode ?? settings.vision) === "local")
+      await (await import("./install-models.ts")).installModels(settings, { dryRun: dry, yes });
     const { config } = settings.folders;
     const entryFile = join(config, "mcp-config.json");
     if (dry) {
-      if (mode === "local") log.info("Would download the models of the local vision mode.");
       if (mode) log.info(`Would save the vision mode ${mode} in ${configPath(config)}.`);
       log.info(`Would write the client entry to ${entryFile}.`);
       for (const { name, path, changed } of plans) if (changed) log.info(`Would register with ${name} in ${path}.`);

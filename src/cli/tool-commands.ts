@@ -95,7 +95,7 @@ async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args,
 
   if (given.json) process.stdout.write(`${toJson(body)}\n`);
   else {
-    for (const warning of (body.warnings as string[] | undefined) ?? []) log.warn(printable(warning));
+    for (const warning of (body.warnings as string[] | undefined) ?? []) log.warn(warning);
     if (!body.ok) complain(body as unknown as FailureFields);
     const text = describeResult(body);
     if (text) (body.ok ? process.stdout : process.stderr).write(`${printable(text)}\n`);

@@ -1,0 +1,46 @@
+// Each way to install, from a clone of the last commit, ends with a glovebox whose demo passes.
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { $ } from "bun";
+import { VERSION } from "../../src/base/version.ts";
+import { homeWithoutHost } from "../support/front-end.ts";
+import { ROOT, run } from "../support/glovebox.ts";
+
+const home = homeWithoutHost();
+const path = (name) => join(home.folder, name);
+const clone = path("clone");
+beforeAll(() => $`git clone -q ${ROOT} ${clone}`.then());
+afterAll(() => home.close());
+
+async function passesDemo(...argv) {
+  const { code, stdout, stderr } = await run(argv, home.env, { cwd: home.folder });
+  expect({ code, stdout, stderr }).toMatchObject({ code: 0, stdout: expect.stringContaining("The page received") });
+}
+
+test("a packed tarball", async () => {
+  await $`npm pack --silent --pack-destination ${home.folder}`.cwd(clone).quiet();
+  await $`npm install --global --prefix ${path("packed")} ${path(`glovebox-${VERSION}.tgz`)}`.cwd(home.folder).quiet();
+  await passesDemo(path("packed/bin/glovebox"), "demo");
+});
+
+test("a git URL", async () => {
+  await $`npm install --prefix ${path("git")} git+file://${ROOT}`.cwd(home.folder).quiet();
+  await passesDemo(path("git/node_modules/.bin/glovebox"), "demo");
+});
+
+test("install.sh in a clone", () => passesDemo(join(clone, "install.sh"), "--bin-dir", "built", "--demo"));
+
+test("a release, which holds a binary for each processor", async () => {
+  await $`${process.execPath} run release`.cwd(clone).quiet();
+  const release = join(clone, "dist/release");
+  await $`sha256sum --check SHA256SUMS`.cwd(release).quiet();
+  const machines = readdirSync(release)
+    .filter((name) => name.endsWith(".gz"))
+    .sort()
+    .map((name) => Buffer.from(Bun.gunzipSync(readFileSync(join(release, name)))).readUInt16LE(18));
+  const [AARCH64, X86_64] = [183, 62];
+  expect(machines).toEqual([AARCH64, X86_64]);
+  const file = join(release, `glovebox-${VERSION}-linux-${process.arch}.gz`);
+  await passesDemo(join(release, "install.sh"), "--from", file, "--bin-dir", "released", "--demo");
+});
