@@ -32,6 +32,7 @@ describe("the command line", () => {
     ["click 1 2 --x 3", 2, "one argument too many"],
     ["click 1 2 --count 1 --count 2", 2, "given twice"],
     ["click 1 2 --count", 2, "needs a value"],
+    ["--headless true click 1 2", 3, "no instance is running"],
     ["click 1 2", 3, "no instance is running"],
     ["screenshot --out /nowhere/a.png", 2, "cannot write"],
     ["close-instance 1", 4, "the person's"],
@@ -111,7 +112,12 @@ describe("tools as commands", () => {
     const text = `\x1b]0;title\x07${"word ".repeat(8000)}`;
     await home.cli(["clipboard", "--action", "set", "--text", text]);
     expect((await home.cli(["clipboard"])).stdout).toContain("text: \ufffd]0;title\ufffdword");
-    expect((await json(["clipboard"])).text).toBe(text);
+    // More than a pipe holds, to a reader that starts after the five seconds that output gets at exit.
+    const slowly = await run(
+      ["sh", "-c", '(printf %60000s; "$0" clipboard --json) | (sleep 6; cat)', BINARY],
+      home.env,
+    );
+    expect(JSON.parse(slowly.stdout).text).toBe(text);
   });
 
   test("list the instances where several run, until instance 1 does", async () => {

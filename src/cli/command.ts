@@ -125,8 +125,8 @@ function separate(words: string[], own: ArgsDef, help: string) {
       const fix = meant && meant !== written ? `Did you mean --${meant}?` : help;
       throw new Failure("usage", `there is no flag ${quote(word)}`, fix);
     }
-    // `--image false` is written as often as `--no-image`.
-    const follows = !isSwitch || (!negated && /^(true|false)$/i.test(words[index + 1] ?? ""));
+    // `--image false` is written as often as `--no-image`. After `--json`, it is a checkbox's value.
+    const follows = !isSwitch || (!negated && flag !== "json" && /^(true|false)$/i.test(words[index + 1] ?? ""));
     const value = inline ?? (follows ? words[++index] : String(!negated));
     if (value === undefined) throw new Failure("usage", `${word} needs a value`, help);
     if (!flag) flags[setting as SettingName] = value;

@@ -58,7 +58,7 @@ function nameIndex(options: string[]): number {
     /^--[^=]+$/.test(word) &&
     !/^--(no-.*|json|help|version)$/.test(word) &&
     SETTING_FLAGS[flagOf(word.slice(2))]?.type !== "boolean";
-  return options.findIndex((word, index) => !word.startsWith("-") && !takesValue(options[index - 1]));
+  return options.findIndex((word, index) => !/^(-|true$|false$)/i.test(word) && !takesValue(options[index - 1]));
 }
 
 async function dispatch(words: string[], options: string[]): Promise<number> {

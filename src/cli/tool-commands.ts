@@ -80,6 +80,9 @@ function saveImage(body: Outcome["body"], picture: Picture, out: string | undefi
   }
 }
 
+/** Waits for the reader, who may be a pager: a process that has finished gives its output only seconds to leave. */
+const print = (stream: NodeJS.WriteStream, text: string) => new Promise((done) => stream.write(`${text}\n`, done));
+
 async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args, settings: Settings): Promise<number> {
   const out = given.out === undefined ? undefined : requireWritable(resolve(String(given.out)));
   const args = await argumentsFrom(tool, given);
@@ -93,12 +96,12 @@ async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args,
   if (picture) Object.assign(body, saveImage(body, picture, out, settings));
   else if (out && body.ok) body.warnings = [...((body.warnings as string[]) ?? []), "There was no image for --out."];
 
-  if (given.json) process.stdout.write(`${toJson(body)}\n`);
+  if (given.json) await print(process.stdout, toJson(body));
   else {
     for (const warning of (body.warnings as string[] | undefined) ?? []) log.warn(warning);
     if (!body.ok) complain(body as unknown as FailureFields);
     const text = describeResult(body);
-    if (text) (body.ok ? process.stdout : process.stderr).write(`${printable(text)}\n`);
+    if (text) await print(body.ok ? process.stdout : process.stderr, printable(text));
   }
   if (body.image_error) return EXIT_CODES.backend;
   return body.ok ? 0 : EXIT_CODES[body.code as FailureFields["code"]];
