@@ -1,6 +1,6 @@
 import { Failure } from "../base/errors.ts";
 import { contains, type Point } from "../base/geometry.ts";
-import type { Acted, Chord, InputApi, Typed } from "../protocol/desktop.ts";
+import type { Acted, Chord, InputApi, Typed, WindowInfo } from "../protocol/desktop.ts";
 import { keysymOf } from "../protocol/keysyms.ts";
 import type { Params } from "../protocol/link.ts";
 import type { Browsers } from "./browser/browsers.ts";
@@ -13,6 +13,7 @@ import type { Windows } from "./x11/windows.ts";
 
 const APP_MS = 2000;
 const TEXT_MS = 15_000;
+const PROMPT_MS = 30;
 const APPROACH_PX = 2;
 const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
 
@@ -37,7 +38,7 @@ export class Input {
     const tab = await this.approach(point, signal);
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
-    return this.handled(() =>
+    return this.awaited(() =>
       tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
     );
   }
@@ -51,7 +52,7 @@ export class Input {
     const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
     this.pointer.wheel(button, notches);
-    return this.handled(() => tab?.received("wheel", since, 1, APP_MS));
+    return this.awaited(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
   async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
@@ -90,29 +91,25 @@ export class Input {
     ]);
     let [since, counted] = [Date.now(), 0];
     // Chromium answers a ping once it has passed keys on, which is long before the page has them.
-    const arrived = async (sent: number) => {
-      const done = (await shown?.received("key", since, sent - counted, patience)) ?? true;
-      [since, counted] = [Date.now(), sent];
-      return done;
-    };
     const pace = async (sent: number) => {
-      if (await arrived(sent)) return;
+      const arrived = await shown?.received("key", since, sent - counted, patience);
+      [since, counted] = [Date.now(), sent];
+      if (arrived !== false) return;
       throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
     };
     await this.keyboard.press(chords, pace, signal);
-    const { warnings } = await this.handled(() => arrived(chords.length));
+    const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
     return { window, warnings };
   }
 
   /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
   private async approach(point: Point, signal: AbortSignal): Promise<Tab | undefined> {
-    const [from, layers] = await Promise.all([
+    const [from, window] = await Promise.all([
       this.windows.pointer(),
-      this.windows.layers(),
+      this.windows.at(point),
       this.keyboard.releaseStuck(),
     ]);
-    const window = layers.findLast(({ box }) => contains(box, point))?.window;
-    const tab = window && (await this.readyTab(window.id));
+    const tab = window && (await this.readyTab(window));
     const view = window && (await tab?.view(window));
     signal.throwIfAborted();
     if (view?.hoverIsStale) {
@@ -126,7 +123,7 @@ export class Input {
   }
 
   /** The tab in front in a window, once its document takes input. */
-  private async readyTab(window: number): Promise<Tab | undefined> {
+  private async readyTab(window: number | WindowInfo): Promise<Tab | undefined> {
     const tab = await this.browsers.shownIn(window);
     const page = tab?.top;
     if (tab && page && !this.drawn.has(page)) {
@@ -134,6 +131,13 @@ export class Input {
       await tab.painted();
     }
     return tab;
+  }
+
+  /** As `handled`, for events that a page can look out for while they are still on their way. */
+  private awaited(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
+    const [begun, early] = [performance.now(), byPage()];
+    // A page soon stops expecting them, so where the way there was slow it is asked again.
+    return this.handled(() => (performance.now() - begun > PROMPT_MS ? byPage() : early));
   }
 
   private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {

@@ -168,11 +168,18 @@ export interface ReadApi {
   happenings(params: { since?: number }): { cursor: number; happenings: Happening[]; dialog?: Dialog };
 }
 
-/** The pixels of `boxes`, one after the other, as in a `Frame`. */
+/** The pixels of `boxes`, one after the other, packed by `packRuns`. */
 export interface Damage extends Size {
   boxes: Box[];
   bytes?: Uint8Array;
+  /** How many further parts of this change wait to be asked for. */
+  more?: number;
+  /** The display was resized before this part was read. */
+  stale?: boolean;
 }
+
+/** A change is sent in parts, cut at the multiples of this many rows. */
+export const PART_ROWS = 128;
 
 const names = <Api>(all: Record<keyof Api, 0>) => Object.keys(all) as (keyof Api)[];
 

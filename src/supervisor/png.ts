@@ -1,13 +1,11 @@
 import { constants, crc32, deflateRawSync } from "node:zlib";
 import type { Frame } from "../base/geometry.ts";
 
-const STRIP_ROWS = 32;
+const STRIP_ROWS = 64;
 const ADLER_BASE = 65_521;
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
 const ZLIB_HEADER = Buffer.from([0x78, 0x01]);
 const LAST_BLOCK = Buffer.from([0x03, 0x00]);
-const FILTER_SUB = 1;
-const FILTER_UP = 2;
 
 interface Strip {
   version: number;
@@ -23,62 +21,73 @@ function chunk(type: string, ...parts: Uint8Array[]): Buffer {
   return whole;
 }
 
-/** Filters rows into `out` as RGB, and returns their Adler-32. No row looks at one above the strip. */
-function filterStrip({ width, data }: Frame, top: number, rows: number, out: Uint8Array): number {
-  const pixels = new Int32Array(data.buffer, data.byteOffset + top * width * 4, rows * width);
-  out.fill(0);
-  // Most filtered bytes are zero, and Adler-32 is a weighted sum, so only the others need visiting.
-  let [low, high] = [1, out.length];
-  for (let row = 0; row < rows; row++) {
-    const start = row * (width * 3 + 1);
-    const filter = row ? FILTER_UP : FILTER_SUB;
-    const back = row ? width : 1;
-    out[start] = filter;
-    low += filter;
-    high += filter * (out.length - start);
-    for (let column = 0, index = row * width; column < width; column++, index++) {
-      const pixel = pixels[index] as number;
-      const other = index ? (pixels[index - back] as number) : 0;
-      if (pixel === other) continue;
-      const at = start + 1 + column * 3;
-      const red = ((pixel >> 16) - (other >> 16)) & 255;
-      const green = ((pixel >> 8) - (other >> 8)) & 255;
-      const blue = (pixel - other) & 255;
-      out[at] = red;
-      out[at + 1] = green;
-      out[at + 2] = blue;
-      low += red + green + blue;
-      high += (red + green + blue) * (out.length - at) - green - 2 * blue;
-    }
+/**
+ * Writes a row into `out` as RGB, and returns its Adler-32. Screens are mostly text, whose repeated glyphs deflate
+ * best with no filter.
+ */
+function writeRow(pixels: Int32Array, out: DataView, start: number): number {
+  out.setUint8(start, 0);
+  let low = 1;
+  let high = 1;
+  for (let column = 0, at = start + 1; column < pixels.length; column++, at += 3) {
+    const pixel = pixels[column] as number;
+    // The fourth byte is overwritten by the next pixel.
+    out.setInt32(at, pixel << 8);
+    const red = low + ((pixel >> 16) & 255);
+    const green = red + ((pixel >> 8) & 255);
+    low = green + (pixel & 255);
+    high += red + green + low;
+    // Keeps the sum a small integer.
+    if (high > 0x3000_0000) high %= ADLER_BASE;
   }
   return (high % ADLER_BASE) * 0x10000 + (low % ADLER_BASE);
+}
+
+/** The Adler-32 of two pieces, from that of each and the second one's length. */
+function joinAdler(first: number, second: number, length: number): number {
+  const before = (first & 0xffff) + ADLER_BASE - 1;
+  const high = ((first >>> 16) + (second >>> 16) + before * length) % ADLER_BASE;
+  return high * 0x10000 + ((before + (second & 0xffff)) % ADLER_BASE);
+}
+
+function encodeStrip({ width, data }: Frame, top: number, rows: number, scratch: Uint8Array) {
+  const [out, rowBytes] = [new DataView(scratch.buffer), width * 3 + 1];
+  let adler = 1;
+  for (let row = 0; row < rows; row++) {
+    const pixels = new Int32Array(data.buffer, data.byteOffset + (top + row) * width * 4, width);
+    adler = joinAdler(adler, writeRow(pixels, out, row * rowBytes), rowBytes);
+  }
+  const length = rowBytes * rows;
+  // A sync flush ends on a byte boundary, so the strips join into one stream.
+  return {
+    adler,
+    length,
+    deflated: deflateRawSync(scratch.subarray(0, length), { level: 2, finishFlush: constants.Z_SYNC_FLUSH }),
+  };
 }
 
 /** Encodes a screen as PNG in strips, each deflated by itself, so that only those that changed are encoded again. */
 export class PngEncoder {
   private strips: Strip[] = [];
+  private scratch = new Uint8Array();
 
-  /** `rowVersions` must rise whenever a row changes, and for all rows when the size does. */
-  encode(frame: Frame, rowVersions: Uint32Array): Buffer {
-    const rowBytes = frame.width * 3 + 1;
-    const scratch = new Uint8Array(rowBytes * STRIP_ROWS);
+  /** Encodes the strips that changed. `rowVersions` must rise whenever a row does, and for all rows with the size. */
+  update(frame: Frame, rowVersions: Uint32Array): void {
+    const needed = (frame.width * 3 + 1) * STRIP_ROWS + 1;
+    if (this.scratch.length < needed) this.scratch = new Uint8Array(needed);
     this.strips = Array.from({ length: Math.ceil(frame.height / STRIP_ROWS) }, (_, index) => {
       const versions = rowVersions.subarray(index * STRIP_ROWS, (index + 1) * STRIP_ROWS);
-      const version = Math.max(...versions);
+      const version = versions.reduce((newest, one) => Math.max(newest, one));
       const kept = this.strips[index];
       if (kept?.version === version) return kept;
-      const filtered = scratch.subarray(0, rowBytes * versions.length);
-      const adler = filterStrip(frame, index * STRIP_ROWS, versions.length, filtered);
-      // A sync flush ends on a byte boundary, so the strips join into one stream.
-      const deflated = deflateRawSync(filtered, { level: 2, finishFlush: constants.Z_SYNC_FLUSH });
-      return { version, deflated, length: filtered.length, adler };
+      return { version, ...encodeStrip(frame, index * STRIP_ROWS, versions.length, this.scratch) };
     });
-    let [low, high] = [1, 0];
-    for (const { adler, length } of this.strips) {
-      high = (high + (adler >>> 16) + (low + ADLER_BASE - 1) * length) % ADLER_BASE;
-      low = (low + (adler & 0xffff) + ADLER_BASE - 1) % ADLER_BASE;
-    }
-    const checksum = Buffer.from([high >> 8, high & 255, low >> 8, low & 255]);
+  }
+
+  encode(frame: Frame, rowVersions: Uint32Array): Buffer {
+    this.update(frame, rowVersions);
+    const checksum = Buffer.alloc(4);
+    checksum.writeUInt32BE(this.strips.reduce((sum, { adler, length }) => joinAdler(sum, adler, length), 1));
     const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
     header.writeUInt32BE(frame.width, 0);
     header.writeUInt32BE(frame.height, 4);

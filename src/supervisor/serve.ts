@@ -47,7 +47,8 @@ export function serve(instance: Instance, socket: Socket): void {
       return { width, height, bytes: data };
     },
     async png() {
-      const frame = await shadow.refresh();
+      // The first rows are encoded while the guest still reads the later ones.
+      const frame = await shadow.refresh(() => instance.png.update(shadow.frame, shadow.rowVersions));
       return { width: frame.width, height: frame.height, bytes: instance.png.encode(frame, shadow.rowVersions) };
     },
     still({ since, ...params }, signal) {

@@ -1,15 +1,18 @@
 import { Failure } from "../base/errors.ts";
 import { area, type Box, type Frame } from "../base/geometry.ts";
-import type { Damage } from "../protocol/desktop.ts";
+import { type Damage, PART_ROWS } from "../protocol/desktop.ts";
+import { unpackRow } from "../protocol/runs.ts";
 import { LARGEST_DISPLAY } from "../protocol/supervisor.ts";
 
 /** Hears of each row's changed pixels, before the shadow takes them. Both arrays start at `x`. */
 export type RowWatcher = (x: number, y: number, before: Uint32Array, after: Uint32Array) => void;
 
+const MAX_TRIES = 20;
+
 const whole = (value: unknown, most: number) =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
 
-function check({ width, height, boxes, bytes }: Damage): void {
+function check({ width, height, boxes }: Damage): void {
   const inside = (box: Box) =>
     Array.isArray(box) &&
     whole(box[0], width) &&
@@ -20,17 +23,12 @@ function check({ width, height, boxes, bytes }: Damage): void {
     const limit = `${LARGEST_DISPLAY.width}x${LARGEST_DISPLAY.height}`;
     throw new Failure("refused", `the display is larger than ${limit}`, "Make its window smaller.");
   }
-  if (
-    !Array.isArray(boxes) ||
-    !boxes.every(inside) ||
-    boxes.reduce((sum, box) => sum + area(box) * 4, 0) !== (bytes?.length ?? 0)
-  ) {
-    throw new Failure(
-      "backend",
-      "the instance sent pixels that do not fit its screen",
-      "Close it with close_instance.",
-    );
-  }
+  if (!Array.isArray(boxes) || !boxes.every(inside)) misfit();
+  if (boxes.reduce((sum, box) => sum + area(box), 0) > width * height) misfit();
+}
+
+function misfit(): never {
+  throw new Failure("backend", "the instance sent pixels that do not fit its screen", "Close it with close_instance.");
 }
 
 /** The supervisor's copy of the screen. It tells real change from drawing that changed nothing. */
@@ -47,12 +45,11 @@ export class Shadow {
   constructor(private readonly fetch: (all: boolean) => Promise<Damage>) {}
 
   /** Brings the copy up to date. Each damage report builds on the last, so refreshes take turns. */
-  refresh(): Promise<Frame> {
+  refresh(afterPart?: () => void): Promise<Frame> {
     const next = this.last.then(async () => {
-      const all = !this.inSync;
-      this.inSync = false;
-      this.apply(await this.fetch(all));
-      this.inSync = true;
+      for (let tries = 1; !(await this.catchUp(afterPart)); tries++) {
+        if (tries === MAX_TRIES) throw new Failure("backend", "the display is being resized", "Call it again.");
+      }
       return this.frame;
     });
     // Those who queued behind a frozen display share its failure rather than wait as long again.
@@ -61,6 +58,28 @@ export class Shadow {
       this.last = Promise.resolve();
     });
     return next;
+  }
+
+  private async catchUp(afterPart?: () => void): Promise<boolean> {
+    const all = !this.inSync;
+    this.inSync = false;
+    const first = await this.fetch(all);
+    const { more = 0 } = first;
+    if (!whole(more, LARGEST_DISPLAY.height / PART_ROWS)) misfit();
+    const later = Array.from({ length: more }, () => this.fetch(false));
+    const ended = Promise.allSettled(later);
+    try {
+      for (const part of [first, ...later]) {
+        const damage = await part;
+        if (damage.stale) return false;
+        this.apply(damage);
+        afterPart?.();
+      }
+    } finally {
+      await ended;
+    }
+    this.inSync = true;
+    return true;
   }
 
   private apply(damage: Damage): void {
@@ -73,18 +92,21 @@ export class Shadow {
       this.version = version;
     }
     const shadow = Buffer.from(this.frame.data.buffer);
-    const aligned = new Uint32Array(width);
+    const runs = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let from = 0;
     for (const [x, top, across, down] of boxes) {
-      for (let y = top; y < top + down; y++, from += across * 4) {
+      const row = new Uint32Array(across);
+      const rowBytes = new Uint8Array(row.buffer);
+      for (let y = top; y < top + down && across > 0; y++) {
+        from = unpackRow(runs, from, row);
+        if (from < 0) misfit();
         const at = (y * width + x) * 4;
-        if (shadow.compare(bytes, from, from + across * 4, at, at + across * 4) === 0) continue;
-        const row = bytes.subarray(from, from + across * 4);
-        if (this.watchers.size) new Uint8Array(aligned.buffer).set(row);
-        for (const watch of this.watchers) watch(x, y, new Uint32Array(shadow.buffer, at, across), aligned);
-        shadow.set(row, at);
+        if (shadow.compare(rowBytes, 0, rowBytes.length, at, at + rowBytes.length) === 0) continue;
+        for (const watch of this.watchers) watch(x, y, new Uint32Array(shadow.buffer, at, across), row);
+        shadow.set(rowBytes, at);
         this.rowVersions[y] = this.version = version;
       }
     }
+    if (from !== bytes.length) misfit();
   }
 }

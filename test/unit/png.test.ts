@@ -3,7 +3,8 @@ import { randomBytes } from "node:crypto";
 import { inflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import sharp from "sharp";
-import { crop } from "../../src/base/geometry.ts";
+import { crop, union } from "../../src/base/geometry.ts";
+import { packRuns } from "../../src/protocol/runs.ts";
 import { PngEncoder } from "../../src/supervisor/png.ts";
 import { Shadow } from "../../src/supervisor/shadow.ts";
 
@@ -16,7 +17,10 @@ async function expectDecodesTo(png, { width, height, data }) {
   expect(decoded.data.equals(rgb)).toBe(true);
 }
 
-const size = fc.tuple(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 1, max: 110 }));
+const size = fc.tuple(
+  fc.oneof(fc.integer({ min: 1, max: 40 }), fc.constantFrom(256, 257, 600)),
+  fc.integer({ min: 1, max: 110 }),
+);
 const stroke = fc.record({
   at: fc.tuple(fc.nat(), fc.nat(), fc.nat(), fc.nat()),
   ink: fc.uint8Array({ minLength: 1 }),
@@ -29,9 +33,9 @@ test("after any drawing and resizing, the PNG of the shadow decodes to the scree
       const blank = ([width, height]) => ({ width, height, data: Buffer.alloc(width * height * 4) });
       let [screen, drawn] = [blank(first), []];
       const shadow = new Shadow(async (all) => {
-        const boxes = all ? [[0, 0, screen.width, screen.height]] : drawn;
+        const boxes = all ? [[0, 0, screen.width, screen.height]] : drawn.length ? [drawn.reduce(union)] : [];
         drawn = [];
-        return { ...screen, boxes, bytes: Buffer.concat(boxes.map((box) => crop(screen, box).data)) };
+        return { ...screen, boxes, bytes: Buffer.concat(boxes.map((box) => packRuns(crop(screen, box).data, box[2]))) };
       });
       const encoder = new PngEncoder();
       for (const { resize, strokes } of steps) {
@@ -59,6 +63,7 @@ test("pixels that do not fit the screen are refused", async () => {
   for (const damage of [
     { width: 2, height: 2, boxes: [[1, 1, 2, 1]], bytes: Buffer.alloc(8) },
     { width: 2, height: 2, boxes: [[0, 0, 2, 2]], bytes: Buffer.alloc(8) },
+    { width: 2, height: 1, boxes: [[0, 0, 2, 1]], bytes: Buffer.from([0, 0, 0, 2]) },
     { width: 1e6, height: 1e6, boxes: [] },
   ]) {
     await expect(new Shadow(async () => damage).refresh()).rejects.toThrow(/fit|larger/);

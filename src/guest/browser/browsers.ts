@@ -85,10 +85,13 @@ export class Browsers {
   }
 
   /** The tab in front in an X window. */
-  async shownIn(id: number): Promise<Tab | undefined> {
-    const window = this.running.size ? await this.windows.info(id) : undefined;
+  async shownIn(which: number | WindowInfo): Promise<Tab | undefined> {
+    if (this.running.size === 0) return undefined;
+    const window = typeof which === "number" ? await this.windows.info(which) : which;
     const tabs = [...(this.ownerOf(window?.pid ?? null)?.tabs ?? [])].filter((tab) => tab.isContent && tab.shownAt);
     if (!window || tabs.length === 0) return undefined;
+    const [only] = tabs;
+    if (tabs.length === 1 && only?.title && window.title.startsWith(only.title)) return only;
     const fitting = await Promise.all(tabs.map(async (tab) => ((await fits(tab, window)) ? [tab] : [])));
     // Maximized windows share their bounds, and a frozen page cannot say that it has been hidden.
     const titled = (tab: Tab) => Number(window.title.startsWith(tab.title));

@@ -160,16 +160,12 @@ export class Tab {
     const { top } = this;
     const measure = async (): Promise<View | undefined> => {
       if (!top) return undefined;
-      const [page, metrics] = await Promise.all([
-        top.call("state", [], ms),
-        top.send("Page.getLayoutMetrics", undefined, undefined, ms),
-      ]);
+      const page = await top.call("state", [], ms);
       const scale = page.pixelRatio;
       const [width, height] = [Math.round(page.width * scale), Math.round(page.height * scale)];
-      const border = Math.max(
-        0,
-        Math.min(Math.round((window.width - width) / 2), (16 * scale) / (metrics.cssVisualViewport.zoom ?? 1)),
-      );
+      const spare = Math.round((window.width - width) / 2);
+      const metrics = spare > 0 ? await top.send("Page.getLayoutMetrics", undefined, undefined, ms) : undefined;
+      const border = metrics ? Math.min(spare, (16 * scale) / (metrics.cssVisualViewport.zoom ?? 1)) : 0;
       const sizes = String([window.width, window.height, width, height]);
       const [left, down] =
         this.measured?.sizes === sizes ? this.measured.offset : [border, window.height - height - border];

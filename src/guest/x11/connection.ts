@@ -40,6 +40,7 @@ export function unlessGone<T>(reply: Promise<T>): Promise<T | undefined> {
 export class Connection {
   readonly client: Client;
   readonly root: number;
+  private readonly atoms = new Map<string, number>();
 
   private constructor(
     display: Display,
@@ -61,9 +62,11 @@ export class Connection {
       throw new Failure("backend", `no X server listens on :${number}`, "Start it, or name another display.");
     const closed = new Promise<void>((resolve) => stream.once("close", () => resolve()));
     const auth = cookie ? { name: COOKIE_SCHEME, data: cookie.toString("latin1") } : { name: "", data: "" };
+    // The requests of one turn of the event loop leave in one write, and wake the server once.
+    const bufferRequests = { flushOnReply: false };
     const display = await replyTo<Display>((done) => {
       // Errors that no request waits for are about windows that closed meanwhile.
-      x11.createClient({ display: `:${number}`, stream, auth, bufferRequests: true }, done).on("error", (error) => {
+      x11.createClient({ display: `:${number}`, stream, auth, bufferRequests }, done).on("error", (error) => {
         done(error, undefined as never);
       });
     });
@@ -86,8 +89,10 @@ export class Connection {
     await this.ask("GetInputFocus");
   }
 
-  atom(name: string): Promise<number> {
-    return this.ask("InternAtom", false, name);
+  async atom(name: string): Promise<number> {
+    const atom = this.atoms.get(name) ?? (await this.ask("InternAtom", false, name));
+    this.atoms.set(name, atom);
+    return atom;
   }
 
   /** Empty where the property, or the window, is missing. */

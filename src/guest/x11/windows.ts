@@ -44,6 +44,15 @@ export class Windows {
     return [rootX, rootY];
   }
 
+  /** The window whose client area shows at a point: none where that is a frame, a menu or the bare screen. */
+  async at(point: Point): Promise<WindowInfo | undefined> {
+    const inside = async (id: number) =>
+      (await unlessGone(this.x.ask("TranslateCoordinates", this.x.root, id, ...point)))?.child;
+    let [id, ids] = await Promise.all([inside(this.x.root), this.ids()]);
+    while (id && !ids.includes(id)) id = await inside(id);
+    return id ? this.info(id) : undefined;
+  }
+
   async info(id: number): Promise<WindowInfo | undefined> {
     const { x } = this;
     const [size, origin, title, names, states, [workspace = 0], pid] = await Promise.all([

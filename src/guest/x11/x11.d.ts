@@ -45,7 +45,12 @@ declare module "x11" {
     QueryKeymap(): Buffer;
     QueryPointer(window: number): { rootX: number; rootY: number; child: number; keyMask: number };
     QueryTree(window: number): { parent: number; children: number[] };
-    TranslateCoordinates(from: number, to: number, x: number, y: number): { destX: number; destY: number };
+    TranslateCoordinates(
+      from: number,
+      to: number,
+      x: number,
+      y: number,
+    ): { destX: number; destY: number; child: number };
   }
 
   export type Done<T> = (error: Error | null | undefined, value: T) => boolean;
@@ -137,7 +142,7 @@ declare module "x11" {
 
   const x11: {
     createClient(
-      options: { display: string; stream: Duplex; auth: { name: string; data: string }; bufferRequests: boolean },
+      options: { display: string; stream: Duplex; auth: { name: string; data: string }; bufferRequests: object },
       done: (error: Error | undefined, display: Display) => void,
     ): Client;
     eventMask: Record<"PropertyChange" | "StructureNotify" | "SubstructureNotify", number>;

@@ -38,7 +38,9 @@ export function inputWatch() {
       let quiet: ReturnType<typeof setTimeout> | undefined;
       const finish = (result: boolean) => {
         waiters.delete(check);
-        nextTask().then(() => resolve(result));
+        // After a click Chromium puts off ordinary tasks until it has drawn a frame. A key's text comes in a later task.
+        const after = kind === "key" ? nextTask() : scheduler.postTask(() => {}, { priority: "user-blocking" });
+        after.then(() => resolve(result));
       };
       const check = () => {
         clearTimeout(quiet);
