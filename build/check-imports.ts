@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 const BELOW_TOOLS = ["instances", "grounding", "vision", "sealed"];
 /** What each folder may import, beside itself, `protocol` and `base`. */
 const MAY_IMPORT: Record<string, string[]> = {
-  "main.ts": ["cli", "supervisor", "guest"],
+  "main.ts": ["cli", "supervisor", "guest", "sealed"],
   cli: ["mcp", "viewer", "tools", "isolation", ...BELOW_TOOLS],
   mcp: ["tools", "viewer"],
   tools: ["viewer", ...BELOW_TOOLS],

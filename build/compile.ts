@@ -22,6 +22,11 @@ const packedFiles: Bun.BunPlugin = {
 
 const loaders = swapModules({
   "src/base/assets.ts": () => `export * from ${embedded};`,
+  "node_modules/rregex/lib/esm.mjs": (source) =>
+    source.replace(
+      /const wasm_url = [\s\S]*?\n}\n/,
+      'import wasmFile from "./rregex.wasm" with { type: "file" }; const wasmCode = await readFile(wasmFile);',
+    ),
   "node_modules/sharp/dist/sharp.mjs": () =>
     `import { loadAddon } from ${embedded}; export default loadAddon("sharp");`,
   "node_modules/onnxruntime-node/dist/binding.js": (source) =>

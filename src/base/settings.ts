@@ -26,7 +26,7 @@ const choice = <const T extends string>(...options: T[]): Kind<T> => ({
 const range = (least: number, most: number, whole: boolean): Kind<number> => ({
   expected: `a ${whole ? "whole " : ""}number from ${least} to ${most}`,
   read(value) {
-    const number = /^\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+    const number = /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
     return number >= least && number <= most && (!whole || Number.isInteger(number)) ? number : undefined;
   },
 });
@@ -69,6 +69,13 @@ export const SETTINGS = {
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
   root: setting(text, undefined, "The folder of the data toolset"),
+  max_output_bytes: setting(range(1, 1e12, true), 256_000, "The largest result of a data tool"),
+  max_search_file_bytes: setting(range(1, 1e12, true), 1_048_576, "The largest file that a data tool reads"),
+  search_budget: setting(range(-1e9, 1e9, true), 100, "How many searches a data server answers; 0 or less is no limit"),
+  min_cell: setting(range(0, 1e9, true), 5, "Data tools hide counts of matches and rows below this"),
+  min_file_rows: setting(range(0, 1e9, true), 0, "Data tools refuse files with fewer rows or lines"),
+  redact_filenames: setting(toggle, false, "Have glovebox_list show hashes in place of names"),
+  audit_log: setting(text, undefined, "A file to which each call of a data tool is added"),
   tools: setting(list, undefined, "The toolsets and tools to offer"),
 };
 

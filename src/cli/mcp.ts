@@ -37,8 +37,12 @@ export const mcp = defineCommand({
     http: { type: "string", valueHint: "PORT", description: "Serve streamable HTTP at /mcp; 0 takes a free port" },
     host: { type: "string", valueHint: "ADDRESS", description: "The address for --http, in place of 127.0.0.1" },
     "server-name": { type: "string", valueHint: "NAMES", description: "More host names under which --http is reached" },
+    doctor: { type: "boolean", description: "Check the data toolset's set-up, and exit" },
+    "print-config": { type: "boolean", description: "Print the data toolset's settings as JSON, and exit" },
   },
   async run(args, settings) {
+    const { doctor = false, "print-config": printConfig = false } = args;
+    if (doctor || printConfig) return (await import("./data-checks.ts")).checkData(doctor, printConfig, settings);
     const tools = chooseTools(settings);
     const only = args.instance === undefined ? undefined : wholeNumber("instance", args.instance, 1, 999_999);
     const newSession = () => new Session(settings, tools, { only });

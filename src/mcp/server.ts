@@ -4,7 +4,7 @@ import { VERSION } from "../base/version.ts";
 import { callTool, type Outcome } from "../tools/pipeline.ts";
 import { annotationsOf, schemaOf, toJson } from "../tools/schema.ts";
 import type { Session } from "../tools/session.ts";
-import { INSTRUCTIONS } from "./instructions.ts";
+import { instructionsFor } from "./instructions.ts";
 import { serveResources } from "./resources.ts";
 
 const PROGRESS_MS = 2000;
@@ -26,7 +26,7 @@ function toResult({ body, picture }: Outcome): CallToolResult {
 export function createServer(session: Session): Server {
   const server = new Server(
     { name: "glovebox", version: VERSION },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(session.tools) },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: session.tools.map((tool) => ({

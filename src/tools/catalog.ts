@@ -1,5 +1,7 @@
 import { Failure, quote } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
+import { DATA_TOOLS } from "./data.ts";
+import { requireSealed } from "./data-mix.ts";
 import { batch } from "./desktop/batch.ts";
 import { browser } from "./desktop/browser.ts";
 import { clickElement, fill } from "./desktop/elements.ts";
@@ -21,20 +23,14 @@ export const TOOLSETS: Record<string, Tool[]> = {
     ...[waitForText, waitForStable, waitMs],
     ...[uploadFile, openFile, listFiles, appLog],
   ],
+  data: DATA_TOOLS,
 };
 
 /** The tools that the settings ask for, by toolset or by name. */
-export function chooseTools({ tools, root }: Settings): Tool[] {
-  if (root !== undefined) {
-    // Whoever sets it expects those files to be unreadable, and the desktop's tools could open them.
-    throw new Failure(
-      "refused",
-      "GLOVEBOX_ROOT asks for the data toolset, which this release does not have",
-      "Unset GLOVEBOX_ROOT to get the desktop tools, which can read your files.",
-    );
-  }
+export function chooseTools(settings: Settings): Tool[] {
+  const { tools, root } = settings;
   const all = [...new Set(Object.values(TOOLSETS).flat())];
-  const chosen = (tools?.length ? tools : ["desktop"]).flatMap((written) => {
+  const chosen = (tools?.length ? tools : [root === undefined ? "desktop" : "data"]).flatMap((written) => {
     const name = written.toLowerCase().replaceAll("-", "_");
     const found = Object.hasOwn(TOOLSETS, name) ? (TOOLSETS[name] ?? []) : all.filter((tool) => tool.name === name);
     if (found.length) return found;
@@ -44,5 +40,6 @@ export function chooseTools({ tools, root }: Settings): Tool[] {
       `Use ${Object.keys(TOOLSETS).join(", ")}, or tools' names.`,
     );
   });
+  requireSealed(chosen, settings);
   return [...new Set(chosen)];
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Call } from "../call.ts";
+import { isDataTool } from "../data.ts";
 import { checkPoints, perform, toolNamed } from "../pipeline.ts";
 import { estimateTokens, TOKEN_BUDGET } from "../tokens.ts";
 import { type Args, defineTool, type Picture, type Reply } from "../tool.ts";
@@ -40,7 +41,7 @@ function parseSteps(steps: Step[], call: Call) {
   return steps.map((step, index) => {
     try {
       const tool = toolNamed(call.session, step.tool);
-      if (UNBATCHABLE.includes(tool.name))
+      if (UNBATCHABLE.includes(tool.name) || isDataTool(tool))
         throw new Failure("usage", `${tool.name} cannot be a step`, "Call it by itself.");
       const warnings: string[] = [];
       return { tool, args: parseArguments(tool, step.args, warnings), warnings };
