@@ -16,26 +16,37 @@ export interface Blob {
 const EDGE_STEP = 18;
 const SAME_SHADE = 4;
 /** The surroundings of a pixel are 25 samples. */
-const [REACH, STRIDE] = [6, 3];
+const REACH = 6;
+const STRIDE = 3;
 /** A straight run this long is a border or a table's rule, and would join all that it touches. */
 const RULE_LENGTH = 56;
-const [INK, RULE, SEEN] = [1, 2, 3];
+const INK = 1;
+const RULE = 2;
+const SEEN = 3;
+
+/** By how many samples one shade is commoner than another around a pixel. */
+function lead({ width, height, data }: Plane, x: number, y: number, one: number, other: number): number {
+  const left = x < REACH ? x % STRIDE : x - REACH;
+  const right = Math.min(x + REACH, width - 1);
+  const bottom = Math.min(y + REACH, height - 1);
+  let count = 0;
+  for (let row = y < REACH ? y % STRIDE : y - REACH; row <= bottom; row += STRIDE) {
+    for (let at = row * width + left; at <= row * width + right; at += STRIDE) {
+      const shade = (data[at] as number) + SAME_SHADE;
+      count += +((shade - one) >>> 0 <= 2 * SAME_SHADE) - +((shade - other) >>> 0 <= 2 * SAME_SHADE);
+    }
+  }
+  return count;
+}
 
 /** Of two pixels with a sharp step between them, the ink is the one whose shade is rarer around there. */
-function inkOf({ width, height, data }: Plane): Uint8Array {
+function inkOf(plane: Plane): Uint8Array {
+  const { width, height, data } = plane;
   const ink = new Uint8Array(data.length);
   const mark = (x: number, y: number, at: number, other: number) => {
-    const [here, there] = [data[at] as number, data[other] as number];
-    let lead = 0;
-    for (let row = y < REACH ? y % STRIDE : y - REACH; row <= y + REACH && row < height; row += STRIDE) {
-      for (let column = x < REACH ? x % STRIDE : x - REACH; column <= x + REACH && column < width; column += STRIDE) {
-        const shade = data[row * width + column] as number;
-        if (Math.abs(shade - here) <= SAME_SHADE) lead++;
-        if (Math.abs(shade - there) <= SAME_SHADE) lead--;
-      }
-    }
-    if (lead <= 1) ink[at] = INK;
-    if (lead >= -1) ink[other] = INK;
+    const ahead = lead(plane, x, y, data[at] as number, data[other] as number);
+    if (ahead <= 1) ink[at] = INK;
+    if (ahead >= -1) ink[other] = INK;
   };
   for (let y = 0, at = 0; y < height; y++) {
     for (let x = 0; x < width; x++, at++) {

@@ -1,4 +1,5 @@
-import { area, type Box, type Frame, intersect } from "../base/geometry.ts";
+import { area, type Box, center, contains, type Frame, intersect } from "../base/geometry.ts";
+import { grown } from "./grid.ts";
 
 export interface Mark {
   id: number;
@@ -39,7 +40,10 @@ function detailUnder({ width, data }: Frame, [x, y, w, h]: Box): number {
   return steps;
 }
 
-function placeTag(frame: Frame, [x, y, w, h]: Box, width: number, height: number, taken: Box[]): Box {
+const overlap = (box: Box, others: Box[]): number =>
+  others.reduce((sum, other) => sum + area(intersect(box, other) ?? [0, 0, 0, 0]), 0);
+
+function placeTag(frame: Frame, [x, y, w, h]: Box, width: number, height: number, taken: Box[], others: Box[]): Box {
   const middle = y + Math.min(0, Math.round((h - height) / 2));
   const corners = [
     [x - width, middle],
@@ -51,21 +55,29 @@ function placeTag(frame: Frame, [x, y, w, h]: Box, width: number, height: number
     [x, y],
     [x + w - width, y + h - height],
   ] as const;
-  const places = corners.map(([left, top], rank) => {
+  const around = grown([x, y, w, h], width, height);
+  const rivals = taken.filter((other) => intersect(other, around));
+  // A tag that touches a second box could be taken for that one's.
+  const neighbours = others.filter((other) => intersect(other, around) && !contains(other, center([x, y, w, h])));
+  let best = { box: [0, 0, 0, 0] as Box, cost: Number.POSITIVE_INFINITY };
+  for (const [rank, [left, top]] of corners.entries()) {
+    if (best.cost <= 3 * rank) break;
     const box: Box = [
       Math.max(0, Math.min(left, frame.width - width)),
       Math.max(0, Math.min(top, frame.height - height)),
       Math.min(width, frame.width),
       Math.min(height, frame.height),
     ];
-    const covered = taken.reduce((sum, other) => sum + area(intersect(box, other) ?? [0, 0, 0, 0]), 0);
-    return { box, cost: detailUnder(frame, box) + 4 * covered + 3 * rank };
-  });
-  return places.reduce((best, place) => (place.cost < best.cost ? place : best)).box;
+    const cost =
+      detailUnder(frame, box) + 4 * overlap(box, rivals) + overlap(grown(box, 8, 2), neighbours) / 4 + 3 * rank;
+    if (cost < best.cost) best = { box, cost };
+  }
+  return best.box;
 }
 
 export function marksAsSvg(frame: Frame, marks: Mark[]): string {
   const scale = Math.max(1, Math.max(frame.width, frame.height) / UNSHRUNK_SIDE);
+  const boxes = marks.map(({ box }) => box);
   const taken: Box[] = [];
   const outlines: string[] = [];
   const tags: string[] = [];
@@ -79,7 +91,7 @@ export function marksAsSvg(frame: Frame, marks: Mark[]): string {
     outlines.push(`<path d="M${x + 0.5} ${y + 0.5}h${w - 1}v${h - 1}h${1 - w}z" stroke="${colour}"/>`);
     const number = [...String(id)];
     const width = Math.round((number.length * DIGIT_ADVANCE + 2) * scale);
-    const tag = placeTag(frame, [x, y, w, h], width, Math.round(TAG_HEIGHT * scale), taken);
+    const tag = placeTag(frame, [x, y, w, h], width, Math.round(TAG_HEIGHT * scale), taken, boxes);
     taken.push(tag);
     tags.push(`<path d="M${tag[0]} ${tag[1]}h${tag[2]}v${tag[3]}h${-tag[2]}z" fill="${colour}"/>`);
     for (const [place, digit] of number.entries()) {

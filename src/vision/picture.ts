@@ -9,13 +9,18 @@ export interface PictureOptions {
   quality: number;
 }
 
-/** Past level 3, a screen's PNG takes twice as long and is about a tenth smaller. */
+/** Higher levels take much longer and save little. */
 const PNG_LEVEL = 3;
 
-async function open({ width, height, data }: Frame) {
+async function loadSharp() {
   const { default: sharp } = await import("sharp");
   // Every picture is new, so libvips's cache would only hold memory.
   sharp.cache(false);
+  return sharp;
+}
+
+async function open({ width, height, data }: Frame) {
+  const sharp = await loadSharp();
   const rgb = new Uint8Array(width * height * 3);
   for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
     rgb[to] = data[from + 2] as number;
@@ -36,12 +41,18 @@ export async function encodePicture(frame: Frame, { size, format, quality }: Pic
 
 /** A copy of the frame with a box and a number for each mark. */
 export async function drawNumbered(frame: Frame, marks: Mark[]): Promise<Frame> {
-  const overlay = { input: Buffer.from(marksAsSvg(frame, marks)), left: 0, top: 0 };
-  const data = await (await open(frame)).composite([overlay]).ensureAlpha().raw().toBuffer();
+  const sharp = await loadSharp();
+  const overlay = await sharp(Buffer.from(marksAsSvg(frame, marks)))
+    .raw()
+    .toBuffer();
+  // Little is covered, so blending here is quicker than a round trip through sharp's order of channels.
+  const data = new Uint8Array(frame.data);
   for (let at = 0; at < data.length; at += 4) {
-    const red = data[at] as number;
-    data[at] = data[at + 2] as number;
-    data[at + 2] = red;
+    const alpha = overlay[at + 3] as number;
+    for (let channel = 0; alpha && channel < 3; channel++) {
+      const [under, over] = [data[at + channel] as number, overlay[at + 2 - channel] as number];
+      data[at + channel] = under + ((over - under) * alpha) / 255;
+    }
   }
   return { width: frame.width, height: frame.height, data };
 }

@@ -20,7 +20,7 @@ export function cut(plane: Plane, [x, y, width, height]: Box): Plane {
   const data = new Uint8Array(width * height);
   for (let row = 0; row < height; row++) {
     const start = (y + row) * plane.width + x;
-    data.set(plane.data.subarray(start, start + width), row * width);
+    for (let column = 0; column < width; column++) data[row * width + column] = plane.data[start + column] as number;
   }
   return { width, height, data };
 }

@@ -12,6 +12,8 @@ const PART_GAP = 3;
 /** Geometry gives no probability. This leaves such icons in at the default `box_threshold`, and out above a half. */
 const SHAPE_CONFIDENCE = 0.5;
 
+const heightOf = (box: Box) => box[3];
+
 const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? 0;
 
@@ -24,14 +26,7 @@ function isApart(mark: Box, letters: Box[]): boolean {
     .map((letter, index) => letter[0] - right(letters[index] as Box))
     .filter((gap) => gap >= 0);
   const offBaseline = Math.abs(bottom(mark) - quantile(letters.map(bottom), 0.35)) > mark[3] / 20;
-  const wide =
-    mark[2] >= 1.2 * mark[3] &&
-    mark[3] >= next[3] - 1 &&
-    mark[3] >
-      quantile(
-        letters.map((box) => box[3]),
-        0.2,
-      );
+  const wide = mark[2] >= 1.2 * mark[3] && mark[3] >= next[3] - 1 && mark[3] > quantile(letters.map(heightOf), 0.2);
   return next[0] - right(mark) >= (offBaseline || wide ? 1 : quantile(gaps, 0.5) + Math.max(2, mark[3] / 6));
 }
 
@@ -45,14 +40,7 @@ const isOnePiece = ({ box, parts }: Run) => box[2] <= 1.7 * box[3] && parts.some
 
 /** The run's parts in groups that a space lies between. */
 export function spaced({ parts }: Run): Run[] {
-  const space = Math.max(
-    3,
-    0.3 *
-      quantile(
-        parts.filter(isLetter).map((box) => box[3]),
-        0.5,
-      ),
-  );
+  const space = Math.max(3, 0.3 * quantile(parts.filter(isLetter).map(heightOf), 0.5));
   const groups: Run[] = [];
   for (const part of parts.toSorted((a, b) => a[0] - b[0])) {
     const last = groups.at(-1);

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { type Box, intersect } from "../base/geometry.ts";
 import { grown } from "./grid.ts";
 import { cut, type Plane } from "./plane.ts";
@@ -7,12 +6,41 @@ import { cut, type Plane } from "./plane.ts";
 export interface Strip extends Plane {
   /** Where it was cut. */
   box: Box;
-  /** Equal for equal pixels, wherever they are. */
-  key: string;
   /** The share of its rim that is not background, its worst side apart, which may be a border. High in a photo. */
   clutter: number;
   /** Whether most of its rim is one shade, as on a drawn surface. */
   flat: boolean;
+}
+
+function countShades(counts: Uint32Array, data: Uint8Array, weight: number): void {
+  for (let at = 0; at < data.length; at++) {
+    const shade = data[at] as number;
+    counts[shade] = (counts[shade] as number) + weight;
+  }
+}
+
+function shareUnlike(side: Uint8Array, shade: number, tolerance: number): number {
+  let count = 0;
+  for (let at = 0; at < side.length; at++) if (Math.abs((side[at] as number) - shade) > tolerance) count++;
+  return count / side.length;
+}
+
+/** Makes the background white and the strongest ink black. Returns how far apart they were. */
+function normalise(data: Uint8Array, background: number): number {
+  let [darkest, lightest, balance] = [255, 0, 0];
+  for (let at = 0; at < data.length; at++) {
+    const shade = data[at] as number;
+    if (shade < darkest) darkest = shade;
+    if (shade > lightest) lightest = shade;
+    balance += shade - background;
+  }
+  const range = (balance < 0 ? darkest : lightest) - background || 1;
+  const gain = 255 / range;
+  for (let at = 0; at < data.length; at++) {
+    const ink = ((data[at] as number) - background) * gain;
+    data[at] = ink > 0 ? 255.5 - ink : 255;
+  }
+  return Math.abs(range);
 }
 
 export function stripAt(screen: Plane, inner: Box): Strip {
@@ -28,33 +56,23 @@ export function stripAt(screen: Plane, inner: Box): Strip {
   const sides = edges.map((edge) => cut(plane, edge).data);
   // Counting the inside too settles a rim that is half border.
   const counts = new Uint32Array(256);
-  for (const side of sides) for (const value of side) counts[value] = (counts[value] as number) + height;
-  for (const value of data) counts[value] = (counts[value] as number) + 1;
-  const background = counts.indexOf(Math.max(...counts));
+  for (const side of sides) countShades(counts, side, height);
+  countShades(counts, data, 1);
+  let background = 0;
+  for (let shade = 1; shade < 256; shade++) {
+    if ((counts[shade] as number) > (counts[background] as number)) background = shade;
+  }
 
   // A side that is mostly another shade is a border. Any other may hold the faint tail of a comma.
   for (const [index, [x, y, across, down]] of edges.entries()) {
-    const side = sides[index] as Uint8Array;
     const isRim = index < 2 ? height === inner[3] + 2 : width === inner[2] + 2;
-    if (!isRim || side.filter((value) => Math.abs(value - background) > 16).length < 0.4 * side.length) continue;
+    if (!isRim || shareUnlike(sides[index] as Uint8Array, background, 16) < 0.4) continue;
     for (let row = y; row < y + down; row++) data.fill(background, row * width + x, row * width + x + across);
   }
-  let [darkest, lightest, balance] = [255, 0, 0];
-  for (const value of data) {
-    darkest = Math.min(darkest, value);
-    lightest = Math.max(lightest, value);
-    balance += value - background;
-  }
-  const range = (balance < 0 ? darkest : lightest) - background || 1;
-  for (let at = 0; at < data.length; at++) {
-    data[at] = 255 - Math.max(0, Math.round((255 * ((data[at] as number) - background)) / range));
-  }
-  const shareOff = (tolerance: number) => {
-    const shares = sides.map(
-      (side) => side.filter((value) => Math.abs(value - background) > tolerance).length / side.length,
-    );
+  const contrast = normalise(data, background);
+  const unlike = (tolerance: number) => {
+    const shares = sides.map((side) => shareUnlike(side, background, tolerance));
     return (shares.reduce((sum, share) => sum + share) - Math.max(...shares)) / 3;
   };
-  const key = `${width} ${hash("sha1", data, "base64")}`;
-  return { width, height, data, box, key, clutter: shareOff(Math.abs(range) / 5), flat: shareOff(3) <= 0.3 };
+  return { width, height, data, box, clutter: unlike(contrast / 5), flat: unlike(3) <= 0.3 };
 }

@@ -1,4 +1,5 @@
 // Reads the text of a flat screen: lines are found by their edges, and recognised unless their pixels were seen before.
+import { hash } from "node:crypto";
 import { type Box, intersect } from "../base/geometry.ts";
 import { findBlobs } from "./blobs.ts";
 import { findRuns } from "./lines.ts";
@@ -52,9 +53,10 @@ export class TextReader {
 
   /** The confident words of a strip, in screen pixels; undefined where there was no time to read it. */
   async words(strip: Strip, deadline: number): Promise<Word[] | undefined> {
-    let words = this.known.get(strip.key);
+    const key = `${strip.width} ${hash("sha1", strip.data, "base64")}`;
+    let words = this.known.get(key);
     if (!words && performance.now() > deadline) return undefined;
-    words ??= this.known.set(strip.key, await this.recogniser.read(strip));
+    words ??= this.known.set(key, await this.recogniser.read(strip));
     const { long, short } = this.recogniser.least;
     // Among sure words, an unsure one is a word too.
     const inProse = words.filter(({ text, confidence }) => text.length > 2 && confidence >= short).length >= 2;
