@@ -1,6 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { builtInLanguageFile } from "../base/assets.ts";
+import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 
 export const BUILT_IN_LANGUAGES = ["slv", "eng"];
@@ -58,4 +60,19 @@ export function locateLanguages(codes: string[]): Language[] {
   return codes.map((code) => ({ code, file: files.get(code) }));
 }
 
-export const languageFile = ({ code, file }: Language): string => file ?? builtInLanguageFile(code);
+/** The file starts with a count and that many offsets, of which the 18th is the neural network's. */
+function holdsNetwork(data: Buffer): boolean {
+  const count = data.length > 4 ? data.readInt32LE(0) : 0;
+  if (count < 18 || 4 + 8 * count > data.length) return false;
+  const offsets = Array.from({ length: count }, (_, index) => data.readBigInt64LE(4 + 8 * index));
+  return (offsets[17] as bigint) > 0n && offsets.every((offset) => offset <= data.length);
+}
+
+/** Checked here, since tesseract goes on without a language that it cannot load. */
+export function languageFile({ code, file }: Language): string {
+  if (!file) return builtInLanguageFile(code);
+  const data = readFileSync(file);
+  if (holdsNetwork(data[0] === 0x1f && data[1] === 0x8b ? gunzipSync(data) : data)) return file;
+  const fix = "Install that language's data again, or leave it out of GLOVEBOX_TESS_LANG.";
+  throw new Failure("backend", `${file} is cut short, or is not data for tesseract 4 or later`, fix);
+}

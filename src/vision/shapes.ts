@@ -88,14 +88,18 @@ export function peelIcons(screen: Plane, run: Run): { runs: Run[]; loose: Box[] 
   const wordy = groups.filter(({ parts, box }) => box[2] > 1.7 * box[3] || parts.filter(isLetter).length > 2);
   const stretches: Box[][] = [[]];
   const loose: Box[] = [];
-  for (const group of groups) {
+  for (const [index, group] of groups.entries()) {
     const distance = ({ box }: Run) => Math.max(box[0] - right(group.box), group.box[0] - right(box));
     const nearest = group.box[2] > 1.7 * group.box[3] ? [] : wordy.toSorted((a, b) => distance(a) - distance(b));
     const beside = nearest
       .filter((other) => other !== group)
       .slice(0, 3)
       .flatMap(({ parts }) => parts.filter(isLetter));
-    if (group.parts.some(isLetter) && standsOut(group, beside)) {
+    // Between two words and a space from each, it is a short word whose letters touch.
+    const inSentence = [groups[index - 1], groups[index + 1]].every(
+      (other) => other && distance(other) < 0.6 * group.box[3],
+    );
+    if (!inSentence && group.parts.some(isLetter) && standsOut(group, beside)) {
       loose.push(...group.parts);
       stretches.push([]);
     } else stretches.at(-1)?.push(...group.parts);

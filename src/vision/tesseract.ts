@@ -1,9 +1,10 @@
+import type { EventEmitter } from "node:events";
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { EventEmitter } from "node:stream";
 import type { Worker } from "tesseract.js";
 import { ocrWorkerFile } from "../base/assets.ts";
+import { abortable } from "../base/deadline.ts";
 import { Failure, messageOf } from "../base/errors.ts";
 import { type Language, languageFile } from "./languages.ts";
 import { type Plane, padded, resized } from "./plane.ts";
@@ -17,43 +18,58 @@ const WORD_ROW = "5";
 const asPgm = ({ width, height, data }: Plane): Buffer =>
   Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), data]);
 
+/**
+ * When no language loads, the worker answers twice, and tesseract.js throws from its listener, which would end the
+ * process. So data from outside is loaded only behind this guard. Aborts when the worker or the listener fails.
+ */
+function guard(worker: Worker): AbortSignal {
+  const thread = (worker as unknown as { worker: EventEmitter }).worker;
+  const crashed = new AbortController();
+  const reject = (cause: unknown) => crashed.abort(cause);
+  const listeners = thread.listeners("message");
+  thread.removeAllListeners("message").on("error", reject);
+  for (const listener of listeners)
+    thread.on("message", (message) => Promise.try(() => listener(message)).catch(reject));
+  return crashed.signal;
+}
+
 /** tesseract.js in its worker thread, reading one strip of text at a time. */
 export class Tesseract implements Recogniser {
   readonly least = { long: 0.3, short: 0.7 };
 
   private constructor(
     private readonly worker: Worker,
-    private readonly crashed: Promise<never>,
+    private readonly crashed: AbortSignal,
     private readonly scale: number,
   ) {}
 
   static async load(languages: Language[], scale: number): Promise<Tesseract> {
     const { createWorker, OEM, PSM } = (await import("tesseract.js")).default;
-    const files = languages.map(languageFile);
+    const codes = languages.map(({ code }) => code);
+    const files = new Map([{ code: "eng" }, ...languages].map((language) => [language.code, languageFile(language)]));
     const workerPath = ocrWorkerFile();
     // It takes all languages from one folder.
     const langPath = mkdtempSync(join(tmpdir(), "glovebox-tessdata-"));
     const refused = Promise.withResolvers<never>();
+    let worker: Worker | undefined;
     try {
-      const codes = languages.map(({ code }, index) => {
-        symlinkSync(files[index] as string, join(langPath, `${code}.traineddata`));
-        return code;
-      });
+      for (const [code, file] of files) symlinkSync(file, join(langPath, `${code}.traineddata`));
       const options = { langPath, workerPath, gzip: false, cacheMethod: "none", errorHandler: refused.reject };
-      const worker = await Promise.race([createWorker(codes, OEM.LSTM_ONLY, options), refused.promise]);
+      const foreign = languages.some(({ file }) => file);
+      worker = await Promise.race([createWorker(foreign ? ["eng"] : codes, OEM.LSTM_ONLY, options), refused.promise]);
+      const crashed = guard(worker);
+      if (foreign) await abortable(worker.reinitialize(codes.join("+")), crashed);
       await worker.setParameters({
         tessedit_pageseg_mode: PSM.SINGLE_LINE,
         tessedit_do_invert: "0",
         user_defined_dpi: "200",
       });
-      const thread = (worker as unknown as { worker: EventEmitter }).worker;
-      const crashed = new Promise<never>((_, reject) => thread.on("error", reject));
-      crashed.catch(() => {});
       return new Tesseract(worker, crashed, scale);
     } catch (cause) {
+      await worker?.terminate();
       throw new Failure(
         "backend",
-        `tesseract cannot load ${files.join(", ")}: ${messageOf(cause)}`,
+        `tesseract cannot load ${codes.map((code) => files.get(code)).join(", ")}: ${messageOf(cause)}`,
         "Install that language's data again, or leave it out of GLOVEBOX_TESS_LANG.",
       );
     } finally {
@@ -66,7 +82,7 @@ export class Tesseract implements Recogniser {
     const framed = padded(strip, margin, margin, 255);
     const zoom = Math.min(2 * this.scale, (this.scale * USUAL_HEIGHT) / strip.height);
     const image = asPgm(resized(framed, framed.width * zoom, framed.height * zoom));
-    const { data } = await Promise.race([this.worker.recognize(image, {}, { text: false, tsv: true }), this.crashed]);
+    const { data } = await abortable(this.worker.recognize(image, {}, { text: false, tsv: true }), this.crashed);
     return (data.tsv ?? "").split("\n").flatMap((row): Word[] => {
       const cells = row.split("\t");
       const text = cells[11]?.trim();

@@ -1,0 +1,38 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { findBlobs } from "../../src/vision/blobs.ts";
+import font from "../../src/vision/fixed-font.json";
+import { padded } from "../../src/vision/plane.ts";
+import { readTerminalText, shapes } from "../../src/vision/terminal.ts";
+
+const glyphs = new Map(shapes(font.regular));
+
+test("any ASCII in xterm's font, in any two shades and at any place, is read exactly", () => {
+  const line = fc.stringMatching(/^[ -~]{0,30}$/).map((text) => `$ ${text}`.padEnd(32));
+  const [margin, shade] = [fc.nat(9), fc.nat(255)];
+  fc.assert(
+    fc.property(
+      fc.array(line, { minLength: 1, maxLength: 4 }),
+      margin,
+      margin,
+      shade,
+      shade,
+      (lines, x, y, ink, paper) => {
+        fc.pre(Math.abs(ink - paper) > 30);
+        const [width, height] = [6 * 32, 13 * lines.length];
+        const data = Uint8Array.from({ length: width * height }, (_, at) => {
+          const row = Math.floor(at / width);
+          const bits = glyphs.get(lines[Math.floor(row / 13)].charAt((at % width) / 6))?.[row % 13] ?? 0;
+          return bits & (32 >> (at % 6)) ? ink : paper;
+        });
+        const screen = padded({ width, height, data }, x + 1, y, paper);
+        const words = readTerminalText(screen, findBlobs(screen)).lines.flat();
+        const expected = lines.flatMap((text, row) =>
+          [...text.matchAll(/\S+/g)].map((word) => `${word[0]} at ${x + 1 + 6 * word.index},${y + 13 * row}`),
+        );
+        expect(words.map(({ text, box }) => `${text} at ${box[0]},${box[1]}`).sort()).toEqual(expected.sort());
+      },
+    ),
+    { seed: 7, numRuns: 200 },
+  );
+});
