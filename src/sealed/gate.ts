@@ -51,6 +51,7 @@ export class Gate {
     const stop = new AbortController();
     const cancel = () => stop.abort(new Refusal("cancelled"));
     const timer = setTimeout(() => stop.abort(new Refusal("too-slow", LIMIT_S)), LIMIT_S * 1000);
+    if (request.signal.aborted) cancel();
     request.signal.addEventListener("abort", cancel);
     let file: string | undefined;
     try {

@@ -41,6 +41,12 @@ test.each(Object.keys(FORMS))("%s reads like a clean file", async (form) => {
   expect(mean).toMatchObject({ row_count: 4000, mean: 1501 });
 });
 
+test("lines are counted alike in each encoding", async () => {
+  for (const form of [...Object.keys(ENCODINGS), "CRLF", "CR", "no last line break", "a last Ctrl-Z"]) {
+    expect([form, (await server.text(data.put("saved.txt", FORMS[form]))).line_count]).toEqual([form, 6001]);
+  }
+});
+
 test("what had to be assumed is said", async () => {
   const warned = async (content, args = {}) => (await server.csv(data.put("odd.csv", content), args)).warnings?.join();
   expect(await warned(CLEAN)).toBeUndefined();

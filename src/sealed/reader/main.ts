@@ -29,7 +29,8 @@ export async function runReader(): Promise<void> {
         using file = openLocated(path);
         if (file.size > maxBytes) throw new Refusal("too-large", maxBytes);
         const notes = new Set<Note>();
-        const found = COUNTS[question](asked as never, blocksOf(chunksOf(file.fd, file.size), notes), notes);
+        const blocks = blocksOf(chunksOf(file.fd, file.size), notes, question === "lines");
+        const found = COUNTS[question](asked as never, blocks, notes);
         return { found, notes: [...notes] };
       } catch (cause) {
         const { reason, number } = asRefusal(cause);

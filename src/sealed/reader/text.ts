@@ -43,7 +43,7 @@ function decodeLines(bytes: Buffer, notes: Set<Note>): string {
   return text;
 }
 
-function* decode(chunks: Iterable<Buffer>, notes: Set<Note>): Generator<string> {
+function* decode(chunks: Iterable<Buffer>, narrow: (bytes: Buffer) => string): Generator<string> {
   let encoding: string | undefined;
   let wide: TextDecoder | undefined;
   let held: Buffer[] = [];
@@ -60,24 +60,28 @@ function* decode(chunks: Iterable<Buffer>, notes: Set<Note>): Generator<string> 
     }
     const end = chunk.lastIndexOf(LF) + 1 || chunk.lastIndexOf(CR) + 1;
     if (end > 0) {
-      yield decodeLines(Buffer.concat([...held, chunk.subarray(0, end)]), notes);
+      yield narrow(Buffer.concat([...held, chunk.subarray(0, end)]));
       [held, heldBytes] = [[], 0];
     }
     held.push(Buffer.from(chunk.subarray(end)));
     heldBytes += chunk.length - end;
     if (heldBytes > LONGEST_LINE) throw new Refusal("long-line");
   }
-  yield wide ? wide.decode() : decodeLines(Buffer.concat(held), notes);
+  yield wide ? wide.decode() : narrow(Buffer.concat(held));
 }
 
 /** The matcher marks its finds with zeros, so the text keeps none. */
 const tidy = (text: string): string =>
   (text.includes("\r") ? text.replace(/\r\r?\n|\r/g, "\n") : text).replaceAll("\0", "\ufffd").normalize();
 
-/** A file's text in blocks of whole lines, each ended by `\n`. A chunk's memory may be used again for the next. */
-export function* blocksOf(chunks: Iterable<Buffer>, notes: Set<Note>): Generator<string> {
+/**
+ * A file's text in blocks of whole lines, each ended by `\n`. A chunk's memory may be used again for the next.
+ * With `linesOnly`, letters outside ASCII come out wrong, and sooner.
+ */
+export function* blocksOf(chunks: Iterable<Buffer>, notes: Set<Note>, linesOnly = false): Generator<string> {
+  const narrow = (bytes: Buffer) => (linesOnly ? bytes.toString("latin1") : decodeLines(bytes, notes));
   let rest = "";
-  for (const piece of decode(chunks, notes)) {
+  for (const piece of decode(chunks, narrow)) {
     // A carriage return near the end may be the first part of a line break.
     const end = piece.lastIndexOf("\n") + 1 || piece.slice(0, -2).lastIndexOf("\r") + 1;
     if (end > 0) yield tidy(rest + piece.slice(0, end));
