@@ -2,6 +2,7 @@ import type { Box } from "../base/geometry.ts";
 import type { Sighting } from "../protocol/elements.ts";
 
 const FIELDS = ["input", "select", "slider", "checkbox", "radio"];
+const SECRET = /pass(word|phrase|code|wort)|mot de passe|contraseña|geslo|\bpin\b/i;
 const LONGEST_LABEL = 80;
 const FARTHEST_BESIDE = 320;
 const FARTHEST_ABOVE = 36;
@@ -51,14 +52,22 @@ function labelBeside(field: Sighting, others: Sighting[]): string | undefined {
   return (left && (left.gap < 60 || !heading || left.label.endsWith(":")) ? left : heading)?.label;
 }
 
+/** A second guard for toolkits that do not mark a masked field. */
+const withoutSecret = (element: Sighting): Sighting =>
+  element.source === "atspi" && element.type === "input" && SECRET.test(element.label)
+    ? { ...element, value: undefined }
+    : element;
+
 /** Gives each field that has no label of its own the text beside it, as a person would read the form. */
 export function labelFields(elements: Sighting[]): Sighting[] {
-  return elements.map((element) => {
-    if (!element.naming || !FIELDS.includes(element.type)) return element;
-    const others = elements.filter(({ source }) => source === element.source);
-    const label = labelBeside(element, others);
-    const above = neighbour(element, others, "above", FARTHEST_ABOVE)?.label;
-    const hints = [...(element.hints ?? []), ...(label ? [element.label] : [above ?? ""])].filter(Boolean);
-    return { ...element, label: label ?? element.label, hints };
-  });
+  return elements
+    .map((element) => {
+      if (!element.naming || !FIELDS.includes(element.type)) return element;
+      const others = elements.filter(({ source }) => source === element.source);
+      const label = labelBeside(element, others);
+      const above = neighbour(element, others, "above", FARTHEST_ABOVE)?.label;
+      const hints = [...(element.hints ?? []), ...(label ? [element.label] : [above ?? ""])].filter(Boolean);
+      return { ...element, label: label ?? element.label, hints };
+    })
+    .map(withoutSecret);
 }

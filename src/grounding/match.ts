@@ -10,7 +10,7 @@ export const fold = (text: string): string =>
 /** Without the colon, star or dots that follow a field's or a menu item's name. */
 const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
 
-type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states">;
+type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states" | "covered">;
 
 const includes = (name: string, text: string) =>
   fold(name).includes(fold(text)) || bare(fold(name)) === bare(fold(text));
@@ -29,6 +29,7 @@ function rank(element: Named, text: string): number {
     const tests = [
       bare(folded) === bare(wanted),
       element.interactive,
+      !element.covered,
       index === 0,
       !inWord(at - 1) && !inWord(at + wanted.length),
       !element.states?.includes("offscreen"),

@@ -44,7 +44,7 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
   const browsers = new Browsers(spec, windows, journal);
   const input = new Input(x, windows, barrier, browsers);
   const apps = new Apps({ env, onOutput }, staging, browsers, windows, arranger);
-  const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility));
+  const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility, screen));
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {
@@ -53,6 +53,7 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
     journal,
     screen,
     windows,
+    barrier,
     arranger,
     staging,
     browsers,

@@ -3,6 +3,7 @@ import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
 import { Link } from "../protocol/link.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
+import { isBusy } from "./activity.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import { type Desktop, startDesktop } from "./desktop.ts";
@@ -30,7 +31,7 @@ export async function runGuest(): Promise<void> {
     stop: () => desktop.browsers.close().then(() => ({})),
     ping: () => ({}),
     damage: ({ all }) => desktop.screen.damage(all),
-    busy: ({ since }) => ({ busy: desktop.browsers.busySince(since) }),
+    busy: async ({ since }) => ({ busy: await isBusy(desktop, since) }),
     occupied: () => ({ occupied: desktop.apps.running() }),
 
     launch: ({ argv }, signal) => desktop.apps.launch(argv, signal),

@@ -37,6 +37,8 @@ export interface ScreenElement extends Described {
 /** An element as it was found. Its key says how to find it again, and is never another element's. */
 export interface Sighting extends Described, Traits {
   key: string;
+  /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
+  covered?: boolean;
 }
 
 /** What the supervisor keeps for an id. */

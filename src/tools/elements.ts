@@ -50,10 +50,10 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     elements: ordered.map(({ key, type, label, box }) => ({ key, type, label, box })),
   });
   const byId = new Map(ordered.map((sighting, index) => [ids[index] as number, sighting]));
-  const elements = [...byId].map(
-    ([id, { type, label, interactive, center, box, source, value, states, options, confidence }]) => {
+  const elements = [...byId]
+    .filter(([, { covered }]) => !covered)
+    .map(([id, { type, label, interactive, center, box, source, value, states, options, confidence }]) => {
       return { id, type, label, interactive, center, box, source, value, states, options, confidence };
-    },
-  );
+    });
   return { elements, sightings: byId, details, frame, partial };
 }

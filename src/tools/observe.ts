@@ -30,7 +30,7 @@ export async function beginWatching(call: Call, observe: Observe): Promise<numbe
 }
 
 /** The dialog that is open, and the windows, tabs, navigations and downloads that this caller has not heard of. */
-export async function reportHappenings(call: Call): Promise<Reply> {
+export async function reportHappenings(call: Call, knownUrl?: unknown): Promise<Reply> {
   const told = await call.told();
   const report = await call.ask("happenings", { since: told.cursor }).catch(() => undefined);
   if (!report) return {};
@@ -41,7 +41,9 @@ export async function reportHappenings(call: Call): Promise<Reply> {
   };
   const fields = {
     dialog: report.dialog,
-    navigated: named("navigation")?.at(-1),
+    navigated: named("navigation")
+      ?.slice(-1)
+      .find((one) => "url" in one && one.url !== knownUrl),
     new_windows: named("window"),
     new_tabs: named("tab"),
     downloads: named("download"),

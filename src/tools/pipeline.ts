@@ -45,7 +45,7 @@ export async function perform(tool: Tool, args: Args, call: Call): Promise<Reply
   const since = await beginWatching(call, observe);
   const reply = await tool.run(args, call);
   const observed = await observation(call, observe, { settleMs: settle_ms, since, typed: tool.types?.(args) ?? false });
-  return { ...reply, ...(await reportHappenings(call)), ...observed };
+  return { ...reply, ...(await reportHappenings(call, reply.url)), ...observed };
 }
 
 /** Every call goes through here, and comes back in the one shape, whatever happens. */

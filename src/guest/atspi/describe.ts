@@ -2,7 +2,7 @@ import { area, type Box } from "../../base/geometry.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
-import type { Accessible } from "./tree.ts";
+import { type Accessible, descendants } from "./tree.ts";
 
 const LABELLED_BY = 2;
 const MAX_LABEL = 200;
@@ -23,13 +23,6 @@ export interface Described extends Traits {
 
 const tidy = (text = "") => text.replace(/[\s\ufffc]+/g, " ").trim();
 const shorten = (text: string, longest: number) => (text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
-
-export function* descendants(node: Accessible): Generator<Accessible> {
-  for (const child of node.children) {
-    yield child;
-    yield* descendants(child);
-  }
-}
 
 /** In GTK 3 a tab's child is its whole page. */
 const holdsPage = ({ role, box, children }: Accessible) =>
@@ -55,11 +48,13 @@ export class Describer {
   constructor(
     private readonly bus: AccessibilityBus,
     private readonly query: string,
+    /** For GTK 4, which gives away a masked entry's text as if it were plain: whether the screen shows letters there. */
+    private readonly legible?: (box: Box) => Promise<boolean>,
   ) {}
 
   async describe(node: Accessible, said: string[] = []): Promise<Described[]> {
     const own = await this.own(node);
-    if (!node.branches && node.visible && !own?.interactive) {
+    if (!node.count && node.visible && !own?.interactive) {
       const [, , width, height] = node.visible;
       if (DRAWN.has(node.role) ? width >= 100 && height >= 20 : PLAIN.has(node.role) && width >= 100 && height >= 60)
         this.blind.push(node.visible);
@@ -96,7 +91,7 @@ export class Describer {
   private async own(node: Accessible): Promise<Described | undefined> {
     const { ref, role, states: bits, box } = node;
     let type = typeOfRole(role);
-    if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.branches) type = "text";
+    if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.count) type = "text";
     if (!type || box[2] < 2 || box[3] < 2 || (role === ROLE.menu && !node.name)) return undefined;
     let name = tidy(node.name);
     if (type === "input" && role === ROLE.text && !has(bits, "editable") && !has(bits, "focusable")) type = "text";
@@ -118,8 +113,10 @@ export class Describer {
       // A spreadsheet names each cell by its address, and a list by its text.
       if (content.value === "" && /^[A-Z]+\d+$/.test(name) && !has(bits, "focused")) return undefined;
       if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];
-      if (!name && !node.branches && box[2] > 40) return undefined;
+      if (!name && !node.count && box[2] > 40) return undefined;
     }
+    // GTK 4's drop-down shows its choice in a label, in its button.
+    if (type === "select") content.value ||= shownChoice(node);
     if (type === "select" && (!content.value || content.value === name))
       [name, content.value] = ["", content.value || name];
     const shown = FIELDS.test(type)
@@ -142,7 +139,10 @@ export class Describer {
     };
   }
 
-  private async content({ ref, role }: Accessible, type: string): Promise<Pick<Traits, "value" | "options">> {
+  private async content(
+    { ref, role, states, visible }: Accessible,
+    type: string,
+  ): Promise<Pick<Traits, "value" | "options">> {
     const { bus } = this;
     if (type === "slider")
       return {
@@ -153,7 +153,8 @@ export class Describer {
     if (type === "select") return readChoices(bus, ref);
     if (role === ROLE.password || (type !== "input" && role !== ROLE.tableCell)) return {};
     const text = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
-    // GTK 4 gives a masked entry the plain role, with dots for text.
+    const maskable = text && role === ROLE.text && !has(states, "multiLine");
+    if (maskable && this.legible && !(visible && (await this.legible(visible)))) return {};
     return { value: text === undefined || /^[•●*]+$/.test(text) ? undefined : this.excerpt(text, MAX_VALUE) };
   }
 
@@ -180,6 +181,9 @@ export class Describer {
     );
   }
 }
+
+export const shownChoice = ({ children: [button] }: Accessible): string =>
+  tidy(button?.role === ROLE.pushButton ? [...descendants(button)].find(({ role }) => role === ROLE.label)?.name : "");
 
 /** A combo box's choice and options, which hang in a menu or list below it even while that is closed. */
 export async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {

@@ -1,13 +1,15 @@
-import { area, type Box, center, contains, intersect, type Point } from "../../base/geometry.ts";
+import { type Box, intersect, type Point } from "../../base/geometry.ts";
 import { processState } from "../../base/processes.ts";
+import type { Screen } from "../x11/screen.ts";
 import type { Layer } from "../x11/windows.ts";
 import { type AccessibilityBus, AppFrozen, REGISTRY, type Ref } from "./bus.ts";
-import { type Described, Describer, descendants } from "./describe.ts";
-import { has, ROLE, roles } from "./roles.ts";
+import { type Described, Describer } from "./describe.ts";
+import { showsLetters } from "./masking.ts";
+import { dropTurnedPages, likeness, popupOf, uncovered } from "./overlaps.ts";
+import { has, ROLE } from "./roles.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
 
 const BUDGET_MS = 6000;
-const MENU_ITEMS = roles("menu", "menuItem", "checkMenuItem", "radioMenuItem", "listItem");
 
 export interface NativeElement extends Described {
   key: string;
@@ -26,16 +28,14 @@ export interface NativeView {
 export const clientBox = ({ window, box }: Layer): Box =>
   window ? [window.x, window.y, window.width, window.height] : box;
 
-function likeness(a: Box, b: Box): number {
-  const common = intersect(a, b);
-  return common ? area(common) / (area(a) + area(b) - area(common)) : 0;
-}
-
 /** The trees of the apps on the accessibility bus, matched with their X windows. */
 export class NativeWindows {
   private known = new Map<string, { pid?: number; relative?: boolean }>();
 
-  constructor(readonly bus: AccessibilityBus) {}
+  constructor(
+    readonly bus: AccessibilityBus,
+    private readonly screen: Screen,
+  ) {}
 
   /** The root objects of each process that has a tree. */
   async apps(): Promise<Map<number | undefined, Ref[]>> {
@@ -47,18 +47,23 @@ export class NativeWindows {
     return Map.groupBy(roots, ([app]) => this.known.get(app)?.pid);
   }
 
-  /** `layers` are the app's own. Where `pageSizes` has a window, the part of that size is DevTools' to read. */
+  pidOf([app]: Ref): number | undefined {
+    return this.known.get(app)?.pid;
+  }
+
+  /** `all` are the layers of every app. Where `pageSizes` has a window, its page is DevTools' to read: the part of that size, or with no size any document. */
   async read(
     root: Ref,
-    layers: Layer[],
+    all: Layer[],
     query: string,
     beyond: boolean,
-    pageSizes: Map<number, Point>,
+    pageSizes: Map<number, Point | undefined>,
   ): Promise<NativeView> {
     const { bus } = this;
     const app = this.known.get(root[0]) ?? {};
     if (app.pid && processState(app.pid)?.state === "T") throw new AppFrozen();
     app.relative ??= await this.introduce(root);
+    const layers = all.filter(({ pid }) => pid === app.pid);
     const until = performance.now() + BUDGET_MS;
     const view: NativeView = { elements: [], blind: [], pages: new Map(), cut: false };
     const popups = layers.filter(({ window }) => !window);
@@ -69,31 +74,42 @@ export class NativeWindows {
     );
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const [width = -9, height = -9] = pageSizes.get(layer.id) ?? [];
-      const prune = ({ box, parent }: Accessible) => {
+      const prune = ({ box, parent, role }: Accessible) => {
+        if (pageSizes.has(layer.id) && width < 0) return role === ROLE.documentWeb;
         const isPage = Boolean(parent) && Math.abs(box[2] - width) <= 3 && Math.abs(box[3] - height) <= 3;
         if (isPage) view.pages.set(layer.id, box);
         return isPage;
       };
-      const reader = new TreeReader(bus, { origin, beyond, prune, until });
-      const tree = await reader.read(ref, clientBox(layer));
+      const reader = new TreeReader(bus, { popups: popups.map(({ box }) => box), beyond, prune, until });
+      const tree = await reader.read(ref, { clip: clientBox(layer), origin });
       view.cut ||= reader.cut;
       if (!tree) return;
-      const describer = new Describer(bus, query);
-      const described = uncovered(await describer.describe(tree), tree);
+      const unclear = origin ? dropTurnedPages(tree) : [];
+      const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
       const counts = new Map<string, number>();
-      for (const element of described) {
-        const home = homeOf(element.node, popups);
-        // Qt calls a combo box's list showing while it is closed.
-        const list = element.node.parent;
-        const closed = list?.parent?.role === ROLE.comboBox && element.type === "item" && !home && popups.length === 0;
-        if (!closed) view.elements.push({ ...element, key: keyOf(element, counts), layer: home ?? layer.id });
+      for (const element of uncovered(await describer.describe(tree), tree)) {
+        view.elements.push({
+          ...element,
+          key: keyOf(element, counts),
+          layer: popupOf(element.node, popups) ?? layer.id,
+        });
       }
-      if (!pageSizes.has(layer.id)) view.blind.push(...describer.blind.map((box) => ({ layer: layer.id, box })));
+      if (!pageSizes.has(layer.id))
+        view.blind.push(...[...unclear, ...describer.blind].map((box) => ({ layer: layer.id, box })));
     };
     await Promise.all(tops.map(read));
     // A menu can hang both below its button and below the app.
     view.elements = [...new Map(view.elements.map((element) => [element.key, element])).values()];
     return view;
+  }
+
+  /** False too where another window lies over the box: its letters are not this field's. */
+  private async legible([x, y, whole, height]: Box, layer: Layer, all: Layer[]): Promise<boolean> {
+    // An icon at the field's far end would pass for a letter.
+    const box: Box = [x, y, Math.ceil(whole * 0.7), height];
+    if (all.slice(all.indexOf(layer) + 1).some((above) => intersect(above.box, box))) return false;
+    const data = await this.screen.pixels(box);
+    return data !== undefined && showsLetters({ width: box[2], height, data });
   }
 
   /** Resolves to whether the toolkit gives only positions within a window, as GTK 4 does. */
@@ -150,34 +166,4 @@ function keyOf({ node, label, type }: Described, counts: Map<string, number>): s
   const key = `atspi ${table.ref.join(" ")} ${label}`;
   counts.set(key, (counts.get(key) ?? 0) + 1);
   return `${key} ${counts.get(key)}`;
-}
-
-/** The popup that a node is drawn in, although it hangs in another window's tree. */
-function homeOf(node: Accessible, popups: Layer[]): number | undefined {
-  const middle = center(node.box);
-  const around = popups.filter(({ box }) => contains(box, middle));
-  for (let outer: Accessible | undefined = node; outer && around.length; outer = outer.parent) {
-    const { box, role, parent } = outer;
-    const inMenu =
-      MENU_ITEMS.has(role) &&
-      parent &&
-      (parent.role === ROLE.menu || parent.role === ROLE.popupMenu || parent.parent?.role === ROLE.comboBox);
-    const home = inMenu
-      ? around.find((popup) => Math.abs(popup.box[2] - box[2]) < 60)
-      : around.find((popup) => likeness(popup.box, box) > 0.7);
-    if (home) return home.id;
-  }
-  return undefined;
-}
-
-/** Leaves out what lies under a popover or dialog that is drawn within the window. */
-function uncovered(elements: Described[], tree: Accessible): Described[] {
-  const floating = [...descendants(tree)].filter(
-    (node) => node.visible && node.children.length && (has(node.states, "modal") || node.role === ROLE.dialog),
-  );
-  return elements.filter(({ node }) => {
-    const middle = center(node.box);
-    const over = floating.findLast(({ box }) => contains(box, middle));
-    return !over || over === node || [...descendants(over)].includes(node);
-  });
 }

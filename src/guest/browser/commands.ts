@@ -1,7 +1,7 @@
 import { installedBrowser } from "../../base/browsers.ts";
 import { abortable, until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import type { BrowserReply, BrowserRequest, TabInfo } from "../../protocol/desktop.ts";
+import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Browsers } from "./browsers.ts";
 import { DevToolsError, PageFrozen, unlessRefused } from "./devtools.ts";
@@ -26,14 +26,6 @@ export function noBrowser(browsers: Browsers): Failure {
     "no browser is running in this instance",
     'Start one with browser(action="navigate").',
   );
-}
-
-async function infoOf(tab: Tab): Promise<TabInfo> {
-  // The browser announces a new title late, or not at all.
-  tab.info =
-    (await unlessRefused(tab.devtools.send("Target.getTargetInfo", { targetId: tab.targetId })))?.targetInfo ??
-    tab.info;
-  return { tab: tab.number, url: tab.url, title: tab.title };
 }
 
 /** Brings a tab to the front of its window, and that window to the front of the screen. */
@@ -82,7 +74,7 @@ async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal
       : tab.dialog?.type === "beforeunload"
         ? "the page asks before it is left"
         : undefined;
-  return { ...(await infoOf(tab)), status: detail ? undefined : tab.status, detail, warnings };
+  return { ...(await tab.describe()), status: detail ? undefined : tab.status, detail, warnings };
 }
 
 async function navigate(tab: Tab, url: string): Promise<"download" | undefined> {
@@ -218,7 +210,7 @@ export async function runBrowserCommand(
       const content = await tab.unblocked(async () => (top ? textOf(tab, top) : ""));
       const warnings =
         content.length >= MAX_CONTENT ? [`Only the first ${MAX_CONTENT} characters of the page were read.`] : [];
-      return { ...(await infoOf(tab)), content: content.slice(0, MAX_CONTENT), warnings };
+      return { ...(await tab.describe()), content: content.slice(0, MAX_CONTENT), warnings };
     }
     case "eval": {
       const blocked = tab.dialog;
@@ -235,13 +227,15 @@ export async function runBrowserCommand(
     }
     case "tabs":
       return {
-        tabs: await Promise.all(browsers.tabs().map(async (one) => ({ ...(await infoOf(one)), active: one === tab }))),
+        tabs: await Promise.all(
+          browsers.tabs().map(async (one) => ({ ...(await one.describe()), active: one === tab })),
+        ),
       };
     case "switch_tab":
       await showTab(desktop, tab);
-      return infoOf(tab);
+      return tab.describe();
     case "close_tab": {
-      const info = await infoOf(tab);
+      const info = await tab.describe();
       await unlessRefused(devtools.send("Target.closeTarget", { targetId }));
       if (await until(() => !browsers.tabs().includes(tab), { ms: 10_000, signal }))
         return { ...info, detail: "closed" };

@@ -6,7 +6,7 @@ import { childFrames, type Placement } from "./frames.ts";
 import { probeSource } from "./page/agent.ts";
 import type { Tab } from "./tab.ts";
 
-const SCAN_MS = 4000;
+const SCAN_MS = 6000;
 const MAX_FRAMES = 40;
 
 export interface Found {
@@ -59,12 +59,14 @@ async function scanOwn(tab: Tab, placement: Placement, query: string, holes: Box
     const center = centers[at] ?? element.center;
     const box = placement.boxToScreen(element.box);
     const away = states.includes("offscreen") || !shown || !contains(shown, center) || reached[at] === false;
-    if (away ? !query : reached[at] !== true) return [];
+    const covered = element.covered || (!away && reached[at] !== true) || undefined;
+    if ((away || covered) && !query) return [];
     const all = away ? [...new Set([...states, "offscreen" as const])] : states;
     const visible = (!away && shown && intersect(box, shown)) || box;
     return [
       {
         ...element,
+        covered,
         key: pageKey(frame, ref),
         source: "dom",
         center,

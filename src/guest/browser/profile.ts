@@ -14,6 +14,8 @@ const FLAGS = [
   "--disable-search-engine-choice-screen",
   "--ozone-platform=x11",
   "--start-maximized",
+  // A tab would otherwise call itself hidden while another window lies over it.
+  "--disable-backgrounding-occluded-windows",
   // A scroll has then ended when its input has.
   "--disable-smooth-scrolling",
   // Keeps the bar about unusual flags off the page.

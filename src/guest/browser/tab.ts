@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { Failure } from "../../base/errors.ts";
 import type { Box, Point } from "../../base/geometry.ts";
-import type { Dialog, WindowInfo } from "../../protocol/desktop.ts";
+import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { Journal } from "../journal.ts";
 import { type DevTools, type DevToolsEvent, PageFrozen, unlessRefused } from "./devtools.ts";
 import { Frame } from "./frame.ts";
@@ -40,7 +40,7 @@ export class Tab {
   readonly parents = new Map<string, string>();
   readonly mainContexts = new Map<string, string>();
   /** Where the browser's own interface last said that the page lies in its window, and for which sizes. */
-  measured: { sizes: string; size: Point; offset: Point } | undefined;
+  measured: { sizes: string; offset: Point } | undefined;
   /** The HTTP status of the last document. */
   status: number | undefined;
   readonly targetId: string;
@@ -82,6 +82,13 @@ export class Tab {
 
   get top(): Frame | undefined {
     return this.frames.get(this.targetId);
+  }
+
+  async describe(): Promise<TabInfo> {
+    // The browser announces a new title late, or not at all.
+    const asked = this.devtools.send("Target.getTargetInfo", { targetId: this.targetId }, undefined, 2000);
+    this.info = (await asked.catch(() => undefined))?.targetInfo ?? this.info;
+    return { tab: this.number, url: this.url, title: this.title };
   }
 
   /** Turns on a session: the tab's own, or that of a frame in another process. */
@@ -267,6 +274,9 @@ export class Tab {
   }
 
   private noteNavigation(): void {
-    this.journal.add(() => (this.shownAt ? { kind: "navigation", url: this.url, title: this.title } : undefined));
+    this.journal.add(async () => {
+      const { url, title } = await this.describe();
+      return this.shownAt ? { kind: "navigation", url, title } : undefined;
+    });
   }
 }

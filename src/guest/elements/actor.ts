@@ -1,4 +1,5 @@
 import { Failure } from "../../base/errors.ts";
+import type { Point } from "../../base/geometry.ts";
 import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Browsers } from "../browser/browsers.ts";
@@ -10,6 +11,7 @@ import type { Scene } from "./scene.ts";
 import type { Reachable, Spot } from "./target.ts";
 
 const MOVES = 4;
+const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
 export const KEY = {
   BackSpace: 0xff08,
@@ -34,8 +36,12 @@ export class Actor implements Acted {
   ) {}
 
   find({ key, name }: Target): PageTarget | NativeTarget {
-    const { scene, browsers } = this.parts;
-    return key.startsWith("dom ") ? PageTarget.byKey(scene, browsers, key, name) : new NativeTarget(scene, key, name);
+    const { scene, browsers, input } = this.parts;
+    const wheel = (point: Point, notches: number) =>
+      input.scroll({ point, button: notches > 0 ? WHEEL_DOWN : WHEEL_UP, notches: Math.abs(notches) }, this.signal);
+    return key.startsWith("dom ")
+      ? PageTarget.byKey(scene, browsers, key, name)
+      : new NativeTarget(scene, wheel, key, name);
   }
 
   async click(target: Reachable & { name: string }, button = 1): Promise<Spot> {

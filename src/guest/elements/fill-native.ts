@@ -1,6 +1,6 @@
 import { until } from "../../base/deadline.ts";
 import { quote } from "../../base/errors.ts";
-import { readChoices, readName, readText } from "../atspi/describe.ts";
+import { readText } from "../atspi/describe.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { has, ROLE } from "../atspi/roles.ts";
 import { type Actor, KEY } from "./actor.ts";
@@ -25,6 +25,8 @@ interface Setting {
   expected: string;
   read?(): Promise<string | undefined>;
   same?(value: string): boolean;
+  /** It can be read, but the screen does not show it. */
+  secret?: boolean;
 }
 
 async function stateOf({ bus }: NativeTarget, { node }: NativeElement): Promise<number> {
@@ -48,7 +50,11 @@ async function typeInto(actor: Actor, target: NativeTarget, element: NativeEleme
   const masked = role === ROLE.password || (/^[•●*]+$/.test((await read()) ?? "") && !/^[•●*]+$/.test(value));
   const same = (text: string) =>
     role === ROLE.spinButton && Number.parseFloat(text.replace(/^[^\d-]+/, "")) === Number(value);
-  return masked ? { expected: value } : { expected: value, read, same };
+  if (masked) return { expected: value };
+  const listed = await until(async () => (await target.find()).element.value !== undefined, READ_BACK).catch(
+    () => false,
+  );
+  return { expected: value, read, same, secret: !listed };
 }
 
 async function toggle(actor: Actor, target: NativeTarget, element: NativeElement, value: string): Promise<Setting> {
@@ -67,7 +73,7 @@ async function toggle(actor: Actor, target: NativeTarget, element: NativeElement
 async function choose(
   actor: Actor,
   target: NativeTarget,
-  { node, options = [] }: NativeElement,
+  { options = [] }: NativeElement,
   value: string,
 ): Promise<Setting> {
   const pick = <Item>(items: Item[], textOf: (item: Item) => string) => {
@@ -92,12 +98,13 @@ async function choose(
   const item = pick(items, ({ label }) => label);
   if (!item) {
     await actor.press([KEY.Escape]);
+    if (items.length === 0) throw notAField(target.name);
     throw noOption(target.name, value, options.length ? options : items.slice(0, 40).map(({ label }) => label));
   }
   await actor.click(target.sibling(item.key, `the option ${quote(item.label)}`));
   return {
     expected: item.label,
-    read: async () => (await readChoices(target.bus, node.ref)).value || readName(target.bus, node.ref),
+    read: async () => (await target.find()).element.value,
   };
 }
 
@@ -114,7 +121,7 @@ export async function fillNative(actor: Actor, target: NativeTarget, value: stri
   const ways = { input: typeInto, checkbox: toggle, radio: toggle, select: choose, slider: slide };
   const way = element.node.role === ROLE.toggleButton ? toggle : ways[element.type as keyof typeof ways];
   if (!way) throw notAField(target.name);
-  const { expected, read, same } = await way(actor, target, element, value);
+  const { expected, read, same, secret } = await way(actor, target, element, value);
   const label = element.naming ? undefined : element.label;
   const holds = async () => {
     const text = await read?.();
@@ -122,5 +129,5 @@ export async function fillNative(actor: Actor, target: NativeTarget, value: stri
   };
   const verified = read && (await until(holds, { ...READ_BACK, ms: 1000 }));
   const now = await read?.();
-  return { label, verified: verified ?? (now === undefined ? null : false), value: now };
+  return { label, verified: verified ?? (now === undefined ? null : false), value: secret ? undefined : now };
 }

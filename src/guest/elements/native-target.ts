@@ -1,20 +1,27 @@
-import { sleep } from "../../base/deadline.ts";
+import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import { center, type Point } from "../../base/geometry.ts";
 import { type AccessibilityBus, AppFrozen } from "../atspi/bus.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
-import { has, ROLE } from "../atspi/roles.ts";
-import type { Accessible } from "../atspi/tree.ts";
+import { ROLE } from "../atspi/roles.ts";
+import { type Accessible, ancestors, descendants, isUnplaced } from "../atspi/tree.ts";
 import { type Scene, type Stack, sight } from "./scene.ts";
 import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
 
-const SCROLL_ANYWHERE = 6;
-const SCROLL_TRIES = 6;
+const SCROLL_TRIES = 14;
+const MAX_NOTCHES = 100;
+
+interface Found {
+  stack: Stack;
+  element: NativeElement;
+}
 
 /** An element of an accessibility tree. It is found again by reading its app's windows afresh. */
 export class NativeTarget implements Reachable {
   constructor(
     private readonly scene: Scene,
+    /** Positive is down. */
+    private readonly wheel: (point: Point, notches: number) => Promise<unknown>,
     readonly key: string,
     readonly name: string,
   ) {}
@@ -25,7 +32,7 @@ export class NativeTarget implements Reachable {
   }
 
   sibling(key: string, name: string): NativeTarget {
-    return new NativeTarget(this.scene, key, name);
+    return new NativeTarget(this.scene, this.wheel, key, name);
   }
 
   /** All that the element's app shows now. */
@@ -36,7 +43,7 @@ export class NativeTarget implements Reachable {
     if (!roots) throw gone(name, "is gone with its app");
     const layers = stack.layers.filter((layer) => layer.pid === pid);
     const pages = await scene.pagesIn(stack, layers);
-    const views = await Promise.all(roots.map((root) => scene.readNative(root, layers, "", pages, beyond))).catch(
+    const views = await Promise.all(roots.map((root) => scene.readNative(root, stack, "", pages, beyond))).catch(
       (cause) => {
         if (!(cause instanceof AppFrozen)) throw cause;
         throw new Failure(
@@ -49,7 +56,7 @@ export class NativeTarget implements Reachable {
     return { stack, elements: views.flatMap(({ elements }) => elements) };
   }
 
-  async find(): Promise<{ stack: Stack; element: NativeElement }> {
+  async find(): Promise<Found> {
     for (const beyond of [false, true]) {
       const { stack, elements } = await this.surroundings(beyond);
       const element = elements.find(({ key }) => key === this.key);
@@ -60,14 +67,9 @@ export class NativeTarget implements Reachable {
 
   async locate(): Promise<Spot> {
     const { name } = this;
-    let { stack, element } = await this.find();
-    if (element.states?.includes("disabled")) throw disabled(name);
-    let last: { value: number; y: number } | undefined;
-    for (let tries = 0; !element.node.visible && tries < SCROLL_TRIES; tries++) {
-      last = await this.scroll(element.node, last);
-      await sleep(80);
-      ({ stack, element } = await this.find());
-    }
+    const found = await this.find();
+    if (found.element.states?.includes("disabled")) throw disabled(name);
+    const { stack, element } = await this.bringIntoView(found);
     const point: Point | undefined = sight(element, stack, false)?.center;
     if (!point)
       throw (
@@ -85,26 +87,61 @@ export class NativeTarget implements Reachable {
 
   gotClick = async (): Promise<boolean> => true;
 
-  /** Moves the nearest vertical scroll bar. Its unit may be pixels or rows, so each try learns from the last. */
-  private async scroll(node: Accessible, last: { value: number; y: number } | undefined) {
-    const { bus } = this;
-    const isBar = ({ role, states, box }: Accessible) =>
-      role === ROLE.scrollBar && (has(states, "vertical") || box[3] > box[2]);
-    let [pane, bar]: (Accessible | undefined)[] = [node.parent];
-    for (; pane; pane = pane.parent) {
-      bar = pane.visible && [...pane.children, ...pane.children.flatMap(({ children }) => children)].find(isBar);
-      if (bar) break;
+  /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
+  private async bringIntoView(found: Found): Promise<Found> {
+    let [notches, perNotch] = [0, 50];
+    for (let tries = 0; !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
+      const { node } = found.element;
+      const { pane, point } = paneOf(node) ?? {};
+      if (!pane?.visible || !point || coveredByWindow("", found.stack, found.element.layer, point)) break;
+      if (isUnplaced(node)) {
+        // With no position to go by, the steps double until one passes it, and then halve.
+        const order = [...descendants(pane)].filter(
+          ({ children, role }) => children.length === 0 && role !== ROLE.scrollBar,
+        );
+        const down =
+          order.findIndex((one) => [...ancestors(one)].includes(node)) > order.findIndex(({ visible }) => visible);
+        const passed = notches !== 0 && down !== notches > 0;
+        perNotch = passed ? 0 : perNotch;
+        notches =
+          (down ? 1 : -1) *
+          Math.min(MAX_NOTCHES, Math.ceil(perNotch ? Math.abs(notches) * 2 || 4 : Math.abs(notches) / 2));
+      } else {
+        const distance = center(node.box)[1] - center(pane.visible)[1];
+        notches = Math.sign(distance) * Math.min(MAX_NOTCHES, Math.ceil(Math.abs(distance) / perNotch));
+      }
+      await this.wheel(point, notches);
+      found = await this.findAtRest();
+      const moved = Math.abs(found.element.node.box[1] - node.box[1]);
+      if (isUnplaced(node)) continue;
+      if (moved === 0) break;
+      perNotch = moved / Math.abs(notches);
     }
-    const value = bar && (await bus.get<number>(bar.ref, "Value.CurrentValue"));
-    if (!bar || !pane || value === undefined) {
-      if (!(await bus.call<boolean>(node.ref, "Component.ScrollTo", "u", SCROLL_ANYWHERE)))
-        await bus.call(node.ref, "Component.GrabFocus");
-      return undefined;
-    }
-    const [y, wanted] = [center(node.box)[1], center(pane.box)[1]];
-    const perPixel = last && last.y !== y ? Math.abs((value - last.value) / (last.y - y)) : 1;
-    const most = (await bus.get<number>(bar.ref, "Value.MaximumValue")) ?? Number.POSITIVE_INFINITY;
-    await bus.setValue(bar.ref, Math.max(0, Math.min(most, value + (y - wanted) * perPixel)));
-    return { value, y };
+    return found;
   }
+
+  /** Scrolling is animated. */
+  private async findAtRest(): Promise<Found> {
+    let last = "";
+    const rests = async () => {
+      const before = last;
+      last = String((await this.surroundings()).elements.map(({ node }) => node.box));
+      return last === before;
+    };
+    await until(rests, { ms: 2000, every: 100 });
+    return this.find();
+  }
+}
+
+/** The nearest scrolling pane around a node, and a point on its scroll bar. */
+function paneOf(node: Accessible): { pane: Accessible; point: Point } | undefined {
+  const isBar = ({ role, visible }: Accessible) => role === ROLE.scrollBar && visible && visible[3] > visible[2];
+  for (const pane of ancestors(node.parent)) {
+    if (!pane.visible) continue;
+    const bar = [...pane.children, ...pane.children.flatMap(({ children }) => children)].find(isBar)?.visible;
+    if (bar) return { pane, point: center(bar) };
+    if (pane.role === ROLE.scrollPane || pane.parent?.role === ROLE.comboBox)
+      return { pane, point: [pane.visible[0] + pane.visible[2] - 4, center(pane.visible)[1]] };
+  }
+  return undefined;
 }

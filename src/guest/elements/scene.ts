@@ -5,6 +5,7 @@ import { type Box, intersect, type Point } from "../../base/geometry.ts";
 import type { Scan, Sighting } from "../../protocol/elements.ts";
 import { AppFrozen, type Ref } from "../atspi/bus.ts";
 import { clientBox, type NativeElement, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
+import { ancestors, isUnplaced } from "../atspi/tree.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { DevToolsError } from "../browser/devtools.ts";
 import { Placement } from "../browser/frames.ts";
@@ -88,13 +89,7 @@ export class Scene {
     if (!view || tab.measured?.sizes === view.sizes) return view;
     const page = { layer, tab, view };
     const [root] = (await this.native?.apps())?.get(layer.pid ?? undefined) ?? [];
-    if (root)
-      await this.readNative(
-        root,
-        stack.layers.filter(({ pid }) => pid === layer.pid),
-        "",
-        [page],
-      ).catch(() => {});
+    if (root) await this.readNative(root, stack, "", [page]).catch(() => {});
     return page.view;
   }
 
@@ -112,7 +107,7 @@ export class Scene {
     const pages = await this.pagesIn(stack, layers);
     const placed = pages.every(({ tab, view }) => !view || tab.measured?.sizes === view.sizes);
     const title = quote(layers.find(({ window }) => window)?.window?.title ?? "");
-    const reading = Promise.all(roots.map((root) => this.readNative(root, layers, query, pages))).catch((cause) => {
+    const reading = Promise.all(roots.map((root) => this.readNative(root, stack, query, pages))).catch((cause) => {
       if (!(cause instanceof AppFrozen)) throw cause;
       warnings.push(`The app of ${title} is frozen, so only its pixels were read.`);
       return [];
@@ -168,22 +163,20 @@ export class Scene {
   }
 
   /** Also moves each page's view to where the browser's tree says that it is. */
-  async readNative(
-    root: Ref,
-    layers: Layer[],
-    query: string,
-    pages: Page[],
-    beyond = query !== "",
-  ): Promise<NativeView> {
+  async readNative(root: Ref, stack: Stack, query: string, pages: Page[], beyond = query !== ""): Promise<NativeView> {
     const native = this.native as NativeWindows;
-    if (pages.length === 0) return native.read(root, layers, query, beyond, new Map());
-    const sizeOf = ({ view, tab }: Page): Point => (view ? [view.box[2], view.box[3]] : (tab.measured?.size ?? [0, 0]));
+    const layers = stack.layers.filter(({ pid }) => pid === native.pidOf(root));
+    if (!this.browsers.ownerOf(layers[0]?.pid ?? null)?.devtools)
+      return native.read(root, stack.layers, query, beyond, new Map());
+    const sizes = new Map<number, Point | undefined>();
+    for (const { id, window } of layers) {
+      const box = pages.find((page) => page.layer.id === id)?.view?.box;
+      if (window) sizes.set(id, box && [box[2], box[3]]);
+    }
     const pixels = await this.fingerprint(layers, pages);
     const kept = this.toolbars.get(root[0]);
     const view =
-      pixels && kept?.pixels === pixels
-        ? kept.view
-        : await native.read(root, layers, "", false, new Map(pages.map((page) => [page.layer.id, sizeOf(page)])));
+      pixels && kept?.pixels === pixels ? kept.view : await native.read(root, stack.layers, "", false, sizes);
     if (this.toolbars.size > 8) this.toolbars.clear();
     // The tree is built a moment after it is first asked for.
     if (pixels && view.elements.length) this.toolbars.set(root[0], { pixels, view });
@@ -192,17 +185,17 @@ export class Scene {
       if (!page.view || !page.layer.window || view.elements.length === 0) continue;
       page.tab.measured = {
         sizes: page.view.sizes,
-        size: sizeOf(page),
+
         offset: [x - page.layer.window.x, y - page.layer.window.y],
       };
-      page.view = { ...page.view, box: [x, y, ...sizeOf(page)] };
+      page.view = { ...page.view, box: [x, y, page.view.box[2], page.view.box[3]] };
     }
     return view;
   }
 
   /** Stands for all that a browser shows around its pages; undefined where a part of that cannot be seen. */
   private async fingerprint(layers: Layer[], pages: Page[]): Promise<string | undefined> {
-    if (pages.some(({ view }) => !view)) return undefined;
+    if (pages.length === 0 || pages.some(({ view }) => !view)) return undefined;
     const boxes = layers.flatMap((layer) =>
       subtract(
         clientBox(layer),
@@ -221,11 +214,14 @@ export function sight({ node, layer, ...element }: NativeElement, stack: Stack, 
   const center = node.visible && freePoint(node.visible, stack.holes(layer));
   if (center && node.visible) return { ...element, source: "atspi", center, box: node.visible };
   if (node.visible || !beyond) return undefined;
+  const box = isUnplaced(node)
+    ? ([...ancestors(node)].find((outer) => !isUnplaced(outer))?.visible ?? node.box)
+    : node.box;
   return {
     ...element,
     source: "atspi",
-    center: freePoint(node.box, []) as Point,
-    box: node.box,
+    center: freePoint(box, []) as Point,
+    box,
     states: [...(element.states ?? []), "offscreen"],
   };
 }

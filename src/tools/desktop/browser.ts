@@ -11,7 +11,7 @@ const SCHEMES = ["http:", "https:", "file:", "about:", "data:", "blob:", "view-s
 /** An address as a person would type it: `example.com` and `localhost:8080` need no scheme. */
 export function completeUrl(written: string): string {
   const text = written.trim();
-  const hasScheme = /^[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
+  const hasScheme = /^javascript:/i.test(text) || /^[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
   const local = /^(localhost|[\w-]+\.localhost|\d+(\.\d+){3}|\[[\da-f:]+\])([:/?#]|$)/i.test(text);
   const url = URL.parse(
     hasScheme ? text : text.startsWith("/") ? `file://${text}` : `${local ? "http" : "https"}://${text}`,

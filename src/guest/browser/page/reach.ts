@@ -65,7 +65,9 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
       if (isControl) return scanner.hits(element, point);
       const top = tree.elementAt(...point);
       return (
-        tree.holds(element, top) ||
+        (nodes && tree.holds(element, top)
+          ? nodes.some((node) => top === node || tree.holds(top as Element, node))
+          : tree.holds(element, top)) ||
         (getComputedStyle(element).pointerEvents === "none" && top !== null && tree.holds(top, element))
       );
     };

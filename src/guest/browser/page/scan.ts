@@ -12,6 +12,7 @@ export interface PageElement extends Traits {
   interactive: boolean;
   box: Box;
   center: Point;
+  covered?: boolean;
 }
 
 export type Scanner = ReturnType<typeof pageScanner>;
@@ -57,6 +58,12 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
     return [...own, ...labels.map(sight.boxesOf)].filter((boxes) => boxes.length > 0);
   }
 
+  function showsText(nodes: Node[], point: Point): boolean {
+    const parents = new Set(nodes.map((node) => (node instanceof Element ? node : tree.parentOf(node))));
+    const top = tree.elementAt(...point);
+    return parents.has(top) || [...parents].slice(0, 3).some((parent) => parent && sight.shows(parent, point, true));
+  }
+
   /** A long text from where it comes into view, or from a little before the query. */
   function excerpt(pieces: (Text | string)[], top: number, query: string): string {
     const data = (piece: Text | string) => (typeof piece === "string" ? piece : piece.data);
@@ -82,17 +89,19 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
   /** `holes` are the parts of the frame that other windows cover. */
   function scan(written: string, holes: Box[]) {
     const query = fold(written);
-    const mayMatch = (element: Element) =>
-      fold(element.textContent ?? "").includes(query) ||
-      (element.querySelector("input, select, textarea, button, a, [aria-label], [title], [class]:empty") !== null &&
-        fold(element.outerHTML).includes(query.split(" ")[0] ?? ""));
+    const words = query.split(" ");
+    // A label can come from attributes too, so the markup is what is searched.
+    const mayMatch = (element: Element) => {
+      const markup = fold(`${element.textContent} ${element.outerHTML}`);
+      return words.every((word) => markup.includes(word));
+    };
     const { found, hosts, cut } = walk(query ? mayMatch : undefined);
     const listed = new Map<Candidate, PageElement>();
     const byElement = new Map<Element, PageElement>();
     const blind: Box[] = [];
     let [offscreen, more] = [0, cut];
 
-    /** Where it is on the screen; else, for a query, where it lies out of view; else undefined. */
+    /** Where it is on the screen; else, for a query, where it lies covered or out of view; else undefined. */
     function place(all: Box[][], clip: Box | undefined, test: (point: Point) => boolean, effort?: number) {
       for (const boxes of all) {
         const visible = clip ? sight.within(boxes, clip) : [];
@@ -100,11 +109,9 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         if (center) return { box: sight.around(visible), center, away: false };
       }
       const box = sight.around(all[0] ?? []);
-      const scrollable =
-        box[2] > 2 && box[3] > 2 && box[0] + box[2] + scrollX > -2000 && !(clip && sight.cut(box, clip));
-      return query && scrollable
-        ? { box, center: [box[0] + box[2] / 2, box[1] + box[3] / 2] as Point, away: true }
-        : undefined;
+      if (!query || box[2] <= 2 || box[3] <= 2 || box[0] + box[2] + scrollX < -2000) return undefined;
+      const covered = Boolean(clip && sight.cut(box, clip)) || undefined;
+      return { box, center: [box[0] + box[2] / 2, box[1] + box[3] / 2] as Point, away: true, covered };
     }
 
     function list(
@@ -189,12 +196,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         if (!query && !(clip && sight.cut(sight.around(boxes), clip))) continue;
         const label = excerpt(run.pieces, clip?.[1] ?? 0, query);
         if (!label || repeats(candidate, label) || !sight.rendered(parent) || controls.isSecret(parent)) continue;
-        const where = place(
-          [boxes],
-          clip,
-          (point) => sight.shows(element, point) || (parent !== element && sight.shows(parent, point)),
-          3,
-        );
+        const where = place([boxes], clip, (point) => showsText(nodes, point), 3);
         if (where && list(candidate, `${tree.numberOf(element)}/${run.ordinal}`, { type, label }, false, where))
           record(element)?.runs.set(run.ordinal, nodes);
       } else if ((type === "image" || element.localName === "img") && sight.rendered(element)) {

@@ -71,15 +71,17 @@ export function pageSight(tree: Tree) {
   }
 
   /** Whether a person sees the element at a point, although a transparent layer may be what takes the clicks there. */
-  function shows(element: Element, [x, y]: Point): boolean {
-    if (tree.holds(element, tree.elementAt(x, y))) return true;
+  function shows(element: Element, [x, y]: Point, ownText = false): boolean {
+    // An element's children are part of it, but they can cover its text.
+    const isOwn = (other: Element | null) => (ownText ? other === element : tree.holds(element, other));
+    if (isOwn(tree.elementAt(x, y))) return true;
     const ignoresPointer = (one: Element) => getComputedStyle(one).pointerEvents === "none";
     const floats = (one: Element) => /fixed|absolute/.test(getComputedStyle(one).position);
     // A tooltip or toast is not hit-tested at all, and is there to be on top.
     const ghost = ignoresPointer(element) && tree.closest(element, (one) => !ignoresPointer(one) || floats(one));
     if (ghost && ignoresPointer(ghost)) return true;
     for (const above of (element.getRootNode() as Document).elementsFromPoint(x, y)) {
-      if (tree.holds(element, above)) return true;
+      if (isOwn(above)) return true;
       if (tree.holds(above, element))
         return (
           Boolean(ghost) ||

@@ -22,7 +22,7 @@ export type Walk = ReturnType<typeof pageWalk>;
 
 /** Goes through the rendered document once. */
 export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
-  const BUDGET_MS = 1500;
+  const BUDGET_MS = 2500;
   /** Among this many siblings, one that is out of view is taken to hold nothing that is in view. */
   const LONG_LIST = 60;
   const SKIPPED = /^(head|script|style|template|noscript|defs|title|desc|datalist|meta|link)$/;

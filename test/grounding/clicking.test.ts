@@ -1,0 +1,174 @@
+import { expect, test } from "bun:test";
+import { labels, named, useBrowser } from "./setup.ts";
+
+const { ok, fails, show, parse, site } = useBrowser();
+const WATCH = `<script>addEventListener("click", (event) => report("click", [event.target.id, event.isTrusted]))</script>`;
+
+/** Reports are sent in order, so all that came before this one have arrived. */
+async function clicksSoFar() {
+  await ok("browser", { action: "eval", js: `report("flushed")` });
+  await site.take("flushed");
+  return site.all("click");
+}
+
+test("an exact label beats a partial one, a control beats text, and a tie lists its candidates", async () => {
+  await show(
+    `${WATCH}<p>Save</p><button id=all>Save all</button><button id=one>Save</button><button>Edit</button><button>Edit</button>`,
+  );
+  expect(await ok("click_element", { text: "save" })).toMatchObject({ label: "Save" });
+  const tie = await fails("click_element", { text: "Edit" });
+  expect(tie.code).toBe("usage");
+  expect(labels(tie.candidates)).toEqual(["Edit", "Edit"]);
+  expect((await fails("click_element", { text: "Nowhere" })).code).toBe("not-found");
+  expect((await fails("click_element", {})).code).toBe("usage");
+  expect(await clicksSoFar()).toEqual([["one", true]]);
+});
+
+test("a covered or disabled button is an error that names the cause, and nothing is clicked", async () => {
+  await show(`${WATCH}<button>Buy</button><button disabled style="float:right">Pay</button>
+    <div id=cookies hidden style="position:fixed;inset:0 50% 50% 0;background:#eee"><p>We use cookies</p></div>`);
+  const { id } = named(await parse(), "Buy");
+  await ok("browser", { action: "eval", js: "cookies.hidden = false" });
+  for (const args of [{ id }, { text: "Buy" }]) {
+    const failure = await fails("click_element", args);
+    expect(failure).toMatchObject({ code: "refused", cause: "covered" });
+    expect(failure.error).toContain('<div#cookies> "We use cookies"');
+  }
+  expect(await fails("click_element", { text: "Pay" })).toMatchObject({ code: "refused", cause: "disabled" });
+  expect(await clicksSoFar()).toEqual([]);
+});
+
+test("a half-covered button is clicked where it is free", async () => {
+  await show(
+    `${WATCH}<button id=wide style="width:400px;height:60px">Wide</button><div style="position:fixed;inset:0 auto 0 0;width:300px;background:red"></div>`,
+  );
+  await ok("click_element", { text: "Wide" });
+  expect(await clicksSoFar()).toEqual([["wide", true]]);
+});
+
+test("an icon that is scrolled out of an inner pane, or lies under a fixed bar, is scrolled to and hit", async () => {
+  await show(`${WATCH}<div style="height:100px;overflow:auto"><div style="height:900px"></div>
+    <span id=star class=star onclick="" style="display:block;width:16px;height:16px;background:gold"></span></div>
+    <button id=low style="position:absolute;top:calc(100vh - 50px)">Low</button><div style="height:3000px"></div>
+    <div style="position:fixed;inset:auto 0 0;height:120px;background:#ccc"></div>`);
+  await ok("click_element", { text: "star" });
+  await ok("browser", { action: "eval", js: "scrollTo(0, 0)" });
+  await ok("click_element", { text: "Low" });
+  expect(await clicksSoFar()).toEqual([
+    ["star", true],
+    ["low", true],
+  ]);
+});
+
+test("a button far down in a frame of another origin is scrolled to and hit", async () => {
+  site.routes["/long"] = `<div style="height:2000px"></div><button onclick="report('far')">Far</button>`;
+  await show(
+    `<div style="height:2000px"></div><iframe src="${site.otherOrigin}/long"></iframe><div style="height:900px"></div>`,
+  );
+  await ok("click_element", { text: "Far" });
+  expect(await site.take("far")).toBe(true);
+});
+
+test("a row is clicked beside the controls inside it", async () => {
+  await show(
+    `${WATCH}<div id=row onclick="" style="width:600px;text-align:center">Mail <button id=inner style="width:300px">Delete</button> from Ana</div>`,
+  );
+  await ok("click_element", { text: "Mail" });
+  expect(await clicksSoFar()).toEqual([["row", true]]);
+});
+
+test("an element under another window, or in a tab behind, is not clicked", async () => {
+  await show(`${WATCH}<button>Behind</button>`);
+  const { id } = named(await parse(), "Behind");
+  const { instance } = await ok("get_screen_size");
+  await ok("launch_app", { command: "xterm -T Cover", instance });
+  expect(labels(await parse())).not.toContain("Behind");
+  expect((await fails("click_element", { id })).error).toContain('covered by the window "Cover"');
+  await ok("manage_window", { action: "close" });
+  const { new_tabs } = await ok("press_keys", { keys: "ctrl+t", observe: "screenshot" });
+  expect((await fails("click_element", { id })).fix).toContain("switch_tab");
+  await ok("browser", { action: "close_tab", tab: new_tabs[0].tab });
+  expect(await clicksSoFar()).toEqual([]);
+});
+
+test("changes lists what appeared, went and changed, once the action's own request has ended", async () => {
+  site.routes["/slow"] = async () => Bun.sleep(700).then(() => new Response("Saved at last"));
+  await show(`<p id=count>Count 0</p><p id=old>Old note</p><div id=out></div>
+    <button onclick="count.textContent='Count 1'; old.remove(); fetch('/slow').then((r) => r.text()).then((t) => out.textContent = t)">Go</button>`);
+  await parse();
+  const { changes, settled, observed, image } = await ok("click_element", { text: "Go", observe: "changes" });
+  expect({ settled, observed, image }).toEqual({ settled: true, observed: "changes", image: undefined });
+  expect(labels(changes.appeared)).toEqual(["Saved at last"]);
+  expect(labels(changes.disappeared)).toEqual(["Old note"]);
+  expect(labels(changes.changed)).toContain("Count 1");
+});
+
+test("a debounced suggestion list is in the changes after typing, and a later change in the next ones", async () => {
+  await show(
+    `<input aria-label=City oninput="clearTimeout(window.t); t = setTimeout(() => towns.innerHTML = '<li>Ljubljana', 300)"><ul id=towns></ul><p id=late></p>`,
+  );
+  await parse();
+  expect(labels((await ok("fill", { label: "City", value: "Lj", observe: "changes" })).changes.appeared)).toContain(
+    "Ljubljana",
+  );
+  await ok("browser", { action: "eval", js: `late.textContent = "Late news"` });
+  expect(labels((await ok("move_mouse", { x: 700, y: 700, observe: "changes" })).changes.appeared)).toEqual([
+    "Late news",
+  ]);
+});
+
+test("a page that never stops changing gives an answer that says so", async () => {
+  await show(
+    `<h1 id=n></h1><button>Poke</button><script>setInterval(() => n.textContent = Math.random(), 10)</script>`,
+  );
+  expect(await ok("click_element", { text: "Poke", observe: "changes" })).toMatchObject({
+    settled: false,
+    observed: "changes",
+  });
+});
+
+test("navigations and new tabs are named", async () => {
+  site.routes["/next"] = "<title>Next page</title>Arrived";
+  await show(`<a href="/next" target=_blank>Beside</a> <a href="/next">Onward</a>`);
+  const { new_tabs } = await ok("click_element", { text: "Beside", observe: "changes" });
+  expect(new_tabs).toEqual([{ tab: expect.any(Number), url: `${site.origin}/next` }]);
+  await ok("browser", { action: "close_tab", tab: new_tabs[0].tab, observe: "changes" });
+  const { navigated, changes } = await ok("click_element", { text: "Onward", observe: "changes" });
+  expect(navigated).toEqual({ url: `${site.origin}/next`, title: "Next page" });
+  expect(labels(changes.appeared)).toContain("Arrived");
+});
+
+test("wait_for_text waits for text to come and to go, and a time-out is no error", async () => {
+  await show(
+    `<p id=p>Working</p><button onclick="setTimeout(() => p.innerHTML = 'All <a href=#>done</a> now', 400)">Start</button>`,
+  );
+  expect(await ok("wait_for_text", { text: "all done", timeout_ms: 200 })).toMatchObject({
+    found: false,
+    timed_out: true,
+    element: null,
+  });
+  await ok("click_element", { text: "Start" });
+  expect(await ok("wait_for_text", { text: "all done" })).toMatchObject({
+    found: true,
+    timed_out: false,
+    element: { label: "All" },
+  });
+  expect(await ok("wait_for_text", { text: "Working", appear: false })).toMatchObject({
+    found: false,
+    timed_out: false,
+  });
+});
+
+test("a frozen page gives bounded answers, and its tab can be closed", async () => {
+  await show(`<a href="${site.otherOrigin}/freezer" target=_blank rel=noopener>Open</a>`);
+  site.routes["/freezer"] = `<h1>Stuck heading</h1><button onclick="for (;;);">Freeze</button>`;
+  await ok("click_element", { text: "Open" });
+  const { element } = await ok("wait_for_text", { text: "Freeze" });
+  expect((await ok("click_element", { id: element.id })).warnings.join()).toContain("busy or frozen");
+  const reply = await ok("parse_screen", { image: false });
+  expect(reply.warnings.join()).toContain("frozen");
+  expect(named(reply.elements, "Stuck heading").source).toBe("ocr");
+  expect((await fails("click_element", { id: element.id })).error).toContain("frozen");
+  await ok("browser", { action: "close_tab" });
+  expect((await ok("wait_for_text", { text: "Open" })).found).toBe(true);
+});
