@@ -50,6 +50,7 @@ export const NEEDS: Record<string, Need> = {
     packages: ["dbus", "dbus-daemon", "dbus", "dbus-1"],
   },
   "xdg-open": { purpose: "open_file without an app", present: program("xdg-open"), packages: everywhere("xdg-utils") },
+  xterm: { purpose: "visible commands", present: program("xterm"), packages: everywhere("xterm") },
   "at-spi2-core": {
     purpose: "the controls of native apps",
     present: () => existsSync("/usr/share/dbus-1/services/org.a11y.Bus.service"),

@@ -10,6 +10,8 @@ import { Journal } from "./journal.ts";
 import { startSessionBus } from "./session-bus.ts";
 import { Staging } from "./staging.ts";
 import { startWindowManager } from "./window-manager.ts";
+import { Commands } from "./workspace/commands.ts";
+import { Files } from "./workspace/files.ts";
 import { attachXServer, startXServer } from "./x-server.ts";
 import { Arranger } from "./x11/arrange.ts";
 import { Barrier } from "./x11/barrier.ts";
@@ -61,6 +63,8 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
     apps,
     scene,
     clipboard: new Clipboard(x),
+    commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
+    files: new Files(staging),
   };
 }
 

@@ -49,6 +49,11 @@ export async function runGuest(): Promise<void> {
     browser: (params, signal) => runBrowserCommand(desktop, params, signal),
     upload: (params, signal) => upload(desktop, params, signal),
 
+    execute: (command, signal) => desktop.commands.execute(command, signal),
+    readFile: ({ path }) => desktop.files.read(path),
+    writeFile: ({ path, bytes, makeParents }) => desktop.files.write(path, bytes ?? new Uint8Array(), makeParents),
+    editFile: (edit) => desktop.files.edit(edit),
+
     size: () => desktop.screen.size(),
     clipboard: () => desktop.clipboard.get(),
     scan: ({ trees, query }) => desktop.scene.scan(trees, query),

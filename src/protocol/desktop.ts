@@ -1,6 +1,7 @@
 import type { Box, Point } from "../base/geometry.ts";
 import type { Scan } from "./elements.ts";
 import type { Nothing } from "./link.ts";
+import type { WorkspaceApi } from "./workspace.ts";
 
 export interface Size {
   width: number;
@@ -157,7 +158,8 @@ export interface InputApi {
   }): Acted & { page: string; path: string };
 }
 
-export interface ReadApi {
+/** What needs no turn at the input. */
+export interface ReadApi extends WorkspaceApi {
   size(params: Nothing): Size;
   windows(params: Nothing): { active: number | null; windows: WindowInfo[]; pointer: Point };
   clipboard(params: Nothing): { text: string; cut: boolean };
@@ -200,4 +202,15 @@ export const INPUT_METHODS = names<InputApi>({
   upload: 0,
 });
 
-export const READ_METHODS = names<ReadApi>({ size: 0, windows: 0, clipboard: 0, scan: 0, files: 0, happenings: 0 });
+export const READ_METHODS = names<ReadApi>({
+  size: 0,
+  windows: 0,
+  clipboard: 0,
+  scan: 0,
+  files: 0,
+  happenings: 0,
+  execute: 0,
+  readFile: 0,
+  writeFile: 0,
+  editFile: 0,
+});

@@ -13,6 +13,8 @@ import { getScreenSize, parseScreen, screenshot } from "./desktop/screen.ts";
 import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
 import { manageWindow, windowInfo } from "./desktop/windows.ts";
 import type { Tool } from "./tool.ts";
+import { editFile, readFile, writeFile } from "./workspace/files.ts";
+import { terminalExecute } from "./workspace/terminal.ts";
 
 export const TOOLSETS: Record<string, Tool[]> = {
   desktop: [
@@ -23,6 +25,7 @@ export const TOOLSETS: Record<string, Tool[]> = {
     ...[waitForText, waitForStable, waitMs],
     ...[uploadFile, openFile, listFiles, appLog],
   ],
+  workspace: [terminalExecute, readFile, writeFile, editFile],
   data: DATA_TOOLS,
 };
 

@@ -10,6 +10,8 @@ import type { Args, Observe, Picture, Reply, Tool } from "./tool.ts";
 
 /** With the grace below, under the minute after which clients give up. */
 const LIMIT_MS = 52_000;
+/** The longest that a tool waits unless its caller asks for more. */
+const USUAL_WAIT_MS = 50_000;
 /** For cancelled work to say how far it got. */
 const GRACE_MS = 2500;
 
@@ -48,20 +50,23 @@ export async function perform(tool: Tool, args: Args, call: Call): Promise<Reply
   return { ...reply, ...(await reportHappenings(call, reply.url)), ...observed };
 }
 
+const late = (ms: number) =>
+  new Failure(
+    "backend",
+    `the call was stopped at its limit of ${ms / 1000} s`,
+    "Look at the screen, then do the rest in smaller calls.",
+  );
+
 /** Every call goes through here, and comes back in the one shape, whatever happens. */
 export async function callTool(session: Session, name: string, raw: unknown, cancelled: AbortSignal): Promise<Outcome> {
   const stop = new AbortController();
   const abandon = new AbortController();
-  const late = new Failure(
-    "backend",
-    `the call was stopped at its limit of ${LIMIT_MS / 1000} s`,
-    "Look at the screen, then do the rest in smaller calls.",
-  );
   const end = (reason: Failure) => {
     stop.abort(reason);
     sleep(GRACE_MS).then(() => abandon.abort(reason));
   };
-  const timer = setTimeout(end, LIMIT_MS, late);
+  const limitTo = (ms: number) => setTimeout(() => end(late(ms)), ms);
+  let timer = limitTo(LIMIT_MS);
   const cancel = () => end(new Failure("backend", "the call was cancelled", "Look at the screen before you go on."));
   if (cancelled.aborted) cancel();
   cancelled.addEventListener("abort", cancel);
@@ -74,6 +79,11 @@ export async function callTool(session: Session, name: string, raw: unknown, can
   try {
     const tool = toolNamed(session, name);
     const args = parseArguments(tool, raw, call.warnings);
+    const asked = tool.waitsMs?.(args) ?? 0;
+    if (asked > USUAL_WAIT_MS) {
+      clearTimeout(timer);
+      timer = limitTo(asked + LIMIT_MS - USUAL_WAIT_MS);
+    }
     call.choose(
       "instance" in tool.input.shape ? await session.roster.admit(args.instance as number | undefined) : undefined,
     );

@@ -39,6 +39,8 @@ interface Declaration<Args> {
   check?(args: Args): void;
   /** The points that must lie on the display. */
   points?(args: Args): Point[];
+  /** How long the caller has asked it to wait. Past the usual limit of a call, that limit gives way. */
+  waitsMs?(args: Args): number;
   /** Runs before the instance is looked for. */
   prepare?(args: Args, call: Call): Promise<void>;
   run(args: Args, call: Call): Promise<Reply>;
