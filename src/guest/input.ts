@@ -15,6 +15,7 @@ const APP_MS = 2000;
 const TEXT_MS = 15_000;
 const PROMPT_MS = 30;
 const APPROACH_PX = 2;
+const CARRY_STEPS = 4;
 const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
@@ -34,48 +35,58 @@ export class Input {
   }
 
   async click({ point, button, count, modifiers }: Params<InputApi, "click">, signal: AbortSignal): Promise<Acted> {
+    const freed = await this.free(button);
     if (count > 1) await this.pointer.afresh(point, signal);
     const tab = await this.approach(point, signal);
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
-    return this.awaited(() =>
+    const { warnings } = await this.awaited(() =>
       tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
     );
+    return { warnings: [...freed, ...warnings] };
   }
 
   async move({ point }: Params<InputApi, "move">, signal: AbortSignal): Promise<Acted> {
-    const tab = await this.approach(point, signal);
+    const tab = this.pointer.leftHeld ? await this.carry(point, signal) : await this.approach(point, signal);
     return this.handled(() => tab?.painted());
   }
 
-  async scroll({ point, button, notches }: Params<InputApi, "scroll">, signal: AbortSignal): Promise<Acted> {
+  async scroll(
+    { point, button, notches, modifiers = [] }: Params<InputApi, "scroll">,
+    signal: AbortSignal,
+  ): Promise<Acted> {
     const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
-    this.pointer.wheel(button, notches);
+    await this.keyboard.holding(modifiers, async () => this.pointer.wheel(button, notches));
     return this.awaited(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
   async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
+    const freed = await this.free(path.button);
     await this.pointer.afresh(path.from, signal);
     const tab = await this.approach(path.from, signal);
-    // An app that misses one barrier would make every step wait as long.
-    let keepsUp = true;
-    const seen = async () => {
-      if (keepsUp) keepsUp = (await this.handled(() => tab?.painted())).warnings.length === 0;
-    };
-    await this.pointer.drag(path, seen, signal);
+    await this.keyboard.holding(path.modifiers ?? [], () => this.pointer.drag(path, this.stepwise(tab), signal));
+    const { warnings } = await this.handled(() => tab?.painted());
+    return { warnings: [...freed, ...warnings] };
+  }
+
+  async leftButton({ point, down }: Params<InputApi, "leftButton">, signal: AbortSignal): Promise<Acted> {
+    if (down === this.pointer.leftHeld) {
+      const fix = down ? "Let go of it with left_mouse_up." : "Press it with left_mouse_down.";
+      throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);
+    }
+    if (down) await this.pointer.afresh(point, signal);
+    const tab = down ? await this.approach(point, signal) : await this.carry(point, signal);
+    this.pointer.holdLeft(down);
     return this.handled(() => tab?.painted());
   }
 
   type(text: string, signal: AbortSignal): Promise<Typed> {
-    return this.press(
-      Array.from(text, (character) => [keysymOf(character)]),
-      signal,
-      TEXT_MS,
-    );
+    const chords = Array.from(text, (character) => [keysymOf(character)]);
+    return this.press(chords, signal, { patience: TEXT_MS });
   }
 
-  async press(chords: Chord[], signal: AbortSignal, patience = APP_MS): Promise<Typed> {
+  async press(chords: Chord[], signal: AbortSignal, { patience = APP_MS, holdMs = 0 } = {}): Promise<Typed> {
     const id = await this.windows.activeId();
     if (!id) {
       throw new Failure(
@@ -97,7 +108,7 @@ export class Input {
       if (arrived !== false) return;
       throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
     };
-    await this.keyboard.press(chords, pace, signal);
+    await this.keyboard.press(chords, pace, signal, holdMs);
     const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
     return { window, warnings };
   }
@@ -120,6 +131,31 @@ export class Input {
     this.pointer.jump(toward(point, from, APPROACH_PX));
     this.pointer.jump(point);
     return tab && (!view || contains(view.box, point)) ? tab : undefined;
+  }
+
+  /** Moves to `to` with the left button held, and returns the tab in the window there. */
+  private async carry(to: Point, signal: AbortSignal): Promise<Tab | undefined> {
+    const [from, window] = await Promise.all([this.windows.pointer(), this.windows.at(to)]);
+    const tab = window && (await this.readyTab(window));
+    if (String(from) !== String(to))
+      await this.pointer.carry({ from, to, steps: CARRY_STEPS }, this.stepwise(tab), signal);
+    return tab;
+  }
+
+  /** A button that is held cannot be pressed again. */
+  private async free(button: number): Promise<string[]> {
+    if (button !== 1 || !this.pointer.leftHeld) return [];
+    this.pointer.holdLeft(false);
+    await this.handled(() => undefined);
+    return ["The left button was still down, and was let go first."];
+  }
+
+  /** What waits for each step of a drag. An app that misses one barrier would make every step wait as long. */
+  private stepwise(tab: Tab | undefined): () => Promise<void> {
+    let keepsUp = true;
+    return async () => {
+      if (keepsUp) keepsUp = (await this.handled(() => tab?.painted())).warnings.length === 0;
+    };
   }
 
   /** The tab in front in a window, once its document takes input. */

@@ -141,10 +141,12 @@ export interface InputApi {
   open(params: { path: string; app: string[] }): Launched & { path: string; app: string };
   click(params: { point: Point; button: number; count: number; modifiers: Chord }): Acted;
   move(params: { point: Point }): Acted;
-  drag(params: { from: Point; to: Point; button: number; steps: number }): Acted;
-  scroll(params: { point?: Point; button: number; notches: number }): Acted;
+  drag(params: { from: Point; to: Point; button: number; steps: number; modifiers?: Chord }): Acted;
+  scroll(params: { point?: Point; button: number; notches: number; modifiers?: Chord }): Acted;
+  /** The left button stays down between calls, and moving then drags. */
+  leftButton(params: { point: Point; down: boolean }): Acted;
   type(params: { text: string }): Typed;
-  press(params: { chords: Chord[] }): Typed;
+  press(params: { chords: Chord[]; holdMs?: number }): Typed;
   setClipboard(params: { text: string }): Nothing;
   changeWindow(params: WindowChange): { window: WindowInfo | null; warnings: string[] };
   clickElement(params: Target & { button: number }): Acted & { center: Point; label?: string };
@@ -192,6 +194,7 @@ export const INPUT_METHODS = names<InputApi>({
   move: 0,
   drag: 0,
   scroll: 0,
+  leftButton: 0,
   type: 0,
   press: 0,
   setClipboard: 0,

@@ -5,7 +5,7 @@ import type { Picture } from "./tool.ts";
 
 const LONGEST_SIDE = 1999;
 /** As base64, and with the longest text beside it, this stays under 1 MB. */
-const MAX_BYTES = 680_000;
+export const MAX_BYTES = 680_000;
 
 export interface Framing {
   scale: number;

@@ -1,5 +1,6 @@
 import { Failure, quote } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
+import { computer } from "./computer/computer.ts";
 import { DATA_TOOLS } from "./data.ts";
 import { requireSealed } from "./data-mix.ts";
 import { batch } from "./desktop/batch.ts";
@@ -25,6 +26,7 @@ export const TOOLSETS: Record<string, Tool[]> = {
     ...[waitForText, waitForStable, waitMs],
     ...[uploadFile, openFile, listFiles, appLog],
   ],
+  computer: [computer, launchApp, windowInfo],
   workspace: [terminalExecute, readFile, writeFile, editFile],
   data: DATA_TOOLS,
 };

@@ -1,3 +1,4 @@
+import { sleep } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Chord } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
@@ -28,7 +29,12 @@ export class Keyboard {
    * Presses each chord in turn. `pace` runs between stretches of keys, for an app whose pings say too little. A failure
    * carries `sent`, the number of chords that were pressed.
    */
-  async press(chords: Chord[], pace: (sent: number) => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  async press(
+    chords: Chord[],
+    pace: (sent: number) => Promise<unknown>,
+    signal: AbortSignal,
+    holdMs = 0,
+  ): Promise<void> {
     const { keys, lent } = await this.keymap();
     const shift = keys.get(KEYSYM.Shift_L)?.keycode ?? 0;
     const restore = chords.flat().includes(KEYSYM.Caps_Lock) ? undefined : await this.clearLocks();
@@ -41,8 +47,12 @@ export class Keyboard {
           signal.throwIfAborted();
           const keycodes = keycodesOf(chord, shift);
           this.send(KEY_PRESS, keycodes);
-          this.send(KEY_RELEASE, keycodes.toReversed());
-          sent++;
+          try {
+            if (holdMs) await sleep(holdMs, signal);
+          } finally {
+            this.send(KEY_RELEASE, keycodes.toReversed());
+            sent++;
+          }
         }
       }
     } catch (cause) {

@@ -21,8 +21,15 @@ export function toward(from: Point, to: Point, distance: number): Point {
   return [Math.round(from[0] + (to[0] - from[0]) * share), Math.round(from[1] + (to[1] - from[1]) * share)];
 }
 
+interface Path {
+  from: Point;
+  to: Point;
+  steps: number;
+}
+
 /** Moves and presses the pointer through XTEST. */
 export class Pointer {
+  leftHeld = false;
   private at: Point = [0, 0];
   private lastPress = { at: this.at, time: Number.NEGATIVE_INFINITY };
 
@@ -65,29 +72,35 @@ export class Pointer {
   }
 
   /** Drags from where the pointer is. `seen` resolves once the app has handled the input so far. */
-  async drag(
-    { from, to, button, steps }: { from: Point; to: Point; button: number; steps: number },
-    seen: () => Promise<unknown>,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async drag(path: Path & { button: number }, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+    this.button(BUTTON_PRESS, path.button);
+    try {
+      await seen();
+      await this.carry(path, seen, signal);
+    } finally {
+      this.button(BUTTON_RELEASE, path.button);
+    }
+  }
+
+  /** Moves with a button down. */
+  async carry({ from, to, steps }: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
     const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
     const stops = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
     // A drag starts on one motion and finds its target on later ones, so it gets a few more at each end.
     const ends = [DRAG_START_PX / 2, DRAG_START_PX, length - 3, length - 2, length - 1];
     const extra = ends.filter((at) => at > 0 && at < length);
-    this.button(BUTTON_PRESS, button);
-    try {
-      await seen();
-      for (const distance of [...stops, ...extra].sort((a, b) => a - b)) {
-        this.jump(toward(from, to, distance));
-        await Promise.all([seen(), sleep(FRAME_MS, signal)]);
-      }
-      // A drop counts only once the target has accepted the last position.
-      await sleep(3 * FRAME_MS, signal);
-      await seen();
-    } finally {
-      this.button(BUTTON_RELEASE, button);
+    for (const distance of [...stops, ...extra].sort((a, b) => a - b)) {
+      this.jump(toward(from, to, distance));
+      await Promise.all([seen(), sleep(FRAME_MS, signal)]);
     }
+    // A drop counts only once the target has accepted the last position.
+    await sleep(3 * FRAME_MS, signal);
+    await seen();
+  }
+
+  holdLeft(down: boolean): void {
+    this.button(down ? BUTTON_PRESS : BUTTON_RELEASE, 1);
+    this.leftHeld = down;
   }
 
   private button(type: number, button: number): void {

@@ -4,7 +4,7 @@ import type { Point } from "../../base/geometry.ts";
 import { parseModifiers } from "../chords.ts";
 import { button, defineTool, pixel } from "../tool.ts";
 
-const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
+export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 const at = { x: pixel, y: pixel };
 const point = ({ x, y }: { x: number; y: number }): Point[] => [[x, y]];
 

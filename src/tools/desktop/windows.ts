@@ -11,14 +11,22 @@ const offset = pixel.pipe(z.number().min(-16_384).max(16_384)).optional();
 
 export const windowInfo = defineTool({
   name: "window_info",
-  description: "The active window, all windows (id, title, class, position, states, workspace) and the pointer.",
+  description:
+    "The active window, all windows (id, title, class, position, states, workspace) and the pointer, in screen pixels.",
   kind: "look",
   input: { instance },
   async run(_, call) {
     const { active, windows: all, pointer } = await call.ask("windows", {});
     const windows = fitItems(all.slice(0, MAX_WINDOWS));
     const truncated = windows.length < all.length;
-    return { active: all.find(({ id }) => id === active) ?? null, windows, count: all.length, truncated, pointer };
+    return {
+      active: all.find(({ id }) => id === active) ?? null,
+      windows,
+      count: all.length,
+      truncated,
+      pointer,
+      units: "screen pixels",
+    };
   },
 });
 
