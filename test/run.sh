@@ -13,6 +13,8 @@ PACKAGES=(
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.
   xdotool xclip scrot x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
+  # Apps that hand over to a running copy, and container engines.
+  firefox-esr libreoffice-writer podman runc uidmap mmdebstrap openssl
 )
 
 browser_runs() { PATH=$ROOT/test/support/bin:/usr/local/bin:/usr/bin:/bin chromium --version >/dev/null 2>&1; }
@@ -27,6 +29,7 @@ no container and cannot use the tests' folders in /tmp. Install Google Chrome's 
 
 has apt-get || die "this script installs with apt. Elsewhere, install the like of ${PACKAGES[*]}, then run: bun install && bun run build && bun test --timeout 120000" 3
 apt_install "${PACKAGES[@]}"
+has docker || apt_install docker.io
 need_browser
 build
 

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { findProgram } from "./programs.ts";
+import type { Settings } from "./settings.ts";
 
 /** The browsers that speak DevTools, by the folder name that each gives its own profile. */
 const FAMILIES: Record<string, string[]> = {
@@ -22,3 +23,7 @@ export const installedBrowser = (): string | undefined =>
   Object.values(FAMILIES)
     .flat()
     .find((name) => findProgram(name));
+
+/** The browser that a new instance starts. A container has its own. */
+export const browserFor = ({ isolation }: Pick<Settings, "isolation">): string | undefined =>
+  isolation === "container" ? "chromium" : installedBrowser();

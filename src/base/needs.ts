@@ -56,6 +56,20 @@ export const NEEDS: Record<string, Need> = {
     present: () => existsSync("/usr/share/dbus-1/services/org.a11y.Bus.service"),
     packages: everywhere("at-spi2-core"),
   },
+  bwrap: {
+    purpose: "sandbox isolation",
+    present: program("bwrap"),
+    vital: () => true,
+    wanted: ({ isolation }) => isolation === "sandbox",
+    packages: everywhere("bubblewrap"),
+  },
+  "container-engine": {
+    purpose: "container isolation",
+    present: () => program("podman")() || program("docker")(),
+    vital: () => true,
+    wanted: ({ isolation }) => isolation === "container",
+    packages: ["podman uidmap fuse-overlayfs", "podman", "podman", "podman"],
+  },
   fonts: {
     purpose: "text in apps and pages",
     present: hasFonts,

@@ -60,7 +60,8 @@ class RunProcesses {
         if (other.parent === pid || other.session === session) found.add(other);
       }
     }
-    return [...found].map(({ pid }) => pid).filter((pid) => pid !== process.pid);
+    // Inside a sandbox or a container, the first process shares the guest's session and ends after it.
+    return [...found].map(({ pid }) => pid).filter((pid) => pid !== process.pid && pid !== 1);
   }
 }
 

@@ -1,6 +1,7 @@
 import { configPath, readConfig } from "./config-file.ts";
 import { Failure, quote } from "./errors.ts";
 import { type Folders, foldersFor } from "./folders.ts";
+import { formatHost, HOST_FORMS, parseHost } from "./hosts.ts";
 import { nearMiss } from "./near-miss.ts";
 
 interface Kind<T> {
@@ -38,6 +39,16 @@ const matching = (pattern: RegExp, expected: string): Kind<string> => ({
 
 const list: Kind<string[]> = { expected: "a comma list", read: (value) => value.split(/[\s,]+/).filter(Boolean) };
 
+const hosts: Kind<string[]> = {
+  expected: `a comma list of hosts such as ${HOST_FORMS}`,
+  read(value) {
+    const parsed = list.read(value)?.map(parseHost);
+    return parsed?.every((host) => host !== undefined) ? parsed.map(formatHost) : undefined;
+  },
+};
+
+const image = matching(/^\w[\w.:/@-]*$/, "an image's name, such as debian:bookworm-slim");
+
 const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallback: Fallback, help: string) => ({
   kind,
   fallback,
@@ -66,6 +77,16 @@ export const SETTINGS = {
   vision_caption_ms: setting(range(0, 30000, true), 0, "How long a parse may spend on naming icons in local vision"),
   models: setting(text, undefined, "The folder that holds the local vision models"),
   isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
+  allow: setting(hosts, undefined, "The hosts that a sandbox or container may reach"),
+  container_engine: setting(choice("podman", "docker"), undefined, "What runs containers; else the first installed"),
+  container_base: setting(image, "debian:bookworm-slim", "The image that `install --container` builds on"),
+  container_image: setting(image, "localhost/glovebox:1", "The image of new containers"),
+  container_memory_mb: setting(range(256, 1_048_576, true), 4096, "A container's memory limit"),
+  container_processes: setting(
+    range(128, 1_000_000, true),
+    2048,
+    "How many processes and threads a container may have",
+  ),
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
   root: setting(text, undefined, "The folder of the data toolset"),
@@ -97,7 +118,8 @@ export const variableOf = (name: string): string => `GLOVEBOX_${name.toUpperCase
 function read(name: SettingName, sources: [label: string, value: unknown][]): unknown {
   const { kind, fallback } = SETTINGS[name];
   for (const [label, raw] of sources) {
-    const nested = typeof raw === "object" && raw !== null && !(Array.isArray(raw) && kind === list);
+    const nested =
+      typeof raw === "object" && raw !== null && !(Array.isArray(raw) && (kind === list || kind === hosts));
     const written = nested ? undefined : String(raw ?? "").trim();
     if (written === "") continue;
     const value = written === undefined ? undefined : kind.read(written);

@@ -7,3 +7,8 @@ declare module "*.html" {
   const text: string;
   export default text;
 }
+
+declare module "*/Containerfile" {
+  const text: string;
+  export default text;
+}

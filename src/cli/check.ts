@@ -1,11 +1,11 @@
 import { EXIT_CODES, Failure } from "../base/errors.ts";
 import { NEEDS } from "../base/needs.ts";
 import type { Settings } from "../base/settings.ts";
-import { requireBuiltIsolation } from "../instances/launch.ts";
 import { Roster } from "../instances/roster.ts";
 import { chooseTools } from "../tools/catalog.ts";
 import { diagnose } from "../tools/diagnosis.ts";
 import { chooseMode } from "../vision/status.ts";
+import { describeIsolation } from "./check-isolation.ts";
 import { defineCommand, printable } from "./command.ts";
 import { browserVersion, installAdvice, missingNeeds } from "./packages.ts";
 
@@ -30,6 +30,7 @@ async function attempt(name: string, describe: () => string | Promise<string>): 
 
 function display(settings: Settings, { headless, host_display }: Diagnosis): Finding {
   const name = "display";
+  if (settings.isolation !== "display") return { name, level: "ok", detail: "isolated instances are headless" };
   if (host_display && !headless) return { name, level: "ok", detail: `instances are windows on ${host_display}` };
   if (settings.headless || (headless && !settings.host_display))
     return { name, level: "ok", detail: "instances are headless" };
@@ -63,10 +64,7 @@ async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Findi
   const tools = await attempt("tools", () => `${chooseTools(settings).length} offered`);
   // The data toolset runs no display, so nothing that a display needs can keep it from working.
   if (tools.level === "ok" && chooseTools(settings).every(({ name }) => name.startsWith("glovebox_"))) return [tools];
-  const isolation = await attempt("isolation", () => {
-    requireBuiltIsolation(settings);
-    return settings.isolation === "display" ? "display: apps run as you, with your files" : settings.isolation;
-  });
+  const isolation = await attempt("isolation", () => describeIsolation(settings));
   return [tools, isolation, display(settings, diagnosis), vision(settings), ...needs(settings, diagnosis)];
 }
 

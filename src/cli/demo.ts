@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { installedBrowser } from "../base/browsers.ts";
+import { browserFor } from "../base/browsers.ts";
 import { within } from "../base/deadline.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { selfCommand, selfEnvironment } from "../base/programs.ts";
@@ -22,7 +22,7 @@ const SAMPLE = {
   content: "Soča, below the bridge: 9 °C, pH 8.1\n",
 };
 /** The demo needs nothing but its own page. */
-const OFFLINE = `--disable-background-networking --disable-component-update '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost'`;
+const OFFLINE = `--disable-background-networking --disable-component-update '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'`;
 
 /** Serves the page on loopback, under a path that other users of the machine cannot guess. */
 async function servePage() {
@@ -48,10 +48,15 @@ export const demo = defineCommand({
   },
   async run({ out }, settings, flags) {
     const picture = requireWritable(resolve(out));
-    const browser = installedBrowser();
+    const browser = browserFor(settings);
     if (!browser) throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
     using site = await servePage();
-    const own = { GLOVEBOX_TOOLS: "desktop", GLOVEBOX_CLEANUP_ON_EXIT: "1", GLOVEBOX_ROOT: undefined };
+    const own = {
+      GLOVEBOX_TOOLS: "desktop",
+      GLOVEBOX_CLEANUP_ON_EXIT: "1",
+      GLOVEBOX_ROOT: undefined,
+      GLOVEBOX_ALLOW: site.host,
+    };
     await using client = await startClient(
       selfCommand("mcp"),
       selfEnvironment({ ...variablesFor(flags, settings), ...own }),

@@ -65,10 +65,14 @@ export const install = defineCommand({
       description: "Install system packages",
       negativeDescription: "Leave the system packages alone",
     },
+    container: {
+      type: "boolean",
+      description: "Also install Podman, unless there is an engine, and build the container image",
+    },
     "dry-run": { type: "boolean", description: "Say what would be done, and change nothing" },
     yes: { type: "boolean", alias: "y", description: "Ask nothing" },
   },
-  async run({ mode: written, client, packages, "dry-run": dry = false, yes = false }, settings, flags) {
+  async run({ mode: written, client, packages, container, "dry-run": dry = false, yes = false }, settings, flags) {
     const { vision: flagged, ...others } = flags;
     const asked = written ?? flagged;
     const mode = asked === undefined ? undefined : SETTINGS.vision.kind.read(asked);
@@ -81,9 +85,16 @@ export const install = defineCommand({
     // Before anything is done, so that a file that cannot be edited stops it all.
     const plans = user ? [] : clients.map((name) => planRegistration(name, entry));
 
-    if (packages) await installPackages(settings, { dry, yes });
+    if (packages) await installPackages(container ? { ...settings, isolation: "container" } : settings, { dry, yes });
     if (user) {
-      const given = Object.entries({ ...flags, ...(client && { client }), "dry-run": dry, yes, packages: false });
+      const given = Object.entries({
+        ...flags,
+        ...(client && { client }),
+        ...(container && { container }),
+        "dry-run": dry,
+        yes,
+        packages: false,
+      });
       return runAs(user, ["install", ...(mode ? [mode] : []), ...given.map(([name, value]) => `--${name}=${value}`)]);
     }
     if ((mode ?? settings.vision) === "local")
@@ -91,11 +102,13 @@ export const install = defineCommand({
     const { config } = settings.folders;
     const entryFile = join(config, "mcp-config.json");
     if (dry) {
+      if (container) log.info(`Would build the image ${settings.container_image} on ${settings.container_base}.`);
       if (mode) log.info(`Would save the vision mode ${mode} in ${configPath(config)}.`);
       log.info(`Would write the client entry to ${entryFile}.`);
       for (const { name, path, changed } of plans) if (changed) log.info(`Would register with ${name} in ${path}.`);
       return 0;
     }
+    if (container) (await import("./install-container.ts")).installContainer(settings);
     const vision = chooseMode({ ...settings, vision: mode ?? settings.vision });
     if (!vision.ready) throw new Failure("backend", vision.reason, vision.fix ?? "Run `glovebox check`.");
     if (mode || !existsSync(configPath(config))) saveConfig(config, { vision: mode ?? "auto" });

@@ -50,8 +50,8 @@ export const restart = defineCommand({
   args: { instance },
   async run(args, settings) {
     using connected = await connectTo(settings, await instanceNumber(args.instance, settings));
-    const { hello, app } = await connected.call("restart", {});
-    for (const warning of app?.warnings ?? []) log.warn(warning);
+    const { hello, warnings } = await connected.call("restart", {});
+    for (const warning of warnings) log.warn(warning);
     log.success(`Restarted instance ${hello.instance} on display ${hello.display}.`);
   },
 });
@@ -61,6 +61,15 @@ export const env = defineCommand({
   args: { instance },
   async run(args, settings) {
     using connected = await connectTo(settings, await instanceNumber(args.instance, settings));
+    const { instance, isolation } = connected.hello;
+    if (isolation !== "display") {
+      const error = `instance ${instance} is a ${isolation}, whose display cannot be reached from outside`;
+      throw new Failure(
+        "refused",
+        error,
+        `Watch it with \`glovebox view ${instance}\`, or start programs with launch-app.`,
+      );
+    }
     const { exports } = await connected.call("exports", {});
     for (const [name, value] of Object.entries(exports)) console.log(`export ${name}=${shellQuote(value)}`);
     console.log("unset WAYLAND_DISPLAY");

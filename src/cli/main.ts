@@ -13,6 +13,8 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   stop: async () => (await import("./instance-commands.ts")).stop,
   restart: async () => (await import("./instance-commands.ts")).restart,
   env: async () => (await import("./instance-commands.ts")).env,
+  allow: async () => (await import("./network-commands.ts")).allow,
+  deny: async () => (await import("./network-commands.ts")).deny,
   "vision-service": async () =>
     defineCommand({
       description: "Run, ask about or stop the shared vision process",

@@ -1,12 +1,13 @@
-import { installedBrowser } from "../base/browsers.ts";
+import { browserFor } from "../base/browsers.ts";
 import { until } from "../base/deadline.ts";
 import { Failure, quote } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 import { displayNumber } from "../base/x-display.ts";
 import { DEFAULT_SIZE, parseSize } from "../instances/command.ts";
 import { connectTo } from "../instances/connect.ts";
-import { findHostDisplay, reach } from "../instances/host-display.ts";
+import { findHostDisplay, ownDisplay, reach } from "../instances/host-display.ts";
 import { launchInstance } from "../instances/launch.ts";
+import { beyondReach } from "../isolation/reach.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { survey } from "../protocol/registry.ts";
 import { PERSON } from "../protocol/supervisor.ts";
@@ -15,10 +16,12 @@ import { defineCommand, log } from "./command.ts";
 async function attachable(display: string, settings: Settings): Promise<ForeignDisplay> {
   if (!/^:\d{1,5}(\.0)?$/.test(display))
     throw new Failure("usage", `${quote(display)} is not a local display`, "Give one such as --attach :5.");
+  if (settings.isolation !== "display") {
+    const error = `an attached display cannot have ${settings.isolation} isolation`;
+    throw new Failure("refused", error, "Drop --attach, or pass --isolation display.");
+  }
   const number = displayNumber(display);
-  const other = (await survey(settings.folders.runtime)).find(
-    ({ hello }) => displayNumber(hello?.display ?? "") === number,
-  );
+  const other = (await survey(settings.folders.runtime)).find(({ hello }) => ownDisplay(hello) === number);
   if (other && other.entry.instance !== PERSON) {
     throw new Failure("refused", `display ${display} is instance ${other.entry.instance}`, "Use that instance.");
   }
@@ -42,6 +45,8 @@ async function reuse(settings: Settings, browser: string, attach: ForeignDisplay
   const ready = await until(() => connectTo(settings, PERSON).catch(starting), { ms: 45_000, every: 100 });
   using connected = ready ?? (await connectTo(settings, PERSON));
   const { display } = connected.hello;
+  const refusal = beyondReach(settings, connected.hello);
+  if (refusal) throw new Failure("refused", refusal.message, "Run `glovebox stop 1` first.");
   if (attach && displayNumber(attach.display) !== displayNumber(display ?? "")) {
     throw new Failure(
       "refused",
@@ -75,7 +80,7 @@ export const startDisplay = defineCommand({
   },
   async run(args, settings) {
     const size = parseSize(args.size ?? (process.env.RES || DEFAULT_SIZE));
-    const command = args.browser ? installedBrowser() : "";
+    const command = args.browser ? browserFor(settings) : "";
     if (command === undefined)
       throw new Failure("not-found", "no browser is installed", "Run `glovebox install`, or pass --no-browser.");
     const attach = args.attach === undefined ? undefined : await attachable(args.attach, settings);

@@ -1,13 +1,17 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { browserFamily, installedBrowser } from "../base/browsers.ts";
+import { browserFamily } from "../base/browsers.ts";
 import { sleep } from "../base/deadline.ts";
 import { Failure, messageOf, quote } from "../base/errors.ts";
 import { liveProcesses } from "../base/processes.ts";
 import { findProgram } from "../base/programs.ts";
 import type { Launched } from "../protocol/desktop.ts";
+import type { DesktopSpec } from "../protocol/guest.ts";
+import { profileFlags } from "./app-profiles.ts";
 import type { Browsers } from "./browser/browsers.ts";
-import { type Child, type ChildOptions, outputOf, startChild } from "./children.ts";
+import { isolationFlags } from "./browser/profile.ts";
+import { type Child, type ChildOptions, startChild } from "./children.ts";
+import { defaultHandler } from "./file-handler.ts";
 import type { Staging } from "./staging.ts";
 import type { Arranger } from "./x11/arrange.ts";
 import type { Windows } from "./x11/windows.ts";
@@ -18,13 +22,13 @@ const IDLE_MS = 5000;
 /** How long a window may take once its launcher has handed over to a running copy and gone. */
 const HANDOVER_MS = 2000;
 const PASSING_TYPES = ["splash", "dock", "desktop", "notification"];
-const BROWSER_TYPES = /^(text\/(html|plain)|application\/(pdf|json|xhtml\+xml)|image\/|video\/|audio\/)/;
 
 /** Starts apps on the display, and waits for their windows. */
 export class Apps {
   private readonly sessions = new Set<number>();
 
   constructor(
+    private readonly spec: DesktopSpec,
     private readonly options: ChildOptions,
     private readonly staging: Staging,
     private readonly browsers: Browsers,
@@ -40,7 +44,7 @@ export class Apps {
 
   async open(written: string, app: string[], signal: AbortSignal): Promise<Launched & { path: string; app: string }> {
     const path = this.staging.existing(written, "file or folder");
-    const handler = app.length ? app : [await this.defaultHandler(path)];
+    const handler = app.length ? app : await defaultHandler(path, this.options.env);
     const argv = [...handler, browserFamily(handler[0] ?? "") ? pathToFileURL(path).href : path];
     const { child, window, status } = await this.start(argv, signal);
     if (window === undefined && status) throw exitFailure(argv, child, status);
@@ -50,16 +54,6 @@ export class Apps {
   /** Whether an app that was launched here still runs. */
   running(): boolean {
     return liveProcesses().some(({ session }) => this.sessions.has(session));
-  }
-
-  /** `xdg-open`, unless that would start a browser: a browser needs this instance's profile and flags. */
-  private async defaultHandler(path: string): Promise<string> {
-    const type = await outputOf(["xdg-mime", "query", "filetype", path], this.options.env);
-    const entry = type && (await outputOf(["xdg-mime", "query", "default", type], this.options.env));
-    const named = entry.replace(/\.desktop$/, "").replace(/^.*_/, "");
-    if (browserFamily(named) && findProgram(named)) return named;
-    const shownByBrowser = BROWSER_TYPES.test(type) || /\.(html?|pdf|svg|png|jpe?g|txt)$/i.test(path);
-    return (!entry && shownByBrowser && installedBrowser()) || "xdg-open";
   }
 
   private async start(argv: string[], signal: AbortSignal) {
@@ -74,8 +68,8 @@ export class Apps {
     const options = { ...this.options, cwd, detached: true };
     const family = browserFamily(program);
     const started = family
-      ? this.browsers.start(family, program, args, options)
-      : startChild([program, ...args], options);
+      ? this.browsers.start(family, program, [...isolationFlags(this.spec, options.env), ...args], options)
+      : startChild([program, ...profileFlags(program, args, this.spec, options.env), ...args], options);
     const child = await started.catch((cause) => {
       if (cause instanceof Failure) throw cause;
       throw new Failure(

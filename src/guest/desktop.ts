@@ -1,4 +1,5 @@
-import type { DesktopReady, DesktopSpec } from "../protocol/guest.ts";
+import type { DesktopReady, DesktopSpec, GuestHostApi } from "../protocol/guest.ts";
+import type { Call } from "../protocol/link.ts";
 import { Apps } from "./apps.ts";
 import { AccessibilityBus } from "./atspi/bus.ts";
 import { NativeWindows } from "./atspi/native-windows.ts";
@@ -7,6 +8,7 @@ import { Scene } from "./elements/scene.ts";
 import { baseEnvironment } from "./environment.ts";
 import { Input } from "./input.ts";
 import { Journal } from "./journal.ts";
+import { startProxy } from "./proxy.ts";
 import { startSessionBus } from "./session-bus.ts";
 import { Staging } from "./staging.ts";
 import { startWindowManager } from "./window-manager.ts";
@@ -24,8 +26,9 @@ import { Windows } from "./x11/windows.ts";
 export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
 /** Starts the X server, the bus and the window manager, and puts together the parts that work on them. */
-export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) => Promise<unknown>) {
-  const base = await baseEnvironment(spec);
+export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) {
+  const onOutput = (bytes: Buffer) => call("log", { bytes });
+  const base = { ...(await baseEnvironment(spec)), ...(spec.isolation !== "display" && (await startProxy(call))) };
   const { x, number, authority } = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
   const display = { DISPLAY: `:${number}`, XAUTHORITY: authority };
   const bus = await startSessionBus(spec.folders.runtime, { ...base, ...display });
@@ -45,7 +48,7 @@ export async function startDesktop(spec: DesktopSpec, onOutput: (bytes: Buffer) 
   const staging = new Staging(spec.folders.files, base.HOME ?? "/");
   const browsers = new Browsers(spec, windows, journal);
   const input = new Input(x, windows, barrier, browsers);
-  const apps = new Apps({ env, onOutput }, staging, browsers, windows, arranger);
+  const apps = new Apps(spec, { env, onOutput }, staging, browsers, windows, arranger);
   const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility, screen));
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };

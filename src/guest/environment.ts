@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { RUN_VARIABLE } from "../base/processes.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
 import { outputOf } from "./children.ts";
@@ -32,6 +33,8 @@ export async function baseEnvironment({ environment, folders, run }: DesktopSpec
     XDG_RUNTIME_DIR: runtime,
     // A browser that an app starts must not find the person's profile, or it opens on their screen.
     CHROME_CONFIG_HOME: folders.profile,
+    // The same for LibreOffice, which would expand a `$` in this.
+    UserInstallation: pathToFileURL(join(folders.profile, "libreoffice")).href.replaceAll("$", "%24"),
   };
   if ((await outputOf(["locale", "charmap"], built)) === "UTF-8") return built;
   // Without a UTF-8 locale that is installed, terminals drop what is not Latin-1.

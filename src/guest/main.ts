@@ -24,7 +24,7 @@ export async function runGuest(): Promise<void> {
         throw new Failure("refused", "glovebox was upgraded since this instance started", "Launch the instance again.");
       }
       spec = given;
-      desktop = await startDesktop(spec, (bytes) => link.call("log", { bytes }));
+      desktop = await startDesktop(spec, link.call);
       desktop.x.closed.then(displayClosed.resolve);
       return desktop.ready;
     },

@@ -27,7 +27,8 @@ export interface XServer {
 async function claim(number: number): Promise<boolean> {
   const [lock, socket] = [xLockPath(number), xSocketPath(number)];
   const holder = readIfPresent(lock);
-  if (holder !== undefined && processState(Number(holder))) return false;
+  // In a container that was killed, the last guest had this one's process id.
+  if (holder !== undefined && Number(holder) !== process.pid && processState(Number(holder))) return false;
   // An empty lock that is brand new is still being written.
   if (holder === "" && Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) < 5000) return false;
   if ((await isListening(socket)) || (await isListening(`\0${socket}`))) return false;

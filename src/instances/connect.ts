@@ -1,10 +1,10 @@
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
+import { beyondReach } from "../isolation/reach.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
-import { clearRun, type Greeted, greet, listEntries } from "../protocol/registry.ts";
+import { clearRun, type Greeted, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
-import { requireBuiltIsolation } from "./launch.ts";
 
 const STOP_MS = 15_000;
 
@@ -27,11 +27,10 @@ export async function find(settings: Settings, number: number, run?: string): Pr
 }
 
 /** Checks that an instance can be driven from here. Its calls are cancelled by `signal`. */
-export function usable(settings: Settings, { entry, link, hello }: Greeted, signal?: AbortSignal): Connected {
+export function usable({ entry, link, hello }: Greeted, signal?: AbortSignal): Connected {
   const { instance } = entry;
   const close = `Close it with close_instance or \`glovebox stop ${instance}\`, and launch again.`;
   try {
-    requireBuiltIsolation(settings);
     if (!hello) throw new Failure("backend", `instance ${instance} is frozen: its supervisor does not answer`, close);
     if (hello.protocol !== PROTOCOL)
       throw new Failure("refused", `instance ${instance} was started by another release of glovebox`, close);
@@ -51,7 +50,15 @@ export function usable(settings: Settings, { entry, link, hello }: Greeted, sign
 export async function connectTo(settings: Settings, number: number, signal?: AbortSignal): Promise<Connected> {
   const greeted = await find(settings, number);
   if (!greeted) throw notRunning(number);
-  return usable(settings, greeted, signal);
+  return usable(greeted, signal);
+}
+
+/** Refuses the last run of a number, alive or not, if these settings may not touch it. Returns that run. */
+export function requireLastRunInReach(settings: Settings, instance: number): string | undefined {
+  const origin = logOrigin(settings.folders.logs, instance);
+  const refusal = beyondReach(settings, origin ?? { instance, isolation: "display", allow: [] });
+  if (refusal) throw refusal;
+  return origin?.run;
 }
 
 /** Ends an instance of any release, frozen or not. Resolves once its processes have gone. */

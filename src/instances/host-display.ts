@@ -9,6 +9,7 @@ import type { Settings } from "../base/settings.ts";
 import { COOKIE_SCHEME, displayNumber, readCookies, xSocketPath } from "../base/x-display.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { survey } from "../protocol/registry.ts";
+import type { Hello } from "../protocol/supervisor.ts";
 
 const ANSWER_MS = 1500;
 /** Desktops take low numbers. Higher ones are ssh's, and other programs' virtual displays. */
@@ -66,9 +67,13 @@ export async function reach(display: string, more: (string | undefined)[] = []):
   return (await accepts(display, number, undefined)) ? { display } : undefined;
 }
 
+/** The display number that an instance has on this machine. A sandbox's or container's is not the machine's. */
+export const ownDisplay = (hello: Hello | undefined): number | undefined =>
+  hello?.isolation === "display" ? displayNumber(hello.display ?? "") : undefined;
+
 /** The person's own display: the one named by the setting, else `DISPLAY`, else their desktop's. Never an instance. */
 export async function findHostDisplay(settings: Settings): Promise<ForeignDisplay | undefined> {
-  const taken = (await survey(settings.folders.runtime)).map(({ hello }) => displayNumber(hello?.display ?? ""));
+  const taken = (await survey(settings.folders.runtime)).map(({ hello }) => ownDisplay(hello));
   const first = async (displays: (string | undefined)[], authorities: (string | undefined)[] = []) => {
     for (const display of new Set(displays)) {
       const reached = display && !taken.includes(displayNumber(display)) && (await reach(display, authorities));

@@ -10,13 +10,16 @@ import type { Settings } from "../base/settings.ts";
 import type { Size } from "../protocol/desktop.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { Link } from "../protocol/link.ts";
-import { type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { type ContainerSpec, type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import { splitCommand } from "./command.ts";
 import { findHostDisplay } from "./host-display.ts";
 
 /** All that apps inherit. Tokens, agents' sockets and editors' variables stay behind. */
 const INHERITED =
   /^(USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|XDG_(DATA|CONFIG)_DIRS|XDG_(DATA|CONFIG|CACHE|STATE)_HOME|FONTCONFIG_\w+|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY)$/;
+
+/** In a sandbox or container, where the machine's paths and proxies mean nothing. */
+const INHERITED_INSIDE = /^(TZ|LANG|LANGUAGE|LC_\w+)$/;
 
 /** These would lead an app to the person's desktop, so not even GLOVEBOX_PASS_ENV passes them. */
 const WITHHELD = /^(WAYLAND_(DISPLAY|SOCKET)|AT_SPI_BUS_ADDRESS|SESSION_MANAGER)$/;
@@ -31,18 +34,17 @@ export interface LaunchRequest extends Size {
   devtools?: boolean;
 }
 
-export function requireBuiltIsolation({ isolation }: Settings): void {
-  if (isolation === "display") return;
-  throw new Failure(
-    "refused",
-    `GLOVEBOX_ISOLATION is ${isolation}, which this release does not have`,
-    "Set it to display, under which apps run as you, with your files.",
-  );
-}
+export const containerSpec = (settings: Settings): ContainerSpec => ({
+  engine: settings.container_engine,
+  image: settings.container_image,
+  memoryMb: settings.container_memory_mb,
+  processes: settings.container_processes,
+});
 
-function appEnvironment({ pass_env = [] }: Settings): Record<string, string> {
+function appEnvironment({ isolation, pass_env = [] }: Settings): Record<string, string> {
+  const inherited = isolation === "display" ? INHERITED : INHERITED_INSIDE;
   const kept = Object.entries(selfEnvironment()).filter(
-    ([name]) => INHERITED.test(name) || (pass_env.includes(name) && !WITHHELD.test(name)),
+    ([name]) => inherited.test(name) || (pass_env.includes(name) && !WITHHELD.test(name)),
   );
   return { ...(Object.fromEntries(kept) as Record<string, string>), HOME: homedir(), PATH: searchPath() };
 }
@@ -58,6 +60,11 @@ function ownScope(env: NodeJS.ProcessEnv): string[] {
 
 async function chooseHost(settings: Settings, warnings: string[]): Promise<ForeignDisplay | undefined> {
   if (settings.headless) return undefined;
+  if (settings.isolation !== "display") {
+    if (settings.headless === false)
+      warnings.push(`A ${settings.isolation} has no window: watch it with \`glovebox view\`.`);
+    return undefined;
+  }
   const host = await findHostDisplay(settings);
   if (host) return host;
   const missing = settings.host_display
@@ -79,8 +86,7 @@ export async function launchInstance(
   settings: Settings,
   { devtools = true, person = false, ...request }: LaunchRequest,
   { tied, signal }: { tied: boolean; signal?: AbortSignal },
-): Promise<Started & { warnings: string[] }> {
-  requireBuiltIsolation(settings);
+): Promise<Started> {
   const argv = request.command ? splitCommand(request.command) : [];
   const warnings: string[] = [];
   const host = request.attach ? undefined : await chooseHost(settings, warnings);
@@ -103,11 +109,14 @@ export async function launchInstance(
       environment: appEnvironment(settings),
       maxInstances: settings.max_instances,
       privateHome: settings.private_home,
+      isolation: settings.isolation,
+      allow: settings.isolation === "display" ? [] : (settings.allow ?? []),
+      container: containerSpec(settings),
       folders: { runtime, files, profiles, logs },
     };
     const started = await link.call("start", spec, signal);
     if (!tied) await link.call("detach", {}, signal).then(() => link.close());
-    return { ...started, warnings: [...warnings, ...(started.app?.warnings ?? [])] };
+    return { ...started, warnings: [...warnings, ...started.warnings] };
   } catch (cause) {
     link.close();
     throw cause;

@@ -1,5 +1,6 @@
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
+import { beyondReach } from "../isolation/reach.ts";
 import { type Greeted, survey } from "../protocol/registry.ts";
 import { PERSON } from "../protocol/supervisor.ts";
 import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
@@ -8,6 +9,8 @@ import { type LaunchRequest, launchInstance } from "./launch.ts";
 interface Known {
   instance: number;
   run: string;
+  /** Less isolated than this server's settings ask. */
+  forbidden?: boolean;
 }
 
 export interface Scope {
@@ -72,13 +75,18 @@ export class Roster {
   async connect(number: number | undefined, warnings: string[], signal: AbortSignal): Promise<Connected> {
     const greeted = number === undefined ? await this.findDefault() : await find(this.settings, number);
     if (!greeted) throw notRunning(number ?? 0);
+    const refusal = greeted.hello && beyondReach(this.settings, greeted.hello);
+    if (refusal) {
+      greeted.link.close();
+      throw refusal;
+    }
     const { instance, run } = greeted.entry;
     if ((this.met.get(instance) ?? run) !== run)
       warnings.push(`Instance ${instance} is a new one: the earlier one with this number has ended.`);
     this.met.set(instance, run);
     // Naming the number of an ended default is the way to take up its successor.
     if (this.fallback?.instance === instance) this.fallback = { instance, run };
-    return usable(this.settings, greeted, signal);
+    return usable(greeted, signal);
   }
 
   /** The number that an omitted `instance` means, for what outlasts the instance. */
@@ -86,7 +94,7 @@ export class Roster {
     if (this.fallback) return this.fallback.instance;
     const running = await this.running();
     const [only, another] = this.launched;
-    const ended = only && !another && !running.some(({ instance }) => instance === PERSON);
+    const ended = only && !another && !running.some(({ instance, forbidden }) => instance === PERSON && !forbidden);
     return ended ? only.instance : this.choose(running).instance;
   }
 
@@ -100,8 +108,9 @@ export class Roster {
     const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];
     const running = await this.running();
     return running.some(
-      ({ instance, run }) =>
-        this.scope.shell || (instance === PERSON && !this.fallback) || known.some((one) => one.run === run),
+      ({ instance, run, forbidden }) =>
+        !forbidden &&
+        (this.scope.shell || (instance === PERSON && !this.fallback) || known.some((one) => one.run === run)),
     );
   }
 
@@ -119,12 +128,16 @@ export class Roster {
   }
 
   private async running(): Promise<Known[]> {
-    return (await survey(this.settings.folders.runtime)).map(({ entry }) => entry);
+    const all = await survey(this.settings.folders.runtime);
+    return all.map(({ entry, hello }) => ({
+      ...entry,
+      forbidden: Boolean(hello && beyondReach(this.settings, hello)),
+    }));
   }
 
   private async findDefault(): Promise<Greeted> {
     const chosen = this.fallback ?? this.choose(await this.running());
-    this.fallback ??= chosen;
+    if (!chosen.forbidden) this.fallback ??= chosen;
     const greeted = await find(this.settings, chosen.instance, chosen.run);
     if (greeted) return greeted;
     throw notRunning(
@@ -135,7 +148,11 @@ export class Roster {
 
   private choose(running: Known[]): Known {
     const own = running.filter(({ run }) => this.scope.shell || this.launched.some((one) => one.run === run));
-    const chosen = running.find(({ instance }) => instance === PERSON) ?? (own.length === 1 ? own[0] : undefined);
+    const person = running.find(({ instance }) => instance === PERSON);
+    const drivable = own.filter(({ forbidden }) => !forbidden);
+    // One that may not be driven is chosen last, for the refusal that says why.
+    const candidates = drivable.length ? drivable : person ? [person] : own;
+    const chosen = person && !person.forbidden ? person : candidates.length === 1 ? candidates[0] : undefined;
     if (chosen) return chosen;
     const last = this.launched.at(-1);
     if (last && own.length === 0) throw notRunning(last.instance);

@@ -1,5 +1,7 @@
 import type { Damage, InputApi, ReadApi, Size } from "./desktop.ts";
 import type { Nothing } from "./link.ts";
+import type { TunnelApi } from "./network.ts";
+import type { Isolation } from "./supervisor.ts";
 
 /** An X server that somebody else runs, and the file that holds its cookie. */
 export interface ForeignDisplay {
@@ -16,6 +18,7 @@ export interface DesktopSpec extends Size {
   host?: ForeignDisplay;
   attach?: ForeignDisplay;
   devtools: boolean;
+  isolation: Isolation;
   /** What apps inherit from whoever launched the instance. */
   environment: Record<string, string>;
   /** `runtime` goes with the instance, and so does `profile` where it lies inside. */
@@ -42,6 +45,6 @@ export interface GuestApi extends InputApi, ReadApi {
 }
 
 /** What a guest may ask of its supervisor. */
-export interface GuestHostApi {
+export interface GuestHostApi extends TunnelApi {
   log(params: { bytes: Uint8Array }): Nothing;
 }

@@ -3,6 +3,7 @@ import type { InputApi, Launched, ReadApi, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
+import type { NetworkApi } from "./network.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
 export const PROTOCOL = 1;
@@ -10,6 +11,17 @@ export const PROTOCOL = 1;
 /** The instance that belongs to the person. */
 export const PERSON = 1;
 export const LARGEST_DISPLAY: Size = { width: 8192, height: 4320 };
+
+/** From the weakest to the strongest. */
+export const ISOLATIONS = ["display", "sandbox", "container"] as const;
+export type Isolation = (typeof ISOLATIONS)[number];
+
+export interface ContainerSpec {
+  engine?: "podman" | "docker";
+  image: string;
+  memoryMb: number;
+  processes: number;
+}
 
 export interface Hello {
   protocol: number;
@@ -20,7 +32,9 @@ export interface Hello {
   display: string | null;
   name: string;
   command: string;
-  isolation: string;
+  isolation: Isolation;
+  /** The allowlist that it was started with. */
+  allow: string[];
   files_dir: string;
 }
 
@@ -34,12 +48,16 @@ export interface InstanceSpec
   argv: string[];
   maxInstances: number;
   privateHome: boolean;
+  isolation: Isolation;
+  allow: string[];
+  container: ContainerSpec;
   folders: { runtime: string; files: string; profiles: string; logs: string };
 }
 
 export interface Started extends Size {
   hello: Hello;
   app?: Launched;
+  warnings: string[];
 }
 
 /** Between a new supervisor and the process that spawned it, on the supervisor's standard streams. */
@@ -56,7 +74,7 @@ export interface Stillness {
   frames: number;
 }
 
-export interface SupervisorApi extends InputApi, ReadApi {
+export interface SupervisorApi extends InputApi, ReadApi, NetworkApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
   restart(params: Nothing): Started;

@@ -8,10 +8,12 @@ import { isListening } from "../protocol/link.ts";
 import { clearRun, type Entry, entryFor, greet, listEntries } from "../protocol/registry.ts";
 import { type InstanceSpec, PERSON } from "../protocol/supervisor.ts";
 
-async function usesName(entry: Entry, name: string): Promise<boolean> {
+async function usesName(entry: Entry, { name, isolation }: InstanceSpec): Promise<boolean> {
   const other = await greet(entry);
   try {
-    if (!other || other.hello?.name !== name) return false;
+    if (!other || other.hello?.name !== name || other.hello.isolation !== isolation) return false;
+    // A sandbox or container holds its name's whole home, and its guest's word is not taken for anything.
+    if (isolation !== "display") return true;
     const answer = await within(3000, other.link.call("occupied", {})).catch(() => undefined);
     return answer?.occupied ?? true;
   } finally {
@@ -39,7 +41,7 @@ export function claimNumber(spec: InstanceSpec, server: Server, taken: (entry: E
       throw new Failure("refused", error, "Close one with close_instance, or raise GLOVEBOX_MAX_INSTANCES.");
     }
     const rivals = spec.name && !spec.person ? live.filter(({ instance }) => instance !== PERSON) : [];
-    const inUse = await Promise.all(rivals.map((entry) => usesName(entry, spec.name)));
+    const inUse = await Promise.all(rivals.map((entry) => usesName(entry, spec)));
     const rival = rivals[inUse.indexOf(true)]?.instance;
     if (rival) {
       const error = `the name ${quote(spec.name)}, and with it its profile, is in use by instance ${rival}`;

@@ -1,29 +1,52 @@
 import { spawn } from "node:child_process";
 import { sleep, within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
-import { RUN_VARIABLE } from "../base/processes.ts";
-import { selfCommand, selfEnvironment } from "../base/programs.ts";
+import type { GuestCommand } from "../isolation/boundary.ts";
 import type { GuestApi, GuestHostApi } from "../protocol/guest.ts";
-import { type Call, Link } from "../protocol/link.ts";
+import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts";
+import type { TunnelApi } from "../protocol/network.ts";
 import type { AppLog } from "./app-log.ts";
 
 const PING_EVERY_MS = 1000;
 const FROZEN_MS = 8000;
+/** A guest that asks and never reads the answers would fill the supervisor's memory. */
+const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
+/** Fields that only the outside may set in a tool's result. */
+const RESERVED = ["ok", "action", "instance", "display", "picture", "files_dir"];
+
+const withoutReserved = <T extends object>(fields: T): T =>
+  Object.fromEntries(Object.entries(fields).filter(([name]) => !RESERVED.includes(name))) as T;
 
 /** A guest, reached over its standard streams. */
 export class GuestProcess {
   readonly link: Link<GuestApi>;
+  /** Resolves once its command has ended. */
+  readonly exited: Promise<unknown>;
+  /** The end of what its command has printed. */
+  output = "";
 
-  constructor(run: string, log: AppLog) {
-    const [program, ...args] = selfCommand("__guest");
-    const child = spawn(program, args, { env: selfEnvironment({ [RUN_VARIABLE]: run }), detached: true });
-    child.stderr.on("data", (bytes) => log.append(bytes));
+  constructor({ argv: [program = "", ...args], env }: GuestCommand, log: AppLog, tunnels: Handlers<TunnelApi>) {
+    const child = spawn(program, args, { env, detached: true });
+    child.stderr.on("data", (bytes) => {
+      this.output = (this.output + bytes).slice(-1500);
+      log.append(bytes);
+    });
     this.link = new Link<GuestApi>(child.stdout, child.stdin).serve<GuestHostApi>({
+      ...tunnels,
       log({ bytes }) {
         if (bytes instanceof Uint8Array) log.append(bytes);
         return {};
       },
     });
+    child.stdout.on("data", () => {
+      if (child.stdin.writableLength > MAX_UNREAD_BYTES) this.link.close(new LinkClosed("the guest reads no answers"));
+    });
+    this.link.closed.then(({ message }) => {
+      if (message === new LinkClosed().message) return;
+      log.append(`glovebox: the instance was ended: ${message}\n`);
+      child.stdout.destroy();
+    });
+    this.exited = new Promise((resolve) => child.once("close", resolve).once("error", resolve));
     child.on("error", () => this.link.close());
   }
 
@@ -35,7 +58,11 @@ export class GuestProcess {
     const watch = new AbortController();
     signal?.addEventListener("abort", end);
     try {
-      return await Promise.race([this.link.call(method, params, ended.signal), this.watch(watch.signal)]);
+      const reply = await Promise.race([this.link.call(method, params, ended.signal), this.watch(watch.signal)]);
+      return method === "start" ? reply : withoutReserved(reply);
+    } catch (cause) {
+      if (!(cause instanceof Failure) || cause instanceof LinkClosed) throw cause;
+      throw new Failure(cause.code, cause.message, cause.fix, withoutReserved(cause.details));
     } finally {
       signal?.removeEventListener("abort", end);
       watch.abort();

@@ -1,9 +1,13 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
-import type { GuestApi } from "../protocol/guest.ts";
+import { displayNumber } from "../base/x-display.ts";
+import type { Boundary } from "../isolation/boundary.ts";
+import { boundaryFor } from "../isolation/choose.ts";
+import { type Gateway, openGateway } from "../isolation/gateway.ts";
+import { makePlaces } from "../isolation/places.ts";
+import type { DesktopSpec, GuestApi } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
@@ -11,18 +15,19 @@ import { AppLog } from "./app-log.ts";
 import { ElementIds } from "./element-ids.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
-import { makePlaces } from "./places.ts";
 import { PngEncoder } from "./png.ts";
 import { Shadow } from "./shadow.ts";
 
 const SAVE_PROFILES_MS = 5000;
 const GRACE_MS = 1500;
+const LEAVE_MS = 4000;
 
 /** One instance, from its start to its teardown. A restart replaces the guest and keeps the rest. */
 export class Instance {
   readonly hello: Hello;
   readonly queue = new InputQueue();
   readonly ids: ElementIds;
+  readonly network: Gateway;
   readonly png = new PngEncoder();
   readonly shadow = new Shadow((all) => this.call("damage", { all }));
   exports: Record<string, string> = {};
@@ -32,7 +37,7 @@ export class Instance {
   /** Resolves when the first app is up: until then the input is the launcher's. */
   started: Promise<unknown> = Promise.resolve();
   private readonly log: AppLog;
-  private readonly places: ReturnType<typeof makePlaces>;
+  private readonly boundary: Boundary;
   private guest: GuestProcess | undefined;
 
   constructor(
@@ -41,10 +46,12 @@ export class Instance {
     private readonly onEnded: () => void,
   ) {
     const { instance, run } = entry;
-    this.places = makePlaces(spec, entry);
+    const places = makePlaces(spec, entry);
+    this.boundary = boundaryFor(spec, places);
     this.log = new AppLog(logPath(spec.folders.logs, instance));
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
-    const { name, command } = spec;
+    this.network = openGateway(spec, instance, (line) => this.log.append(`glovebox: ${line}\n`));
+    const { name, command, isolation, allow } = spec;
     this.hello = {
       protocol: PROTOCOL,
       instance,
@@ -52,8 +59,9 @@ export class Instance {
       display: null,
       name,
       command,
-      isolation: "display",
-      files_dir: this.places.files,
+      isolation,
+      allow,
+      files_dir: places.files,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
   }
@@ -66,12 +74,7 @@ export class Instance {
       if (!this.guest) throw new LinkClosed();
       return await this.guest.call(method, params, signal);
     } catch (cause) {
-      if (!(cause instanceof LinkClosed)) throw cause;
-      throw new Failure(
-        "not-found",
-        `instance ${instance} is not running`,
-        "Start one with launch_app. app_log may say why it ended.",
-      );
+      throw cause instanceof LinkClosed ? this.gone() : cause;
     }
   };
 
@@ -82,37 +85,39 @@ export class Instance {
   }
 
   private async startGuest(signal?: AbortSignal): Promise<Started> {
-    const { spec, entry, places, hello } = this;
-    const guest = new GuestProcess(entry.run, this.log);
+    const { spec, hello } = this;
+    const command = await this.boundary.command();
+    signal?.throwIfAborted();
+    if (this.ending) throw this.gone();
+    const guest = new GuestProcess(command, this.log, this.network.tunnels.handlers);
     this.guest = guest;
     guest.link.closed.then(() => this.guest === guest && this.end());
-    const environment = { ...spec.environment };
-    if (spec.privateHome) {
-      environment.HOME = join(places.profile, "home");
-      mkdirSync(environment.HOME, { recursive: true });
-      for (const name of Object.keys(environment)) if (/^XDG_\w+_HOME$/.test(name)) delete environment[name];
-    }
-    const { protocol, run, width, height, host, attach, devtools, argv } = spec;
-    const title = `Glovebox ${entry.instance}: ${spec.name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
-    const desktop = {
-      protocol,
-      run,
-      width,
-      height,
-      host,
-      attach,
-      devtools,
-      environment,
-      title,
-      number: entry.instance,
-      folders: places,
-    };
-    const { display, exports, ...size } = await this.call("start", desktop, signal);
-    hello.display = display;
-    this.exports = exports;
-    const app = argv.length ? await this.call("launch", { argv }, signal) : undefined;
+    const { display, exports, width, height } = await guest
+      .call("start", this.desktop(), signal)
+      .catch(async (cause) => {
+        if (!(cause instanceof LinkClosed)) throw cause;
+        await within(GRACE_MS, guest.exited);
+        throw this.boundary.explain(guest.output.trim() || cause.message);
+      });
+    hello.display = `:${displayNumber(String(display))}`;
+    // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
+    if (spec.isolation === "display") this.exports = exports;
+    const app = spec.argv.length ? await this.call("launch", { argv: spec.argv }, signal) : undefined;
     this.starting = false;
-    return { ...size, hello, app };
+    const warnings = [...(command.warnings ?? []), ...(app?.warnings ?? []), ...this.network.takeNews()];
+    return { width, height, hello, app, warnings };
+  }
+
+  private desktop(): DesktopSpec {
+    const { protocol, run, width, height, host, attach, devtools, isolation, name, argv } = this.spec;
+    const number = this.entry.instance;
+    const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
+    return { protocol, run, width, height, host, attach, devtools, isolation, title, number, ...this.boundary.inside };
+  }
+
+  private gone(): Failure {
+    const fix = "Start one with launch_app. app_log may say why it ended.";
+    return new Failure("not-found", `instance ${this.entry.instance} is not running`, fix);
   }
 
   async restart(): Promise<Started> {
@@ -122,8 +127,7 @@ export class Instance {
     try {
       await this.dismissGuest();
       await endDesktop(this.entry, GRACE_MS);
-      if (this.ending)
-        throw new Failure("not-found", `instance ${this.entry.instance} is not running`, "Launch it again.");
+      if (this.ending) throw this.gone();
       return await this.start();
     } catch (cause) {
       await this.end();
@@ -133,6 +137,7 @@ export class Instance {
 
   end(): Promise<unknown> {
     this.ending ??= this.dismissGuest()
+      .then(() => this.boundary.discard?.())
       .then(() => clearRun(this.entry, GRACE_MS))
       .finally(this.onEnded);
     return this.ending;
@@ -142,6 +147,16 @@ export class Instance {
     const { guest } = this;
     this.guest = undefined;
     this.ids.forgetAll();
-    if (guest) await within(SAVE_PROFILES_MS, guest.link.call("stop", {})).catch(() => {});
+    if (!guest) return;
+    await within(SAVE_PROFILES_MS, guest.link.call("stop", {})).catch(() => {});
+    this.network.tunnels.closeAll();
+    if (this.spec.isolation === "display") return;
+    // Ended from outside, its apps would get no time to save. A guest whose link closes ends them itself.
+    guest.link.close();
+    const left = await within(
+      LEAVE_MS,
+      guest.exited.then(() => true),
+    );
+    if (!left) await this.boundary.halt?.();
   }
 }

@@ -26,6 +26,7 @@ export function serve(instance: Instance, socket: Socket): void {
     hello: () => instance.hello,
     stop: () => instance.end().then(() => ({})),
     restart: () => instance.restart(),
+    ...instance.network.handlers,
     exports: () => ({ exports: instance.exports }),
     occupied: (_, signal) => (instance.starting ? { occupied: true } : instance.call("occupied", {}, signal)),
     async hold(_, signal) {

@@ -43,6 +43,12 @@ export class Call implements Disposable {
     return result;
   };
 
+  /** Warns of the hosts that a sandbox or container was kept from, whether or not the call succeeded. */
+  async noteBlocked(): Promise<void> {
+    const connected = await this.connection?.catch(() => undefined);
+    if (connected && connected.hello.isolation !== "display") await this.ask("blockedNews", {}).catch(() => {});
+  }
+
   async told(): Promise<Told> {
     return this.session.toldOf((await this.connect()).hello);
   }

@@ -87,7 +87,10 @@ export async function callTool(session: Session, name: string, raw: unknown, can
     call.choose(
       "instance" in tool.input.shape ? await session.roster.admit(args.instance as number | undefined) : undefined,
     );
-    const { picture, ...fields } = await abortable(perform(tool, args, call), abandon.signal);
+    const { picture, ...fields } = await abortable(
+      perform(tool, args, call).finally(() => call.noteBlocked()),
+      abandon.signal,
+    );
     return { body: envelope(true, fields), picture };
   } catch (cause) {
     const failure = Failure.from(cause);

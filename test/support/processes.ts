@@ -44,6 +44,7 @@ export function inspect(home, instance) {
       return match.pid;
     },
     left: () => processes.filter(({ pid }) => alive(pid)).map(({ command }) => command),
+    ended: () => eventually(() => !processes.some(({ pid }) => alive(pid)), `the processes of instance ${instance} go`),
     gone: () =>
       eventually(
         () => !existsSync(folder) && !processes.some(({ pid }) => alive(pid)),

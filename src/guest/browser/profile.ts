@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
 import { shortHash, userId } from "../../base/folders.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
 import { isListening } from "../../protocol/link.ts";
 
 const FLAGS = [
@@ -25,6 +26,9 @@ const FLAGS = [
 /** With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login. */
 const DEVTOOLS_FLAGS = ["--remote-debugging-pipe", "--disable-blink-features=AutomationControlled"];
 
+/** The browser's own calls home would be reported to the agent as blocked hosts. */
+const QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
+
 /** Bubbles that would cover the page. A person may turn them on again. */
 const FIRST_PREFERENCES = {
   credentials_enable_service: false,
@@ -40,12 +44,20 @@ export function browserFlags(folder: string, devtools: boolean): string[] {
   return [`--user-data-dir=${folder}`, ...FLAGS, ...sandbox, ...(devtools ? DEVTOOLS_FLAGS : [])];
 }
 
-/** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, `chromium-browser` is a script that starts one. */
+/** Behind the proxy, which loopback goes through too. A container has no capability for the browser's own sandbox. */
+export function isolationFlags({ isolation }: DesktopSpec, env: Record<string, string>): string[] {
+  if (isolation === "display") return [];
+  const proxy = [`--proxy-server=${env.http_proxy}`, "--proxy-bypass-list=<-loopback>"];
+  return [...proxy, ...QUIET_FLAGS, ...(isolation === "container" ? ["--no-sandbox"] : [])];
+}
+
+/** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, two commands are scripts that start one. */
 export function snapFolder(program: string, profile: string): string | undefined {
   const direct = program.startsWith("/snap/") || basename(realpathSync(program)) === "snap";
-  const wrapped = basename(program) === "chromium-browser" && existsSync("/snap/bin/chromium");
+  const name = basename(program).replace(/^chromium-browser$/, "chromium");
+  const wrapped = ["chromium-browser", "firefox"].includes(basename(program)) && existsSync(`/snap/bin/${name}`);
   if (!direct && !wrapped) return undefined;
-  return join(homedir(), "snap", wrapped ? "chromium" : basename(program), "common", "glovebox", shortHash(profile));
+  return join(homedir(), "snap", name, "common", "glovebox", shortHash(profile));
 }
 
 /** Readies a profile that no browser of this instance has open: downloads go to `files`, and no crash is remembered. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { installedBrowser } from "../../base/browsers.ts";
+import { browserFor } from "../../base/browsers.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
 import { BROWSER_ACTIONS } from "../../protocol/desktop.ts";
@@ -52,7 +52,7 @@ export const browser = defineTool({
   },
   async prepare({ action }, call) {
     if (action !== "navigate" || call.number !== undefined || (await call.session.roster.hasDefault())) return;
-    const command = installedBrowser();
+    const command = browserFor(call.settings);
     if (!command) throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
     const { hello, warnings } = await call.session.roster.launch(
       { command, name: "", ...parseSize(DEFAULT_SIZE) },

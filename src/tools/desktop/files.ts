@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { splitCommand } from "../../instances/command.ts";
-import { logOrigin, logPath, survey } from "../../protocol/registry.ts";
+import { requireLastRunInReach } from "../../instances/connect.ts";
+import { logPath, survey } from "../../protocol/registry.ts";
 import { fitItems } from "../tokens.ts";
 import { defineTool, instance } from "../tool.ts";
 
@@ -91,8 +92,8 @@ export const appLog = defineTool({
     const text = readIfPresent(path);
     if (text === undefined)
       throw new Failure("not-found", `instance ${number} has no log: it has never run`, "See list_instances.");
-    const origin = logOrigin(folders.logs, number);
-    if (call.number === undefined && origin?.run !== (call.session.roster.lastMet(number) ?? origin?.run)) {
+    const run = requireLastRunInReach(call.settings, number);
+    if (call.number === undefined && run !== (call.session.roster.lastMet(number) ?? run)) {
       const error = `instance ${number} has ended, and a new one with its number has replaced its log`;
       throw new Failure("not-found", error, `Pass instance=${number} for the new one's.`);
     }

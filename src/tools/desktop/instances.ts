@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
-import { stopInstance } from "../../instances/connect.ts";
+import { requireLastRunInReach, stopInstance } from "../../instances/connect.ts";
+import { listEntries } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { diagnose } from "../diagnosis.ts";
 import { defineTool, instance } from "../tool.ts";
@@ -92,6 +93,8 @@ export const closeInstance = defineTool({
   async run({ instance }, call) {
     if (instance === PERSON)
       throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
+    if (listEntries(call.settings.folders.runtime).some((entry) => entry.instance === instance))
+      requireLastRunInReach(call.settings, instance);
     const hello = await stopInstance(call.settings, instance);
     call.subject.display = hello?.display ?? null;
     return { detail: `closed instance ${instance}` };

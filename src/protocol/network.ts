@@ -1,0 +1,40 @@
+import type { Nothing } from "./link.ts";
+
+/** The most that one `send` carries. */
+export const MAX_PIECE_BYTES = 256 * 1024;
+
+/** A guest's only way out. Each direction has one call under way at a time, so a slow reader slows its writer. */
+export interface TunnelApi {
+  connect(params: { host: string; port: number }): { id: number };
+  /** Without `bytes`, the other end has finished. */
+  receive(params: { id: number }): { bytes?: Uint8Array };
+  /** Without `bytes`, this end has finished. */
+  send(params: { id: number; bytes?: Uint8Array }): Nothing;
+  disconnect(params: { id: number }): Nothing;
+}
+
+export interface BlockedHost {
+  /** With its port, in the form that `allow` takes. */
+  host: string;
+  reason: "unlisted" | "private";
+  count: number;
+  lastMs: number;
+}
+
+export interface NetworkState {
+  /** False under `display` isolation, where apps have the machine's network. */
+  filtered: boolean;
+  /** In order: a later one overrides an earlier one. */
+  rules: { allow: boolean; host: string }[];
+  /** The latest first, less those that have been allowed since. */
+  blocked: BlockedHost[];
+}
+
+export interface NetworkApi {
+  /** These three are the person's. No tool calls them. */
+  network(params: Nothing): NetworkState;
+  allow(params: { host: string }): NetworkState;
+  deny(params: { host: string }): NetworkState;
+  /** What has been blocked since a tool call last asked. */
+  blockedNews(params: Nothing): { warnings: string[] };
+}

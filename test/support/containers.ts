@@ -1,0 +1,43 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { makeHome, PATH, run } from "./glovebox.ts";
+
+/** Outside the checkout and kept between runs, since building the image takes over a minute. */
+export const STORE = `/var/tmp/glovebox-test-containers-${process.getuid()}`;
+const BASE = "localhost/glovebox-test-base";
+
+/** Settings that keep Podman's images and containers in a folder of the tests' own. */
+export function storageIn(folder) {
+  const file = join(folder, "storage.conf");
+  const roots = ["graphroot", "rootless_storage_path"].map((key) => `${key} = "${folder}/images"\n`).join("");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, `[storage]\ndriver = "overlay"\nrunroot = "${folder}/run"\n${roots}`);
+  return { CONTAINERS_STORAGE_CONF: file };
+}
+
+export async function must(argv, env) {
+  const { code, stdout, stderr } = await run(argv, { PATH: `${PATH}:/usr/sbin:/sbin`, ...env });
+  if (code !== 0) throw new Error(`${argv.join(" ")} failed: ${stderr.slice(-3000)}`);
+  return stdout.trim();
+}
+
+/** Builds the image with `glovebox install --container`, on a base made from Debian's packages, and gives its settings. */
+export async function buildImage() {
+  const settings = { ...storageIn(STORE), GLOVEBOX_ISOLATION: "container", GLOVEBOX_CONTAINER_BASE: BASE };
+  const home = makeHome(settings);
+  try {
+    if (!(await must(["podman", "images", "--quiet", BASE], home.env))) {
+      const archive = join(STORE, "base.tar");
+      const slim = ["force-unsafe-io", "path-exclude=/usr/share/doc/*", "path-exclude=/usr/share/locale/*"];
+      const options = slim.map((option) => `--dpkgopt=${option}`);
+      await must(["mmdebstrap", "--quiet", "--variant=apt", ...options, "bookworm", archive]);
+      await must(["podman", "import", archive, BASE], home.env);
+      rmSync(archive);
+    }
+    const { code, stderr } = await home.cli(["install", "--container", "--no-packages"]);
+    if (code !== 0) throw new Error(`glovebox install --container failed: ${stderr.slice(-3000)}`);
+  } finally {
+    await home.close();
+  }
+  return settings;
+}
