@@ -12,7 +12,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseJsonc } from "../src/base/jsonc.ts";
 import { homeWithoutHost } from "./support/front-end.ts";
 import { BINARY, ROOT, run } from "./support/glovebox.ts";
@@ -88,8 +88,15 @@ describe("install --client", () => {
 
   test("makes each client's file where there is none, with the flags as variables", async () => {
     const { install, read } = person();
-    await install("--client", "Claude Code,claude-desktop,cursor,VS-Code,gemini-cli,codex", "--max-instances", "2");
-    const entry = { command, args: [], env: { GLOVEBOX_MAX_INSTANCES: "2" } };
+    await install(
+      "--client",
+      "Claude Code,claude-desktop,cursor,VS-Code,gemini-cli,codex",
+      "--max-instances",
+      "2",
+      "--models",
+      "m",
+    );
+    const entry = { command, args: [], env: { GLOVEBOX_MAX_INSTANCES: "2", GLOVEBOX_MODELS: resolve("m") } };
     for (const [, file, key] of JSON_CLIENTS) expect(JSON.parse(read(file))[key].glovebox).toMatchObject(entry);
     expect(Bun.TOML.parse(read(".codex/config.toml")).mcp_servers.glovebox).toEqual(entry);
   });
@@ -160,6 +167,7 @@ describe("check", () => {
   test("fails one that cannot work", async () => {
     expect(await check({ GLOVEBOX_TESS_LANG: "xyz", GLOVEBOX_VISION: "basic" })).toEqual([5, false, "error vision"]);
     expect(await check({ GLOVEBOX_HEADLESS: "0" })).toEqual([5, false, "error display"]);
+    expect(await check({ GLOVEBOX_ROOT: join(home.folder, "missing") })).toEqual([5, false, "error data"]);
     expect(await check({ GLOVEBOX_TOOLS: "nothing" })).toEqual([5, false, "error tools"]);
   });
 });

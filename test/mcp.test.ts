@@ -84,6 +84,8 @@ describe("the tool list", () => {
   test("is narrowed by --tools, and a batch cannot widen it", async () => {
     const narrow = await home.serve({ GLOVEBOX_TOOLS: "Wait-Ms, batch" });
     expect(await names(narrow)).toEqual(["wait_ms", "batch"]);
+    expect(server.client.getInstructions()).toContain("parse_screen");
+    expect(narrow.client.getInstructions()).not.toContain("parse_screen");
     expect((await narrow.fails("screenshot")).code).toBe("usage");
     const steps = [{ tool: "type_text", args: { text: "x" } }];
     expect(await narrow.fails("batch", { steps, instance: app.instance })).toMatchObject({

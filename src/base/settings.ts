@@ -7,11 +7,14 @@ import { nearMiss } from "./near-miss.ts";
 interface Kind<T> {
   expected: string;
   isSwitch?: boolean;
+  isPath?: boolean;
   options?: string[];
   read(text: string): T | undefined;
 }
 
 const text: Kind<string> = { expected: "text", read: (value) => value };
+
+const pathname: Kind<string> = { ...text, expected: "a path", isPath: true };
 
 export const readSwitch = (value: string): boolean | undefined =>
   /^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : undefined;
@@ -57,7 +60,7 @@ const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallbac
 
 /** Each is a flag (`--max-instances`), a variable (`GLOVEBOX_MAX_INSTANCES`) and a key in `config.json`. */
 export const SETTINGS = {
-  home: setting(text, undefined, "Keep all state under this folder"),
+  home: setting(pathname, undefined, "Keep all state under this folder"),
   vision: setting(choice("auto", "none", "basic", "local"), "auto", "How pixels are read"),
   host_display: setting(
     matching(/^[\w.-]*:\d{1,5}(\.\d+)?$/, "an X display such as :0"),
@@ -70,12 +73,12 @@ export const SETTINGS = {
   tess_lang: setting(matching(/^\w+(\+\w+)*$/, "languages such as deu+eng"), undefined, "OCR languages"),
   ocr_scale: setting(range(1, 4, false), 2, "How much text is enlarged for OCR"),
   vision_service: setting(toggle, true, "Read pixels in the shared vision service"),
-  vision_socket: setting(text, undefined, "The vision service's socket"),
+  vision_socket: setting(pathname, undefined, "The vision service's socket"),
   vision_idle_min: setting(range(0.01, 10080, false), 15, "Idle minutes after which the vision service exits"),
   vision_device: setting(choice("cpu", "auto", "cuda", "webgpu"), "cpu", "Where the local vision models run"),
   vision_icons: setting(choice("shapes", "omniparser"), "shapes", "What finds icons in local vision"),
   vision_caption_ms: setting(range(0, 30000, true), 0, "How long a parse may spend on naming icons in local vision"),
-  models: setting(text, undefined, "The folder that holds the local vision models"),
+  models: setting(pathname, undefined, "The folder that holds the local vision models"),
   isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
   allow: setting(hosts, undefined, "The hosts that a sandbox or container may reach"),
   container_engine: setting(choice("podman", "docker"), undefined, "What runs containers; else the first installed"),
@@ -89,14 +92,14 @@ export const SETTINGS = {
   ),
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
-  root: setting(text, undefined, "The folder of the data toolset"),
+  root: setting(pathname, undefined, "The folder of the data toolset"),
   max_output_bytes: setting(range(1, 1e12, true), 256_000, "The largest result of a data tool"),
   max_search_file_bytes: setting(range(1, 1e12, true), 1_048_576, "The largest file that a data tool reads"),
   search_budget: setting(range(-1e9, 1e9, true), 100, "How many searches a data server answers; 0 or less is no limit"),
   min_cell: setting(range(0, 1e9, true), 5, "Data tools hide counts of matches and rows below this"),
   min_file_rows: setting(range(0, 1e9, true), 0, "Data tools refuse files with fewer rows or lines"),
   redact_filenames: setting(toggle, false, "Have glovebox_list show hashes in place of names"),
-  audit_log: setting(text, undefined, "A file to which each call of a data tool is added"),
+  audit_log: setting(pathname, undefined, "A file to which each call of a data tool is added"),
   tools: setting(list, undefined, "The toolsets and tools to offer"),
 };
 

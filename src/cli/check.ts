@@ -3,6 +3,7 @@ import { NEEDS } from "../base/needs.ts";
 import type { Settings } from "../base/settings.ts";
 import { Roster } from "../instances/roster.ts";
 import { chooseTools } from "../tools/catalog.ts";
+import { isDataTool } from "../tools/data.ts";
 import { diagnose } from "../tools/diagnosis.ts";
 import { chooseMode } from "../vision/status.ts";
 import { describeIsolation } from "./check-isolation.ts";
@@ -60,12 +61,20 @@ function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
     });
 }
 
+async function describeData(settings: Settings): Promise<string> {
+  const [failure] = (await (await import("../sealed/doctor.ts")).examine(settings, () => {})).failures;
+  if (failure) throw failure;
+  return "the root can be read";
+}
+
 async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Finding[]> {
   const tools = await attempt("tools", () => `${chooseTools(settings).length} offered`);
+  const offered = tools.level === "ok" ? chooseTools(settings) : [];
+  const data = offered.some(isDataTool) ? [await attempt("data", () => describeData(settings))] : [];
   // The data toolset runs no display, so nothing that a display needs can keep it from working.
-  if (tools.level === "ok" && chooseTools(settings).every(({ name }) => name.startsWith("glovebox_"))) return [tools];
+  if (data.length && offered.every(isDataTool)) return [tools, ...data];
   const isolation = await attempt("isolation", () => describeIsolation(settings));
-  return [tools, isolation, display(settings, diagnosis), vision(settings), ...needs(settings, diagnosis)];
+  return [tools, ...data, isolation, display(settings, diagnosis), vision(settings), ...needs(settings, diagnosis)];
 }
 
 export const check = defineCommand({

@@ -1,9 +1,10 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type ArgsDef, parseArgs } from "citty";
 import { createConsola, type LogType } from "consola/core";
 import { Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
+import { expandHome } from "../base/folders.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import {
   flagOf,
@@ -90,10 +91,15 @@ export function requireWritable(path: string): string {
   }
 }
 
-/** The variables that give another glovebox process the same flags, and the same home from any folder. */
-export function variablesFor(flags: Flags, { home, folders }: Settings): Record<string, string> {
-  const given = { ...flags, ...(home && { home: folders.config }) };
-  return Object.fromEntries(Object.entries(given).map(([name, value]) => [variableOf(name), value]));
+/** The variables that give another glovebox process the same flags and home, from any working folder. */
+export function variablesFor(flags: Flags, { home }: Settings): Record<string, string> {
+  const given = Object.entries({ ...flags, ...(home && { home }) }) as [SettingName, string][];
+  return Object.fromEntries(
+    given.map(([name, value]) => [
+      variableOf(name),
+      value && SETTINGS[name].kind.isPath ? resolve(expandHome(value)) : value,
+    ]),
+  );
 }
 
 /**

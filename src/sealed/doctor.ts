@@ -46,7 +46,7 @@ export function configOf(settings: Settings) {
 }
 
 /** `chooseTools` throws where a server with these settings would not start. */
-export async function examine(settings: Settings, chooseTools: () => unknown): Promise<{ ok: boolean; text: string }> {
+export async function examine(settings: Settings, chooseTools: () => unknown) {
   const root = rootPath(settings);
   const checks: [what: string, run: () => unknown, fix?: string][] = [
     [
@@ -67,16 +67,18 @@ export async function examine(settings: Settings, chooseTools: () => unknown): P
     ],
   ];
   const lines = [`glovebox ${VERSION}, data toolset`, ""];
-  let ok = true;
+  const failures: Failure[] = [];
   for (const [what, run, fix] of checks) {
     try {
       await run();
       lines.push(`[OK]   ${what}`);
     } catch (cause) {
-      ok = false;
-      lines.push(`[FAIL] ${what}`, `       ${fix ?? Failure.from(cause).fix}`);
+      const failure = new Failure("backend", `this check failed: ${what}`, fix ?? Failure.from(cause).fix);
+      failures.push(failure);
+      lines.push(`[FAIL] ${what}`, `       ${failure.fix}`);
     }
   }
+  const ok = failures.length === 0;
   const limits = Object.entries(limitsOf(settings)).map(([name, value]) => `${name.padEnd(22)} ${value ?? "off"}`);
-  return { ok, text: [...lines, "", ...limits, "", `Doctor: ${ok ? "OK" : "FAIL"}`].join("\n") };
+  return { ok, failures, text: [...lines, "", ...limits, "", `Doctor: ${ok ? "OK" : "FAIL"}`].join("\n") };
 }
