@@ -14,15 +14,21 @@ PACKAGES=(
   # Independent witnesses, and what the tests run.
   xdotool xclip scrot x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
   # Apps that hand over to a running copy, and container engines.
-  firefox-esr libreoffice-writer podman runc uidmap mmdebstrap openssl
+  libreoffice-writer podman runc uidmap mmdebstrap openssl
 )
 
 browser_runs() { PATH=$ROOT/test/support/bin:/usr/local/bin:/usr/bin:/bin chromium --version >/dev/null 2>&1; }
 
-need_browser() {
-  browser_runs && return
+# Ubuntu has its browsers only as snaps.
+install_if_offered() {
   apt_update
-  if LC_ALL=C apt-cache policy chromium | grep 'Candidate: [0-9]' >/dev/null; then apt_install chromium; fi
+  if LC_ALL=C apt-cache policy "$1" | grep 'Candidate: [0-9]' >/dev/null; then apt_install "$1"; fi
+}
+
+need_browsers() {
+  has firefox-esr || install_if_offered firefox-esr
+  has firefox-esr || say "apt does not offer firefox-esr, so its one test will fail. Mozilla's apt repository has it."
+  browser_runs || install_if_offered chromium
   browser_runs || die "the tests need Chromium or Google Chrome from a .deb. Ubuntu's Chromium is a snap, which runs in
 no container and cannot use the tests' folders in /tmp. Install Google Chrome's .deb, then run this again." 3
 }
@@ -30,7 +36,7 @@ no container and cannot use the tests' folders in /tmp. Install Google Chrome's 
 has apt-get || die "this script installs with apt. Elsewhere, install the like of ${PACKAGES[*]}, then run: bun install && bun run build && bun test --timeout 120000" 3
 apt_install "${PACKAGES[@]}"
 has docker || apt_install docker.io
-need_browser
+need_browsers
 build
 
 passed=0 failed=0

@@ -13,6 +13,7 @@ import { startClient } from "../mcp/client.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import { defineCommand, log, requireWritable, variablesFor } from "./command.ts";
 import page from "./demo-page.html" with { type: "text" };
+import { installAdvice } from "./packages.ts";
 
 const SAMPLE = {
   name: "Nadja Kovačič, Ñuñoa Ελένη",
@@ -49,7 +50,7 @@ export const demo = defineCommand({
   async run({ out }, settings, flags) {
     const picture = requireWritable(resolve(out));
     const browser = browserFor(settings);
-    if (!browser) throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
+    if (!browser) throw new Failure("not-found", "no browser is installed", installAdvice(["browser"]));
     using site = await servePage();
     const own = {
       GLOVEBOX_TOOLS: "desktop",
