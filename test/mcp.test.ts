@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { homeWithoutHost, INITIALIZE, RECORDER, startRaw, typedInto } from "./support/front-end.ts";
-import { BINARY } from "./support/glovebox.ts";
+import { BINARY, ROOT } from "./support/glovebox.ts";
 
 const home = homeWithoutHost();
 let server;
@@ -156,6 +156,15 @@ describe("resources", () => {
     expect([String(png.subarray(1, 4)), png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual(["PNG", 800, 600]);
     const { text } = await read(server, "computer://screen/accessibility.json");
     expect(JSON.parse(text)).toMatchObject({ instance: app.instance, screen: [800, 600], elements: expect.any(Array) });
+  });
+
+  test("include the agent guide", async () => {
+    expect((await read(server, "computer://guide/AGENTS.md")).text).toBe(await Bun.file(`${ROOT}/AGENTS.md`).text());
+  });
+
+  test("show the screen to a server with only the computer toolset", async () => {
+    const computer = await home.serve({ GLOVEBOX_TOOLS: "computer" }, [BINARY, "--instance", `${app.instance}`]);
+    expect((await read(computer, "computer://screen/current.png")).blob).toStartWith("iVBOR");
   });
 
   test("say why they cannot be read", async () => {

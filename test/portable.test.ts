@@ -35,7 +35,7 @@ async function bareMachine() {
   for (const name of ["glovebox", "chromium"]) chmodSync(join(folder, "bin", name), 0o755);
   const script = 'ip link set lo up && mount -t tmpfs none "$1" && mount --bind "$0" /tmp && echo && read -r';
   const namespaces = [
-    ...(isRoot ? [] : ["--map-root-user"]),
+    ...(isRoot ? [] : ["--map-current-user", "--keep-caps"]),
     "--net",
     "--mount",
     "--pid",

@@ -6,7 +6,9 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import guideText from "../../AGENTS.md" with { type: "text" };
 import { Failure, type FailureFields, quote } from "../base/errors.ts";
+import { isDataTool } from "../tools/data.ts";
 import { callTool } from "../tools/pipeline.ts";
 import { toJson } from "../tools/schema.ts";
 import type { Session } from "../tools/session.ts";
@@ -38,6 +40,14 @@ const elements: Resource = {
     toJson((await ask(session, "parse_screen", { source: "a11y", image: false }, signal)).body),
 };
 
+const guide: Resource = {
+  uri: "computer://guide/AGENTS.md",
+  name: "guide",
+  description: "How to drive glovebox well: observe, act, verify, and when to stop",
+  mimeType: "text/markdown",
+  read: async () => guideText,
+};
+
 function resourcesOf({ tools }: Session): Resource[] {
   const offers = (name: string) => tools.some((tool) => tool.name === name);
   const shown = offers("screenshot")
@@ -48,6 +58,7 @@ function resourcesOf({ tools }: Session): Resource[] {
   return [
     ...shown,
     ...(offers("parse_screen") ? [elements] : []),
+    ...(tools.every(isDataTool) ? [] : [guide]),
     ...new Set(tools.flatMap((tool) => tool.resources ?? [])),
   ];
 }
