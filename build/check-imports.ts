@@ -8,7 +8,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "main.ts": ["cli", "supervisor", "guest", "sealed"],
   cli: ["mcp", "viewer", "tools", "isolation", ...BELOW_TOOLS],
   mcp: ["tools", "viewer"],
-  tools: ["viewer", ...BELOW_TOOLS],
+  tools: ["viewer", "isolation", ...BELOW_TOOLS],
   viewer: ["instances"],
   instances: ["isolation"],
   grounding: [],

@@ -1,5 +1,7 @@
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
+import { realPath, visibleInside } from "../isolation/visible.ts";
+import { rootPath } from "../sealed/root.ts";
 import { isDataTool } from "./data.ts";
 import type { Tool } from "./tool.ts";
 
@@ -7,9 +9,22 @@ import type { Tool } from "./tool.ts";
 export function requireSealed(tools: Tool[], settings: Settings): void {
   const other = tools.find((tool) => !isDataTool(tool));
   if (!other || (settings.root === undefined && !tools.some(isDataTool))) return;
-  throw new Failure(
-    "refused",
-    `${other.name} cannot be offered beside the data toolset's root, since an instance could open the files there`,
-    "Use `--tools data` alone, or unset GLOVEBOX_ROOT and leave `data` out.",
-  );
+  const root = rootPath(settings);
+  const refusal = (why: string, fix: string) =>
+    new Failure(
+      "refused",
+      `${other.name} cannot be offered beside the data in ${root}: ${why}`,
+      `Use \`--tools data\` alone, or ${fix}.`,
+    );
+  if (settings.isolation === "display") {
+    throw refusal("apps run as you, and could open those files", "set GLOVEBOX_ISOLATION to sandbox or container");
+  }
+  if (visibleInside(settings, root)) {
+    throw refusal(
+      `a ${settings.isolation} can see into that folder`,
+      "keep the data apart from the system's folders and from glovebox's own",
+    );
+  }
+  // A link in a folder that an instance can write to could be turned to any other folder.
+  if (realPath(root) !== root) throw refusal("that path has a link in it", `set GLOVEBOX_ROOT to ${realPath(root)}`);
 }

@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { makeRoot } from "../support/data.ts";
 
@@ -6,7 +7,7 @@ const data = makeRoot({ "a.txt": "private\n" });
 const ROOTED = { GLOVEBOX_ROOT: data.root };
 afterAll(data.close);
 
-test.each(["data,desktop", "desktop", "glovebox_list,launch_app", "data,batch"])(
+test.each(["data,desktop", "desktop", "glovebox_list,launch_app", "data,batch", "data,workspace"])(
   "--tools %s is refused where apps run as the person",
   async (tools) => {
     const { code, stdout, stderr } = await data.cli(["mcp", "--tools", tools], ROOTED);
@@ -17,6 +18,37 @@ test.each(["data,desktop", "desktop", "glovebox_list,launch_app", "data,batch"])
 
 test("a mix is refused with the default root too", async () => {
   expect((await data.cli(["mcp", "--tools", "desktop,data"])).code).toBe(4);
+});
+
+test.each(["sandbox", "container"])("a mix in a %s starts only with the root out of its sight", async (isolation) => {
+  const start = (root) =>
+    data.cli(["mcp", "--tools", "data,desktop,workspace"], { GLOVEBOX_ISOLATION: isolation, GLOVEBOX_ROOT: root });
+  const link = join(data.folder, `link-${isolation}`);
+  symlinkSync(data.root, link);
+  expect((await start(data.root)).code).toBe(0);
+  expect(await start(link)).toMatchObject({ code: 4, stderr: expect.stringContaining(data.root) });
+  for (const root of [data.folder, "/"]) {
+    expect(await start(root)).toMatchObject({ code: 4, stderr: expect.stringContaining("can see into") });
+  }
+  expect((await start("/opt/records")).code).toBe(isolation === "sandbox" ? 4 : 0);
+});
+
+test("beside a sandbox, the files can be counted and nothing else", async () => {
+  const mixed = { GLOVEBOX_ISOLATION: "sandbox", GLOVEBOX_TOOLS: "data,desktop,workspace" };
+  const server = await data.serve(mixed);
+  expect(server.client.getInstructions()).toMatch(/parse_screen.*glovebox_search/s);
+  const { files_dir } = await server.ok("launch_app", { command: "xterm", size: "400x300" });
+  const path = join(data.root, "a.txt");
+  expect((await server.search("a.txt", "[a-z]")).match_count).toBe(7);
+  expect(await server.ok("terminal_execute", { args: ["cat", path] })).toMatchObject({ exit_code: 1, stdout: "" });
+  symlinkSync(path, join(files_dir, "link.txt"));
+  for (const name of [path, "link.txt"]) {
+    expect((await server.fails("read_file", { path: name })).code).toBe("not-found");
+    expect((await server.fails("open_file", { filepath: name, app: "cat" })).code).toBe("not-found");
+  }
+  const steps = [{ tool: "glovebox_stat", args: { relative_path: "a.txt" } }];
+  expect((await server.fails("batch", { steps })).error).toContain("cannot be a step");
+  expect((await data.cli(["mcp"], { ...mixed, GLOVEBOX_ROOT: files_dir })).code).toBe(4);
 });
 
 test("single data tools can be chosen", async () => {
