@@ -48,6 +48,7 @@ check bun run lint
 check bun run types
 check bun run imports
 check bun run docs --check
+check bun run notices --check
 
 report=$(mktemp)
 trap 'rm -f "$report"' EXIT
