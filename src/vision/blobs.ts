@@ -20,6 +20,8 @@ const REACH = 6;
 const STRIDE = 3;
 /** A straight run this long is a border or a table's rule, and would join all that it touches. */
 const RULE_LENGTH = 56;
+/** More specks than this in a square of 32 pixels are a dither or noise, and grouping them would take seconds. */
+const MOST_SPECKS = 20;
 const INK = 1;
 const RULE = 2;
 const SEEN = 3;
@@ -83,6 +85,10 @@ export function findBlobs(plane: Plane): Blob[] {
   markRules(ink, width);
   const ruleThrough = (at: number, step: number) => ink[at - step] === RULE && ink[at + step] === RULE;
   const blobs: Blob[] = [];
+  const specks = new Uint16Array(((width >> 5) + 1) * ((height >> 5) + 1));
+  const squareOf = ([x, y]: Box) => (y >> 5) * ((width >> 5) + 1) + (x >> 5);
+  const isSpeck = (box: Box) => box[2] < 5 && box[3] < 5;
+  const isNoise = (box: Box) => isSpeck(box) && (specks[squareOf(box)] as number) > MOST_SPECKS;
   for (let seed = ink.indexOf(INK); seed >= 0; seed = ink.indexOf(INK, seed)) {
     let [left, top, right, bottom, ruled, outer] = [width, height, 0, 0, 0, 0];
     let capsRule = false;
@@ -115,7 +121,8 @@ export function findBlobs(plane: Plane): Blob[] {
       else if (at < (top + 2) * width || at >= (bottom - 1) * width) outer++;
     }
     const box: Box = [left, top, right - left + 1, bottom - top + 1];
-    blobs.push({ box, pixels: members.length, ruled, capsRule, rim: outer / (2 * (box[2] + box[3])) });
+    if (isSpeck(box)) specks[squareOf(box)] = (specks[squareOf(box)] as number) + 1;
+    if (!isNoise(box)) blobs.push({ box, pixels: members.length, ruled, capsRule, rim: outer / (2 * (box[2] + box[3])) });
   }
-  return blobs;
+  return blobs.filter(({ box }) => !isNoise(box));
 }

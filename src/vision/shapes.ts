@@ -7,6 +7,8 @@ import type { Icon } from "./reading.ts";
 import { stripAt } from "./strip.ts";
 
 const [SMALLEST_ICON, LARGEST_ICON] = [7, 64];
+/** More than this are a pattern. */
+const MOST_SHAPES = 2000;
 /** The parts of one icon are at most this far apart. */
 const PART_GAP = 3;
 /** Geometry gives no probability. This leaves such icons in at the default `box_threshold`, and out above a half. */
@@ -139,5 +141,6 @@ export function findShapes(screen: Plane, marks: Box[], texts: Box[]): Icon[] {
       if (words.near(box).some((word) => shareInside(box, grown(word, 2)) > 0.5)) return false;
       return stripAt(screen, grown(box, 1)).flat;
     })
+    .slice(0, MOST_SHAPES)
     .map((box) => ({ box, confidence: SHAPE_CONFIDENCE }));
 }

@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { builtInLanguageFile } from "../../src/base/assets.ts";
 import { type Box, center, contains, shareInside } from "../../src/base/geometry.ts";
 import { BasicEngine } from "../../src/vision/basic.ts";
+import { findBlobs } from "../../src/vision/blobs.ts";
 import { PixelReader } from "../../src/vision/read.ts";
 import { chooseMode } from "../../src/vision/status.ts";
 import { drawn, LINES, labelsOf, never, rectangle, settingsOf, text } from "./frames.ts";
@@ -98,6 +99,11 @@ test("any pixels give boxes inside the frame", async () => {
     }),
     { seed: 7, numRuns: 80 },
   );
+});
+
+test("a dithered background leaves no marks to group", () => {
+  const data = Uint8Array.from({ length: 256 * 256 }, (_, at) => ((at % 256) % 3 || (at >> 8) % 3 ? 255 : 0));
+  expect(findBlobs({ width: 256, height: 256, data })).toEqual([]);
 });
 
 test("a cancelled read stops, and the next one works", async () => {
