@@ -5,7 +5,7 @@ import { chooseMode } from "../src/vision/status.ts";
 import { nativeTesseract } from "./vision/baseline.ts";
 import { captureScreens } from "./vision/capture.ts";
 import { missedIcons, scoreWords } from "./vision/score.ts";
-import { type Placed, pictureOf, type Screen } from "./vision/screens.ts";
+import { hasChange, type Placed, pictureOf, type Screen } from "./vision/screens.ts";
 import { cpuMsOf, megabytesOf, openShow } from "./vision/show.ts";
 
 interface Result {
@@ -110,19 +110,21 @@ function accuracyRows(name: string, all: Result[]): unknown[][] {
 }
 
 function timeRow(name: string, results: Result[], baseline: Result[]): unknown[] {
-  const ms = (key: "ms" | "cpuMs" | "changedMs") =>
-    median(results.map((result) => result[key] ?? result.ms)).toFixed(0);
-  const slower = results.map((result, index) => result.ms / baseline[index].ms);
-  const faster = results.map((result, index) => baseline[index].ms / (result.changedMs ?? result.ms));
+  const all = results.map((result, index) => ({
+    changedMs: result.ms,
+    cpuMs: result.ms,
+    ...result,
+    native: baseline[index].ms,
+  }));
+  // Some screens have nowhere to type.
+  const changed = all.filter(({ screen }) => hasChange(screen));
+  const slower = all.map(({ ms, native }) => ms / native);
+  const faster = changed.map(({ changedMs, native }) => native / changedMs);
+  const middle = (rows: typeof all, key: "ms" | "cpuMs" | "changedMs") =>
+    median(rows.map((row) => row[key])).toFixed(0);
   const ratio = (values: number[], worst: number) => `${median(values).toFixed(2)} (${worst.toFixed(2)})`;
-  return [
-    name,
-    ms("ms"),
-    ms("cpuMs"),
-    ratio(slower, Math.max(...slower)),
-    ms("changedMs"),
-    ratio(faster, Math.min(...faster)),
-  ];
+  const fresh = [middle(all, "ms"), middle(all, "cpuMs"), ratio(slower, Math.max(...slower))];
+  return [name, ...fresh, middle(changed, "changedMs"), ratio(faster, Math.min(...faster))];
 }
 
 export async function run(): Promise<void> {

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,6 +8,9 @@ import { captureNative } from "./native.ts";
 import { type Screen, SIZE, savedScreens } from "./screens.ts";
 import { captureWeb } from "./web.ts";
 
+/** What it needs beyond the tests' packages. */
+const PACKAGES = ["tesseract-ocr", "gir1.2-atspi-2.0"];
+
 /** No title bars, whose text is in no accessibility tree. */
 const OPENBOX = `<openbox_config xmlns="http://openbox.org/3.4/rc"><applications>
   <application class="*"><decor>no</decor><maximized>yes</maximized></application>
@@ -16,6 +19,9 @@ const OPENBOX = `<openbox_config xmlns="http://openbox.org/3.4/rc"><applications
 
 /** Captures the screens that are missing, on a display that glovebox has no part in, and returns all. */
 export async function captureScreens(): Promise<Screen[]> {
+  if (spawnSync("dpkg", ["--status", ...PACKAGES]).status) {
+    throw new Error(`Run ./test/run.sh once, then: apt install ${PACKAGES.join(" ")}`);
+  }
   using stack = new DisposableStack();
   const home = mkdtempSync(join(tmpdir(), "glovebox-screens-"));
   stack.defer(() => rmSync(home, { recursive: true, force: true }));

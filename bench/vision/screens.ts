@@ -31,6 +31,9 @@ export interface Screen extends Truth {
 export const pictureOf = (name: string, state: "new" | "changed" = "new"): string =>
   join(FOLDER, `${name}.${state}.png`);
 
+export const hasChange = ({ name }: Screen): boolean =>
+  !readFileSync(pictureOf(name)).equals(readFileSync(pictureOf(name, "changed")));
+
 export function isCaptured(name: string): boolean {
   mkdirSync(FOLDER, { recursive: true });
   return existsSync(join(FOLDER, `${name}.json`));

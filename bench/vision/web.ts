@@ -51,7 +51,7 @@ function installSites(): void {
   writeFileSync(join(SITES, "package.json"), "{}");
   execFileSync("bun", ["add", "--ignore-scripts", ...PACKAGES], { cwd: SITES });
   const render = ["--output", "wiki", "--render", "$:/core/save/all", "index.html", "text/plain"];
-  execFileSync("node", ["tiddlywiki/tiddlywiki.js", "tiddlywiki/editions/tw5.com", ...render], { cwd: MODULES });
+  execFileSync("bun", ["tiddlywiki/tiddlywiki.js", "tiddlywiki/editions/tw5.com", ...render], { cwd: MODULES });
 }
 
 async function serveFile(request: Request): Promise<Response> {

@@ -122,7 +122,8 @@ export function findBlobs(plane: Plane): Blob[] {
     }
     const box: Box = [left, top, right - left + 1, bottom - top + 1];
     if (isSpeck(box)) specks[squareOf(box)] = (specks[squareOf(box)] as number) + 1;
-    if (!isNoise(box)) blobs.push({ box, pixels: members.length, ruled, capsRule, rim: outer / (2 * (box[2] + box[3])) });
+    if (!isNoise(box))
+      blobs.push({ box, pixels: members.length, ruled, capsRule, rim: outer / (2 * (box[2] + box[3])) });
   }
   return blobs.filter(({ box }) => !isNoise(box));
 }
