@@ -29,6 +29,9 @@ export function processState(pid: number): ProcessState | undefined {
 export const liveProcesses = (): ProcessState[] =>
   readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processState(Number(name))) || []);
 
+export const membersOf = (session: number): number[] =>
+  liveProcesses().flatMap((one) => (one.session === session ? [one.pid] : []));
+
 export const environmentOf = (pid: number): string[] => (readIfPresent(`/proc/${pid}/environ`) ?? "").split("\0");
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {

@@ -127,7 +127,7 @@ export class Apps {
   }
 }
 
-function exitFailure([name = ""]: string[], child: Child, status: number | string): Failure {
+export function exitFailure([name = ""]: string[], child: Child, status: number | string): Failure {
   const how = typeof status === "string" ? `was ended by ${status}` : `exited with status ${status}`;
   const output = child.tail();
   return new Failure(

@@ -11,6 +11,7 @@ import { Journal } from "./journal.ts";
 import { startProxy } from "./proxy.ts";
 import { startSessionBus } from "./session-bus.ts";
 import { Staging } from "./staging.ts";
+import { Compositors } from "./wayland/compositors.ts";
 import { startWindowManager } from "./window-manager.ts";
 import { Commands } from "./workspace/commands.ts";
 import { Files } from "./workspace/files.ts";
@@ -47,8 +48,11 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
   const arranger = new Arranger(x, windows, barrier);
   const staging = new Staging(spec.folders.files, base.HOME ?? "/");
   const browsers = new Browsers(spec, windows, journal);
-  const input = new Input(x, windows, barrier, browsers);
   const apps = new Apps(spec, { env, onOutput }, staging, browsers, windows, arranger);
+  const clipboard = new Clipboard(x);
+  const parts = { x, screen, windows, barrier, clipboard, staging, apps };
+  const compositors = new Compositors(parts, { env, onOutput }, spec.folders.runtime);
+  const input = new Input(x, windows, barrier, browsers, compositors);
   const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility, screen));
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
@@ -65,7 +69,8 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
     input,
     apps,
     scene,
-    clipboard: new Clipboard(x),
+    clipboard,
+    compositors,
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
     files: new Files(staging),
   };

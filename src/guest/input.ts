@@ -5,6 +5,7 @@ import { keysymOf } from "../protocol/keysyms.ts";
 import type { Params } from "../protocol/link.ts";
 import type { Browsers } from "./browser/browsers.ts";
 import type { Tab } from "./browser/tab.ts";
+import type { Compositors } from "./wayland/compositors.ts";
 import type { Barrier } from "./x11/barrier.ts";
 import type { Connection } from "./x11/connection.ts";
 import { Keyboard } from "./x11/keyboard.ts";
@@ -29,8 +30,9 @@ export class Input {
     private readonly windows: Windows,
     private readonly barrier: Barrier,
     private readonly browsers: Browsers,
+    private readonly compositors: Compositors,
   ) {
-    this.keyboard = new Keyboard(x, windows, barrier);
+    this.keyboard = new Keyboard(x, windows, barrier, () => compositors.followKeymap());
     this.pointer = new Pointer(x, barrier);
   }
 
@@ -158,8 +160,9 @@ export class Input {
     };
   }
 
-  /** The tab in front in a window, once its document takes input. */
+  /** Readies a window for input, and returns the tab in front in it. */
   private async readyTab(window: number | WindowInfo): Promise<Tab | undefined> {
+    await this.compositors.beforeInput(typeof window === "number" ? window : window.id);
     const tab = await this.browsers.shownIn(window);
     const page = tab?.top;
     if (tab && page && !this.drawn.has(page)) {

@@ -34,7 +34,7 @@ export async function runGuest(): Promise<void> {
     busy: async ({ since }) => ({ busy: await isBusy(desktop, since) }),
     occupied: () => ({ occupied: desktop.apps.running() }),
 
-    launch: ({ argv }, signal) => desktop.apps.launch(argv, signal),
+    launch: ({ argv, wayland }, signal) => (wayland ? desktop.compositors : desktop.apps).launch(argv, signal),
     open: ({ path, app }, signal) => desktop.apps.open(path, app, signal),
     click: (params, signal) => desktop.input.click(params, signal),
     move: (params, signal) => desktop.input.move(params, signal),
@@ -43,7 +43,11 @@ export async function runGuest(): Promise<void> {
     type: ({ text }, signal) => desktop.input.type(text, signal),
     press: ({ chords, holdMs }, signal) => desktop.input.press(chords, signal, { holdMs }),
     leftButton: (params, signal) => desktop.input.leftButton(params, signal),
-    setClipboard: ({ text }) => desktop.clipboard.set(text).then(() => ({})),
+    async setClipboard({ text }) {
+      await desktop.clipboard.set(text);
+      await desktop.compositors.spread();
+      return {};
+    },
     changeWindow: (change) => desktop.arranger.change(change),
     clickElement: (params, signal) => clickElement(desktop, params, signal),
     fill: (params, signal) => fill(desktop, params, signal),
@@ -56,7 +60,7 @@ export async function runGuest(): Promise<void> {
     editFile: (edit) => desktop.files.edit(edit),
 
     size: () => desktop.screen.size(),
-    clipboard: () => desktop.clipboard.get(),
+    clipboard: () => desktop.compositors.collect().then(() => desktop.clipboard.get()),
     scan: ({ trees, query }) => desktop.scene.scan(trees, query),
     files: ({ limit }) => desktop.staging.list(limit),
     async windows() {

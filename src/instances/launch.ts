@@ -32,6 +32,7 @@ export interface LaunchRequest extends Size {
   person?: boolean;
   attach?: ForeignDisplay;
   devtools?: boolean;
+  wayland?: boolean;
 }
 
 export const containerSpec = (settings: Settings): ContainerSpec => ({

@@ -137,7 +137,7 @@ export type Happening =
 
 /** What changes an instance. The supervisor passes these on only for the caller that holds the input. */
 export interface InputApi {
-  launch(params: { argv: string[] }): Launched;
+  launch(params: { argv: string[]; wayland?: boolean }): Launched;
   open(params: { path: string; app: string[] }): Launched & { path: string; app: string };
   click(params: { point: Point; button: number; count: number; modifiers: Chord }): Acted;
   move(params: { point: Point }): Acted;

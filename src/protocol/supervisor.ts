@@ -46,6 +46,7 @@ export interface InstanceSpec
   command: string;
   /** Empty for a display with no app. */
   argv: string[];
+  wayland?: boolean;
   maxInstances: number;
   privateHome: boolean;
   isolation: Isolation;

@@ -102,7 +102,9 @@ export class Instance {
     hello.display = `:${displayNumber(String(display))}`;
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
     if (spec.isolation === "display") this.exports = exports;
-    const app = spec.argv.length ? await this.call("launch", { argv: spec.argv }, signal) : undefined;
+    const app = spec.argv.length
+      ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
+      : undefined;
     this.starting = false;
     const warnings = [...(command.warnings ?? []), ...(app?.warnings ?? []), ...this.network.takeNews()];
     return { width, height, hello, app, warnings };

@@ -20,6 +20,8 @@ describe.each(["chromium", "xterm", "gtk3", "qt"])("%s in a window on a German d
   beforeAll(async () => {
     editor = await openEditor(world, kind);
     display = await world.home.reach(editor.instance);
+    // Chromium drops keys until its page is drawn, which a move waits for.
+    await editor.ok("move_mouse", { x: 500, y: 400 });
     await person("windowactivate", "--sync", await host.window(editor.instance));
   });
   afterAll(() => world.server.ok("close_instance", { instance: editor.instance }));

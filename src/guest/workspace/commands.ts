@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { abortable, until, within } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
-import { liveProcesses, processState, signalProcess } from "../../base/processes.ts";
+import { membersOf, processState, signalProcess } from "../../base/processes.ts";
 import { findProgram } from "../../base/programs.ts";
 import type { Command, Executed } from "../../protocol/workspace.ts";
 import { type Child, type ChildOptions, outputOf, requireProgram, startChild, startFailure } from "../children.ts";
@@ -30,10 +30,8 @@ interface Running {
   ended: Promise<number>;
 }
 
-const membersOf = (session: number) => liveProcesses().filter((one) => one.session === session);
-
 async function endSession(session: number): Promise<void> {
-  const send = (signal: NodeJS.Signals) => membersOf(session).map(({ pid }) => signalProcess(pid, signal)).length;
+  const send = (signal: NodeJS.Signals) => membersOf(session).map((pid) => signalProcess(pid, signal)).length;
   send("SIGTERM");
   send("SIGCONT");
   if (await until(() => membersOf(session).length === 0, { ms: GRACE_MS })) return;

@@ -5,9 +5,12 @@ import type { Connection } from "./connection.ts";
 import type { Windows } from "./windows.ts";
 
 const MANAGER_MS = 1000;
+const AWAKE_MS = 400;
 
 /** Waits until other clients of the X server have read what was sent to them. */
 export class Barrier {
+  /** For a compositor's window, the processes to which it passes input on. */
+  readonly clientsOf = new Map<number, number[]>();
   private readonly probe: number;
   private serial = 0;
 
@@ -35,7 +38,13 @@ export class Barrier {
       x.atom("_NET_WM_PING"),
       x.atom("WM_PROTOCOLS"),
     ]);
-    if (!protocols.includes(ping)) return this.asleep(await this.windows.pid(window), ms);
+    if (!protocols.includes(ping)) {
+      for (const pid of [await this.windows.pid(window), ...(this.clientsOf.get(window) ?? [])]) {
+        // A game never sleeps, so only a stopped process counts as not keeping up.
+        if (pid && !(await this.asleep(pid, Math.min(ms, AWAKE_MS))) && processState(pid)?.state === "T") return false;
+      }
+      return true;
+    }
     const serial = ++this.serial;
     const answer = x.nextEvent(
       ({ name, data }) => name === "ClientMessage" && data[0] === ping && data[1] === serial,
@@ -52,8 +61,7 @@ export class Barrier {
   }
 
   /** For an app that answers no ping, as xterm: it has caught up once it sleeps through a round trip to the server. */
-  private async asleep(pid: number | null, ms: number): Promise<boolean> {
-    if (pid === null) return true;
+  async asleep(pid: number, ms: number): Promise<boolean> {
     const ran = () => readIfPresent(`/proc/${pid}/schedstat`);
     const sleeping = () => (processState(pid)?.state ?? "S") === "S";
     const idle = async () => {
@@ -64,7 +72,6 @@ export class Barrier {
       await this.x.sync();
       return sleeping() && ran() === before;
     };
-    // A game never sleeps, so only a stopped process counts as not keeping up.
-    return (await until(idle, { ms: Math.min(ms, 400), every: 2 })) ?? processState(pid)?.state !== "T";
+    return (await until(idle, { ms, every: 2 })) ?? false;
   }
 }

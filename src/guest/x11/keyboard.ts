@@ -4,13 +4,12 @@ import type { Chord } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Barrier } from "./barrier.ts";
 import { type Connection, replyTo } from "./connection.ts";
-import { type KeyboardDevices, keyboardDevices, releaseKey } from "./devices.ts";
+import { CORE_KEYBOARD, type KeyboardDevices, keyboardDevices, releaseKey } from "./devices.ts";
 import { FIRST_KEYCODE, FIRST_SPARE, indexKeymap, type Key, planBatches, SPARE_COUNT } from "./keymap.ts";
 import type { Windows } from "./windows.ts";
 
 const KEY_PRESS = 2;
 const KEY_RELEASE = 3;
-const CORE_KEYBOARD = 0x100;
 const CAPS_LOCK = 2;
 const KEYS_PER_BARRIER = 100;
 const APP_MS = 8000;
@@ -23,6 +22,8 @@ export class Keyboard {
     private readonly x: Connection,
     private readonly windows: Windows,
     private readonly barrier: Barrier,
+    /** Resolves once those who keep a copy of the keymap have the current one. */
+    private readonly copied: () => Promise<unknown>,
   ) {}
 
   /**
@@ -42,6 +43,7 @@ export class Keyboard {
     try {
       for (const batch of planBatches(chords, keys, lent)) {
         if (batch.spares) await this.lend(batch.spares);
+        await this.copied();
         for (const chord of batch.chords) {
           if (sent > 0 && sent % KEYS_PER_BARRIER === 0) await this.caughtUp().then(() => pace(sent));
           signal.throwIfAborted();

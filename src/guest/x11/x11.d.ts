@@ -4,6 +4,7 @@ declare module "x11" {
 
   export interface XEvent {
     name?: string;
+    xkbType?: number;
     wid: number;
     atom: number;
     state: number;
@@ -72,6 +73,7 @@ declare module "x11" {
       ): void;
     };
     xkb: {
+      SelectEvents(device: number, which: number, clear: number, all: number, mapParts: number, map: number): void;
       GetState(device: number, done: Done<{ lockedMods: number; lockedGroup: number }>): void;
       LatchLockState(
         device: number,

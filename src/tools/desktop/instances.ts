@@ -36,14 +36,15 @@ export const launchApp = defineTool({
       .string()
       .default(DEFAULT_SIZE)
       .transform((size) => parseSize(size || DEFAULT_SIZE)),
+    wayland: z.boolean().default(false).describe("For a Wayland-only app"),
     instance,
   },
   check: ({ command }) => void splitCommand(command),
-  async run({ command, name, size }, call) {
+  async run({ command, name, size, wayland }, call) {
     const shown = command.slice(0, 2000).toWellFormed();
     if (call.number === undefined) {
       const { hello, app, width, height, warnings } = await call.session.roster.launch(
-        { command, name, ...size },
+        { command, name, wayland, ...size },
         call.signal,
       );
       call.subject = { instance: hello.instance, display: hello.display };
@@ -62,7 +63,7 @@ export const launchApp = defineTool({
     const { hello } = await call.connect();
     await call.ask("hold", {});
     const [{ window, pid }, actual] = [
-      await call.ask("launch", { argv: splitCommand(command) }),
+      await call.ask("launch", { argv: splitCommand(command), wayland }),
       await call.ask("size", {}),
     ];
     if ((name && name !== hello.name) || `${size.width}x${size.height}` !== DEFAULT_SIZE) {

@@ -1,0 +1,94 @@
+import { afterAll, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test";
+import { worldOn, X_SERVERS } from "../support/displays.ts";
+import { openEditor } from "../support/editors.ts";
+import { eventually, run } from "../support/glovebox.ts";
+
+setDefaultTimeout(90_000);
+const range = (first, count) => String.fromCodePoint(...Array.from({ length: count }, (_, at) => first + at));
+
+describe.each(X_SERVERS)("foot on %s", (xServer) => {
+  let [world, foot] = [];
+  beforeAll(async () => {
+    world = await worldOn(xServer);
+    foot = await openEditor(world, "foot", { wayland: true });
+  });
+  afterAll(() => world.close());
+
+  test("any text arrives exactly, whatever the layout and Caps Lock", async () => {
+    expect(foot.window).toMatchObject({ title: "foot (Wayland)", states: ["maximized"] });
+    const text = `Nadja Kovačič ÉCOLE Ñu Ü 東京 mañana 😀\n${range(0x20, 95)}${range(0x4e00, 150)}`;
+    await foot.ok("type_text", { text });
+    await foot.holds(text);
+    await run(["setxkbmap", "fr"], await world.home.reach(foot.instance));
+    await foot.ok("press_keys", { keys: "Caps_Lock" });
+    await foot.ok("type_text", { text: "a:b;c YES 123 žÉ" });
+    await foot.ok("press_keys", { keys: "Caps_Lock ctrl+a Up" });
+    await foot.holds("a:b;c YES 123 žÉ\x01\x1b[A");
+  });
+
+  test("a long text arrives whole", async () => {
+    const text = "The Quick Brown FOX, größer.\n".repeat(100);
+    await foot.ok("type_text", { text });
+    await foot.holds(text);
+  });
+
+  test("it pastes what was set, and what is selected with the pointer and copied is read", async () => {
+    await foot.ok("clipboard", { action: "set", text: "größe 東京" });
+    await foot.ok("press_keys", { keys: "ctrl+shift+v" });
+    await foot.holds("größe 東京");
+    const command = "foot sh -c 'yes Kovačič | head -n 99; exec cat'";
+    const second = await foot.ok("launch_app", { command, wayland: true });
+    await foot.ok("wait_for_stable");
+    await foot.ok("double_click", { x: 20, y: 200 });
+    await foot.ok("press_keys", { keys: "ctrl+shift+c" });
+    expect((await foot.ok("clipboard")).text).toBe("Kovačič");
+    await foot.ok("clipboard", { action: "set", text: "other" });
+    await foot.ok("press_keys", { keys: "ctrl+shift+c" });
+    await foot.ok("manage_window", { action: "focus", window: String(foot.window.id) });
+    await foot.ok("press_keys", { keys: "ctrl+shift+v" });
+    await foot.holds("Kovačič");
+
+    await foot.ok("manage_window", { action: "focus", window: String(second.window.id) });
+    await foot.ok("press_keys", { keys: "ctrl+d" });
+    await eventually(async () => (await foot.ok("window_info")).count === 1, "the compositor ends with its app");
+  });
+
+  if (xServer === "Xephyr") {
+    test("the person's keys come to have their own layout, and the agent's stay exact", async () => {
+      const { host } = world;
+      await host.witness("setxkbmap", "de");
+      const shown = await openEditor(world, "foot", { wayland: true });
+      await host.witness("xdotool", "windowactivate", "--sync", await host.window(shown.instance));
+      await eventually(async () => (await host.witness("xdotool", "key", "47")) || shown.text().endsWith("ö"));
+      await shown.ok("type_text", { text: ";yz" });
+      await eventually(() => shown.text().endsWith("ö;yz"));
+    });
+    return;
+  }
+
+  test("a GTK app runs there too, and shares the clipboard with one on X", async () => {
+    const onX = await openEditor(world, "gtk3", { instance: foot.instance });
+    await onX.ok("type_text", { text: "from X č" });
+    await onX.ok("press_keys", { keys: "ctrl+a ctrl+c" });
+    const onWayland = await openEditor(world, "gtk3", { instance: foot.instance, wayland: true });
+    await onWayland.ok("press_keys", { keys: "ctrl+v" });
+    await eventually(() => onWayland.text() === "from X č");
+    await onWayland.ok("type_text", { text: " 東京" });
+    await onWayland.ok("press_keys", { keys: "ctrl+a ctrl+c" });
+    await onX.ok("manage_window", { action: "focus", window: String(onX.window.id) });
+    await onX.ok("press_keys", { keys: "ctrl+v" });
+    await onX.holds("from X č 東京");
+  });
+
+  test("an app that is missing, or exits at once, leaves no instance and no window", async () => {
+    const { fails, ok } = world.server;
+    const { count } = await foot.ok("window_info");
+    expect((await fails("launch_app", { command: "no-such-app", wayland: true })).code).toBe("not-found");
+    for (const instance of [undefined, foot.instance]) {
+      const failure = await fails("launch_app", { command: "sh -c 'echo broken; exit 3'", wayland: true, instance });
+      expect(failure.error).toMatch(/status 3.*broken/);
+    }
+    expect((await ok("list_instances")).count).toBe(1);
+    await eventually(async () => (await foot.ok("window_info")).count === count);
+  });
+});
