@@ -17,7 +17,7 @@ const TEXT_MS = 15_000;
 const PROMPT_MS = 30;
 const APPROACH_PX = 2;
 const CARRY_STEPS = 4;
-const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
+export const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
 export class Input {

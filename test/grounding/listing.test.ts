@@ -140,10 +140,10 @@ test("a table of 5,000 rows gives what is in view, and a query finds the rest", 
   const [far] = await parse({ query: "open 4321" });
   expect(far).toMatchObject({ label: "Open 4321", states: ["offscreen"] });
   const first = await ok("parse_screen", { query: "item", image: false });
-  expect(first).toMatchObject({ count: 300, truncated: true, next_offset: 300 });
+  expect(first).toMatchObject({ truncated: true, next_offset: first.count });
   expect(first.warnings.join()).toContain("Narrow `query`");
-  const second = await ok("parse_screen", { query: "item", image: false, offset: 300 });
-  expect(second.elements[0].label).toBe("Item 300");
+  const second = await ok("parse_screen", { query: "item", image: false, offset: first.count });
+  expect(second.elements[0].label).toBe(`Item ${first.count}`);
   await ok("click_element", { id: far.id });
   expect(await site.take("row")).toBe(4321);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { area, contains, intersect } from "../../src/base/geometry.ts";
 import { compare, withChanges } from "../../src/grounding/changes.ts";
 import { labelFields } from "../../src/grounding/labels.ts";

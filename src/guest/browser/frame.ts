@@ -4,9 +4,16 @@ import type { PageAgent } from "./page/agent.ts";
 
 const ANSWER_MS = 3000;
 
-/** Stands for an object in the page, among a call's arguments. */
-export class Handle {
-  constructor(readonly objectId: string) {}
+/** Stands for an object in the page, among a call's arguments. It keeps the object alive until it is disposed of. */
+export class Handle implements Disposable {
+  constructor(
+    readonly objectId: string,
+    private readonly release: () => void,
+  ) {}
+
+  [Symbol.dispose](): void {
+    this.release();
+  }
 }
 
 type Arguments<Name extends keyof PageAgent> =
@@ -37,10 +44,10 @@ export class Frame {
     return (await this.invoke(method, args as never, true, ms)).value;
   }
 
-  /** For a method that returns a node. The handle lasts until `release`, or the next navigation. */
+  /** For a method that returns a node. */
   async handle<Name extends keyof PageAgent>(method: Name, args: Arguments<Name>): Promise<Handle | undefined> {
     const { objectId } = await this.invoke(method, args as never, false, ANSWER_MS);
-    return objectId ? new Handle(objectId) : undefined;
+    return objectId ? this.hold(objectId) : undefined;
   }
 
   /** The agent's handle on a node that DevTools has named. */
@@ -48,13 +55,12 @@ export class Frame {
     const { object } = await this.send("DOM.resolveNode", {
       backendNodeId,
       executionContextId: this.context.id,
-      objectGroup: "glovebox",
     });
-    return new Handle(object.objectId ?? "");
+    return this.hold(object.objectId ?? "");
   }
 
-  release(): void {
-    this.send("Runtime.releaseObjectGroup", { objectGroup: "glovebox" }).catch(() => {});
+  private hold(objectId: string): Handle {
+    return new Handle(objectId, () => void this.send("Runtime.releaseObject", { objectId }).catch(() => {}));
   }
 
   readonly send: DevTools["send"] = (method, params, _, ms = ANSWER_MS) =>
@@ -65,7 +71,6 @@ export class Frame {
       functionDeclaration: "(method, ...args) => glovebox[method](...args)",
       uniqueContextId: this.context.uniqueId,
       arguments: [method, ...args].map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
-      objectGroup: "glovebox",
       awaitPromise: true,
       returnByValue,
     };

@@ -72,7 +72,8 @@ export class Placement {
 
   private async findOwner({ id }: Frame): Promise<number> {
     const { backendNodeId } = await this.frame.send("DOM.getFrameOwner", { frameId: id });
-    return this.frame.call("numberOf", [await this.frame.resolve(backendNodeId)]).finally(() => this.frame.release());
+    using owner = await this.frame.resolve(backendNodeId);
+    return await this.frame.call("numberOf", [owner]);
   }
 }
 

@@ -36,14 +36,16 @@ function installProbe(tab: Tab, frame: Frame): void {
 /** Hands the agent the closed shadow roots of these elements. Resolves to whether there were any. */
 async function openClosedRoots(frame: Frame, hosts: number[]): Promise<boolean> {
   const open = async (number: number) => {
-    const host = await frame.handle("node", [number]);
+    using host = await frame.handle("node", [number]);
     const described = host && (await frame.send("DOM.describeNode", { objectId: host.objectId, pierce: true }));
     const root = described?.node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === "closed");
-    if (root) await frame.call("adoptRoot", [await frame.resolve(root.backendNodeId)]);
-    return root !== undefined;
+    if (!root) return false;
+    using closed = await frame.resolve(root.backendNodeId);
+    await frame.call("adoptRoot", [closed]);
+    return true;
   };
   const opened = await Promise.all(hosts.map((number) => unlessRefused(open(number))));
-  if (hosts.length) frame.release();
+
   return opened.includes(true);
 }
 

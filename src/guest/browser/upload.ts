@@ -112,13 +112,12 @@ export async function upload(
   const input = await target.ask((frame) => frame.call("fileInput", [target.number]));
   if (input?.disabled) throw disabled(target.name);
   if (input) {
-    const { objectId } = (await target.ask((frame) => frame.handle("node", [input.number]))) ?? {};
+    using handle = await target.ask((frame) => frame.handle("node", [input.number]));
     await target
-      .ask((frame) => frame.send("DOM.setFileInputFiles", { files: [path], objectId }))
+      .ask((frame) => frame.send("DOM.setFileInputFiles", { files: [path], objectId: handle?.objectId }))
       .catch((cause) => {
         if (!(cause instanceof DialogOpen)) throw cause;
       });
-    target.frame.release();
   } else await throughChooser(desktop, actor, target, path);
   return { page, path, warnings: actor.warnings };
 }

@@ -3,7 +3,7 @@ import type { Point } from "../../base/geometry.ts";
 import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Browsers } from "../browser/browsers.ts";
-import type { Input } from "../input.ts";
+import { type Input, UNREAD } from "../input.ts";
 import type { Windows } from "../x11/windows.ts";
 import { NativeTarget } from "./native-target.ts";
 import { PageTarget } from "./page-target.ts";
@@ -62,7 +62,9 @@ export class Actor implements Acted {
     }
     const since = Date.now();
     this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal));
-    if (await target.gotClick(since)) return spot;
+    const arrived = await target.gotClick(since);
+    if (arrived === undefined) this.warnings.push(UNREAD);
+    if (arrived !== false) return spot;
     const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
     throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
   }

@@ -1,3 +1,4 @@
+import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import type { Browsers } from "../browser/browsers.ts";
@@ -10,6 +11,8 @@ import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, t
 
 /** In the middle it is clear of bars at both edges; then at each edge, in case the cover is in the middle. */
 const SCROLLS = ["center", "start", "end"] as const;
+
+const LATE_CLICK_MS = 1500;
 
 /** An element of a page. */
 export class PageTarget implements Reachable {
@@ -66,9 +69,13 @@ export class PageTarget implements Reachable {
     });
   }
 
-  gotClick(since: number): Promise<boolean> {
+  gotClick(since: number): Promise<boolean | undefined> {
+    const arrives = () =>
+      until(() => this.frame.call("received", ["press", since, 1], 1000), { ms: LATE_CLICK_MS }).then(Boolean);
     // A page that has navigated, or opened a dialog, has had its click.
-    return this.tab.unblocked(() => this.frame.call("received", ["press", since, 1], 500)).catch(() => true);
+    return this.tab
+      .unblocked(arrives)
+      .catch((cause) => (cause instanceof PageFrozen && !this.tab.loading ? undefined : true));
   }
 
   /** Returns the failures that scrolling may mend, and throws the others. */

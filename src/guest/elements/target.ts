@@ -12,8 +12,8 @@ export interface Spot {
 export interface Reachable {
   /** Where a click gets to it, after any scrolling. `prefer` is tried first. Throws where there is no such point. */
   locate(prefer?: Point): Promise<Spot>;
-  /** False where it is known that a click sent at `since` did not arrive. */
-  gotClick(since: number): Promise<boolean>;
+  /** False where it is known that a click sent at `since` did not arrive; undefined where its app does not answer. */
+  gotClick(since: number): Promise<boolean | undefined>;
 }
 
 const NOTHING_DONE = "so nothing was done";
