@@ -2,7 +2,7 @@ import { area, type Box } from "../../base/geometry.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
-import { type Accessible, descendants } from "./tree.ts";
+import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const LABELLED_BY = 2;
 const MAX_LABEL = 200;
@@ -94,7 +94,13 @@ export class Describer {
     if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.count) type = "text";
     if (!type || box[2] < 2 || box[3] < 2 || (role === ROLE.menu && !node.name)) return undefined;
     let name = tidy(node.name);
-    if (type === "input" && role === ROLE.text && !has(bits, "editable") && !has(bits, "focusable")) type = "text";
+    if (
+      type === "input" &&
+      role === ROLE.text &&
+      !has(bits, "editable") &&
+      (!has(bits, "focusable") || has(bits, "multiLine"))
+    )
+      type = "text";
     if (type === "image")
       return name && box[2] >= 48 ? { node, type, label: shorten(name, MAX_LABEL), interactive: false } : undefined;
     if (type === "text") {
@@ -169,15 +175,19 @@ export class Describer {
     return readName(this.bus, relations?.find(([type]) => type === LABELLED_BY)?.[1][0]);
   }
 
-  /** A tooltip, a placeholder, or the name of the icon. */
+  /** A placeholder, a tooltip, or the name of its icon or of a tight wrapper. */
   private async hint(node: Accessible): Promise<string> {
     const [description, attributes] = await Promise.all([
       this.bus.get<string>(node.ref, "Accessible.Description"),
       this.bus.call<Record<string, string>>(node.ref, "Accessible.GetAttributes"),
     ]);
+    const wrapper = [...ancestors(node.parent)].find(({ name, box }) => name && area(box) < 2 * area(node.box));
     const icon = [...descendants(node)].find((one) => DRAWN.has(one.role))?.name;
     return tidy(
-      attributes?.["placeholder-text"] || description || icon?.replace(/-symbolic$/, "").replaceAll("-", " "),
+      attributes?.["placeholder-text"] ||
+        description ||
+        icon?.replace(/-symbolic$/, "").replaceAll("-", " ") ||
+        wrapper?.name,
     );
   }
 }

@@ -80,8 +80,14 @@ export class NativeWindows {
         if (isPage) view.pages.set(layer.id, box);
         return isPage;
       };
-      const reader = new TreeReader(bus, { popups: popups.map(({ box }) => box), beyond, prune, until });
-      const tree = await reader.read(ref, { clip: clientBox(layer), origin });
+      const reader = new TreeReader(bus, {
+        gtk4: origin !== undefined,
+        popups: popups.map(({ box }) => box),
+        beyond,
+        prune,
+        until,
+      });
+      const tree = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
       view.cut ||= reader.cut;
       if (!tree) return;
       const unclear = origin ? dropTurnedPages(tree) : [];

@@ -41,6 +41,8 @@ export interface Accessible {
 }
 
 export interface TreeOptions {
+  /** GTK 4 knows only positions within its window, and differs in other ways that are noted below. */
+  gtk4: boolean;
   /** The app's open popups. */
   popups: Box[];
   /** Also what is scrolled out of view. */
@@ -53,8 +55,8 @@ export interface TreeOptions {
 
 interface Place {
   clip: Box | undefined;
-  /** Set for GTK 4, which knows only positions within its window: where that window's content starts. */
-  origin?: Point;
+  /** What is added to the positions that the toolkit gives, to make them the screen's. */
+  origin: Point;
   parent?: Accessible;
   index?: number;
   depth?: number;
@@ -92,12 +94,14 @@ export class TreeReader {
 
   async read(ref: Ref, { clip, origin, parent, index = 0, depth = 0 }: Place): Promise<Accessible | undefined> {
     const { bus, options } = this;
+    const { gtk4 } = options;
     this.cut ||= performance.now() > options.until;
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
     const [states = 0] = (await bus.call<number[]>(ref, "Accessible.GetState")) ?? [];
-    // GTK 4 has no state for "showing".
-    const showing = has(states, origin ? "visible" : "showing");
+    // GTK 4 has no state for "showing", and GTK 3 takes it from a viewport that has been scrolled.
+    const isViewport = parent?.role === ROLE.scrollPane && index === 0 && parent.visible !== undefined;
+    const showing = has(states, gtk4 || isViewport ? "visible" : "showing");
     const opened = parent !== undefined && OPENERS.has(parent.role);
     if (!showing && !(options.beyond && has(states, "visible") && parent && !opened)) return undefined;
     const [role = 0, name = "", count = 0, extents] = await Promise.all([
@@ -106,24 +110,38 @@ export class TreeReader {
       bus.get<number>(ref, "Accessible.ChildCount"),
       this.boxOf(ref, origin),
     ]);
-    // A page that GTK 4 has never shown, and a list that Qt has not opened, are there with no size.
-    if (extents && area(extents) === 0 && parent && (origin ? role !== ROLE.filler : opened && role === ROLE.list))
+    // A page that GTK 4 has never shown, a list that Qt has not opened, and a hidden menu bar are there with no size.
+    if (
+      extents &&
+      area(extents) === 0 &&
+      parent &&
+      (gtk4 ? role !== ROLE.filler : role === ROLE.menuBar || (opened && role === ROLE.list))
+    )
       return undefined;
     // GTK 3's viewport reports itself as moving with its content.
     let box = role === ROLE.viewport && parent?.role === ROLE.scrollPane ? parent.box : (extents ?? [0, 0, 0, 0]);
-    const popup = origin && (/Popover$|PopoverMenu$/.test(name) || role === ROLE.menu) && this.popupFor(box);
-    if (origin && popup) {
-      // A popover's positions are off by however far it was moved to fit the screen.
-      const [from, to] = [center(box), center(popup)];
+    const popup = gtk4 && (/Popover$|PopoverMenu$/.test(name) || role === ROLE.menu) && this.popupFor(box);
+    const fills =
+      showing &&
+      !opened &&
+      parent?.count === 1 &&
+      area(box) > 0 &&
+      box[2] === parent.box[2] &&
+      box[3] === parent.box[3];
+    const real = popup || (fills && parent.box);
+    if (real) {
+      // A popover's positions are off by as far as it was moved to fit the screen, and those of one toolkit inside
+      // another (LibreOffice's) by the height of a bar. An only child as large as its parent lies where that does.
+      const [from, to] = [center(box), center(real)];
       origin = [origin[0] + to[0] - from[0], origin[1] + to[1] - from[1]];
-      box = popup;
+      box = real;
     }
-    const floats = Boolean(popup) || ((opened || role === ROLE.popupMenu) && !origin);
+    const floats = Boolean(popup) || ((opened || role === ROLE.popupMenu) && !gtk4);
     const visible = showing ? (floats ? box : clip && intersect(box, clip)) : undefined;
     const node: Accessible = {
       ref,
       role,
-      name: origin ? gtk4Name(name, role) : name,
+      name: gtk4 ? gtk4Name(name, role) : name,
       states,
       box,
       visible,
@@ -145,13 +163,17 @@ export class TreeReader {
       return node;
     const refs = count > MANY ? await this.sample(node, origin) : await bus.call<Ref[]>(ref, "Accessible.GetChildren");
     const inner = {
-      clip: placed && ((CLIPPING.has(role) && !(origin && role === ROLE.filler)) || floats) ? visible : clip,
+      clip: placed && ((CLIPPING.has(role) && !(gtk4 && role === ROLE.filler)) || floats) ? visible : clip,
       origin,
       parent: node,
       depth: depth + 1,
     };
     const children = await Promise.all((refs ?? []).map((child, index) => this.read(child, { ...inner, index })));
-    node.children = children.filter((child) => child !== undefined);
+    // A sampled cell can come twice, as two objects.
+    const places = new Map(
+      children.filter((child) => child !== undefined).map((child) => [count > MANY ? String(child.box) : child, child]),
+    );
+    node.children = [...places.values()];
     return node;
   }
 
@@ -159,15 +181,15 @@ export class TreeReader {
     return this.options.popups.find((popup) => Math.abs(popup[2] - width) < 40 && Math.abs(popup[3] - height) < 40);
   }
 
-  private async boxOf(ref: Ref, origin: Point | undefined): Promise<Box | undefined> {
-    const box = await this.bus.call<Box>(ref, "Component.GetExtents", "u", origin ? WINDOW : SCREEN);
-    return box && origin ? [box[0] + origin[0], box[1] + origin[1], box[2], box[3]] : box;
+  private async boxOf(ref: Ref, origin: Point): Promise<Box | undefined> {
+    const box = await this.bus.call<Box>(ref, "Component.GetExtents", "u", this.options.gtk4 ? WINDOW : SCREEN);
+    return box && [box[0] + origin[0], box[1] + origin[1], box[2], box[3]];
   }
 
   /** The visible cells of a large table or list: its rows and columns are found by stepping along two edges. */
-  private async sample({ ref, visible, count }: Accessible, origin: Point | undefined): Promise<Ref[]> {
+  private async sample({ ref, visible, count }: Accessible, origin: Point): Promise<Ref[]> {
     if (!visible) return [];
-    const [left, top] = origin ?? [0, 0];
+    const [left, top] = origin;
     const at = async ([x, y]: Point) => {
       const found = await this.bus.call<Ref>(
         ref,
@@ -175,7 +197,7 @@ export class TreeReader {
         "iiu",
         x - left,
         y - top,
-        origin ? WINDOW : SCREEN,
+        this.options.gtk4 ? WINDOW : SCREEN,
       );
       return isNull(found) || found?.[1] === ref[1] ? undefined : found;
     };
