@@ -90,7 +90,7 @@ export class Describer {
 
   private async own(node: Accessible): Promise<Described | undefined> {
     const { ref, role, states: bits, box } = node;
-    let type = typeOfRole(role);
+    let type = role === ROLE.colorChooser && !node.count ? "slider" : typeOfRole(role);
     if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.count) type = "text";
     if (!type || box[2] < 2 || box[3] < 2 || (role === ROLE.menu && !node.name)) return undefined;
     let name = tidy(node.name);

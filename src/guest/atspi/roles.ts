@@ -6,6 +6,7 @@ export const ROLE = {
   canvas: 6,
   checkBox: 7,
   checkMenuItem: 8,
+  colorChooser: 9,
   columnHeader: 10,
   comboBox: 11,
   dial: 15,

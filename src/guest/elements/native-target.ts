@@ -89,33 +89,36 @@ export class NativeTarget implements Reachable {
 
   /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
   private async bringIntoView(found: Found): Promise<Found> {
-    let [notches, perNotch] = [0, 50];
-    for (let tries = 0; !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
+    if (isUnplaced(found.element.node)) return this.bisect(found);
+    for (let [tries, perNotch] = [0, 50]; !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
       const { node } = found.element;
       const { pane, point } = paneOf(node) ?? {};
       if (!pane?.visible || !point || coveredByWindow("", found.stack, found.element.layer, point)) break;
-      if (isUnplaced(node)) {
-        // With no position to go by, the steps double until one passes it, and then halve.
-        const order = [...descendants(pane)].filter(
-          ({ children, role }) => children.length === 0 && role !== ROLE.scrollBar,
-        );
-        const down =
-          order.findIndex((one) => [...ancestors(one)].includes(node)) > order.findIndex(({ visible }) => visible);
-        const passed = notches !== 0 && down !== notches > 0;
-        perNotch = passed ? 0 : perNotch;
-        notches =
-          (down ? 1 : -1) *
-          Math.min(MAX_NOTCHES, Math.ceil(perNotch ? Math.abs(notches) * 2 || 4 : Math.abs(notches) / 2));
-      } else {
-        const distance = center(node.box)[1] - center(pane.visible)[1];
-        notches = Math.sign(distance) * Math.min(MAX_NOTCHES, Math.ceil(Math.abs(distance) / perNotch));
-      }
-      await this.wheel(point, notches);
+      const distance = center(node.box)[1] - center(pane.visible)[1];
+      const notches = Math.min(MAX_NOTCHES, Math.ceil(Math.abs(distance) / perNotch));
+      await this.wheel(point, Math.sign(distance) * notches);
       found = await this.findAtRest();
-      const moved = Math.abs(found.element.node.box[1] - node.box[1]);
-      if (isUnplaced(node)) continue;
-      if (moved === 0) break;
-      perNotch = moved / Math.abs(notches);
+      perNotch = Math.abs(found.element.node.box[1] - node.box[1]) / notches;
+      if (!perNotch) break;
+    }
+    return found;
+  }
+
+  /** With no position to go by, the order of the tree tells in which half of the scroll bar's range it lies. */
+  private async bisect(found: Found): Promise<Found> {
+    const { bar } = paneOf(found.element.node) ?? {};
+    let [low, high] = [0, (bar && (await this.bus.get<number>(bar.ref, "Value.MaximumValue"))) ?? 0];
+    for (let tries = 0; bar && !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
+      const middle = (low + high) / 2;
+      await this.bus.setValue(bar.ref, middle);
+      found = await this.findAtRest();
+      const { node } = found.element;
+      const leaves = [...descendants(paneOf(node)?.pane ?? node)].filter(
+        ({ children, role }) => !children.length && role !== ROLE.scrollBar,
+      );
+      const below =
+        leaves.findIndex((one) => [...ancestors(one)].includes(node)) > leaves.findIndex(({ visible }) => visible);
+      [low, high] = below ? [middle, high] : [low, middle];
     }
     return found;
   }
@@ -134,12 +137,12 @@ export class NativeTarget implements Reachable {
 }
 
 /** The nearest scrolling pane around a node, and a point on its scroll bar. */
-function paneOf(node: Accessible): { pane: Accessible; point: Point } | undefined {
+function paneOf(node: Accessible): { pane: Accessible; bar?: Accessible; point: Point } | undefined {
   const isBar = ({ role, visible }: Accessible) => role === ROLE.scrollBar && visible && visible[3] > visible[2];
   for (const pane of ancestors(node.parent)) {
     if (!pane.visible) continue;
-    const bar = [...pane.children, ...pane.children.flatMap(({ children }) => children)].find(isBar)?.visible;
-    if (bar) return { pane, point: center(bar) };
+    const bar = [...pane.children, ...pane.children.flatMap(({ children }) => children)].find(isBar);
+    if (bar?.visible) return { pane, bar, point: center(bar.visible) };
     if (pane.role === ROLE.scrollPane || pane.parent?.role === ROLE.comboBox)
       return { pane, point: [pane.visible[0] + pane.visible[2] - 4, center(pane.visible)[1]] };
   }
