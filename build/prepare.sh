@@ -6,3 +6,11 @@ set -euo pipefail
 export NO_PACKAGES=1
 . "$(dirname "$0")/setup.sh"
 build_if_stale
+
+# For `npm install -g GIT_URL`, npm first links its temporary clone into the prefix, and would then unpack the package
+# through that link, onto the files that it is still packing. The link is swapped for a folder just before.
+link=${npm_config_global_prefix:-}/lib/node_modules/glovebox
+if [[ $ROOT == */_cacache/tmp/git-clone* && -z ${_PACOTE_NO_PREPARE_:-} && -L $link && $link -ef $ROOT ]]; then
+  rm "$link"
+  mkdir "$link"
+fi
