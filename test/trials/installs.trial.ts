@@ -24,9 +24,15 @@ test("a packed tarball", async () => {
   await passesDemo(path("packed/bin/glovebox"), "demo");
 });
 
-test("a git URL", async () => {
-  await $`npm install --prefix ${path("git")} git+file://${ROOT}`.cwd(home.folder).quiet();
-  await passesDemo(path("git/node_modules/.bin/glovebox"), "demo");
+test("a git URL, with npm", async () => {
+  await $`npm install --global --prefix ${path("npm")} git+file://${ROOT}`.cwd(home.folder).quiet();
+  await passesDemo(path("npm/bin/glovebox"), "demo");
+});
+
+test("a git URL, with Bun", async () => {
+  await $`BUN_INSTALL=${path("bun")} ${process.execPath} add --global git+file://${ROOT}`.cwd(home.folder).quiet();
+  await $`${path("bun/bin/glovebox")} --version`.quiet();
+  await passesDemo(path("bun/bin/glovebox"), "demo");
 });
 
 test("install.sh in a clone", () => passesDemo(join(clone, "install.sh"), "--bin-dir", "built", "--demo"));
