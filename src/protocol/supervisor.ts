@@ -88,6 +88,8 @@ export interface SupervisorApi extends InputApi, ReadApi, NetworkApi {
   identify(params: { elements: Remembered[] }): { ids: number[] };
   recall(params: { id: number }): Remembered;
   frame(params: { region?: Box }): Size & { bytes: Uint8Array };
+  /** Rises whenever a pixel changes in the rows of these boxes, or anywhere. */
+  version(params: { boxes?: Box[] }): Size & { version: number };
   png(params: Nothing): Size & { bytes: Uint8Array };
   /** With `since` (epoch ms), the requests and navigations begun after it must have ended too. */
   still(params: { quietMs: number; timeoutMs: number; threshold: number; since?: number }): Stillness;

@@ -47,6 +47,13 @@ export function serve(instance: Instance, socket: Socket): void {
       const { width, height, data } = crop(frame, region ?? screen);
       return { width, height, bytes: data };
     },
+    async version({ boxes }) {
+      const { width, height } = await shadow.refresh();
+      const rows = boxes?.map(([, top, , down]) =>
+        Math.max(0, ...shadow.rowVersions.subarray(Math.max(0, top), top + down)),
+      );
+      return { width, height, version: rows ? Math.max(0, ...rows) : shadow.version };
+    },
     async png() {
       // The first rows are encoded while the guest still reads the later ones.
       const frame = await shadow.refresh(() => instance.png.update(shadow.frame, shadow.rowVersions));

@@ -1,11 +1,10 @@
 import { Failure } from "../base/errors.ts";
-import { type Box, type Frame, intersect } from "../base/geometry.ts";
 import { labelFields } from "../grounding/labels.ts";
 import { keyPixels, merge, type Reading, readingOrder } from "../grounding/merge.ts";
 import type { ScreenElement, Sighting } from "../protocol/elements.ts";
 import { chooseMode } from "../vision/status.ts";
 import type { Call } from "./call.ts";
-import { grab } from "./capture.ts";
+import { readPixels } from "./pixels.ts";
 
 export const USUAL_READING: Reading = { source: "auto", granularity: "line", boxThreshold: 0.05 };
 
@@ -15,7 +14,6 @@ export interface Survey {
   sightings: Map<number, Sighting>;
   /** How the pixels were read, or why they were not. */
   details: Record<string, unknown>;
-  frame?: Frame;
   /** Whether some window could not be read, so that what is not listed may still be there. */
   partial: boolean;
 }
@@ -28,23 +26,20 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
   const scan = await call.ask("scan", { trees: reading.source !== "vision", query });
   const details: Survey["details"] = { vision: mode.effective };
   let sightings = labelFields(scan.elements);
-  let frame: Frame | undefined;
   if (mode.effective === "none") {
     details.note =
       "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
   } else if (reading.source === "vision" || (reading.source === "auto" && scan.blind.length)) {
-    frame = await grab(call);
-    const screen: Box = [0, 0, frame.width, frame.height];
-    const areas =
-      reading.source === "auto"
-        ? scan.blind.flatMap((box) => (intersect(box, screen) ? [intersect(box, screen) as Box] : []))
-        : undefined;
-    const { elements, warnings, ...timing } = await call.session.pixels.read(frame, { ...reading, areas }, call.signal);
+    const { elements, warnings, ...timing } = await readPixels(
+      call,
+      reading,
+      reading.source === "auto" ? scan.blind : undefined,
+    );
     call.warnings.push(...warnings);
     Object.assign(details, timing);
     sightings = merge(sightings, keyPixels(elements, scan.layers, reading), scan.blind);
   }
-  const partial = scan.warnings.length > 0 && !frame;
+  const partial = scan.warnings.length > 0 && !details.via;
   const ordered = readingOrder(sightings);
   const { ids } = await call.ask("identify", {
     elements: ordered.map(({ key, type, label, box }) => ({ key, type, label, box })),
@@ -55,5 +50,5 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     .map(([id, { type, label, interactive, center, box, source, value, states, options, confidence }]) => {
       return { id, type, label, interactive, center, box, source, value, states, options, confidence };
     });
-  return { elements, sightings: byId, details, frame, partial };
+  return { elements, sightings: byId, details, partial };
 }

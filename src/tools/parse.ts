@@ -48,7 +48,7 @@ export async function parseScreen(call: Call, reading: Reading, selection: Selec
   };
   if (!image) return { ...reply, annotated: null };
   const marks = wanted.slice(0, elements.length).filter((element) => onScreen.includes(element));
-  const numbered = await drawNumbered(survey.frame ?? (await grab(call)), marks);
+  const numbered = await drawNumbered(await grab(call), marks);
   const { picture, scale } = await fitPicture(numbered, { scale: 1, quality: 80 }, call);
   const { instance, run } = (await call.connect()).hello;
   const annotated = join(entryFor(call.settings.folders.runtime, instance, run).folder, `annotated.${picture.format}`);

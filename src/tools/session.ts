@@ -3,7 +3,7 @@ import type { Reading } from "../grounding/merge.ts";
 import { Roster, type Scope } from "../instances/roster.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import type { Hello } from "../protocol/supervisor.ts";
-import { PixelReader } from "../vision/read.ts";
+import { type PixelRead, PixelReader } from "../vision/read.ts";
 import type { Tool } from "./tool.ts";
 
 /** What one caller has been told of an instance. */
@@ -11,6 +11,8 @@ export interface Told {
   run: string;
   /** How far it has read the instance's journal. */
   cursor?: number;
+  /** The last reading of pixels, and what it was a reading of. */
+  pixels?: { key: string; read: PixelRead };
   screen?: { elements: ScreenElement[]; reading: Reading };
 }
 

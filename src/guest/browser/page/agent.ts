@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { pageControls } from "./controls.ts";
 import { pageFields } from "./fields.ts";
+import { pageHitMemo } from "./hit-memo.ts";
 import { inputWatch } from "./input-watch.ts";
 import { pageNames } from "./names.ts";
 import { listenerProbe } from "./probe.ts";
@@ -24,6 +25,7 @@ const PARTS = {
   pageNames,
   pageControls,
   pageWalk,
+  pageHitMemo,
   pageScanner,
   pageReach,
   pageFields,
@@ -42,7 +44,14 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
   const controls = parts.pageControls(tree, names, probeEvent);
-  const scanner = parts.pageScanner(tree, sight, names, controls, parts.pageWalk(tree, sight, controls));
+  const scanner = parts.pageScanner(
+    tree,
+    sight,
+    names,
+    controls,
+    parts.pageWalk(tree, sight, controls),
+    parts.pageHitMemo(tree),
+  );
 
   /** `innerText` leaves out what shadow roots hold. */
   function textOf(element: Element): string {

@@ -1,6 +1,7 @@
 import type { Box, Point } from "../../../base/geometry.ts";
 import type { ElementType, Traits } from "../../../protocol/elements.ts";
 import type { Controls } from "./controls.ts";
+import type { HitMemo } from "./hit-memo.ts";
 import type { Names } from "./names.ts";
 import type { Sight } from "./sight.ts";
 import type { Tree } from "./tree.ts";
@@ -18,7 +19,7 @@ export interface PageElement extends Traits {
 export type Scanner = ReturnType<typeof pageScanner>;
 
 /** Turns the walk's candidates into the elements that can really be seen and hit. */
-export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Controls, walk: Walk) {
+export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Controls, walk: Walk, memo: HitMemo) {
   const MAX_TEXT = 1000;
   const CARD_HEIGHT = 120;
   const MAX_ELEMENTS = 3000;
@@ -33,12 +34,12 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
   const record = (element: Element) => seen.get(element) ?? seen.set(element, { runs: new Map() }).get(element);
 
   /** Whether a click at a point goes to this control, and not to another one inside it. */
-  function hits(element: Element, [x, y]: Point): boolean {
+  function hits(element: Element, [x, y]: Point, elementAt = tree.elementAt): boolean {
     const isOther = (one: Element) =>
       one === element ||
       (!element.matches("select, [contenteditable]") &&
         (controls.declaredType(one) ?? seen.get(one)?.type) !== undefined);
-    const top = tree.elementAt(x, y);
+    const top = elementAt(x, y);
     if (tree.closest(top, isOther) === element) return true;
     const label = tree.closest(
       top,
@@ -58,9 +59,9 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
     return [...own, ...labels.map(sight.boxesOf)].filter((boxes) => boxes.length > 0);
   }
 
-  function showsText(nodes: Node[], point: Point): boolean {
+  function showsText(nodes: Node[], point: Point, top: Element | null): boolean {
     const parents = new Set(nodes.map((node) => (node instanceof Element ? node : tree.parentOf(node))));
-    const top = tree.elementAt(...point);
+
     return parents.has(top) || [...parents].slice(0, 3).some((parent) => parent && sight.shows(parent, point, true));
   }
 
@@ -95,7 +96,8 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
       const markup = fold(`${element.textContent} ${element.outerHTML}`);
       return words.every((word) => markup.includes(word));
     };
-    const { found, hosts, cut } = walk(query ? mayMatch : undefined);
+    const { found, hosts, layout, cut } = walk(query ? mayMatch : undefined);
+    const elementAt = memo(layout);
     const listed = new Map<Candidate, PageElement>();
     const byElement = new Map<Element, PageElement>();
     const blind: Box[] = [];
@@ -121,10 +123,9 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
       interactive: boolean,
       { away, ...where }: NonNullable<ReturnType<typeof place>>,
     ) {
-      const wanted = [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) =>
-        fold(text).includes(query),
-      );
-      if (away && !wanted && !(traits.naming && FIELDS.test(traits.type))) return undefined;
+      const wanted = () =>
+        [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) => fold(text).includes(query));
+      if (away && !wanted() && !(traits.naming && FIELDS.test(traits.type))) return undefined;
       if (listed.size >= MAX_ELEMENTS || (away && ++offscreen > MAX_OFFSCREEN)) {
         more = true;
         return undefined;
@@ -152,7 +153,8 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
       const where = place(
         surfaces(element),
         clip,
-        (point) => (disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point)),
+        (point) =>
+          disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point, elementAt),
         element instanceof SVGElement ? 3 : undefined,
       );
       const traits = where && controls.traitsOf(element, candidate.type);
@@ -196,7 +198,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         if (!query && !(clip && sight.cut(sight.around(boxes), clip))) continue;
         const label = excerpt(run.pieces, clip?.[1] ?? 0, query);
         if (!label || repeats(candidate, label) || !sight.rendered(parent) || controls.isSecret(parent)) continue;
-        const where = place([boxes], clip, (point) => showsText(nodes, point), 3);
+        const where = place([boxes], clip, (point) => showsText(nodes, point, elementAt(...point)), 3);
         if (where && list(candidate, `${tree.numberOf(element)}/${run.ordinal}`, { type, label }, false, where))
           record(element)?.runs.set(run.ordinal, nodes);
       } else if ((type === "image" || element.localName === "img") && sight.rendered(element)) {

@@ -67,6 +67,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
   return (mayMatch: ((element: Element) => boolean) | undefined) => {
     const found: Candidate[] = [];
     const hosts: Element[] = [];
+    const layout: unknown[] = [];
     const viewport = sight.viewport();
     const end = performance.now() + BUDGET_MS;
     let visited = 0;
@@ -106,6 +107,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
       if (!inView && box[3] > 0 && siblings > LONG_LIST && !mayMatch?.(element)) return;
       const style = getComputedStyle(element);
       if (style.display === "none" || style.contentVisibility === "hidden") return;
+      if (inView) layout.push(element, ...box, style.visibility);
       let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
       const large =
         box[2] * box[3] > viewport[2] * viewport[3] * 0.4 ||
@@ -192,6 +194,6 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
 
     const root = document.documentElement;
     if (root) visit(root, { clip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } }, 1);
-    return { found, hosts, cut };
+    return { found, hosts, layout, cut };
   };
 }
