@@ -4,6 +4,7 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { run as execute, makeHome } from "../test/support/glovebox.ts";
 import { serveSite } from "../test/support/site.ts";
+import { check, inTurn, timed } from "./measure.ts";
 
 const WORDS = "the of private desktop agent window pointer screen Quickly 1440 keyboard, display. frame".split(" ");
 const prose = (length, seed = 0) =>
@@ -11,7 +12,7 @@ const prose = (length, seed = 0) =>
     .join(" ")
     .slice(0, length);
 
-// A click on the article's left half scrolls it, and one on its right half only counts. The swatch's red is the count.
+// A click on the article's left half scrolls it; on its right half it only counts. The swatch's red is the count.
 const PAGE = `<body style="margin: 0; font: 16px/1.5 sans-serif; overflow: hidden">
   <div id="swatch" style="position: fixed; right: 0; bottom: 0; width: 60px; height: 30px"></div>
   <textarea id="field" spellcheck="false" style="position: fixed; bottom: 0; width: 900px; height: 200px"></textarea>
@@ -29,27 +30,6 @@ const PAGE = `<body style="margin: 0; font: 16px/1.5 sans-serif; overflow: hidde
       field.value = "";
     };
   </script>`;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-async function timed(work) {
-  const begun = performance.now();
-  await work();
-  return performance.now() - begun;
-}
-
-/** Runs the contenders in turn. Each returns its time, and the result is each one's median. */
-async function inTurn(rounds, contenders) {
-  const times = contenders.map(() => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [at, contender] of contenders.entries()) times[at].push(await contender(round));
-  }
-  return times.map(median);
-}
-
-function check(holds, what) {
-  if (!holds) throw new Error(`The benchmark's check failed: ${what}`);
-}
 
 function proc(pid, file) {
   try {
@@ -132,21 +112,26 @@ export async function run() {
     const server = await home.serve();
     await server.client.listTools();
     const { instance } = await server.ok("launch_app", { command: `chromium ${site.origin}/` });
+    const atRest = () => Bun.sleep(3000).then(() => [instancePss(home), pssOf(server.pid)]);
     await server.ok("screenshot");
-    await Bun.sleep(3000);
-    const fresh = [instancePss(home), pssOf(server.pid)];
+    const memory = [await atRest()];
     const rows = await speed(home, server, site, await home.reach(instance));
-    await Bun.sleep(3000);
-    const used = [instancePss(home), pssOf(server.pid)];
+    memory.push(await atRest());
+    await server.ok("screenshot", { format: "jpeg", scale: 0.5 });
+    await server.ok("parse_screen");
+    memory.push(await atRest());
 
     console.log("| Work | Baseline | glovebox, ms | Baseline, ms | Times faster | Target |\n|---|---|---|---|---|---|");
     for (const [work, baseline, ours, theirs, target] of rows) {
       const figures = [ours, theirs, theirs / ours].map((figure) => figure.toFixed(figure < 200 ? 1 : 0));
       console.log(`| ${[work, baseline, ...figures, target].join(" | ")} |`);
     }
-    console.log("\n| PSS, MB | After a launch and a screenshot | After the work above | Target |\n|---|---|---|---|");
-    console.log(`| Supervisor and guest | ${fresh[0].toFixed(0)} | ${used[0].toFixed(0)} | 80 |`);
-    console.log(`| Idle MCP server | ${fresh[1].toFixed(0)} | ${used[1].toFixed(0)} | 60 |`);
+    const megabytes = (which) => memory.map((sizes) => sizes[which].toFixed(0)).join(" | ");
+    console.log(
+      "\n| PSS, MB | After a launch and a screenshot | After the work above | After a JPEG and a parse too | Target |",
+    );
+    console.log(`|---|---|---|---|---|\n| Supervisor and guest | ${megabytes(0)} | 80 |`);
+    console.log(`| Idle MCP server | ${megabytes(1)} | 60 |`);
   } finally {
     await Promise.all([home.close(), site.close()]);
   }

@@ -138,6 +138,15 @@ describe("headless", () => {
     await ok("close_instance", { instance });
   });
 
+  test("a full-screen photo becomes a JPEG of full size", async () => {
+    const { instance } = await ok("launch_app", { command: `chromium ${site.origin}/noise`, size: "800x600" });
+    await eventually(async () => (await ok("screenshot")).format === "jpeg");
+    const shot = await ok("screenshot");
+    await expectWithinLimits(shot);
+    expect(shot.scale).toBe(1);
+    await ok("close_instance", { instance });
+  });
+
   test("a caret is stable, an animation times out, and its end is seen", async () => {
     await ok("launch_app", { command: `chromium ${site.origin}/motion`, size: "800x600" });
     await ok("wait_for_stable");
