@@ -8,6 +8,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
  && apt-get install -y --no-install-recommends \
       tini xvfb openbox dbus at-spi2-core xdg-utils file ca-certificates curl tzdata \
       fonts-dejavu-core fonts-liberation fonts-noto-color-emoji chromium xterm libnss-wrapper \
+      weston wl-clipboard foot \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 

@@ -97,7 +97,7 @@ export async function launchInstance(
   const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: ["pipe", "pipe", "ignore"] });
   const link = new Link<LaunchApi>(child.stdout, child.stdin);
   child.on("error", (cause) => link.close(Failure.from(cause))).unref();
-  const { runtime, files, profiles, logs } = settings.folders;
+  const { runtime, files, profiles, logs, config } = settings.folders;
   try {
     const spec = {
       ...request,
@@ -113,7 +113,7 @@ export async function launchInstance(
       isolation: settings.isolation,
       allow: settings.isolation === "display" ? [] : (settings.allow ?? []),
       container: containerSpec(settings),
-      folders: { runtime, files, profiles, logs },
+      folders: { runtime, files, profiles, logs, config },
     };
     const started = await link.call("start", spec, signal);
     if (!tied) await link.call("detach", {}, signal).then(() => link.close());

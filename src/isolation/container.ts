@@ -10,6 +10,7 @@ import { accountFiles, guestProgram, HOME, interior, type Mount, SYSTEM_PATH } f
 import { keyOf } from "./places.ts";
 
 const COPY_MS = 600_000;
+const NO_LIMITS = "The container has no memory or process limit: a rootless engine needs cgroups v2 for those.";
 /** Both engines would hand the machine's proxies to a container, passwords included. */
 const PROXIES = ["http", "https", "ftp", "all", "no"].flatMap((one) => [`${one}_proxy`, `${one.toUpperCase()}_PROXY`]);
 
@@ -48,22 +49,21 @@ export class ContainerBoundary implements Boundary {
     const name = `${stem}-${shortHash(JSON.stringify([flags, start]))}`;
     const own = all.filter((one) => one.slice(0, one.lastIndexOf("-")) === stem);
     const earlier = own.filter((one) => one !== name);
-    const warnings: string[] = [];
     for (const one of own) if (running.includes(one)) await this.kill(one);
     this.name = name;
     if (!own.includes(name)) {
       // Mounts and limits are fixed when a container is made, so new ones take a copy of its file system.
-      const copy = earlier[0] && (await engine.run(["commit", earlier[0], `localhost/${stem}`], COPY_MS));
-      const image = copy ? `localhost/${stem}` : spec.container.image;
+      const image = earlier[0] ? `localhost/${stem}` : spec.container.image;
+      if (earlier[0]) await engine.run(["commit", earlier[0], image], COPY_MS);
       const create = ["create", "--name", name, ...flags, ...engine.limitFlags(), "--entrypoint", start[0] ?? ""];
-      const { complaints } = await engine.run([...create, image, ...start.slice(1)]).catch(async (cause) => {
+      await engine.run([...create, image, ...start.slice(1)]).catch(async (cause) => {
         await engine.requireImage(image);
         throw cause;
       });
-      if (/limit/i.test(complaints)) warnings.push(`The container may run without its limits: ${complaints}`);
     }
     if (earlier.length) await this.remove(earlier);
     this.sweep(all);
+    const warnings = (await engine.setsLimits()) ? [] : [NO_LIMITS];
     return { argv: engine.argv("start", "--attach", "--interactive", name), env: engine.env, warnings };
   }
 
@@ -108,7 +108,7 @@ export class ContainerBoundary implements Boundary {
   }
 
   private async list(...flags: string[]): Promise<string[]> {
-    const { output } = await this.engine.run(["ps", ...flags, `--filter=name=${this.prefix}`, "--format={{.Names}}"]);
+    const output = await this.engine.run(["ps", ...flags, `--filter=name=${this.prefix}`, "--format={{.Names}}"]);
     return output.split("\n").filter((name) => name.startsWith(this.prefix));
   }
 

@@ -21,6 +21,7 @@ export class Engine {
   readonly name: "podman" | "docker";
   readonly env = selfEnvironment();
   private readonly program: string[];
+  private rootless: Promise<boolean> | undefined;
 
   constructor({ engine }: Pick<ContainerSpec, "engine">) {
     this.name = engine ?? (findProgram("podman") || !findProgram("docker") ? "podman" : "docker");
@@ -43,12 +44,12 @@ export class Engine {
     return [...this.program, ...args];
   }
 
-  /** What the command printed. `complaints` is its error output, where engines put their warnings. */
-  run(args: string[], timeout = ANSWER_MS): Promise<{ output: string; complaints: string }> {
+  /** What the command printed. */
+  run(args: string[], timeout = ANSWER_MS): Promise<string> {
     const [program = "", ...rest] = this.argv(...args);
     return new Promise((resolve, reject) => {
       execFile(program, rest, { env: this.env, timeout }, (error, stdout, stderr) => {
-        if (!error) return resolve({ output: stdout.trim(), complaints: stderr.trim() });
+        if (!error) return resolve(stdout.trim());
         const why = error.killed ? `no answer for ${timeout / 1000} s` : stderr.trim().slice(-1000) || error.message;
         reject(new Failure("backend", `${this.name} ${args[0]} failed: ${why}`, this.fix));
       });
@@ -70,13 +71,21 @@ export class Engine {
 
   /** Whether root inside a container is this user outside. */
   async rootIsUser(): Promise<boolean> {
-    if (userId() === 0 || this.name === "podman") return true;
-    return (await this.run(["info"])).output.includes("rootless");
+    return userId() === 0 || this.isRootless();
+  }
+
+  async setsLimits(): Promise<boolean> {
+    return existsSync("/sys/fs/cgroup/cgroup.controllers") || !(await this.isRootless());
   }
 
   async requireImage(image: string): Promise<void> {
-    // Asked first, so that an engine that does not answer is not taken for a missing image.
-    if ((await this.run(["images", "--quiet", image])).output) return;
+    if (await this.run(["images", "--quiet", image])) return;
     throw new Failure("refused", `${this.name} has no image ${image}`, "Run `glovebox install --container`.");
+  }
+
+  private async isRootless(): Promise<boolean> {
+    if (userId() === 0 || this.name === "podman") return userId() !== 0;
+    this.rootless ??= this.run(["info", "--format={{.SecurityOptions}}"]).then((text) => text.includes("rootless"));
+    return this.rootless;
   }
 }

@@ -52,7 +52,7 @@ export interface InstanceSpec
   isolation: Isolation;
   allow: string[];
   container: ContainerSpec;
-  folders: { runtime: string; files: string; profiles: string; logs: string };
+  folders: { runtime: string; files: string; profiles: string; logs: string; config: string };
 }
 
 export interface Started extends Size {

@@ -1,17 +1,22 @@
 import { mkdirSync } from "node:fs";
 import type { Server } from "node:net";
-import { within } from "../base/deadline.ts";
+import { until, within } from "../base/deadline.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { makePrivateFolder } from "../base/folders.ts";
 import { withLock } from "../base/lock.ts";
 import { isListening } from "../protocol/link.ts";
-import { clearRun, type Entry, entryFor, greet, listEntries } from "../protocol/registry.ts";
+import { clearRun, type Entry, entryFor, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type InstanceSpec, PERSON } from "../protocol/supervisor.ts";
 
-async function usesName(entry: Entry, { name, isolation }: InstanceSpec): Promise<boolean> {
+const CLOSING_MS = 12_000;
+
+async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec): Promise<boolean> {
   const other = await greet(entry);
   try {
-    if (!other || other.hello?.name !== name || other.hello.isolation !== isolation) return false;
+    const hello = other?.hello ?? logOrigin(folders.logs, entry.instance);
+    if (hello?.name !== name || hello.isolation !== isolation) return false;
+    // One that is closing shakes no hands, but its apps may still be saving.
+    if (!other) return !(await until(async () => !(await isListening(entry.socket)), { ms: CLOSING_MS }));
     // A sandbox or container holds its name's whole home, and its guest's word is not taken for anything.
     if (isolation !== "display") return true;
     const answer = await within(3000, other.link.call("occupied", {})).catch(() => undefined);

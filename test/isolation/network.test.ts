@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, makeHome, run } from "../support/glovebox.ts";
+import { BINARY, eventually, makeHome, run } from "../support/glovebox.ts";
 import { runInside } from "../support/inside.ts";
 import { serveSite } from "../support/site.ts";
 import { RUNNER } from "./suites.ts";
@@ -80,6 +80,21 @@ test("allow and deny change a running instance, and '*' leaves loopback closed",
   expect((await home.cli(["check"], { GLOVEBOX_ALLOW: "a b/c" })).stderr).toContain("GLOVEBOX_ALLOW");
   const tools = (await server.client.listTools()).tools;
   expect(JSON.stringify(tools.map(({ name, inputSchema }) => [name, inputSchema]))).not.toMatch(/allow|deny|isolation/);
+});
+
+test("a name that resolves to loopback needs an entry of its own", async () => {
+  // This server's instances resolve names from a hosts file of the test's, and have no name server.
+  const files = { hosts: "127.0.0.1 app.inner.test\n::1 app.inner.test\n", "nsswitch.conf": "hosts: files\n" };
+  const binds = Object.entries(files).flatMap(([name, content]) => {
+    writeFileSync(join(home.folder, name), content);
+    return ["--bind", join(home.folder, name), `/etc/${name}`];
+  });
+  const own = await home.serve({ GLOVEBOX_ALLOW: "*.inner.test" }, ["bwrap", "--dev-bind", "/", "/", ...binds, BINARY]);
+  const other = await own.ok("launch_app", RUNNER);
+  const visit = () => runInside(other, `curl -s ${site.origin.replace("127.0.0.1", "app.inner.test")}`);
+  expect(await visit()).toContain("an entry of its own");
+  await home.cli(["allow", String(other.instance), "app.inner.test"]);
+  expect(await visit()).toContain("<title>Allowed</title>");
 });
 
 test("a server inside is reached with no entry", async () => {

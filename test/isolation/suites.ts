@@ -69,7 +69,7 @@ export function boundaries(newHome) {
   beforeAll(async () => {
     host = await startHost({ manager: false });
     const leaks = { API_TOKEN: "hunter2", http_proxy: "http://me:hunter2@127.0.0.1:1", ASKED_FOR: "yes" };
-    home = newHome({ ...host.settings, ...leaks, GLOVEBOX_PASS_ENV: "ASKED_FOR" });
+    home = newHome({ ...host.settings, ...leaks, GLOVEBOX_PASS_ENV: "ASKED_FOR", GLOVEBOX_TOOLS: "desktop,workspace" });
     secret = join(home.folder, "diary.txt");
     writeFileSync(secret, "dear diary");
     server = await home.serve();
@@ -88,6 +88,36 @@ export function boundaries(newHome) {
     expect(files.find(({ name }) => name === "folder").is_dir).toBe(false);
     expect(files.find(({ name }) => name === "link.txt").bytes).toBe(secret.length);
     expect(readFileSync(secret, "utf8")).toBe("dear diary");
+  });
+
+  test("the workspace toolset works inside, and reaches no further", async () => {
+    await server.ok("write_file", { path: "~/script.sh", content: "echo one" });
+    await server.ok("edit_file", { path: "~/script.sh", old_text: "one", new_text: "$HOME" });
+    for (const visible of [false, true]) {
+      const { stdout } = await server.ok("terminal_execute", { command: "sh ~/script.sh", visible });
+      expect(stdout.trim()).toBe("/glovebox/home");
+    }
+    await server.ok("terminal_execute", { args: ["ln", "-s", secret, "outward"] });
+    for (const path of [secret, "outward"]) {
+      expect((await server.fails("read_file", { path })).code).toBe("not-found");
+      await server.fails("edit_file", { path, old_text: "dear", new_text: "" });
+    }
+    for (const path of [secret, "outward"]) await server.call("write_file", { path, content: "changed" });
+    expect(readFileSync(secret, "utf8")).toBe("dear diary");
+    const { warnings } = await server.ok("terminal_execute", { command: "curl -s http://unlisted.test" });
+    expect(warnings.join()).toContain("glovebox allow 2 unlisted.test:80");
+  });
+
+  test("a Wayland app runs inside, with exact typing and the clipboard", async () => {
+    await server.ok("launch_app", { command: "foot sh -c 'cat > typed'", wayland: true, instance: 2 });
+    await server.ok("type_text", { text: "Kovačič " });
+    await server.ok("clipboard", { action: "set", text: "東京" });
+    await server.ok("press_keys", { keys: "ctrl+shift+v" });
+    const typed = async () => {
+      await server.ok("press_keys", { keys: "Return" });
+      return readFileSync(join(launched.files_dir, "typed"), "utf8").replaceAll("\n", "") === "Kovačič 東京";
+    };
+    await eventually(typed);
   });
 
   test("the person's display, sockets and loopback servers are out of reach", async () => {
