@@ -16,7 +16,7 @@ export async function diagnose(settings: Settings, roster: Roster) {
   return {
     version: VERSION,
     host_display: host?.display ?? null,
-    headless: settings.headless ?? !host,
+    headless: settings.isolation !== "display" || (settings.headless ?? !host),
     isolation: settings.isolation,
     tmp_dir: settings.folders.runtime,
     cleanup_on_exit: settings.cleanup_on_exit,
