@@ -57,7 +57,16 @@ export function setNativeVariable(name: string, value: string): boolean {
   return libc.symbols.setenv(Buffer.from(`${name}\0`), Buffer.from(`${value}\0`), 1) === 0;
 }
 
+/** Left to itself, glibc keeps each thread's freed pictures for good: 35 MB in an idle server. */
+function returnLargeBlocks(): void {
+  const M_MMAP_THRESHOLD = -3;
+  const libc = dlopen("libc.so.6", { mallopt: { args: ["i32", "i32"], returns: "i32" } });
+  libc.symbols.mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+}
+
 export function loadAddon(group: "sharp" | "onnxruntime"): unknown {
+  // The vision service reuses its memory all the time, and exits when it is idle.
+  if (group === "sharp" && process.argv[2] !== "vision-service") returnLargeBlocks();
   const addon = { exports: {} };
   const path = join(unpack(group), groups[group].files[0].name);
   try {
