@@ -112,7 +112,7 @@ export async function run() {
     const server = await home.serve();
     await server.client.listTools();
     const { instance } = await server.ok("launch_app", { command: `chromium ${site.origin}/` });
-    const atRest = () => Bun.sleep(3000).then(() => [instancePss(home), pssOf(server.pid)]);
+    const atRest = () => Bun.sleep(8000).then(() => [instancePss(home), pssOf(server.pid)]);
     await server.ok("screenshot");
     const memory = [await atRest()];
     const rows = await speed(home, server, site, await home.reach(instance));
