@@ -10,7 +10,7 @@ export const fold = (text: string): string =>
 /** Without the colon, star or dots that follow a field's or a menu item's name. */
 const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
 
-type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states" | "covered">;
+type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states" | "covered" | "toolbar">;
 
 const includes = (name: string, text: string) =>
   fold(name).includes(fold(text)) || bare(fold(name)) === bare(fold(text));
@@ -18,20 +18,33 @@ const includes = (name: string, text: string) =>
 export const mentions = ({ label, hints = [] }: Named, text: string): boolean =>
   [label, ...hints].some((name) => includes(name, text));
 
+/** Two characters that belong to one word. Scripts without spaces have no such pairs. */
+const JOINED = /^([\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{2}|\d{2})$/u;
+const splitsWord = (text: string, at: number) => at > 0 && JOINED.test(text.slice(at - 1, at + 1));
+
+/** Where `wanted` stands in a text, from the start of a word: `OK` is not in `Bookmark`. */
+function placesIn(text: string, wanted: string): number[] {
+  const places: number[] = [];
+  for (let at = text.indexOf(wanted); at >= 0 && at < text.length; at = text.indexOf(wanted, at + 1))
+    if (!splitsWord(text, at)) places.push(at);
+  return places;
+}
+
 /** Higher is better, and 0 is no match. Each test weighs more than all the later ones together. */
 function rank(element: Named, text: string): number {
   const wanted = fold(text);
   const ranks = [element.label, ...(element.hints ?? [])].map((name, index) => {
-    if (!includes(name, text)) return 0;
     const folded = fold(name);
-    const at = folded.indexOf(wanted);
-    const inWord = (place: number) => /[\p{L}\p{N}]/u.test(folded[place] ?? "");
+    const places = placesIn(folded, wanted);
+    const exact = bare(folded) === bare(wanted);
+    if (!exact && places.length === 0) return 0;
     const tests = [
-      bare(folded) === bare(wanted),
+      exact,
+      !element.toolbar,
       element.interactive,
       !element.covered,
       index === 0,
-      !inWord(at - 1) && !inWord(at + wanted.length),
+      places.some((at) => !splitsWord(folded, at + wanted.length)),
       !element.states?.includes("offscreen"),
       name.trim() === text.trim(),
     ];
@@ -70,7 +83,8 @@ export function onlyMatch<Element extends ScreenElement & Named>(
 /** The element that shows a text: in its label, in its value, or as the first of several that show it between them. */
 export function findText(elements: ScreenElement[], text: string): ScreenElement | undefined {
   const wanted = fold(text);
-  const whole = bestMatches(elements, text)[0] ?? elements.find(({ value = "" }) => fold(value).includes(wanted));
+  const whole =
+    bestMatches(elements, text)[0] ?? elements.find(({ value = "" }) => placesIn(fold(value), wanted).length);
   if (whole) return whole;
   // A link in a sentence, or a line break in OCR, splits a text. The spaces at such joins are not known.
   const squeezed = elements.map(({ label }) => fold(label).replaceAll(" ", ""));

@@ -1,4 +1,4 @@
-import { area, type Box, center, contains, shareInside } from "../base/geometry.ts";
+import { area, type Box, center, contains, type Point, shareInside } from "../base/geometry.ts";
 import type { Scan, Sighting } from "../protocol/elements.ts";
 import { fold } from "./match.ts";
 
@@ -10,6 +10,8 @@ export interface Reading {
 }
 
 type Seen = Omit<Sighting, "key" | "center">;
+
+const layerAt = (layers: Scan["layers"], point: Point) => layers.findLast(({ box }) => contains(box, point));
 
 export const isPixelKey = (key: string): boolean => key.startsWith("[");
 
@@ -26,7 +28,7 @@ export function keyPixels(
 ): Sighting[] {
   const placed = seen.map((element) => {
     const point = center(element.box);
-    const layer = layers.findLast(({ box }) => contains(box, point)) ?? { id: 0, box: [0, 0, 0, 0] as Box };
+    const layer = layerAt(layers, point) ?? { id: 0, box: [0, 0, 0, 0] as Box };
     return { element, point, layer, name: `${layer.id} ${element.label}` };
   });
   const namesakes = Map.groupBy(placed, ({ name }) => name);
@@ -44,31 +46,39 @@ export function keyPixels(
 }
 
 /** Adds what pixels show to what the trees list, less what is there already. */
-export function merge(listed: Sighting[], pixels: Sighting[], blind: Box[]): Sighting[] {
-  // A canvas is listed, and what is drawn on it is still news.
-  const explained = listed.filter(
-    ({ box, states }) => !states?.includes("offscreen") && !blind.some((one) => shareInside(one, box) > 0.5),
-  );
-  const isNew = (seen: Sighting) =>
-    !explained.some(({ box }) => shareInside(seen.box, box) > 0.5) &&
-    !listed.some(
-      ({ box, label }) =>
-        shareInside(seen.box, box) > 0.5 &&
-        (fold(label) === fold(seen.label) || (seen.type === "icon" && area(seen.box) > area(box) / 2)),
-    );
-  return [...listed, ...pixels.filter(isNew)];
+export function merge(
+  listed: Sighting[],
+  pixels: Sighting[],
+  { blind, layers }: Pick<Scan, "blind" | "layers">,
+): Sighting[] {
+  const shown = listed.filter(({ states }) => !states?.includes("offscreen"));
+  // A box may run on under a popup, and explains nothing there.
+  const byLayer = Map.groupBy(shown, ({ center }) => layerAt(layers, center));
+  const explains = ({ box, label }: Sighting, seen: Sighting) => {
+    if (shareInside(seen.box, box) <= 0.5) return false;
+    // A canvas is listed, and what is drawn on it is still news.
+    const isCanvas = blind.some((part) => shareInside(part, box) > 0.5);
+    return !isCanvas || fold(label) === fold(seen.label) || (seen.type === "icon" && area(seen.box) > area(box) / 2);
+  };
+  return [
+    ...listed,
+    ...pixels.filter((seen) => !byLayer.get(layerAt(layers, seen.center))?.some((one) => explains(one, seen))),
+  ];
 }
 
 /** Rows from the top, each from the left. What is scrolled out of view comes last. */
-export function readingOrder<Element extends Pick<Sighting, "box" | "states">>(elements: Element[]): Element[] {
+export function readingOrder<Element extends Pick<Sighting, "type" | "box" | "center" | "states">>(
+  elements: Element[],
+): Element[] {
   const hidden = ({ states }: Element) => Number(states?.includes("offscreen") ?? false);
-  // A tall element is read where it starts.
-  const line = ({ box }: Element) => box[1] + Math.min(box[3], 48) / 2;
+  // A tall element is read where it starts, and a text's point is on its first line.
+  const line = ({ type, box, center }: Element) => (type === "text" ? center[1] : box[1] + Math.min(box[3], 48) / 2);
+  const column = ({ type, box, center }: Element) => (type === "text" ? center[0] : box[0]);
   const rows: Element[][] = [];
   for (const element of elements.toSorted((a, b) => hidden(a) - hidden(b) || line(a) - line(b))) {
     const row = rows.at(-1);
     if (row?.[0] && hidden(row[0]) === hidden(element) && line(element) - line(row[0]) <= 7) row.push(element);
     else rows.push([element]);
   }
-  return rows.flatMap((row) => row.sort((a, b) => a.box[0] - b.box[0]));
+  return rows.flatMap((row) => row.sort((a, b) => column(a) - column(b)));
 }

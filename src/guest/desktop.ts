@@ -5,6 +5,7 @@ import { AccessibilityBus } from "./atspi/bus.ts";
 import { NativeWindows } from "./atspi/native-windows.ts";
 import { Browsers } from "./browser/browsers.ts";
 import { Scene } from "./elements/scene.ts";
+import { Trees } from "./elements/trees.ts";
 import { baseEnvironment } from "./environment.ts";
 import { Input } from "./input.ts";
 import { Journal } from "./journal.ts";
@@ -53,7 +54,8 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
   const parts = { x, screen, windows, barrier, clipboard, staging, apps };
   const compositors = new Compositors(parts, { env, onOutput }, spec.folders.runtime);
   const input = new Input(x, windows, barrier, browsers, compositors);
-  const scene = new Scene(screen, windows, browsers, accessibility && new NativeWindows(accessibility, screen));
+  const trees = accessibility && new Trees(screen, browsers, new NativeWindows(accessibility, screen));
+  const scene = new Scene(screen, windows, browsers, trees);
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {

@@ -39,6 +39,8 @@ export interface Sighting extends Described, Traits {
   key: string;
   /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
   covered?: boolean;
+  /** Part of a browser's own interface, which yields to the page's element of the same name. */
+  toolbar?: boolean;
 }
 
 /** What the supervisor keeps for an id. */

@@ -37,7 +37,7 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     );
     call.warnings.push(...warnings);
     Object.assign(details, timing);
-    sightings = merge(sightings, keyPixels(elements, scan.layers, reading), scan.blind);
+    sightings = merge(sightings, keyPixels(elements, scan.layers, reading), scan);
   }
   const partial = scan.warnings.length > 0 && !details.via;
   const ordered = readingOrder(sightings);

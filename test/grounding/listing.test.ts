@@ -36,6 +36,25 @@ test("the browser's own interface is in the same list, and no pixel is read", as
   expect(await Bun.file(reply.annotated).bytes()).toEqual(new Uint8Array(reply.image));
 });
 
+test("the browser's bars, menus and lists are listed while they are open", async () => {
+  await show(
+    `<select aria-label=Fruit onchange="report('fruit', this.value)"><option>Apple<option>Banana<option>Cherry</select><p><button style="width:300px">Under the list</button>`,
+  );
+  await ok("click_element", { text: "Fruit" });
+  await ok("click_element", { id: (await ok("wait_for_text", { text: "Cherry" })).element.id });
+  expect(await site.take("fruit")).toBe("Cherry");
+  await ok("press_keys", { keys: "ctrl+f" });
+  expect((await ok("wait_for_text", { text: "Close find bar" })).found).toBe(true);
+  await ok("press_keys", { keys: "Escape" });
+  expect((await ok("wait_for_text", { text: "Close find bar", appear: false })).timed_out).toBe(false);
+  await ok("click", { x: 600, y: 400, button: "right" });
+  expect((await ok("wait_for_text", { text: "View page source" })).element).toMatchObject({
+    type: "item",
+    source: "atspi",
+  });
+  expect((await fails("click_element", { text: "Under the list" })).error).toContain("took the click");
+});
+
 test("a password stays hidden after the page reveals it", async () => {
   await show(`<input id=p type=password aria-label=Secret value=hunter2><button onclick="p.type='text'">Show</button>`);
   const { raw } = await ok("click_element", { text: "Show", observe: "parse" });
@@ -53,6 +72,17 @@ test("things that act on a click without a role are interactive, with a usable l
   );
   await ok("click_element", { text: "trash" });
   expect(await site.take("trash")).toBe(true);
+});
+
+test("shapes are named by their looks, and a field by the text of its row, wherever that is", async () => {
+  await show(`<svg width=200 height=60 style="cursor:default"><circle onclick="" cx=20 cy=20 r=15 fill="red"/><rect onclick="" x=50 y=5 width=30 height=30 fill="#06f"/></svg>
+    <div><div><input><br>Genre</div><div><input><br>Year</div></div>`);
+  expect(labels((await parse()).filter(({ interactive }) => interactive))).toEqual([
+    "red circle",
+    "blue rect",
+    "Genre",
+    "Year",
+  ]);
 });
 
 test("an unlabelled field takes the text beside it", async () => {

@@ -14,7 +14,7 @@ const check = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns:
 const side = fc.integer({ min: 1, max: 300 });
 const box = fc.tuple(fc.nat(500), fc.nat(500), side, side);
 const screen = fc.uniqueArray(
-  fc.record({ id: fc.nat(30), label: fc.constantFrom("a", "b", "c"), type: fc.constant("text"), box }),
+  fc.record({ id: fc.nat(30), label: fc.constantFrom("a", "b", "c"), type: fc.constant("button"), box }),
   { selector: ({ id }) => id },
 );
 const text = (label, box) => ({ type: "text", label, box, interactive: false, source: "dom" });
@@ -27,9 +27,17 @@ test.each([
   ["don't", [control("Don’t  save")], "Don’t  save"],
   ["Open", [control("Open…"), control("Open Recent")], "Open…"],
   ["close", [control("Dismiss", { hints: ["Close"] }), control("Closet")], "Dismiss"],
+  ["Back", [control("Back", { toolbar: true }), text("back")], "back"],
   ["ok", [control("OK", { covered: true }), control("Ok")], "Ok"],
 ])("%s chooses one element", (wanted, elements, label) => {
   expect(bestMatches(elements, wanted).map((element) => element.label)).toEqual([label]);
+});
+
+test("a text matches from the start of a word, or anywhere in a script that has no spaces", () => {
+  expect(bestMatches([control("Bookmark")], "OK")).toEqual([]);
+  expect(findText([text("Bookmark")], "OK")).toBeUndefined();
+  expect(bestMatches([control("Bookmark"), control("order#42"), control("東京都")], "42")).toHaveLength(1);
+  expect(bestMatches([control("東京都")], "京都")).toHaveLength(1);
 });
 
 test("an element is always among the best matches for its own label", () => {
@@ -78,7 +86,11 @@ test("what holes leave of a box lies in it, outside them, and nowhere twice", ()
 test("pixels add nothing that a tree lists, and all that a canvas shows", () => {
   const listed = [text("Total", [0, 0, 60, 20]), { ...text("canvas", [0, 100, 300, 200]), type: "image" }];
   const seen = [text("Totai", [2, 2, 50, 14]), text("Score", [20, 120, 60, 20])];
-  expect(merge(listed, seen, [[0, 100, 300, 200]]).map(({ label }) => label)).toEqual(["Total", "canvas", "Score"]);
+  expect(merge(listed, seen, { blind: [[0, 100, 300, 200]], layers: [] }).map(({ label }) => label)).toEqual([
+    "Total",
+    "canvas",
+    "Score",
+  ]);
 });
 
 test("a pixel element keeps its key when it or its window moves, and namesakes get their own", () => {

@@ -22,6 +22,8 @@ export interface NativeView {
   blind: { layer: number; box: Box }[];
   /** For each window in `pageSizes`, where a part of that size was found. */
   pages: Map<number, Box>;
+  /** Chromium describes only a bar or bubble while that has the focus: its box, for each such window. */
+  insets: Map<number, Box>;
   cut: boolean;
 }
 
@@ -47,6 +49,12 @@ export class NativeWindows {
     return Map.groupBy(roots, ([app]) => this.known.get(app)?.pid);
   }
 
+  /** Changes when a window, or a bubble within one, comes or goes. */
+  async outline(root: Ref): Promise<string> {
+    const children = async (ref: Ref) => (await this.bus.call<Ref[]>(ref, "Accessible.GetChildren")) ?? [];
+    return JSON.stringify(await Promise.all((await children(root)).slice(-20).map(children)));
+  }
+
   pidOf([app]: Ref): number | undefined {
     return this.known.get(app)?.pid;
   }
@@ -65,7 +73,7 @@ export class NativeWindows {
     app.relative ??= await this.introduce(root);
     const layers = all.filter(({ pid }) => pid === app.pid);
     const until = performance.now() + BUDGET_MS;
-    const view: NativeView = { elements: [], blind: [], pages: new Map(), cut: false };
+    const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), cut: false };
     const popups = layers.filter(({ window }) => !window);
     const tops = await this.matchWindows(
       (await bus.call<Ref[]>(root, "Accessible.GetChildren")) ?? [],
@@ -90,6 +98,8 @@ export class NativeWindows {
       const tree = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
       view.cut ||= reader.cut;
       if (!tree) return;
+      const [only] = tree.count === 1 ? tree.children : [];
+      if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
       const unclear = origin ? dropTurnedPages(tree) : [];
       const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
       const counts = new Map<string, number>();

@@ -5,7 +5,8 @@ import { type AccessibilityBus, AppFrozen } from "../atspi/bus.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { type Accessible, ancestors, descendants, isUnplaced } from "../atspi/tree.ts";
-import { type Scene, type Stack, sight } from "./scene.ts";
+import type { Scene } from "./scene.ts";
+import { type Stack, sight } from "./stack.ts";
 import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
 
 const SCROLL_TRIES = 14;
@@ -27,8 +28,8 @@ export class NativeTarget implements Reachable {
   ) {}
 
   get bus(): AccessibilityBus {
-    if (!this.scene.native) throw gone(this.name);
-    return this.scene.native.bus;
+    if (!this.scene.trees) throw gone(this.name);
+    return this.scene.trees.native.bus;
   }
 
   sibling(key: string, name: string): NativeTarget {
@@ -38,21 +39,20 @@ export class NativeTarget implements Reachable {
   /** All that the element's app shows now. */
   async surroundings(beyond = false): Promise<{ stack: Stack; elements: NativeElement[] }> {
     const { scene, key, name } = this;
-    const [stack, apps = []] = await Promise.all([scene.stack(), scene.native?.apps()]);
+    const { trees } = scene;
+    const [stack, apps = []] = await Promise.all([scene.stack(), trees?.native.apps()]);
     const [pid, roots] = [...apps].find(([, roots]) => roots.some(([app]) => app === key.split(" ")[1])) ?? [];
-    if (!roots) throw gone(name, "is gone with its app");
+    if (!roots || !trees) throw gone(name, "is gone with its app");
     const layers = stack.layers.filter((layer) => layer.pid === pid);
     const pages = await scene.pagesIn(stack, layers);
-    const views = await Promise.all(roots.map((root) => scene.readNative(root, stack, "", pages, beyond))).catch(
-      (cause) => {
-        if (!(cause instanceof AppFrozen)) throw cause;
-        throw new Failure(
-          "backend",
-          `the app of ${name} is frozen, so nothing was done`,
-          'Wait, or end it with manage_window(action="kill").',
-        );
-      },
-    );
+    const views = await Promise.all(roots.map((root) => trees.read(root, stack, "", pages, beyond))).catch((cause) => {
+      if (!(cause instanceof AppFrozen)) throw cause;
+      throw new Failure(
+        "backend",
+        `the app of ${name} is frozen, so nothing was done`,
+        'Wait, or end it with manage_window(action="kill").',
+      );
+    });
     return { stack, elements: views.flatMap(({ elements }) => elements) };
   }
 

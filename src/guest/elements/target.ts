@@ -1,6 +1,6 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
-import type { Stack } from "./scene.ts";
+import type { Stack } from "./stack.ts";
 
 export interface Spot {
   point: Point;

@@ -25,10 +25,13 @@ async function target(
   fieldsOnly = false,
 ): Promise<Remembered & { id: number; now?: ScreenElement }> {
   if (id !== undefined) return { id, ...(await call.ask("recall", { id })) };
+  const earlier = call.warnings.length;
   const { sightings } = await surveyScreen(call, { ...USUAL_READING, source: fieldsOnly ? "a11y" : "auto" }, text);
   const elements = [...sightings].map(([id, sighting]) => ({ ...sighting, id }));
   const wanted = fieldsOnly ? elements.filter(({ type }) => FIELDS.includes(type)) : elements;
   const now = onlyMatch(wanted, text, fieldsOnly ? "field" : "element");
+  // What could not be read matters only where the element was not found.
+  call.warnings.length = earlier;
   return { ...now, now };
 }
 

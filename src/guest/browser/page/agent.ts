@@ -53,13 +53,15 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     parts.pageHitMemo(tree),
   );
 
-  /** `innerText` leaves out what shadow roots hold. */
+  /** `innerText` leaves out what shadow roots and text areas hold. */
   function textOf(element: Element): string {
+    if (element instanceof HTMLTextAreaElement)
+      return element.checkVisibility() && !controls.isSecret(element) ? `\n${element.value}\n` : "";
     if (
       element.checkVisibility() &&
       !tree.shadowOf(element) &&
       element.localName !== "slot" &&
-      ![...element.querySelectorAll("*")].some((one) => tree.shadowOf(one) || one.localName === "slot")
+      ![...element.querySelectorAll("*")].some((one) => tree.shadowOf(one) || /^(slot|textarea)$/.test(one.localName))
     ) {
       return (element as HTMLElement).innerText ?? element.textContent;
     }

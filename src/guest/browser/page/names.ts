@@ -5,14 +5,15 @@ export type Names = ReturnType<typeof pageNames>;
 /** Labels for controls: what the page calls them, and failing that what its markup gives away. */
 export function pageNames(tree: Tree) {
   const LONGEST = 200;
+  const HUES = "red orange yellow green green green cyan blue blue purple magenta pink".split(" ");
   const ICON_CLASS =
     /^(?:fa|bi|mdi|glyphicon|ion|ti|ri|la|bx|pi|oi|ph|feather|lucide|octicon|codicon|dashicons|ui-icon|tc-image|icon|ico)[-_]+([a-z][\w-]*)$/i;
   const ICON_STYLE =
     /^(solid|regular|light|brands|fw|lg|sm|xs|xl|spin|pulse|inverse|button|only|left|right|wrapper|container|\d.*)$/i;
   const FILLER =
-    /^(ui|js|is|has|btn|button|icon|icons|ico|img|image|svg|png|nav|link|item|tool|tc|fa|fas|far|fab|active|default|primary|secondary|state|corner|all|widget|wrapper|container|clickable|sm|md|lg|xs|min|css)$/i;
+    /^(ui|js|ql|el|is|has|btn|button|icon|icons|ico|img|image|svg|png|nav|link|item|tool|tc|fa|fas|far|fab|active|default|primary|secondary|state|corner|all|widget|wrapper|container|clickable|sm|md|lg|xs|min|css)$/i;
   const UTILITY =
-    /^(flex|grid|block|inline|hidden|relative|absolute|fixed|rounded|border|shadow|text|bg|font|cursor|items|justify|align|float|pull|col|row|transition|group|overflow|hover|focus|[a-z]{1,2})(-|$)/;
+    /^(flex|grid|block|inline|hidden|relative|absolute|fixed|rounded|border|shadow|text|bg|font|cursor|items|justify|align|float|pull|col|row|transition|group|overflow|hover|focus|[a-z]|[mp][trblxyse])(-|$)/;
 
   /** Icon fonts draw their glyphs with private-use characters. */
   const tidy = (text: string | null | undefined) => (text ?? "").replace(/[\s\p{Co}\u200b\ufeff]+/gu, " ").trim();
@@ -73,6 +74,21 @@ export function pageNames(tree: Tree) {
       );
     });
 
+  /** The colour and shape of a control that is only that: a swatch, or a shape in a drawing. */
+  function looks(element: Element): string {
+    if (element.hasChildNodes()) return "";
+    const { fill, backgroundColor, backgroundImage, maskImage } = getComputedStyle(element);
+    const drawn = element instanceof SVGGeometryElement;
+    const paint = drawn ? fill : backgroundImage === "none" && maskImage === "none" ? backgroundColor : "";
+    const [red, green = 0, blue = 0] = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(paint)?.slice(1).map(Number) ?? [];
+    const shape = drawn && element.localName !== "path" ? element.localName : "";
+    if (red === undefined) return shape;
+    const [most, least] = [Math.max(red, green, blue), Math.min(red, green, blue)];
+    const hue = (Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI;
+    const grey = most < 50 ? "black" : least > 230 ? "white" : "grey";
+    return `${most - least < 24 ? grey : HUES[Math.round((hue + 360) / 30) % 12]} ${shape}`.trim();
+  }
+
   /** For a control with no text. */
   function guess(element: Element): string {
     const all = family(element);
@@ -132,6 +148,21 @@ export function pageNames(tree: Tree) {
     return "";
   }
 
+  /** The short text of a row or group that holds this field and no other, in a form of several. */
+  function groupText(field: Element): string {
+    const count = (element: Element) => element.querySelectorAll("input:not([type=hidden]),select,textarea").length;
+    let group = field;
+    for (let depth = 0; group.parentElement && count(group.parentElement) === 1 && depth < 3; depth++)
+      group = group.parentElement;
+    const isRow =
+      group !== field &&
+      group.parentElement &&
+      count(group.parentElement) > 1 &&
+      !group.querySelector("button, a, h1, h2, h3");
+    const text = isRow ? textIn(group) : "";
+    return text.length <= 40 && /\p{L}/u.test(text) ? text : "";
+  }
+
   /** `naming` says how far the label can be trusted. `hints` are other names that the control answers to. */
   function nameOf(element: Element, isField: boolean): { label: string; naming?: "hint" | "guess"; hints: string[] } {
     const attribute = (name: string) => tidy(element.getAttribute(name));
@@ -141,7 +172,8 @@ export function pageNames(tree: Tree) {
       : pressable
         ? attribute("value") || attribute("alt") || { submit: "Submit", reset: "Reset" }[element.type as string] || ""
         : textIn(element);
-    const stated = declared(element) || (isField ? strayLabel(element) : "");
+    const stated =
+      declared(element) || (isField ? strayLabel(element) || (attribute("placeholder") ? "" : groupText(element)) : "");
     const hint =
       attribute("placeholder") ||
       attribute("aria-placeholder") ||
@@ -160,8 +192,14 @@ export function pageNames(tree: Tree) {
       .filter((other) => other && other !== label)
       .map((other) => shorten(other));
     if (label) return { label: shorten(label), hints, naming: isField && !stated ? "hint" : undefined };
+    const named = guess(element);
+    // Siblings with one class are told apart by their looks.
+    const alike = [element.previousElementSibling, element.nextElementSibling].some(
+      (other) => other?.getAttribute("class") === element.getAttribute("class"),
+    );
+    const guessed = isField || (named && !alike) ? named : tidy(`${looks(element)} ${named}`);
     return {
-      label: shorten((isField && words(element.getAttribute("name") || element.id)) || guess(element)),
+      label: shorten((isField && words(element.getAttribute("name") || element.id)) || guessed),
       hints,
       naming: "guess",
     };

@@ -1,0 +1,52 @@
+import type { Box, Point } from "../../base/geometry.ts";
+import type { Sighting } from "../../protocol/elements.ts";
+import type { NativeElement } from "../atspi/native-windows.ts";
+import { ancestors, isUnplaced } from "../atspi/tree.ts";
+import type { Layer } from "../x11/windows.ts";
+import { freePoint, subtract } from "./visibility.ts";
+
+/** The windows on the screen at one moment, from the bottom to the top. */
+export class Stack {
+  constructor(
+    readonly layers: Layer[],
+    private readonly screen: Box,
+  ) {}
+
+  /** What hides parts of a layer: the layers above it, and the screen's edges. */
+  holes(id: number): Box[] {
+    const [, , width, height] = this.screen;
+    const far = 40_000;
+    const edges: Box[] = [
+      [-far, -far, far, 3 * far],
+      [-far, -far, 3 * far, far],
+      [width, -far, far, 3 * far],
+      [-far, height, 3 * far, far],
+    ];
+    return [...this.above(id).map(({ box }) => box), ...edges];
+  }
+
+  above(id: number): Layer[] {
+    return this.layers.slice(this.layers.findIndex((layer) => layer.id === id) + 1);
+  }
+
+  shown(id: number, box: Box): Box[] {
+    return subtract(box, this.holes(id));
+  }
+}
+
+/** A native element where it can be seen, or with `beyond` where it lies out of view. */
+export function sight({ node, layer, ...element }: NativeElement, stack: Stack, beyond: boolean): Sighting | undefined {
+  const center = node.visible && freePoint(node.visible, stack.holes(layer));
+  if (center && node.visible) return { ...element, source: "atspi", center, box: node.visible };
+  if (node.visible || !beyond) return undefined;
+  const box = isUnplaced(node)
+    ? ([...ancestors(node)].find((outer) => !isUnplaced(outer))?.visible ?? node.box)
+    : node.box;
+  return {
+    ...element,
+    source: "atspi",
+    center: freePoint(box, []) as Point,
+    box,
+    states: [...(element.states ?? []), "offscreen"],
+  };
+}

@@ -1,0 +1,74 @@
+import { crc32 } from "node:zlib";
+import type { Point } from "../../base/geometry.ts";
+import type { Ref } from "../atspi/bus.ts";
+import { clientBox, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
+import type { Browsers } from "../browser/browsers.ts";
+import type { Tab, View } from "../browser/tab.ts";
+import type { Screen } from "../x11/screen.ts";
+import type { Layer } from "../x11/windows.ts";
+import type { Stack } from "./stack.ts";
+import { subtract } from "./visibility.ts";
+
+export interface Page {
+  layer: Layer;
+  tab: Tab;
+  view?: View;
+}
+
+/** Reads an app's accessibility tree. A browser's is read around its pages, which DevTools reads. */
+export class Trees {
+  /** A browser's own interface, kept while its pixels stay the same. */
+  private readonly toolbars = new Map<string, { pixels: string; view: NativeView }>();
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly browsers: Browsers,
+    readonly native: NativeWindows,
+  ) {}
+
+  /** Also moves each page's view to where the browser's tree says that it is. */
+  async read(root: Ref, stack: Stack, query: string, pages: Page[], beyond = query !== ""): Promise<NativeView> {
+    const { native } = this;
+    const layers = stack.layers.filter(({ pid }) => pid === native.pidOf(root));
+    if (!this.browsers.ownerOf(layers[0]?.pid ?? null)?.devtools)
+      return native.read(root, stack.layers, query, beyond, new Map());
+    const sizes = new Map<number, Point | undefined>();
+    for (const { id, window } of layers) {
+      const box = pages.find((page) => page.layer.id === id)?.view?.box;
+      if (window) sizes.set(id, box && [box[2], box[3]]);
+    }
+    const [around, outline] = await Promise.all([this.fingerprint(layers, pages), native.outline(root)]);
+    const pixels = around && around + outline;
+    const kept = this.toolbars.get(root[0]);
+    const view =
+      pixels && kept?.pixels === pixels ? kept.view : await native.read(root, stack.layers, "", false, sizes);
+    if (this.toolbars.size > 8) this.toolbars.clear();
+    // The tree is built a moment after it is first asked for.
+    if (pixels && view.elements.length && view.insets.size === 0) this.toolbars.set(root[0], { pixels, view });
+    for (const page of pages) {
+      const [x, y] = view.pages.get(page.layer.id) ?? page.view?.box ?? [0, 0];
+      if (!page.view || !page.layer.window || view.elements.length === 0) continue;
+      page.tab.measured = {
+        sizes: page.view.sizes,
+        offset: [x - page.layer.window.x, y - page.layer.window.y],
+      };
+      page.view = { ...page.view, box: [x, y, page.view.box[2], page.view.box[3]] };
+    }
+    return view;
+  }
+
+  /** Stands for all that a browser shows around its pages; undefined where a part of that cannot be seen. */
+  private async fingerprint(layers: Layer[], pages: Page[]): Promise<string | undefined> {
+    if (pages.length === 0 || pages.some(({ view }) => !view)) return undefined;
+    const boxes = layers.flatMap((layer) =>
+      subtract(
+        clientBox(layer),
+        pages.flatMap((page) => (page.layer === layer && page.view ? [page.view.box] : [])),
+      ),
+    );
+    const images = await Promise.all(boxes.map((box) => this.screen.pixels(box)));
+    return images.includes(undefined)
+      ? undefined
+      : JSON.stringify([layers.map(({ box }) => box), boxes, images.map((image) => crc32(image as Buffer))]);
+  }
+}
