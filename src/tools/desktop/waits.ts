@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sleep } from "../../base/deadline.ts";
-import { findText } from "../../grounding/match.ts";
+import { findText, fold } from "../../grounding/match.ts";
+import type { ScreenElement } from "../../protocol/elements.ts";
 import { surveyScreen, USUAL_READING } from "../elements.ts";
 import { beginWatching, observation, reportHappenings } from "../observe.ts";
 import { defineTool, instance, observe } from "../tool.ts";
@@ -65,8 +66,10 @@ export const waitForText = defineTool({
       const looked = performance.now();
       // Only the last look's warnings describe the answer.
       call.warnings.length = earlier;
-      const { elements, partial } = await surveyScreen(call, USUAL_READING, text);
-      const element = findText(elements, text) ?? null;
+      const { elements, sightings, partial } = await surveyScreen(call, USUAL_READING, text);
+      // A word in the address or the tab's title is there before its page is.
+      const counts = ({ id, label }: ScreenElement) => !sightings.get(id)?.toolbar || fold(label) === fold(text);
+      const element = findText(elements.filter(counts), text) ?? null;
       const met = appear ? element !== null : element === null && !partial;
       const elapsed = performance.now() - begun;
       if (met || elapsed >= timeoutMs) {
