@@ -10,9 +10,13 @@ const KEPT_BLOCKS = 200;
 const MAX_RULES = 1000;
 const MAX_TOLD = 5;
 
-/** Chromium asks these by itself, whatever its flags. They are blocked and logged, but no news to the agent. */
-const BROWSER_CHORES =
-  /^(clients\d\.google|android\.clients\.google|mtalk\.google|(update|content-autofill|optimizationguide-pa|safebrowsing\w*-?\w*)\.googleapis|redirector\.gvt1)\.com$/;
+/** Browsers ask these by themselves, whatever their flags. They are blocked and logged, but no news to the agent. */
+const BROWSER_CHORES = [
+  /^(clients\d|android\.clients|mtalk)\.google\.com$/,
+  /^(update|content-autofill|optimizationguide-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
+  /\.(services\.mozilla\.com|cdn\.mozilla\.net|telemetry\.mozilla\.org|gvt1\.com)$/,
+  /^(ads\.mozilla\.org|detectportal\.firefox\.com)$/,
+];
 
 type Target = Required<Host>;
 
@@ -89,7 +93,7 @@ export class Network {
     // A map keeps the order of insertion, so the first entry is the one blocked longest ago.
     this.blocked.delete(host);
     this.blocked.set(host, record);
-    if (!BROWSER_CHORES.test(target.name)) this.untold.add(host);
+    if (!BROWSER_CHORES.some((chore) => chore.test(target.name))) this.untold.add(host);
     const [oldest = ""] = this.blocked.keys();
     if (this.blocked.size > KEPT_BLOCKS) this.forget(oldest);
     const refusal = this.refusal(record);
