@@ -92,6 +92,8 @@ export const SETTINGS = {
   ),
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
+  trace: setting(toggle, false, "Keep the screen after each step, for `glovebox trace`"),
+  trace_mb: setting(range(0.01, 10_000, false), 100, "How many megabytes of screens one run's trace keeps"),
   root: setting(pathname, undefined, "The folder of the data toolset"),
   max_output_bytes: setting(range(1, 1e12, true), 256_000, "The largest result of a data tool"),
   max_search_file_bytes: setting(range(1, 1e12, true), 1_048_576, "The largest file that a data tool reads"),

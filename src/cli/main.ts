@@ -13,6 +13,9 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   stop: async () => (await import("./instance-commands.ts")).stop,
   restart: async () => (await import("./instance-commands.ts")).restart,
   env: async () => (await import("./instance-commands.ts")).env,
+  view: async () => (await import("./view.ts")).view,
+  log: async () => (await import("./history.ts")).log,
+  trace: async () => (await import("./history.ts")).trace,
   allow: async () => (await import("./network-commands.ts")).allow,
   deny: async () => (await import("./network-commands.ts")).deny,
   "vision-service": async () =>

@@ -9,6 +9,7 @@ import { Trees } from "./elements/trees.ts";
 import { baseEnvironment } from "./environment.ts";
 import { Input } from "./input.ts";
 import { Journal } from "./journal.ts";
+import { PersonInput } from "./person-input.ts";
 import { startProxy } from "./proxy.ts";
 import { startSessionBus } from "./session-bus.ts";
 import { Staging } from "./staging.ts";
@@ -21,6 +22,7 @@ import { Arranger } from "./x11/arrange.ts";
 import { Barrier } from "./x11/barrier.ts";
 import { Clipboard } from "./x11/clipboard.ts";
 import type { Connection } from "./x11/connection.ts";
+import { Drawing } from "./x11/drawing.ts";
 import { copyHostLayout } from "./x11/host-layout.ts";
 import { Screen } from "./x11/screen.ts";
 import { Windows } from "./x11/windows.ts";
@@ -73,6 +75,8 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
     scene,
     clipboard,
     compositors,
+    drawing: new Drawing(x),
+    person: new PersonInput(x, windows, barrier, clipboard, compositors),
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
     files: new Files(staging),
   };

@@ -54,6 +54,11 @@ export async function runGuest(): Promise<void> {
     browser: (params, signal) => runBrowserCommand(desktop, params, signal),
     upload: (params, signal) => upload(desktop, params, signal),
 
+    drawn: (_, signal) =>
+      desktop.drawing.drawn(signal).then(async () => ({ pointer: await desktop.windows.pointer() })),
+    gesture: (gesture, signal) => desktop.person.perform(gesture, signal).then(() => ({})),
+    letGo: () => desktop.person.letGo().then(() => ({})),
+
     execute: (command, signal) => desktop.commands.execute(command, signal),
     readFile: ({ path }) => desktop.files.read(path),
     writeFile: ({ path, bytes, makeParents }) => desktop.files.write(path, bytes ?? new Uint8Array(), makeParents),

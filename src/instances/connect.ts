@@ -2,7 +2,7 @@ import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 import { beyondReach } from "../isolation/reach.ts";
-import { type Call, LinkClosed } from "../protocol/link.ts";
+import { type Call, type Link, LinkClosed } from "../protocol/link.ts";
 import { clearRun, type Greeted, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
 
@@ -12,6 +12,8 @@ const STOP_MS = 15_000;
 export interface Connected extends Disposable {
   hello: Hello;
   call: Call<SupervisorApi>;
+  /** For what must be said even after a cancellation. */
+  link: Link<SupervisorApi>;
 }
 
 export const notRunning = (number: number, fix = "Start one with launch_app, or see list_instances."): Failure =>
@@ -44,7 +46,7 @@ export function usable({ entry, link, hello }: Greeted, signal?: AbortSignal): C
     link.call(method, params, signal).catch((cause) => {
       throw cause instanceof LinkClosed ? notRunning(instance) : cause;
     });
-  return { hello, call, [Symbol.dispose]: () => link.close() };
+  return { hello, call, link, [Symbol.dispose]: () => link.close() };
 }
 
 export async function connectTo(settings: Settings, number: number, signal?: AbortSignal): Promise<Connected> {

@@ -2,6 +2,7 @@ import type { Damage, InputApi, ReadApi, Size } from "./desktop.ts";
 import type { Nothing } from "./link.ts";
 import type { TunnelApi } from "./network.ts";
 import type { Isolation } from "./supervisor.ts";
+import type { PersonApi } from "./viewing.ts";
 
 /** An X server that somebody else runs, and the file that holds its cookie. */
 export interface ForeignDisplay {
@@ -31,7 +32,7 @@ export interface DesktopReady extends Size {
   exports: Record<string, string>;
 }
 
-export interface GuestApi extends InputApi, ReadApi {
+export interface GuestApi extends InputApi, ReadApi, PersonApi {
   start(params: DesktopSpec): DesktopReady;
   /** Closes the browsers in good order, so that they save their profiles. */
   stop(params: Nothing): Nothing;

@@ -4,6 +4,7 @@ import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import type { NetworkApi } from "./network.ts";
+import type { ViewingApi } from "./viewing.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
 export const PROTOCOL = 1;
@@ -75,7 +76,7 @@ export interface Stillness {
   frames: number;
 }
 
-export interface SupervisorApi extends InputApi, ReadApi, NetworkApi {
+export interface SupervisorApi extends InputApi, ReadApi, NetworkApi, ViewingApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
   restart(params: Nothing): Started;

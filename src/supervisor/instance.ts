@@ -8,15 +8,18 @@ import { boundaryFor } from "../isolation/choose.ts";
 import { type Gateway, openGateway } from "../isolation/gateway.ts";
 import { makePlaces } from "../isolation/places.ts";
 import type { DesktopSpec, GuestApi } from "../protocol/guest.ts";
-import { type Call, LinkClosed } from "../protocol/link.ts";
+import { type Call, LinkClosed, type Result } from "../protocol/link.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { ActionLog } from "./action-log.ts";
 import { AppLog } from "./app-log.ts";
+import { Control } from "./control.ts";
 import { ElementIds } from "./element-ids.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
 import { PngEncoder } from "./png.ts";
 import { Shadow } from "./shadow.ts";
+import { Drawings } from "./watching.ts";
 
 const SAVE_PROFILES_MS = 5000;
 const GRACE_MS = 1500;
@@ -28,6 +31,9 @@ export class Instance {
   readonly queue = new InputQueue();
   readonly ids: ElementIds;
   readonly network: Gateway;
+  readonly actions: ActionLog;
+  readonly control = new Control(this);
+  readonly drawings = new Drawings(this);
   readonly png = new PngEncoder();
   readonly shadow = new Shadow((all) => this.call("damage", { all }));
   exports: Record<string, string> = {};
@@ -49,6 +55,7 @@ export class Instance {
     const places = makePlaces(spec, entry);
     this.boundary = boundaryFor(spec, places);
     this.log = new AppLog(logPath(spec.folders.logs, instance));
+    this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
     this.network = openGateway(spec, instance, (line) => this.log.append(`glovebox: ${line}\n`));
     const { name, command, isolation, allow } = spec;
@@ -64,6 +71,7 @@ export class Instance {
       files_dir: places.files,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
+    this.actions.note("glovebox", "start", `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`);
   }
 
   readonly call: Call<GuestApi> = async (method, params, signal) => {
@@ -77,6 +85,12 @@ export class Instance {
       throw cause instanceof LinkClosed ? this.gone() : cause;
     }
   };
+
+  /** Not through `call`, whose pings would wake an idle guest for as long as its screen is still. */
+  async drawn(): Promise<Result<GuestApi, "drawn">> {
+    if (!this.guest) throw this.gone();
+    return this.guest.link.call("drawn", {});
+  }
 
   start(signal?: AbortSignal): Promise<Started> {
     const started = this.startGuest(signal);
@@ -126,6 +140,7 @@ export class Instance {
     if (this.starting)
       throw new Failure("refused", `instance ${this.entry.instance} is still starting`, "Try again in a moment.");
     this.starting = true;
+    this.actions.note("person", "restart");
     try {
       await this.dismissGuest();
       await endDesktop(this.entry, GRACE_MS);
@@ -138,6 +153,7 @@ export class Instance {
   }
 
   end(): Promise<unknown> {
+    if (!this.ending) this.actions.note("glovebox", "end");
     this.ending ??= this.dismissGuest()
       .then(() => this.boundary.discard?.())
       .then(() => clearRun(this.entry, GRACE_MS))

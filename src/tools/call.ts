@@ -1,8 +1,12 @@
+import { within } from "../base/deadline.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Connected } from "../instances/connect.ts";
 import type { Call as Ask } from "../protocol/link.ts";
+import type { Report } from "../protocol/steps.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
 import type { Session, Told } from "./session.ts";
+
+const RECORD_MS = 2000;
 
 /** One tool call: its instance, its deadline, and what it has to add to its result. */
 export class Call implements Disposable {
@@ -47,6 +51,16 @@ export class Call implements Disposable {
   async noteBlocked(): Promise<void> {
     const connected = await this.connection?.catch(() => undefined);
     if (connected && connected.hello.isolation !== "display") await this.ask("blockedNews", {}).catch(() => {});
+  }
+
+  /** Adds a step to the action log of the instance that this call has reached, if it has reached one. */
+  async record(report: () => Report): Promise<void> {
+    const { trace, trace_mb } = this.settings;
+    const connected = await this.connection?.catch(() => undefined);
+    if (!connected) return;
+    const recorded = connected.link.call("record", { ...report(), traceBytes: trace ? trace_mb * 1e6 : undefined });
+    const answer = await within(RECORD_MS, recorded).catch(() => undefined);
+    this.warnings.push(...(answer?.warnings ?? []));
   }
 
   async told(): Promise<Told> {

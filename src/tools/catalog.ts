@@ -14,6 +14,7 @@ import { getScreenSize, parseScreen, screenshot } from "./desktop/screen.ts";
 import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
 import { manageWindow, windowInfo } from "./desktop/windows.ts";
 import type { Tool } from "./tool.ts";
+import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
 
@@ -28,6 +29,7 @@ export const TOOLSETS: Record<string, Tool[]> = {
   ],
   computer: [computer, launchApp, windowInfo],
   workspace: [terminalExecute, readFile, writeFile, editFile],
+  view: [computerUi],
   data: DATA_TOOLS,
 };
 

@@ -5,6 +5,7 @@ import { parseArguments } from "./arguments.ts";
 import { Call } from "./call.ts";
 import { beginWatching, observation, reportHappenings } from "./observe.ts";
 import { requireOnScreen } from "./region.ts";
+import { reportOf } from "./report.ts";
 import type { Session } from "./session.ts";
 import type { Args, Observe, Picture, Reply, Tool } from "./tool.ts";
 
@@ -37,8 +38,19 @@ export async function checkPoints(tool: Tool, args: Args, call: Call): Promise<v
   if (points.length) requireOnScreen(points, await call.ask("size", {}));
 }
 
-/** Runs a tool whose arguments have been parsed: alone, or as a step of a batch. */
+/** Runs a tool whose arguments have been parsed, alone or as a step of a batch, and logs it. */
 export async function perform(tool: Tool, args: Args, call: Call): Promise<Reply> {
+  const begun = performance.now();
+  const outcome = await carryOut(tool, args, call).then(
+    (reply) => ({ reply }),
+    (cause: unknown) => ({ cause }),
+  );
+  if (!tool.unlogged) await call.record(() => reportOf(tool, args, performance.now() - begun, outcome));
+  if ("cause" in outcome) throw outcome.cause;
+  return outcome.reply;
+}
+
+async function carryOut(tool: Tool, args: Args, call: Call): Promise<Reply> {
   await tool.prepare?.(args, call);
   if (tool.kind === "act") await call.ask("hold", {});
   await checkPoints(tool, args, call);

@@ -3,6 +3,7 @@ import type { Reading } from "../grounding/merge.ts";
 import { Roster, type Scope } from "../instances/roster.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import type { Hello } from "../protocol/supervisor.ts";
+import type { ViewServer } from "../viewer/server.ts";
 import { type PixelRead, PixelReader } from "../vision/read.ts";
 import type { Tool } from "./tool.ts";
 
@@ -22,10 +23,12 @@ export class Session {
   readonly pixels: PixelReader;
   private readonly told = new Map<number, Told>();
 
+  private view: Promise<ViewServer> | undefined;
+
   constructor(
     readonly settings: Settings,
     readonly tools: Tool[],
-    scope: Scope = {},
+    readonly scope: Scope = {},
   ) {
     this.roster = new Roster(settings, scope);
     this.pixels = new PixelReader(settings);
@@ -38,7 +41,16 @@ export class Session {
     return told;
   }
 
+  /** Serves this client's watch-only links, from the first that it asks for. */
+  viewServer(): Promise<ViewServer> {
+    this.view ??= import("../viewer/server.ts").then(({ ViewServer }) =>
+      ViewServer.start(this.settings.folders.runtime),
+    );
+    return this.view;
+  }
+
   async close(): Promise<void> {
+    (await this.view?.catch(() => undefined))?.close();
     await Promise.all([this.roster.close(), this.pixels.close()]);
   }
 }

@@ -33,6 +33,8 @@ interface Declaration<Args> {
    * and `settle_ms`. `manage` changes something else, or sees to the turn itself.
    */
   kind: "look" | "act" | "manage";
+  /** Keeps its calls out of the action log. */
+  unlogged?: boolean;
   /** Whether it can end in key presses, after which an observation waits out a debounce. */
   types?(args: Args): boolean;
   /** Rules between arguments. Like `points`, it is applied before anything is done, in a batch too. */

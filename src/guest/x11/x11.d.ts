@@ -7,6 +7,7 @@ declare module "x11" {
     xkbType?: number;
     wid: number;
     atom: number;
+    damage?: number;
     state: number;
     time: number;
     requestor: number;

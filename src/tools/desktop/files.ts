@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
+import { requireUntaken } from "../../instances/admit.ts";
 import { splitCommand } from "../../instances/command.ts";
 import { requireLastRunInReach } from "../../instances/connect.ts";
 import { logPath, survey } from "../../protocol/registry.ts";
@@ -88,6 +89,7 @@ export const appLog = defineTool({
     const number = call.number ?? (await call.session.roster.defaultNumber());
     const running = (await survey(folders.runtime)).find(({ entry }) => entry.instance === number);
     call.subject = { instance: number, display: running?.hello?.display ?? null };
+    await requireUntaken(call.settings, number);
     const path = logPath(folders.logs, number);
     const text = readIfPresent(path);
     if (text === undefined)

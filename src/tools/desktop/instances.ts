@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
+import { requireUntaken } from "../../instances/admit.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
 import { requireLastRunInReach, stopInstance } from "../../instances/connect.ts";
 import { listEntries } from "../../protocol/registry.ts";
@@ -96,6 +97,7 @@ export const closeInstance = defineTool({
       throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
     if (listEntries(call.settings.folders.runtime).some((entry) => entry.instance === instance))
       requireLastRunInReach(call.settings, instance);
+    await requireUntaken(call.settings, instance);
     const hello = await stopInstance(call.settings, instance);
     call.subject.display = hello?.display ?? null;
     return { detail: `closed instance ${instance}` };

@@ -1,0 +1,79 @@
+import { within } from "../base/deadline.ts";
+import { Failure } from "../base/errors.ts";
+import type { Gesture, Holder } from "../protocol/viewing.ts";
+import type { Instance } from "./instance.ts";
+
+/** For the last keys that the person pressed. */
+const DRAIN_MS = 2000;
+const WAIT = "Wait until they give it back: try again after wait_ms, then look at the screen before you go on.";
+
+interface Takeover {
+  by: object;
+  /** The person's input so far, in order. */
+  input: Promise<unknown>;
+  over: PromiseWithResolvers<void>;
+  leaving?: boolean;
+  dropInput: AbortController;
+}
+
+/** Whether the agents or a person have an instance. */
+export class Control {
+  readonly listeners = new Set<() => void>();
+  /** One for each connection that has made an agent's call. A takeover ends them for good. */
+  readonly calls = new Set<AbortController>();
+  private takeover: Takeover | undefined;
+
+  constructor(private readonly instance: Instance) {}
+
+  holder(asker?: object): Holder {
+    return !this.takeover ? "agent" : this.takeover.by === asker ? "you" : "person";
+  }
+
+  admit(): void {
+    if (this.takeover) throw new Failure("refused", `a person has control of ${this.name}`, WAIT);
+  }
+
+  async take(by: object): Promise<void> {
+    if (this.takeover?.by === by && !this.takeover.leaving) return;
+    if (this.takeover) throw new Failure("refused", `another page has control of ${this.name}`, "Give it back there.");
+    const { queue, actions, call } = this.instance;
+    const over = Promise.withResolvers<void>();
+    const input = queue.turn(over.promise).then(() => call("letGo", {}));
+    this.takeover = { by, over, input: input.catch(() => {}), dropInput: new AbortController() };
+    const stopped = new Failure("refused", `a person took control of ${this.name}, which stopped this call`, WAIT);
+    for (const one of this.calls) one.abort(stopped);
+    actions.note("person", "take_control");
+    this.changed();
+    await this.takeover.input;
+  }
+
+  async perform(by: object, gesture: Gesture): Promise<void> {
+    const { takeover } = this;
+    if (takeover?.by !== by || takeover.leaving)
+      throw new Failure("refused", "this page does not have control", "Take control first.");
+    const done = takeover.input.then(() => this.instance.call("gesture", gesture, takeover.dropInput.signal));
+    takeover.input = done.catch(() => {});
+    await done;
+  }
+
+  async giveBack(by: object): Promise<void> {
+    const { takeover } = this;
+    if (takeover?.by !== by || takeover.leaving) return;
+    takeover.leaving = true;
+    await within(DRAIN_MS, takeover.input);
+    takeover.dropInput.abort(new Failure("refused", "control was given back", "Take control again."));
+    await takeover.input.then(() => this.instance.call("letGo", {})).catch(() => {});
+    this.takeover = undefined;
+    takeover.over.resolve();
+    this.instance.actions.note("person", "give_back");
+    this.changed();
+  }
+
+  private get name(): string {
+    return `instance ${this.instance.hello.instance}`;
+  }
+
+  private changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

@@ -1,0 +1,121 @@
+import { abortable, sleep } from "../base/deadline.ts";
+import { type Box, crop, type Point, union } from "../base/geometry.ts";
+import type { Holder, Update } from "../protocol/viewing.ts";
+import type { Instance } from "./instance.ts";
+import { PngEncoder } from "./png.ts";
+import type { RowWatcher } from "./shadow.ts";
+
+const BAND_ROWS = 64;
+/** The least time between two looks at a screen that is drawn on without changing. */
+const PAUSE_MS = 25;
+const RETRY_MS = 300;
+
+/** One wait for the guest's next drawing, shared by all who watch. Nothing is asked of the guest while nobody does. */
+export class Drawings {
+  readonly listeners = new Set<() => void>();
+  count = 0;
+  pointer: Point | undefined;
+  private pending: Promise<void> | undefined;
+
+  constructor(private readonly instance: Instance) {}
+
+  /** The listeners hear of the next drawing. */
+  expect(): void {
+    this.pending ??= this.instance
+      .drawn()
+      .then(({ pointer }) => {
+        this.pointer = [Number(pointer[0]), Number(pointer[1])];
+      })
+      // The guest is being restarted.
+      .catch(() => sleep(RETRY_MS))
+      .then(() => {
+        this.count++;
+        this.pending = undefined;
+        for (const listener of this.listeners) listener();
+      });
+  }
+}
+
+/** What one viewer has not seen yet. It asks for each update, so a slow one gets fewer and nothing piles up. */
+export class Watcher {
+  private readonly bands = new Map<number, Box>();
+  private seen: { pixels?: Uint8Array; holder?: Holder; step: number; drawing: number } = { step: 0, drawing: -1 };
+  private news = Promise.withResolvers<void>();
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly connection: object,
+    closed: Promise<unknown>,
+  ) {
+    const { shadow, actions, control, drawings } = instance;
+    const sources = [actions.listeners, control.listeners, drawings.listeners];
+    const wake = () => this.news.resolve();
+    const noteRow: RowWatcher = (x, y, before, after) => {
+      let [left, right] = [0, after.length - 1];
+      while (left < right && before[left] === after[left]) left++;
+      while (left < right && before[right] === after[right]) right--;
+      const [band, row] = [Math.floor(y / BAND_ROWS), [x + left, y, right - left + 1, 1] as Box];
+      this.bands.set(band, union(this.bands.get(band) ?? row, row));
+      wake();
+    };
+    shadow.watchers.add(noteRow);
+    for (const listeners of sources) listeners.add(wake);
+    closed.then(() => {
+      shadow.watchers.delete(noteRow);
+      for (const listeners of sources) listeners.delete(wake);
+    });
+  }
+
+  async next(watchOnly: boolean, signal: AbortSignal): Promise<Update> {
+    const { shadow, actions, control, drawings } = this.instance;
+    for (const { seen } = this; ; ) {
+      const looked = performance.now();
+      if (seen.drawing !== drawings.count) {
+        seen.drawing = drawings.count;
+        await shadow.refresh().catch((cause) => {
+          seen.drawing = -1;
+          throw cause;
+        });
+      }
+      this.news = Promise.withResolvers();
+      const holder = control.holder(this.connection);
+      const hidden = watchOnly && holder !== "agent";
+      if (hidden) seen.pixels = undefined;
+      const boxes = hidden ? [] : this.takeChanged();
+      const steps = actions.recent.filter(({ step }) => step > seen.step);
+      if (boxes.length || steps.length || holder !== seen.holder) {
+        Object.assign(seen, { holder, step: steps.at(-1)?.step ?? seen.step });
+        const { width, height } = shadow.frame;
+        return { width, height, holder, steps, pointer: hidden ? undefined : drawings.pointer, ...this.encode(boxes) };
+      }
+      if (seen.drawing === drawings.count) {
+        drawings.expect();
+        await abortable(this.news.promise, signal);
+      }
+      const early = looked + PAUSE_MS - performance.now();
+      if (early > 0) await sleep(early, signal);
+    }
+  }
+
+  private takeChanged(): Box[] {
+    const { width, height, data } = this.instance.shadow.frame;
+    const boxes = this.seen.pixels === data ? [...this.bands.values()] : [[0, 0, width, height] as Box];
+    this.seen.pixels = data;
+    this.bands.clear();
+    return boxes;
+  }
+
+  private encode(boxes: Box[]): Pick<Update, "patches" | "bytes"> {
+    const { shadow, png } = this.instance;
+    const encoder = new PngEncoder();
+    const images = boxes.map((box, index) =>
+      box[2] === shadow.frame.width && box[3] === shadow.frame.height
+        ? png.encode(shadow.frame, shadow.rowVersions)
+        : encoder.encode(crop(shadow.frame, box), new Uint32Array(box[3]).fill(index)),
+    );
+    return {
+      patches: boxes.map((box, index) => ({ box, length: images[index]?.length ?? 0 })),
+      bytes: Buffer.concat(images),
+    };
+  }
+}

@@ -1,0 +1,114 @@
+import { hash, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
+import type { AddressInfo } from "node:net";
+import { type WebSocket, WebSocketServer } from "ws";
+import { errno, Failure } from "../base/errors.ts";
+import { Audience, type Grant } from "./audience.ts";
+import { livePage } from "./documents.ts";
+import { MAX_MESSAGE_BYTES } from "./messages.ts";
+
+const MAX_PAGES = 32;
+const PING_EVERY_MS = 15_000;
+/** Any port, since a tunnel may have changed it. */
+const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/;
+
+/** A page behind a tunnel that has died never closes, and would keep control for good. */
+function dropWhenSilent(socket: WebSocket): void {
+  let answered = true;
+  const timer = setInterval(() => {
+    if (!answered) return socket.terminate();
+    answered = false;
+    socket.ping();
+  }, PING_EVERY_MS);
+  socket.on("pong", () => {
+    answered = true;
+  });
+  socket.on("close", () => clearInterval(timer));
+}
+
+/** Serves the live view on loopback. A link's first path segment is its token, which lives in this process alone. */
+export class ViewServer {
+  /** By the token's hash, so that the time of a look-up says nothing of any token. */
+  private readonly grants = new Map<string, Grant>();
+  private readonly watchPaths = new Map<string, string>();
+  private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  private readonly http: Server;
+
+  private constructor(runtime: string) {
+    this.http = createServer((request, response) => {
+      const grant = this.admit(request, "");
+      response.setHeader("Cache-Control", "no-store");
+      response.setHeader("Referrer-Policy", "no-referrer");
+      response.setHeader("X-Content-Type-Options", "nosniff");
+      if (typeof grant === "number") {
+        response.writeHead(grant, { "Content-Type": "text/plain" });
+        return void response.end(`${STATUS_CODES[grant]}. Use the link that \`glovebox view\` printed last.\n`);
+      }
+      // An MCP App shows a watch-only page in a frame. Nobody may frame the controls.
+      if (!("only" in grant)) response.setHeader("Content-Security-Policy", "frame-ancestors 'none'");
+      response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" }).end(livePage());
+    });
+    this.http.on("upgrade", (request, socket, head) => {
+      socket.on("error", () => {});
+      const grant = this.sockets.clients.size < MAX_PAGES ? this.admit(request, "socket") : 503;
+      if (typeof grant === "number")
+        return void socket.end(`HTTP/1.1 ${grant} ${STATUS_CODES[grant]}\r\nConnection: close\r\n\r\n`);
+      this.sockets.handleUpgrade(request, socket, head, (page) => {
+        dropWhenSilent(page);
+        new Audience(page, runtime, grant);
+      });
+    });
+  }
+
+  static async start(runtime: string, port = 0): Promise<ViewServer> {
+    const server = new ViewServer(runtime);
+    await once(server.http.listen(port, "127.0.0.1"), "listening").catch((cause) => {
+      if (errno(cause) !== "EADDRINUSE" && errno(cause) !== "EACCES") throw cause;
+      throw new Failure("refused", `port ${port} is taken or not yours to use`, "Give another --port, or none.");
+    });
+    return server;
+  }
+
+  controlUrl(): string {
+    return this.origin + this.issue({ watchPath: (run) => this.watchPath(run) });
+  }
+
+  watchUrl(run: string): string {
+    return this.origin + this.watchPath(run);
+  }
+
+  close(): void {
+    for (const page of this.sockets.clients) page.terminate();
+    this.http.close();
+    this.http.closeAllConnections();
+  }
+
+  private get origin(): string {
+    return `http://127.0.0.1:${(this.http.address() as AddressInfo).port}`;
+  }
+
+  private watchPath(run: string): string {
+    const path = this.watchPaths.get(run) ?? this.issue({ only: run });
+    this.watchPaths.set(run, path);
+    return path;
+  }
+
+  private issue(grant: Grant): string {
+    const token = randomBytes(24).toString("hex");
+    this.grants.set(hash("sha256", token), grant);
+    return `/${token}/`;
+  }
+
+  /** What the request may see, or the status that refuses it. */
+  private admit({ method, url = "", headers }: IncomingMessage, route: "" | "socket"): Grant | number {
+    const { host = "", origin } = headers;
+    const [, token = "", rest] = /^\/(\w+)\/(\w*)(\?|$)/.exec(url) ?? [];
+    const grant = this.grants.get(hash("sha256", token));
+    if (!grant || !LOOPBACK.test(host)) return 403;
+    // Chromium names the origin of the page that frames this one, which cannot read it.
+    const framed = "only" in grant && headers["sec-fetch-dest"] === "iframe";
+    if (origin !== `http://${host}` && (route === "socket" || (origin !== undefined && !framed))) return 403;
+    return rest !== route ? 404 : method === "GET" ? grant : 405;
+  }
+}

@@ -1,0 +1,211 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { eventually, makeHome, PATH, ROOT } from "../support/glovebox.ts";
+import { startHost } from "../support/host.ts";
+import { serveSite } from "../support/site.ts";
+import { colourAt, openSocket, startBrowser, startView } from "../support/viewer.ts";
+
+const home = makeHome({ GLOVEBOX_TOOLS: "desktop,workspace,view", GLOVEBOX_ISOLATION: "sandbox" });
+const site = serveSite({ "/": () => new Response("reached") });
+const host = new URL(site.otherOrigin).host;
+const visit = async () =>
+  (await agent.ok("terminal_execute", { instance: 2, args: ["curl", "-s", site.otherOrigin] })).stdout;
+const isBlue = (page) => eventually(async () => (await colourAt(page, [200, 200])) === "0,0,255");
+let agent, view, browser;
+
+beforeAll(async () => {
+  agent = await home.serve();
+  for (const colour of ["#0000ff", "#ff0000"])
+    await agent.ok("launch_app", { command: `xterm -bg ${colour}`, size: "400x300" });
+  [view, browser] = await Promise.all([startView(home.env, ["2"]), startBrowser(home.folder)]);
+}, 60_000);
+
+afterAll(async () => {
+  await Promise.all([browser?.close(), view?.stop(), home.close()]);
+  site.close();
+}, 30_000);
+
+const UPGRADE = {
+  connection: "Upgrade",
+  upgrade: "websocket",
+  "sec-websocket-version": "13",
+  "sec-websocket-key": "AAAAAAAAAAAAAAAAAAAAAA==",
+};
+
+const statusOf = (path, headers = {}, method = "GET") =>
+  new Promise((resolve, reject) => {
+    const answer = (response, socket = response.socket) => {
+      resolve(response.statusCode);
+      socket.destroy();
+    };
+    request({ host: "127.0.0.1", port: new URL(view.url).port, path, headers, method, agent: false })
+      .on("response", answer)
+      .on("upgrade", answer)
+      .on("error", reject)
+      .end();
+  });
+
+test("the page and its socket need the token, a loopback Host and their own Origin", async () => {
+  const { origin, pathname, hostname, port } = new URL(view.url);
+  expect([hostname, pathname.length]).toEqual(["127.0.0.1", 50]);
+  const wrong = `/${"0".repeat(48)}/`;
+  const rebound = { host: `other.test:${port}`, origin: `http://other.test:${port}` };
+  for (const [route, own, accepted] of [
+    ["", {}, 200],
+    ["socket", { ...UPGRADE, origin }, 101],
+  ]) {
+    expect(await statusOf(pathname + route, own)).toBe(accepted);
+    for (const path of [wrong, "/"]) expect(await statusOf(path + route, own)).toBe(403);
+    for (const bad of [rebound, { origin: site.origin }, { origin: "null" }])
+      expect(await statusOf(pathname + route, { ...own, ...bad })).toBe(403);
+  }
+  expect(await statusOf(`${pathname}socket`, UPGRADE)).toBe(403);
+  expect(await statusOf(pathname, { origin: site.origin, "sec-fetch-dest": "iframe" })).toBe(403);
+  expect(await statusOf(`${pathname}other`)).toBe(404);
+  expect(await statusOf(pathname, {}, "POST")).toBe(405);
+  expect((await fetch(view.url)).headers.get("content-security-policy")).toBe("frame-ancestors 'none'");
+});
+
+test("a sandbox's blocked host is allowed and denied from the page", async () => {
+  const page = await browser.open(view.url);
+  await isBlue(page);
+  expect(await visit()).toContain("blocked");
+  await page.getByRole("button", { name: `Allow ${host}` }).click();
+  await page.locator(".allowed").waitFor();
+  expect(await visit()).toBe("reached");
+  await page.getByRole("button", { name: `Deny ${host}` }).click();
+  await page.locator(".denied").waitFor();
+  expect(await visit()).toContain("blocked");
+  await page.close();
+});
+
+test("a watch-only link shows one instance, and can do nothing", async () => {
+  const full = await openSocket(view.url);
+  const [own, other] = (await eventually(() => full.messages[0])).instances;
+  const command = await startView(home.env, ["2", "--watch-only"]);
+  const { url } = await agent.ok("computer_ui", { instance: 2 });
+  try {
+    for (const link of [url, command.url, new URL(own.watchPath, view.url).href]) {
+      const { messages, send, close } = await openSocket(link);
+      const { run } = own;
+      const listed = { instance: 2, run, name: "", command: "xterm -bg #0000ff", isolation: "sandbox" };
+      expect(await eventually(() => messages[0])).toEqual({ type: "instances", controls: false, instances: [listed] });
+      send({ type: "next", run: other.run });
+      send({ type: "takeControl", run });
+      send({ type: "allow", run, host });
+      send({ type: "gesture", run, gesture: { kind: "keys", chords: [[97]] } });
+      send({ type: "next", run });
+      await eventually(() => messages.length >= 5);
+      const refusal = { type: "failure", error: expect.stringContaining("watching only") };
+      expect(messages.slice(1)).toMatchObject([refusal, refusal, refusal, { type: "update", run, holder: "agent" }]);
+      close();
+    }
+    expect(await visit()).toContain("blocked");
+  } finally {
+    full.close();
+    await command.stop();
+  }
+});
+
+test("the controlling link sends no input before it takes control, and survives bad messages", async () => {
+  const { messages, send, close } = await openSocket(view.url);
+  const [{ run }] = (await eventually(() => messages[0])).instances;
+  for (const bad of [
+    "{",
+    "null",
+    { type: "stop", run },
+    { type: "gesture", run, gesture: { kind: "move", point: [-1] } },
+  ])
+    send(bad);
+  send({ type: "gesture", run, gesture: { kind: "keys", chords: [[97]] } });
+  const errors = () => messages.filter(({ type }) => type === "failure").map(({ error }) => error);
+  await eventually(() => errors().length === 5);
+  expect(errors().filter((error) => error.includes("not understood"))).toHaveLength(4);
+  expect(errors()[4]).toContain("does not have control");
+  close();
+});
+
+test("on a desktop the link is opened through a private file, never as an argument", async () => {
+  const [bin, noted] = [join(home.folder, "bin"), join(home.folder, "opened")];
+  mkdirSync(bin);
+  writeFileSync(join(bin, "xdg-open"), `#!/bin/sh\necho "$DISPLAY $*" > ${noted}\n`, { mode: 0o755 });
+  const desktop = await startHost({ manager: false, size: "320x200" });
+  const opening = await startView({ ...home.env, ...desktop.settings, PATH: `${bin}:${PATH}` });
+  let file;
+  try {
+    const words = (await eventually(() => existsSync(noted) && readFileSync(noted, "utf8").trim())).split(" ");
+    expect(words).toEqual([desktop.display, expect.stringMatching(/\/view-\d+\.html$/)]);
+    file = words[1];
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+    const page = await browser.open(`file://${file}`);
+    await page.waitForURL(opening.url);
+    await isBlue(page);
+    await page.close();
+  } finally {
+    await Promise.all([opening.stop(), desktop.close()]);
+  }
+  expect(existsSync(file)).toBe(false);
+});
+
+test("bad commands say what is wrong", async () => {
+  expect(await home.cli(["view", "9"])).toMatchObject({ code: 3, stdout: "" });
+  expect(await home.cli(["view", "--port", "70000"])).toMatchObject({ code: 2 });
+  expect(await home.cli(["view", "--watch-only"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("several"),
+  });
+  expect(await home.cli(["view", "--port", new URL(view.url).port])).toMatchObject({ code: 4 });
+  const refused = await home.cli(["computer-ui", "--instance", "2"]);
+  expect(refused).toMatchObject({ code: 4, stderr: expect.stringContaining("glovebox view 2 --watch-only") });
+});
+
+test("the source serves the page under Deno", async () => {
+  const deno = [
+    join(ROOT, `node_modules/@deno/linux-${process.arch}-glibc/deno`),
+    "run",
+    "-A",
+    join(ROOT, "src/main.ts"),
+  ];
+  const served = await startView({ ...home.env, DENO_NO_UPDATE_CHECK: "1" }, [], deno);
+  try {
+    const page = await browser.open(served.url);
+    await isBlue(page);
+    await page.close();
+  } finally {
+    await served.stop();
+  }
+});
+
+/** Shows the app as a client does: in a sandboxed frame, through the MCP Apps SDK's own bridge. */
+async function showApp(framesAllowed) {
+  const tool = (await agent.client.listTools()).tools.find(({ name }) => name === "computer_ui");
+  const [{ text, mimeType, _meta }] = (await agent.client.readResource({ uri: tool._meta.ui.resourceUri })).contents;
+  expect(mimeType).toBe("text/html;profile=mcp-app");
+  const policy = `frame-src ${framesAllowed ? _meta.ui.csp.frameDomains.join(" ") : "'none'"}`;
+  const [bundle] = (await Bun.build({ entrypoints: [join(ROOT, "test/support/app-host.ts")] })).outputs;
+  site.routes["/app"] = () =>
+    new Response(text, { headers: { "content-type": "text/html", "content-security-policy": policy } });
+  site.routes["/host.js"] = () => new Response(bundle);
+  site.routes["/call"] = async (call) => Response.json(await agent.client.callTool(await call.json()));
+  site.routes["/host"] = `<body data-app="${site.otherOrigin}/app"><script type="module" src="/host.js"></script>`;
+  return browser.open(`${site.origin}/host`);
+}
+
+test("computer_ui is an MCP App that frames the watch-only page", async () => {
+  const page = await showApp(true);
+  const live = page.frameLocator("iframe").frameLocator("iframe");
+  await live.locator("#state", { hasText: "Watch only" }).waitFor();
+  await isBlue(page.frames().at(-1));
+  expect(await live.getByRole("button").allTextContents()).toEqual(["Enlarge"]);
+  expect(browser.errors).toEqual([]);
+  await page.close();
+});
+
+test("where the client forbids frames, the app shows screenshots", async () => {
+  const page = await showApp(false);
+  const image = page.frameLocator("iframe").getByRole("img");
+  await eventually(async () => (await image.evaluate(({ naturalWidth }) => naturalWidth)) === 400);
+  expect((await home.cli(["log", "2"])).stdout).not.toContain("computer_ui");
+});
