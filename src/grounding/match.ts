@@ -10,7 +10,7 @@ export const fold = (text: string): string =>
 /** Without the colon, star or dots that follow a field's or a menu item's name. */
 const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
 
-type Named = Pick<Sighting, "label" | "hints" | "interactive" | "states" | "covered" | "toolbar">;
+type Named = Pick<Sighting, "type" | "label" | "hints" | "interactive" | "states" | "covered" | "toolbar">;
 
 const includes = (name: string, text: string) =>
   fold(name).includes(fold(text)) || bare(fold(name)) === bare(fold(text));
@@ -30,6 +30,9 @@ function placesIn(text: string, wanted: string): number[] {
   return places;
 }
 
+const hasWords = (text: string, wanted: string) =>
+  placesIn(text, wanted).some((at) => !splitsWord(text, at + wanted.length));
+
 /** Higher is better, and 0 is no match. Each test weighs more than all the later ones together. */
 function rank(element: Named, text: string): number {
   const wanted = fold(text);
@@ -37,14 +40,15 @@ function rank(element: Named, text: string): number {
     const folded = fold(name);
     const places = placesIn(folded, wanted);
     const exact = bare(folded) === bare(wanted);
-    if (!exact && places.length === 0) return 0;
+    // A page's `Address` field that is not there must not become the browser's address bar.
+    if (!exact && (places.length === 0 || (element.toolbar && element.type === "input"))) return 0;
     const tests = [
       exact,
       !element.toolbar,
       element.interactive,
       !element.covered,
       index === 0,
-      places.some((at) => !splitsWord(folded, at + wanted.length)),
+      hasWords(folded, wanted),
       !element.states?.includes("offscreen"),
       name.trim() === text.trim(),
     ];
@@ -55,7 +59,12 @@ function rank(element: Named, text: string): number {
 
 /** The elements that answer to `text` best: none, one, or a tie. */
 export function bestMatches<Element extends Named>(elements: Element[], text: string): Element[] {
-  const ranks = elements.map((element) => rank(element, text));
+  const wanted = fold(text);
+  // `Back` means a page's `← Back` before the browser's own.
+  const inPage = elements.some(
+    ({ toolbar, interactive, label }) => !toolbar && interactive && hasWords(fold(label), wanted),
+  );
+  const ranks = elements.map((element) => (inPage && element.toolbar ? 0 : rank(element, text)));
   const best = ranks.reduce((most, one) => Math.max(most, one), 1);
   return elements.filter((_, index) => ranks[index] === best);
 }
@@ -86,14 +95,19 @@ export function findText(elements: ScreenElement[], text: string): ScreenElement
   const whole =
     bestMatches(elements, text)[0] ?? elements.find(({ value = "" }) => placesIn(fold(value), wanted).length);
   if (whole) return whole;
-  // A link in a sentence, or a line break in OCR, splits a text. The spaces at such joins are not known.
-  const squeezed = elements.map(({ label }) => fold(label).replaceAll(" ", ""));
-  let at = wanted.includes(" ") ? squeezed.join("").indexOf(wanted.replaceAll(" ", "")) : -1;
-  if (at < 0) return undefined;
-  return elements[
-    squeezed.findIndex(({ length }) => {
-      at -= length;
-      return at < 0;
-    })
-  ];
+  // A link in a sentence, or a line break in OCR, splits a text: at a space, or beside punctuation.
+  const labels = elements.map(({ label }) => `${fold(label)}\n`);
+  const pattern = [...wanted].map((character, at, all) => {
+    if (character === " ") return "\\s+";
+    return `${at > 0 && !JOINED.test(all[at - 1] + character) ? "\\n*" : ""}${RegExp.escape(character)}`;
+  });
+  const joined = labels.join("");
+  const matches = wanted.includes(" ") ? joined.matchAll(new RegExp(pattern.join(""), "g")) : [];
+  let left = [...matches].find(({ index }) => !splitsWord(joined, index))?.index;
+  if (left === undefined) return undefined;
+  for (const [at, { length }] of labels.entries()) {
+    left -= length;
+    if (left < 0) return elements[at];
+  }
+  return undefined;
 }

@@ -52,5 +52,7 @@ export interface Scan {
   layers: { id: number; box: Box }[];
   /** Where only pixels can tell what is shown. */
   blind: Box[];
+  /** Something is there that is neither listed nor `blind`. */
+  unlisted?: boolean;
   warnings: string[];
 }

@@ -26,6 +26,7 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
   const scan = await call.ask("scan", { trees: reading.source !== "vision", query });
   const details: Survey["details"] = { vision: mode.effective };
   let sightings = labelFields(scan.elements);
+  let unread = scan.warnings.length > 0;
   if (mode.effective === "none") {
     details.note =
       "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
@@ -36,10 +37,11 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
       reading.source === "auto" ? scan.blind : undefined,
     );
     call.warnings.push(...warnings);
+    unread = warnings.length > 0;
     Object.assign(details, timing);
     sightings = merge(sightings, keyPixels(elements, scan.layers, reading), scan);
   }
-  const partial = scan.warnings.length > 0 && !details.via;
+  const partial = unread || scan.unlisted === true;
   const ordered = readingOrder(sightings);
   const { ids } = await call.ask("identify", {
     elements: ordered.map(({ key, type, label, box }) => ({ key, type, label, box })),

@@ -6,7 +6,7 @@ import type { Call } from "./call.ts";
 import { takeScreenshot } from "./capture.ts";
 import { surveyScreen, USUAL_READING } from "./elements.ts";
 import { parseScreen } from "./parse.ts";
-import { fitItems } from "./tokens.ts";
+import { budgetBeside, fitItems } from "./tokens.ts";
 import type { Observe, Reply } from "./tool.ts";
 
 export const QUIET_MS = 100;
@@ -15,7 +15,7 @@ export const QUIET_AFTER_KEYS_MS = 450;
 const SETTLE_LIMIT_MS = 3000;
 const MAX_SETTLE_MS = 5000;
 const MAX_NAMED = 10;
-const BUDGETS = { appeared: 10_000, changed: 3000, disappeared: 1500 };
+const SHARES = { appeared: 0.55, changed: 0.17, disappeared: 0.08 };
 
 /** Notes what the caller is taken to know before an action. Returns the time from which requests are the action's own. */
 export async function beginWatching(call: Call, observe: Observe): Promise<number> {
@@ -51,14 +51,14 @@ export async function reportHappenings(call: Call, knownUrl?: unknown): Promise<
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 }
 
-async function changesSinceLastLook(call: Call): Promise<Reply> {
+async function changesSinceLastLook(call: Call, budget: number): Promise<Reply> {
   const told = await call.told();
   const { elements: before = [], reading = USUAL_READING } = told.screen ?? {};
   const { elements } = await surveyScreen(call, reading);
   const all = compare(before, elements);
   const parts = ["appeared", "disappeared", "changed"] as const;
   const changes = Object.fromEntries(
-    parts.map((part) => [part, fitItems(all[part], BUDGETS[part])]),
+    parts.map((part) => [part, fitItems(all[part], budget * SHARES[part])]),
   ) as unknown as Changes;
   const omitted = parts.filter((part) => changes[part].length < all[part].length);
   if (omitted.length === 0) {
@@ -73,24 +73,24 @@ async function changesSinceLastLook(call: Call): Promise<Reply> {
   return { changes: { ...changes, truncated: true, omitted: counts } };
 }
 
-async function look(call: Call, observe: Exclude<Observe, "none">): Promise<Reply> {
-  if (observe === "changes") return changesSinceLastLook(call);
+async function look(call: Call, observe: Exclude<Observe, "none">, budget: number): Promise<Reply> {
+  if (observe === "changes") return changesSinceLastLook(call, budget);
   if (observe === "screenshot") {
     const { picture, scale, image_size } = await takeScreenshot(call);
     return { picture, ...(scale !== 1 && { scale, image_size }) };
   }
-  const { picture, ...parse } = await parseScreen(call, USUAL_READING);
+  const { picture, ...parse } = await parseScreen(call, USUAL_READING, { budget });
   return { picture, parse };
 }
 
 /**
  * Waits as asked, then looks. With `since`, and no `settleMs`, it first waits for the screen and the requests begun
- * since then. The action has happened by now, so a failure here is reported beside it.
+ * since then. The action has happened by now, so a failure here is reported with it. `beside` is the rest of the result.
  */
 export async function observation(
   call: Call,
   observe: Observe,
-  { settleMs, since, typed }: { settleMs?: number; since?: number; typed?: boolean } = {},
+  { settleMs, since, typed, beside = {} }: { settleMs?: number; since?: number; typed?: boolean; beside?: Reply } = {},
 ): Promise<Reply> {
   const fields: Reply = {};
   try {
@@ -102,7 +102,12 @@ export async function observation(
       const quietMs = typed ? QUIET_AFTER_KEYS_MS : QUIET_MS;
       fields.settled = (await call.ask("still", { quietMs, timeoutMs: SETTLE_LIMIT_MS, threshold: 0, since })).stable;
     }
-    return observe === "none" ? fields : { observed: observe, ...fields, ...(await look(call, observe)) };
+    if (observe === "none") return fields;
+    return {
+      observed: observe,
+      ...fields,
+      ...(await look(call, observe, budgetBeside({ ...beside, picture: undefined }))),
+    };
   } catch (cause) {
     const { message, fix } = Failure.from(cause);
     return { ...fields, observed: false, observe_error: `${message}. ${fix}` };

@@ -20,11 +20,13 @@ interface Selection {
   offset?: number;
   image?: boolean;
   compact?: boolean;
+  /** In tokens. */
+  budget?: number;
 }
 
 /** One page of the element list, and the picture that numbers it. */
 export async function parseScreen(call: Call, reading: Reading, selection: Selection = {}): Promise<Reply> {
-  const { query = "", region, offset = 0, image = true, compact = false } = selection;
+  const { query = "", region, offset = 0, image = true, compact = false, budget } = selection;
   const [survey, { width, height }] = await Promise.all([surveyScreen(call, reading, query), call.ask("size", {})]);
   const onScreen = survey.elements.filter(({ states }) => !states?.includes("offscreen"));
   // A filtered list leaves the caller's picture of the rest as it was.
@@ -34,7 +36,7 @@ export async function parseScreen(call: Call, reading: Reading, selection: Selec
     (element) => !query || mentions(survey.sightings.get(element.id) ?? element, query),
   );
   const wanted = matching.slice(offset, offset + PAGE);
-  const elements = fitItems<unknown>(compact ? wanted.map(compactLine) : wanted);
+  const elements = fitItems<unknown>(compact ? wanted.map(compactLine) : wanted, budget);
   const truncated = offset + elements.length < matching.length;
   const reply = {
     ...survey.details,

@@ -58,7 +58,12 @@ async function carryOut(tool: Tool, args: Args, call: Call): Promise<Reply> {
   const { observe, settle_ms } = args as { observe: Observe; settle_ms?: number };
   const since = await beginWatching(call, observe);
   const reply = await tool.run(args, call);
-  const observed = await observation(call, observe, { settleMs: settle_ms, since, typed: tool.types?.(args) ?? false });
+  const observed = await observation(call, observe, {
+    settleMs: settle_ms,
+    since,
+    typed: tool.types?.(args),
+    beside: reply,
+  });
   return { ...reply, ...(await reportHappenings(call, reply.url)), ...observed };
 }
 

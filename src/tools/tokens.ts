@@ -16,6 +16,10 @@ export function estimateTokens(text: string): number {
   return tokens;
 }
 
+/** What is left for more in a result that has these fields already. */
+export const budgetBeside = (fields: object): number =>
+  Math.max(800, TOKEN_BUDGET - estimateTokens(JSON.stringify(fields)));
+
 /** As many items from the front as fit the budget, as JSON. */
 export function fitItems<Item>(items: Item[], budget = TOKEN_BUDGET): Item[] {
   let left = budget;

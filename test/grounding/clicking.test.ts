@@ -159,6 +159,49 @@ test("wait_for_text waits for text to come and to go, and a time-out is no error
   });
 });
 
+test("a page's own Back comes before the browser's, and a relabelled node is flagged", async () => {
+  await show(
+    `<button onclick="report('back'); row.textContent = 'Delete Bob'">← Back</button><button id=row>Delete Alice</button>`,
+  );
+  const { id } = named(await parse(), "Delete Alice");
+  await ok("click_element", { text: "Back" });
+  await site.take("back");
+  const { label, warnings } = await ok("click_element", { id });
+  expect([label, warnings.join()]).toEqual(["Delete Bob", expect.stringContaining("Delete Alice")]);
+});
+
+test("a document that a script has written is listed and clicked like any other", async () => {
+  await show(`<iframe id=inner></iframe>`);
+  await parse();
+  const html = `<span id=s>Written</span><script>s.addEventListener("click", () => parent.report("written"))</script>`;
+  await ok("browser", {
+    action: "eval",
+    js: `inner.contentDocument.write(${JSON.stringify(html)}); inner.contentDocument.close()`,
+  });
+  expect(named(await parse(), "Written").interactive).toBe(true);
+  await ok("click_element", { text: "Written" });
+  await site.take("written");
+});
+
+test("a toast that has slid off the screen is not found, and the lines of a long log stay apart", async () => {
+  const lines = Array.from({ length: 100 }, (_, at) => `entry ${at}<br>`).join("");
+  await show(`<div style="position:fixed;top:-90px">Saved</div><div>${lines}</div>`);
+  expect((await ok("wait_for_text", { text: "Saved", timeout_ms: 0 })).found).toBe(false);
+  const { id } = named(await parse(), "entry 30");
+  await ok("scroll", { amount: -2, x: 500, y: 500 });
+  expect(named(await parse(), "entry 30").id).toBe(id);
+});
+
+test("a popup's controls are listed where it lies over the opener's toolbar", async () => {
+  site.routes["/popup"] =
+    `<button style="position:fixed;inset:0;width:100%;height:60px" onclick="window.close()">Allow</button>`;
+  await show(`<button onclick="open('/popup', '', 'width=400,height=200')">Sign in</button>`);
+  const { new_windows } = await ok("click_element", { text: "Sign in", observe: "changes" });
+  await ok("manage_window", { action: "move", window: String(new_windows[0].id), x: 400, y: -40 });
+  expect((await ok("wait_for_text", { text: "Allow" })).element.source).toBe("dom");
+  await ok("click_element", { text: "Allow", observe: "changes" });
+});
+
 test("a frozen page gives bounded answers, and its tab can be closed", async () => {
   await show(`<a href="${site.otherOrigin}/freezer" target=_blank rel=noopener>Open</a>`);
   site.routes["/freezer"] = `<h1>Stuck heading</h1><button onclick="for (;;);">Freeze</button>`;

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { estimateTokens } from "../../src/tools/tokens.ts";
 import { useBrowser } from "./setup.ts";
 
 const { ok, fails, show, site, home } = useBrowser();
@@ -148,4 +149,62 @@ test("a batch obeys --tools, and nobody's input comes between its steps", async 
   await site.take("text");
   await Promise.all([running, other.ok("type_text", { text: "X", instance })]);
   expect([await site.take("text"), await site.take("text")]).toEqual(["ab", "abX"]);
+});
+
+test("submitted is true only where the page let the form go", async () => {
+  await show(
+    `${form(`<label>City <input name=city></label><label>Email <input name=email required></label>
+    <label>Remark <textarea name=remark></textarea></label>`)}<label>Loose <textarea id=loose></textarea></label>`,
+  );
+  const held = await ok("fill", { label: "City", value: "Bled", submit: true });
+  expect(held).toMatchObject({ verified: true, submitted: false });
+  expect(held.warnings.join()).toContain("Email");
+  expect((await ok("fill", { label: "Loose", value: "x", submit: true })).submitted).toBe(false);
+  expect((await ok("browser", { action: "eval", js: "loose.value" })).result).toBe("x");
+  await ok("fill", { label: "Email", value: "a@b.c" });
+  expect((await ok("fill", { label: "Remark", value: "hi", submit: true })).submitted).toBe(true);
+  expect(await site.take("form")).toEqual({ city: "Bled", email: "a@b.c", remark: "hi" });
+});
+
+test("a drawn list is verified by its whole choice, from its own options, and is shut after a miss", async () => {
+  await show(`<div role=listbox><p role=option onclick="report('wrong')">Guinea</div>
+    <div role=combobox aria-label=Land aria-controls=deaf onclick="deaf.hidden = false">Equatorial Guinea</div>
+    <div id=deaf hidden onclick="this.hidden = true"><p role=option>Guinea<p role=option>Equatorial Guinea</div>
+    <input id=size role=combobox readonly aria-label=Size aria-controls=sizes onclick="sizes.hidden = false" onkeydown="sizes.hidden = true">
+    <div id=sizes hidden onclick="size.value = event.target.textContent; this.hidden = true"><p role=option>Small</p><p role=option>Large</p></div>
+    <select aria-label=Month><option>May<optgroup label=Past hidden><option>April</optgroup><option>June<option>July</select>`);
+  expect((await ok("fill", { label: "Land", value: "Guinea" })).verified).toBe(false);
+  expect(await ok("fill", { label: "Size", value: "Large" })).toMatchObject({ verified: true, value: "Large" });
+  expect((await fails("fill", { label: "Size", value: "Huge" })).options).toEqual(["Small", "Large"]);
+  expect((await ok("browser", { action: "eval", js: "sizes.hidden" })).result).toBe(true);
+  expect(await ok("fill", { label: "Month", value: "June" })).toMatchObject({ verified: true, value: "June" });
+  expect(site.all("wrong")).toEqual([]);
+});
+
+test("a field far down a long flat form is found by its label, and the address bar is no page's Address", async () => {
+  const rows = Array.from({ length: 80 }, (_, at) => `<label for=f${at}>Question ${at}</label><input id=f${at}><br>`);
+  await show(rows.join(""));
+  expect((await ok("fill", { label: "Question 77", value: "yes" })).verified).toBe(true);
+  expect((await ok("browser", { action: "eval", js: "f77.value" })).result).toBe("yes");
+  expect((await fails("fill", { label: "Address", value: "x" })).code).toBe("not-found");
+});
+
+test("a slider gets its keys although the address bar had the focus", async () => {
+  await show(`<div role=slider tabindex=0 aria-label=Level aria-valuenow=1 style="height:20px;margin-top:600px"
+    onkeydown="this.ariaValueNow++"></div>`);
+  await ok("press_keys", { keys: "ctrl+l" });
+  expect(await ok("fill", { label: "Level", value: "4" })).toMatchObject({ verified: true, value: "4" });
+});
+
+test("a batch stops at a wait that timed out, and keeps to the size of one result", async () => {
+  const words = Array.from({ length: 20_000 }, (_, at) => `w${at}`).join(" ");
+  await show(`${LOGIN}${"<a href=#>a link with a label</a> ".repeat(300)}<p>${words}`);
+  const wait = { tool: "wait_for_text", args: { text: "Welcome", timeout_ms: 0 } };
+  expect(await fails("batch", { steps: [wait, ...login("ana")] })).toMatchObject({ failed_step: 0, completed: 0 });
+  const { raw, parse } = await ok("batch", {
+    steps: [{ tool: "browser", args: { action: "text" } }],
+    observe: "parse",
+  });
+  expect(parse.truncated).toBe(true);
+  expect(estimateTokens(raw)).toBeLessThan(20_000);
 });

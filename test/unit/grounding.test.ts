@@ -51,6 +51,7 @@ test("a text is found across the elements that share it, but a single word is no
   const elements = [text("Intro"), text("Read the"), control("terms"), text(", please")];
   expect(findText(elements, "the terms, please").label).toBe("Read the");
   expect(findText(elements, "theterms")).toBeUndefined();
+  expect(findText([text("Step 1"), text("2 files")], "Step 12")).toBeUndefined();
 });
 
 test("applying the changes to the earlier screen gives the later one", () => {

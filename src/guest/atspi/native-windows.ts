@@ -4,6 +4,7 @@ import type { Screen } from "../x11/screen.ts";
 import type { Layer } from "../x11/windows.ts";
 import { type AccessibilityBus, AppFrozen, REGISTRY, type Ref } from "./bus.ts";
 import { type Described, Describer } from "./describe.ts";
+import { withKeys } from "./keys.ts";
 import { showsLetters } from "./masking.ts";
 import { dropTurnedPages, likeness, popupOf, uncovered } from "./overlaps.ts";
 import { has, ROLE } from "./roles.ts";
@@ -102,14 +103,8 @@ export class NativeWindows {
       if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
       const unclear = origin ? dropTurnedPages(tree) : [];
       const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
-      const counts = new Map<string, number>();
-      for (const element of uncovered(await describer.describe(tree), tree)) {
-        view.elements.push({
-          ...element,
-          key: keyOf(element, counts),
-          layer: popupOf(element.node, popups) ?? layer.id,
-        });
-      }
+      for (const element of withKeys(uncovered(await describer.describe(tree), tree)))
+        view.elements.push({ ...element, layer: popupOf(element.node, popups) ?? layer.id });
       if (!pageSizes.has(layer.id))
         view.blind.push(...[...unclear, ...describer.blind].map((box) => ({ layer: layer.id, box })));
     };
@@ -171,15 +166,4 @@ export class NativeWindows {
     const taken = new Set<unknown>();
     return pairs.filter(({ ref, layer }) => !taken.has(ref) && !taken.has(layer) && taken.add(ref).add(layer));
   }
-}
-
-/** A toolkit makes a new object for a cell whenever it likes, and shows other rows in the same one: its text is what lasts. */
-function keyOf({ node, label, type }: Described, counts: Map<string, number>): string {
-  let table =
-    node.role === ROLE.tableCell || (type === "item" && node.role === ROLE.listItem) ? node.parent : undefined;
-  while (table?.role === ROLE.tableCell) table = table.parent;
-  if (!table) return `atspi ${node.ref.join(" ")}`;
-  const key = `atspi ${table.ref.join(" ")} ${label}`;
-  counts.set(key, (counts.get(key) ?? 0) + 1);
-  return `${key} ${counts.get(key)}`;
 }

@@ -1,5 +1,5 @@
 import { type Box, contains, intersect } from "../../base/geometry.ts";
-import type { Sighting } from "../../protocol/elements.ts";
+import type { Scan, Sighting } from "../../protocol/elements.ts";
 import { PageFrozen, unlessRefused } from "./devtools.ts";
 import type { Frame } from "./frame.ts";
 import { childFrames, type Placement } from "./frames.ts";
@@ -9,17 +9,17 @@ import type { Tab } from "./tab.ts";
 const SCAN_MS = 6000;
 const MAX_FRAMES = 40;
 
-export interface Found {
-  elements: Sighting[];
-  blind: Box[];
-  warnings: string[];
-}
+export type Found = Omit<Scan, "layers">;
 
 export const joinFound = (parts: Found[]): Found => ({
   elements: parts.flatMap(({ elements }) => elements),
   blind: parts.flatMap(({ blind }) => blind),
   warnings: parts.flatMap(({ warnings }) => warnings),
+  unlisted: parts.some(({ unlisted }) => unlisted),
 });
+
+/** Stands for what is there, and is left neither to the list nor to the pixels. */
+export const leftOut = (warning: string): Found => ({ elements: [], blind: [], warnings: [warning], unlisted: true });
 
 export const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
 
@@ -80,27 +80,26 @@ async function scanOwn(tab: Tab, placement: Placement, query: string, holes: Box
   const blind = scan.blind
     .map((box) => shown && intersect(placement.boxToScreen(box), shown))
     .filter((box) => box !== undefined);
-  return { elements, blind, warnings: scan.more ? ["The page is too large to be listed whole. Narrow `query`."] : [] };
+  const rest = scan.more ? [leftOut("The page is too large to be listed whole. Narrow `query`.")] : [];
+  return joinFound([{ elements, blind, warnings: [] }, ...rest]);
 }
 
 /** The elements of a frame and of the frames in it. `holes` are the parts of the screen that other windows cover. */
 export async function scanFrames(tab: Tab, placement: Placement, query: string, holes: Box[]): Promise<Found> {
-  const inner = childFrames(tab, placement.frame)
-    .slice(0, MAX_FRAMES)
-    .map(async (frame): Promise<Found[]> => {
-      const child = await placement.child(frame);
-      if (!child || (!child.shown && !query)) return [];
-      return scanFrames(tab, child, query, holes).then(
-        (found) => [found],
-        (cause) => [
-          {
-            elements: [],
-            blind: child.shown ? [child.shown] : [],
-            warnings: cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [],
-          },
-        ],
-      );
-    });
-  const [own, ...others] = await Promise.all([scanOwn(tab, placement, query, holes), ...inner]);
-  return joinFound([own, ...others.flat()]);
+  const scanChild = (child: Placement) =>
+    scanFrames(tab, child, query, holes).catch((cause) => ({
+      elements: [],
+      blind: child.shown ? [child.shown] : [],
+      warnings: cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [],
+    }));
+  const scanChildren = async () => {
+    const placed = await Promise.all(childFrames(tab, placement.frame).map((frame) => placement.child(frame)));
+    const wanted = placed
+      .filter((child): child is Placement => Boolean(child && (child.shown || query)))
+      .sort((a, b) => Number(!a.shown) - Number(!b.shown));
+    const rest = wanted.length > MAX_FRAMES ? [leftOut(`Only ${MAX_FRAMES} of the page's frames were read.`)] : [];
+    return [...(await Promise.all(wanted.slice(0, MAX_FRAMES).map(scanChild))), ...rest];
+  };
+  const [own, others] = await Promise.all([scanOwn(tab, placement, query, holes), scanChildren()]);
+  return joinFound([own, ...others]);
 }

@@ -7,12 +7,11 @@ import { type DevTools, type DevToolsEvent, PageFrozen, unlessRefused } from "./
 import { Frame } from "./frame.ts";
 import { agentSource, VISIBILITY_BINDING, WORLD } from "./page/agent.ts";
 import type { InputKind } from "./page/input-watch.ts";
+import { Traffic } from "./traffic.ts";
 
 export const ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const MAX_TEXT = 500;
 const MAX_WATCHED_FRAMES = 30;
-/** These stay open by design, or have no effect on the page. */
-const UNAWAITED = ["EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Other", "CSPViolationReport"];
 
 const clip = (text: string) => text.slice(0, MAX_TEXT).toWellFormed();
 
@@ -41,9 +40,8 @@ export class Tab {
   readonly mainContexts = new Map<string, string>();
   /** Where the browser's own interface last said that the page lies in its window, and for which sizes. */
   measured: { sizes: string; offset: Point } | undefined;
-  /** The HTTP status of the last document. */
-  status: number | undefined;
   readonly targetId: string;
+  readonly traffic: Traffic;
   dialog: Dialog | undefined;
   /** What an open prompt offers. */
   defaultAnswer = "";
@@ -51,9 +49,6 @@ export class Tab {
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
   lastShownAt = 0;
-  loading = false;
-  /** Requests and frame loads under way, with the time of their start. */
-  private readonly pending = new Map<string, { at: number; sessionId: string; loader?: string }>();
   private readonly listeners = new Set<(event: DevToolsEvent) => void>();
   private documents = 0;
 
@@ -65,6 +60,7 @@ export class Tab {
     private readonly journal: Journal,
   ) {
     this.targetId = info.targetId;
+    this.traffic = new Traffic(info.targetId);
   }
 
   get url(): string {
@@ -108,10 +104,11 @@ export class Tab {
 
   forget(sessionId: string): void {
     for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
-    for (const [id, work] of this.pending) if (work.sessionId === sessionId) this.pending.delete(id);
+    this.traffic.forget(sessionId);
   }
 
   receive(event: DevToolsEvent): void {
+    this.traffic.track(event, event.sessionId ?? "");
     this.track(event, event.sessionId ?? "");
     for (const listener of this.listeners) listener(event);
   }
@@ -122,7 +119,7 @@ export class Tab {
   }
 
   busySince(since: number): boolean {
-    return !this.dialog && [...this.pending.values()].some(({ at }) => at >= since);
+    return !this.dialog && this.traffic.busySince(since);
   }
 
   /** Runs work that needs the page's thread, which a dialog blocks until it is answered. */
@@ -151,10 +148,19 @@ export class Tab {
     return this.responds(async () => this.top?.call("painted", [], 2000));
   }
 
+  /** Takes the keyboard from the browser's own interface. */
+  async focus(): Promise<void> {
+    await this.devtools.send("Page.bringToFront", undefined, this.sessionId).catch(() => {});
+  }
+
   async loaded(): Promise<boolean> {
     const state = await this.top?.call("state", []).catch(() => undefined);
     // A new tab holds an empty document while its first request is out.
-    return state?.loaded === true && !this.loading && (state.url !== "about:blank" || this.info.url === "about:blank");
+    return (
+      state?.loaded === true &&
+      !this.traffic.loading &&
+      (state.url !== "about:blank" || this.info.url === "about:blank")
+    );
   }
 
   async windowBounds(): Promise<Protocol.Browser.Bounds | undefined> {
@@ -185,7 +191,7 @@ export class Tab {
     return this.unblocked(work).then(
       () => true,
       // While a navigation is under way, DevTools holds calls back.
-      (cause) => !(cause instanceof PageFrozen) || this.loading,
+      (cause) => !(cause instanceof PageFrozen) || this.traffic.loading,
     );
   }
 
@@ -225,51 +231,25 @@ export class Tab {
         if (sessionId === this.sessionId) this.crashed = true;
         this.forget(sessionId);
         return;
-      case "Page.frameStartedLoading":
-        if (event.params.frameId === this.targetId) this.loading = true;
-        this.pending.set(event.params.frameId, { at: Date.now(), sessionId });
-        return;
       case "Page.frameAttached":
         this.parents.set(event.params.frameId, event.params.parentFrameId);
         return;
       case "Page.frameDetached":
-        this.pending.delete(event.params.frameId);
         // A swap moves the frame to another process, under the same parent.
         if (event.params.reason === "swap") return;
         this.parents.delete(event.params.frameId);
         this.mainContexts.delete(event.params.frameId);
         return;
-      case "Network.responseReceived":
-        if (event.params.type === "Document" && event.params.frameId === this.targetId)
-          this.status = event.params.response.status;
-        return;
-      case "Page.frameStoppedLoading":
-        if (event.params.frameId === this.targetId) this.loading = false;
-        this.pending.delete(event.params.frameId);
-        return;
       case "Page.frameNavigated": {
-        const { id, loaderId, parentId } = event.params.frame;
+        const { id, parentId } = event.params.frame;
         if (parentId) this.parents.set(id, parentId);
         if (id !== this.targetId) return;
         this.crashed = false;
-        if (event.params.type === "BackForwardCacheRestore") this.status = undefined;
-        for (const [key, { loader }] of this.pending) if (loader && loader !== loaderId) this.pending.delete(key);
         this.noteNavigation();
         return;
       }
       case "Page.navigatedWithinDocument":
         if (event.params.frameId === this.targetId) this.noteNavigation();
-        return;
-      case "Network.requestWillBeSent": {
-        const { requestId, loaderId, type = "Other", wallTime } = event.params;
-        // A document's request is covered by its frame's load, and a worker's ends in a session that is not watched.
-        if (UNAWAITED.includes(type) || type === "Document" || !loaderId) return;
-        this.pending.set(requestId, { at: wallTime * 1000, sessionId, loader: loaderId });
-        return;
-      }
-      case "Network.loadingFinished":
-      case "Network.loadingFailed":
-        this.pending.delete(event.params.requestId);
     }
   }
 

@@ -1,8 +1,7 @@
-import { Failure } from "../../base/errors.ts";
 import type { Filled, InputApi } from "../../protocol/desktop.ts";
 import type { Params, Result } from "../../protocol/link.ts";
 import type { Desktop } from "../desktop.ts";
-import { Actor, KEY } from "./actor.ts";
+import { Actor } from "./actor.ts";
 import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
 import { PageTarget } from "./page-target.ts";
@@ -25,7 +24,7 @@ export async function fill(desktop: Desktop, params: Params<InputApi, "fill">, s
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params.value)
     : fillNative(actor, target, params.value));
-  const { label, verified, value, submit = () => actor.press([KEY.Return]) } = filled;
+  const { label, verified, value, submit } = filled;
   const { warnings } = actor;
   if (verified === false)
     warnings.push(`The field does not hold what was asked for${params.submit ? ", so it was not submitted" : ""}.`);
@@ -33,7 +32,7 @@ export async function fill(desktop: Desktop, params: Params<InputApi, "fill">, s
   if (submitted) {
     await submit().catch((cause) => {
       submitted = false;
-      warnings.push(`It was not submitted: ${Failure.from(cause).message}.`);
+      warnings.push(`It was not submitted: ${(cause as Error).message.replace(/\.$/, "")}.`);
     });
   }
   const window = actor.window ?? (await desktop.windows.active())?.title ?? null;

@@ -4,6 +4,7 @@ import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Input, UNREAD } from "../input.ts";
+import type { Arranger } from "../x11/arrange.ts";
 import type { Windows } from "../x11/windows.ts";
 import { NativeTarget } from "./native-target.ts";
 import { PageTarget } from "./page-target.ts";
@@ -31,7 +32,7 @@ export class Actor implements Acted {
   window: string | null = null;
 
   constructor(
-    private readonly parts: { scene: Scene; browsers: Browsers; input: Input; windows: Windows },
+    private readonly parts: { scene: Scene; browsers: Browsers; input: Input; windows: Windows; arranger: Arranger },
     readonly signal: AbortSignal,
   ) {}
 
@@ -74,6 +75,12 @@ export class Actor implements Acted {
     const { windows } = this.parts;
     const [layers, active] = await Promise.all([windows.layers(), windows.activeId()]);
     return layers.some(({ id, window }) => id === layer && window?.id === active);
+  }
+
+  /** Gives the keyboard to the window that shows at a point. */
+  async activate(point: Point): Promise<void> {
+    const window = await this.parts.windows.at(point);
+    if (window) await this.parts.arranger.focus(window.id);
   }
 
   async press(...chords: Chord[]): Promise<void> {

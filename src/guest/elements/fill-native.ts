@@ -1,5 +1,6 @@
 import { until } from "../../base/deadline.ts";
 import { quote } from "../../base/errors.ts";
+import { KEYSYM } from "../../protocol/keysyms.ts";
 import { readText } from "../atspi/describe.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { has, ROLE } from "../atspi/roles.ts";
@@ -7,6 +8,7 @@ import { type Actor, KEY } from "./actor.ts";
 import type { NativeTarget } from "./native-target.ts";
 import {
   cannotUncheck,
+  lostFocus,
   noOption,
   notAField,
   notFocused,
@@ -33,6 +35,9 @@ async function stateOf({ bus }: NativeTarget, { node }: NativeElement): Promise<
   return (await bus.call<number[]>(node.ref, "Accessible.GetState"))?.[0] ?? 0;
 }
 
+const hasFocus = (target: NativeTarget, element: NativeElement) =>
+  until(async () => has(await stateOf(target, element), "focused"), { ...READ_BACK, ms: 1000 });
+
 async function typeInto(actor: Actor, target: NativeTarget, element: NativeElement, value: string): Promise<Setting> {
   const { ref, role, states } = element.node;
   if (!has(states, "editable") && role !== ROLE.spinButton && role !== ROLE.password) throw readOnly(target.name);
@@ -40,8 +45,7 @@ async function typeInto(actor: Actor, target: NativeTarget, element: NativeEleme
   // A second click on a field could hit a spin button's arrow, or start a rename.
   if (has(states, "focused") && (await actor.isActive(element.layer))) await target.locate();
   else await actor.click(target);
-  if (!(await until(async () => has(await stateOf(target, element), "focused"), { ...READ_BACK, ms: 1000 })))
-    throw notFocused(target.name);
+  if (!(await hasFocus(target, element))) throw notFocused(target.name);
   await actor.selectAll();
   await actor.type(value);
   // A spin button takes its text as its value only when it is left.
@@ -129,5 +133,10 @@ export async function fillNative(actor: Actor, target: NativeTarget, value: stri
   };
   const verified = read && (await until(holds, { ...READ_BACK, ms: 1000 }));
   const now = await read?.();
-  return { label, verified: verified ?? (now === undefined ? null : false), value: secret ? undefined : now };
+  const submit = async () => {
+    if (element.node.role === ROLE.spinButton) await actor.press([KEYSYM.Shift_L, KEY.Tab]);
+    if (!(await hasFocus(target, element)) || !(await actor.isActive(element.layer))) throw lostFocus();
+    await actor.press([KEY.Return]);
+  };
+  return { label, verified: verified ?? (now === undefined ? null : false), value: secret ? undefined : now, submit };
 }

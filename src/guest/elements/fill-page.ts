@@ -2,6 +2,7 @@ import { until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { type Actor, KEY } from "./actor.ts";
 import type { PageTarget } from "./page-target.ts";
+import { submitPage } from "./submit-page.ts";
 import { disabled, gone } from "./target.ts";
 import {
   cannotUncheck,
@@ -95,8 +96,21 @@ class PageFill {
   }
 
   async widget(): Promise<string> {
-    await this.actor.click(this.target);
-    return this.list(OPEN_MS);
+    const { actor, target } = this;
+    await actor.click(target);
+    try {
+      return await this.list(OPEN_MS);
+    } catch (cause) {
+      // With no list open, Escape could close the dialog that the field is in.
+      if (await target.ask((frame) => frame.call("listsOptions", [target.number]))) await actor.press([KEY.Escape]);
+      const { code, message, fix, details } = Failure.from(cause);
+      throw new Failure(
+        code,
+        `${message.replace(/, so nothing.*/, "")}: it was opened, and nothing was chosen`,
+        fix,
+        details,
+      );
+    }
   }
 
   async set(): Promise<string> {
@@ -118,6 +132,7 @@ class PageFill {
   async steps(): Promise<string> {
     const wanted = wantedNumber(this.target.name, this.value);
     await this.focus();
+    await this.requireFocus();
     let [now, step] = [Number((await this.field()).value), 0];
     for (let round = 0; round < 8 && Math.abs(wanted - now) > step / 2; round++) {
       const count = step ? Math.min(MAX_KEYS, Math.round(Math.abs(wanted - now) / step)) : 1;
@@ -130,8 +145,10 @@ class PageFill {
   }
 
   private async focus(): Promise<void> {
-    await this.target.locate();
-    await this.target.ask((frame) => frame.call("focus", [this.target.number]));
+    const { actor, target } = this;
+    await actor.activate((await target.locate()).point);
+    // The browser's address bar may have the keyboard.
+    await target.ask((frame) => Promise.all([target.tab.focus(), frame.call("focus", [target.number])]));
   }
 
   private async requireFocus(): Promise<void> {
@@ -155,15 +172,17 @@ export async function fillPage(actor: Actor, target: PageTarget, value: string):
   if (!kind || target.ref.includes("/")) throw notAField(target.name);
   if (before.readOnly) throw readOnly(target.name);
   const expected = await fill[kind]();
-  const holds = async () =>
-    (await target.ask((frame) => frame.call("holds", [target.number, expected]))) ||
-    (kind === "widget" && (await fill.field()).value?.includes(expected));
-  const typed = kind === "line" || kind === "lines";
-  const submit = async () =>
-    (await target.ask((frame) => frame.call("submitForm", [target.number]))) || actor.press([KEY.Return]);
+  const holds = () =>
+    target.ask(
+      async (frame) =>
+        (await frame.call("holds", [target.number, expected])) ||
+        (kind === "widget" && frame.call("showsChoice", [target.number, expected])),
+    );
   try {
     const verified = (await until(holds, READ_BACK)) ?? false;
-    return { label, verified, value: (await fill.field()).value, submit: typed ? undefined : submit };
+    const after = await fill.field();
+    if (after.suggesting) actor.warnings.push("Its list of suggestions is open, and none has been chosen.");
+    return { label, verified, value: after.value, submit: () => submitPage(actor, target, kind) };
   } catch (cause) {
     // The change itself may have opened a dialog, or replaced the field or its page.
     actor.warnings.push(

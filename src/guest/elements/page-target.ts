@@ -75,7 +75,7 @@ export class PageTarget implements Reachable {
     // A page that has navigated, or opened a dialog, has had its click.
     return this.tab
       .unblocked(arrives)
-      .catch((cause) => (cause instanceof PageFrozen && !this.tab.loading ? undefined : true));
+      .catch((cause) => (cause instanceof PageFrozen && !this.tab.traffic.loading ? undefined : true));
   }
 
   /** Returns the failures that scrolling may mend, and throws the others. */

@@ -7,7 +7,7 @@ import { clientBox } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { DevToolsError } from "../browser/devtools.ts";
 import { Placement } from "../browser/frames.ts";
-import { type Found, joinFound, scanFrames } from "../browser/page-elements.ts";
+import { type Found, joinFound, leftOut, scanFrames } from "../browser/page-elements.ts";
 import { DialogOpen, type Tab, type View } from "../browser/tab.ts";
 import type { Screen } from "../x11/screen.ts";
 import type { Layer, Windows } from "../x11/windows.ts";
@@ -100,16 +100,18 @@ export class Scene {
         ? [{ ...seen, toolbar: pages.some(({ layer, tab }) => layer.id === element.layer && !tab.dialog) }]
         : [];
     });
-    // A bubble that the browser draws over its page hides what is there.
-    const bubbles = [...views.flatMap(({ insets }) => [...insets.values()]), ...elements.map(({ box }) => box)];
-    const isUnder = ({ center }: Sighting) => bubbles.some((box) => contains(box, center));
-    return joinFound([
-      { elements, blind, warnings },
-      ...fromPages.map((found) => ({
-        ...found,
-        elements: found.elements.filter((one) => one.states?.includes("offscreen") || !isUnder(one)),
-      })),
-    ]);
+    // A bubble that the browser draws over its page, in the same window, hides what is there.
+    const unhidden = fromPages.map((found, at) => {
+      const id = pages[at]?.layer.id ?? 0;
+      const bubbles = [
+        ...views.map(({ insets }) => insets.get(id)),
+        ...natives.map(({ layer, node }) => (layer === id ? node.visible : undefined)),
+      ];
+      const shows = ({ center, states }: Sighting) =>
+        states?.includes("offscreen") || !bubbles.some((box) => box && contains(box, center));
+      return { ...found, elements: found.elements.filter(shows) };
+    });
+    return joinFound([{ elements, blind, warnings }, ...unhidden]);
   }
 
   private async scanPage(stack: Stack, page: Page, query: string, tries = 3): Promise<Found> {
@@ -117,15 +119,14 @@ export class Scene {
     try {
       return await tab.unblocked(async () => {
         if (!view || !tab.top)
-          throw tab.top && !tab.loading
+          throw tab.top && !tab.traffic.loading
             ? new Failure("backend", "the page is frozen", "")
             : new DevToolsError("the page is still loading");
         const found = await scanFrames(tab, Placement.ofTop(tab.top, view), query, stack.holes(layer.id));
         return { ...found, blind: found.blind.flatMap((box) => stack.shown(layer.id, box)) };
       });
     } catch (cause) {
-      if (cause instanceof DialogOpen)
-        return { elements: [], blind: [], warnings: [`The page is not listed: ${cause.message}. ${cause.fix}`] };
+      if (cause instanceof DialogOpen) return leftOut(`The page is not listed: ${cause.message}. ${cause.fix}`);
       if (cause instanceof DevToolsError && tries > 1 && layer.window) {
         // The document was replaced while it was being read.
         await sleep(100);

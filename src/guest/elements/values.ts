@@ -8,8 +8,8 @@ export interface Outcome {
   label: string | undefined;
   verified: boolean | null;
   value: string | undefined;
-  /** What submits its form, where Return would not. */
-  submit?(): Promise<unknown>;
+  /** Submits its form, or throws the reason why that did not happen. */
+  submit(): Promise<void>;
 }
 
 export function wantedState(name: string, value: string): boolean {
@@ -65,6 +65,9 @@ export const notFocused = (name: string): Failure =>
     `${name} was clicked but did not take the focus, so nothing was typed`,
     "Call parse_screen: the click may have opened something.",
   );
+
+export const lostFocus = (): Error =>
+  new Error("the field does not have the focus, so Return would have gone elsewhere");
 
 export const notAField = (name: string): Failure =>
   new Failure(

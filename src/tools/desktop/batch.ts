@@ -37,6 +37,16 @@ function shorten(results: Reply[]): Reply[] {
   return results.toReversed().map(fit).reverse();
 }
 
+/** Later steps count on a field holding its value, and on a text that was waited for. */
+function requireMet(result: Reply): void {
+  const unmet = (what: string, fix: string, details: Reply) =>
+    new Failure("refused", `${what}, so the rest was not run`, `${fix}, and run the remaining steps.`, details);
+  if (result.verified === false)
+    throw unmet("the field does not hold the value", "Correct the value", { filled: result });
+  if (result.action === "wait_for_text" && result.timed_out)
+    throw unmet("the wait timed out", "Look at the screen", { waited: result });
+}
+
 function parseSteps(steps: Step[], call: Call) {
   return steps.map((step, index) => {
     try {
@@ -94,17 +104,9 @@ export const batch = defineTool({
         const { picture: taken, ...fields } = await perform(tool, args, call);
         if (taken && picture) own.push("Only the last image is returned.");
         picture = taken ?? picture;
-        results.push({ ok: true, action: tool.name, ...fields, ...(warnings.length && { warnings }) });
-        // Later steps count on the field holding what was asked for.
-        if (fields.verified === false && results.length < parsed.length) {
-          const { warnings: _, ...filled } = results.pop() as Reply;
-          throw new Failure(
-            "refused",
-            "the field does not hold the value, so the rest was not run",
-            "Correct the value, and run the remaining steps.",
-            { filled },
-          );
-        }
+        const result = { ok: true, action: tool.name, ...fields };
+        if (results.length < parsed.length - 1) requireMet(result);
+        results.push({ ...result, ...(warnings.length && { warnings }) });
       }
     } catch (cause) {
       throw atStep(results.length, cause, results);

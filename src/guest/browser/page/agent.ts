@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { pageControls } from "./controls.ts";
 import { pageFields } from "./fields.ts";
+import { pageForms } from "./forms.ts";
 import { pageHitMemo } from "./hit-memo.ts";
 import { inputWatch } from "./input-watch.ts";
+import { pageListen } from "./listen.ts";
 import { pageNames } from "./names.ts";
+import { pageOptions } from "./options.ts";
 import { listenerProbe } from "./probe.ts";
 import { pageReach } from "./reach.ts";
 import { pageScanner } from "./scan.ts";
@@ -19,6 +22,9 @@ export const VISIBILITY_BINDING = "gloveboxVisibility";
 const PROBE_EVENT = randomBytes(8).toString("hex");
 
 const PARTS = {
+  pageListen,
+  pageForms,
+  pageOptions,
   inputWatch,
   pageTree,
   pageSight,
@@ -32,14 +38,15 @@ const PARTS = {
 };
 
 function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
+  const on = parts.pageListen();
   if (window === top) {
     const report = () =>
       (globalThis as unknown as Record<string, (state: string) => void>)[binding]?.(document.visibilityState);
-    addEventListener("visibilitychange", report, true);
-    addEventListener("pageshow", report, true);
+    on("visibilitychange", report);
+    on("pageshow", report);
     report();
   }
-  const watch = parts.inputWatch();
+  const watch = parts.inputWatch(on);
   const tree = parts.pageTree();
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
@@ -78,7 +85,9 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
 
   return {
     ...parts.pageReach(tree, sight, names, controls, scanner),
-    ...parts.pageFields(tree, sight, names, controls, scanner),
+    ...parts.pageFields(tree, controls, scanner),
+    ...parts.pageOptions(tree, sight, names, controls, scanner),
+    ...parts.pageForms(tree, names, on),
     received: watch.received,
     painted: watch.painted,
     state: () => ({
@@ -91,8 +100,8 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     }),
     scan: scanner.scan,
     text: (longest: number) => textOf(document.body ?? document.documentElement).slice(0, longest),
-    title: () => document.title,
-    numberOf: (node: Node) => tree.numberOf(node as Element),
+
+    numberOf: tree.numberOf,
     node: (number: number) => tree.byNumber(number),
     adoptRoot: tree.adoptRoot,
     select: (selector: string) => tree.select(selector).slice(0, 100).map(tree.numberOf),

@@ -1,13 +1,11 @@
 import type { Controls } from "./controls.ts";
-import type { Names } from "./names.ts";
 import type { Scanner } from "./scan.ts";
-import type { Sight } from "./sight.ts";
 import type { Tree } from "./tree.ts";
 
 export type FieldKind = "line" | "lines" | "toggle" | "radio" | "menu" | "list" | "widget" | "set" | "steps";
 
 /** Reads form fields, and sets those that no keys can set in every locale. */
-export function pageFields(tree: Tree, sight: Sight, names: Names, controls: Controls, scanner: Scanner) {
+export function pageFields(tree: Tree, controls: Controls, scanner: Scanner) {
   const SET_DIRECTLY = /^(date|time|month|week|datetime-local|color|range)$/;
   const typeOf = (element: Element) => controls.declaredType(element) ?? scanner.seenAs(element)?.type ?? "text";
 
@@ -15,6 +13,8 @@ export function pageFields(tree: Tree, sight: Sight, names: Names, controls: Con
     const type = typeOf(element);
     if (element instanceof HTMLInputElement && SET_DIRECTLY.test(element.type)) return "set";
     if (element instanceof HTMLSelectElement) return controls.isListBox(element) ? "list" : "menu";
+    const opensList = element.role === "combobox" || element.ariaHasPopup === "listbox";
+    if (element instanceof HTMLInputElement && element.readOnly && opensList) return "widget";
     if (type === "input") return element instanceof HTMLInputElement ? "line" : "lines";
     if (type === "slider") return element.ariaValueNow === null ? undefined : "steps";
     return ({ checkbox: "toggle", radio: "radio", select: "widget" } as const)[type as "checkbox"];
@@ -26,11 +26,14 @@ export function pageFields(tree: Tree, sight: Sight, names: Names, controls: Con
     const type = typeOf(element);
     const secret = type === "input" && controls.isSecret(element);
     const { label, naming } = controls.traitsOf(element, type);
+    const kind = kindOf(element);
     return {
-      kind: kindOf(element),
+      kind,
       inputType: element instanceof HTMLInputElement ? element.type : type,
       label: naming ? undefined : label,
-      readOnly: (element as HTMLInputElement).readOnly === true || element.ariaReadOnly === "true",
+      suggesting: kind === "line" && element.ariaExpanded === "true",
+      readOnly:
+        (kind !== "widget" && (element as HTMLInputElement).readOnly === true) || element.ariaReadOnly === "true",
       focused: document.hasFocus() && tree.holds(element, tree.focused()),
       open:
         element instanceof HTMLSelectElement && CSS.supports("selector(:open)") ? element.matches(":open") : undefined,
@@ -50,27 +53,6 @@ export function pageFields(tree: Tree, sight: Sight, names: Names, controls: Con
     );
   }
 
-  /** The option with this text: exactly, else whatever the case, else by value, else the only one that contains it. */
-  function option(number: number, wanted: string) {
-    const element = tree.byNumber(number);
-    const native = element instanceof HTMLSelectElement;
-    const all = native
-      ? [...element.options].filter((one) => getComputedStyle(one).display !== "none")
-      : tree.select("[role=option]").filter((one) => sight.rendered(one));
-    const textOf = (one: Element) => (one instanceof HTMLOptionElement ? names.tidy(one.label) : names.textIn(one));
-    const folded = scanner.fold(wanted);
-    const partial = folded ? all.filter((one) => scanner.fold(textOf(one)).includes(folded)) : [];
-    const match =
-      all.find((one) => textOf(one) === wanted) ??
-      all.find((one) => scanner.fold(textOf(one)) === folded) ??
-      all.find((one) => (one as HTMLOptionElement).value === wanted) ??
-      (partial.length === 1 ? partial[0] : undefined);
-    if (!match)
-      return { options: (partial.length ? partial : all).slice(0, 40).map((one) => names.shorten(textOf(one), 80)) };
-    const position = all.filter((one) => !controls.isDisabled(one)).indexOf(match);
-    return { number: tree.numberOf(match), text: textOf(match), position };
-  }
-
   /** The value as the field would hold it; undefined where the field would throw it away. */
   function accepted(number: number, value: string): string | undefined {
     const { type } = tree.byNumber(number) as HTMLInputElement;
@@ -88,17 +70,16 @@ export function pageFields(tree: Tree, sight: Sight, names: Names, controls: Con
     for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }
 
+  /** How many line breaks a field holds. */
+  const breaks = (number: number) =>
+    (controls.rawValue(tree.byNumber(number) ?? document.body, "input") ?? "").split("\n").length - 1;
+
   return {
     field,
+    breaks,
     holds,
-    option,
     accepted,
     set,
     focus: (number: number) => (tree.byNumber(number) as HTMLElement | undefined)?.focus({ preventScroll: true }),
-    submitForm(number: number): boolean {
-      const { form } = tree.byNumber(number) as HTMLInputElement;
-      form?.requestSubmit();
-      return Boolean(form);
-    },
   };
 }

@@ -1,7 +1,9 @@
+import type { Listen } from "./listen.ts";
+
 export type InputKind = "key" | "press" | "release" | "wheel";
 
 /** Notes the real input that reaches a document, so that an action can wait until its own has arrived. */
-export function inputWatch() {
+export function inputWatch(on: Listen) {
   /** Input that has not come after this long went elsewhere: to a scroll bar, a menu or the browser itself. */
   const QUIET_MS = 150;
   const FIRST_PAINT_MS = 1800;
@@ -10,8 +12,6 @@ export function inputWatch() {
   const waiters = new Set<() => void>();
   let hoverIsStale = false;
 
-  const on = (type: string, listener: (event: Event) => void) =>
-    addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, passive: true });
   const note = (kind: InputKind) => {
     if (times[kind].push(Date.now()) > KEPT) times[kind].shift();
     for (const waiter of waiters) waiter();

@@ -54,5 +54,8 @@ export function listenerProbe(probeEvent: string): void {
       // A page that has replaced the built-ins must not see errors that are not its own.
     }
   };
-  addEventListener(probeEvent, answer, true);
+  const attach = () => addEventListener(probeEvent, answer, true);
+  // `document.open` erases every listener, and no observer.
+  new MutationObserver(attach).observe(document, { childList: true });
+  attach();
 }

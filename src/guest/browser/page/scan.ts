@@ -91,9 +91,16 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
   function scan(written: string, holes: Box[]) {
     const query = fold(written);
     const words = query.split(" ");
-    // A label can come from attributes too, so the markup is what is searched.
+    // A label can come from attributes, and a field's from what stands before it, so those are searched too.
     const mayMatch = (element: Element) => {
-      const markup = fold(`${element.textContent} ${element.outerHTML}`);
+      const own = `${element.textContent} ${element.outerHTML} ${tree.shadowOf(element)?.innerHTML ?? ""}`;
+      const before = /<(input|select|textarea)/.test(own)
+        ? [element.previousSibling, element.previousElementSibling]
+        : [];
+      const labels = [...before, ...((element as HTMLInputElement).labels ?? [])].map(
+        (node) => node?.textContent ?? "",
+      );
+      const markup = fold(`${own} ${labels.join(" ")}`);
       return words.every((word) => markup.includes(word));
     };
     const { found, hosts, layout, cut } = walk(query ? mayMatch : undefined);

@@ -4,8 +4,8 @@ export type Tree = ReturnType<typeof pageTree>;
 export function pageTree() {
   /** Handed in through DevTools, since no script can reach them. */
   const closedRoots = new WeakMap<Element, ShadowRoot>();
-  const numbers = new WeakMap<Element, number>();
-  const elements = new Map<number, WeakRef<Element>>();
+  const numbers = new WeakMap<Node, number>();
+  const elements = new Map<number, WeakRef<Node>>();
   const forgetter = new FinalizationRegistry<number>((number) => elements.delete(number));
   let last = 0;
 
@@ -42,7 +42,7 @@ export function pageTree() {
     return [...root.querySelectorAll(selector), ...hosts.flatMap((inner) => (inner ? select(selector, inner) : []))];
   }
 
-  function numberOf(element: Element): number {
+  function numberOf(element: Node): number {
     if (!numbers.has(element)) {
       numbers.set(element, ++last);
       elements.set(last, new WeakRef(element));
@@ -63,7 +63,7 @@ export function pageTree() {
     focused: () => innermost((root) => root.activeElement),
     byNumber(number: number): Element | undefined {
       const element = elements.get(number)?.deref();
-      return element?.isConnected ? element : undefined;
+      return element instanceof Element && element.isConnected ? element : undefined;
     },
     adoptRoot: (root: Node) => void closedRoots.set((root as ShadowRoot).host, root as ShadowRoot),
   };

@@ -27,6 +27,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
   const LONG_LIST = 60;
   const SKIPPED = /^(head|script|style|template|noscript|defs|title|desc|datalist|meta|link)$/;
   const PICTURES = /^(img|canvas|video|embed|object|iframe|frame)$/;
+  const PHRASES = /^(span|b|i|em|strong|code|mark|small|sub|sup|u|s|font)$/;
   const HANDS = /^(pointer|move|grab|grabbing|all-scroll|(ew|ns|col|row)-resize)$/;
 
   interface Scope {
@@ -73,16 +74,23 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
     let visited = 0;
     let cut = false;
 
+    function overdue(): boolean {
+      cut ||= ++visited % 512 === 0 && performance.now() > end;
+      return cut;
+    }
+
     function addText(node: Text, scope: Scope): void {
       const { block } = scope;
       if (!block.open && !node.data.trim()) return;
       if (!block.open) {
+        // In a long list, how many runs come before this one depends on what is skipped.
+        const ordinal = block.element.childElementCount > LONG_LIST ? tree.numberOf(node) : block.runs++;
         block.open = {
           element: block.element,
           type: "text",
           clip: scope.clip,
           within: scope.within,
-          run: { pieces: [], ordinal: block.runs++ },
+          run: { pieces: [], ordinal },
         };
         found.push(block.open);
       }
@@ -91,6 +99,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
 
     /** Below an element that is out of view, only what is positioned back into view matters. */
     function skim(element: Element, scope: Scope): void {
+      if (overdue()) return;
       const count = element.childElementCount;
       for (const child of tree.shadowOf(element)?.children ?? element.children) {
         const box = sight.boxOf(child.getBoundingClientRect());
@@ -100,13 +109,20 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
     }
 
     function visit(element: Element, outer: Scope, siblings: number): void {
-      if (++visited % 512 === 0 && performance.now() > end) cut = true;
-      if (cut || SKIPPED.test(element.localName)) return;
+      if (overdue() || SKIPPED.test(element.localName)) return;
       const box = sight.boxOf(element.getBoundingClientRect());
       const inView = sight.cut(box, viewport) !== undefined;
-      if (!inView && box[3] > 0 && siblings > LONG_LIST && !mayMatch?.(element)) return;
+      if (!inView && box[3] > 0 && siblings > LONG_LIST && !mayMatch?.(element)) {
+        if (!PHRASES.test(element.localName)) outer.block.open = undefined;
+        return;
+      }
       const style = getComputedStyle(element);
       if (style.display === "none" || style.contentVisibility === "hidden") return;
+      // No scrolling brings it back: a drawer that is shut, or a toast that has slid away.
+      if (!inView && box[2] > 1 && box[3] > 1 && style.position === "fixed" && !(element as HTMLElement).offsetParent) {
+        skim(element, outer);
+        return;
+      }
       if (inView) layout.push(element, ...box, style.visibility);
       let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
       const large =
