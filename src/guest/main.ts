@@ -3,7 +3,7 @@ import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
 import { Link } from "../protocol/link.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
-import { isBusy } from "./activity.ts";
+import { isBusy, isCalm } from "./activity.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import { type Desktop, startDesktop } from "./desktop.ts";
@@ -32,6 +32,7 @@ export async function runGuest(): Promise<void> {
     ping: () => ({}),
     damage: ({ all }) => desktop.screen.damage(all),
     busy: async ({ since }) => ({ busy: await isBusy(desktop, since) }),
+    calm: async ({ since }) => ({ calm: await isCalm(desktop, since) }),
     occupied: () => ({ occupied: desktop.apps.running() }),
 
     launch: ({ argv, wayland }, signal) => (wayland ? desktop.compositors : desktop.apps).launch(argv, signal),

@@ -167,6 +167,8 @@ export interface ReadApi extends WorkspaceApi {
   clipboard(params: Nothing): { text: string; cut: boolean };
   /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
   scan(params: { trees: boolean; query: string }): Scan;
+  /** Whether a page has answered the one click since a time (epoch ms), with nothing pending. */
+  calm(params: { since: number }): { calm: boolean };
   files(params: { limit: number }): { total: number; files: StagedFile[] };
   /** Without `since`, only the cursor. `dialog` is one that is open now. */
   happenings(params: { since?: number }): { cursor: number; happenings: Happening[]; dialog?: Dialog };
@@ -210,6 +212,7 @@ export const READ_METHODS = names<ReadApi>({
   windows: 0,
   clipboard: 0,
   scan: 0,
+  calm: 0,
   files: 0,
   happenings: 0,
   execute: 0,

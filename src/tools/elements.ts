@@ -19,7 +19,12 @@ export interface Survey {
 }
 
 /** The one list of what is on the screen: from the trees, and from pixels where those are blind. */
-export async function surveyScreen(call: Call, reading: Reading, query = ""): Promise<Survey> {
+export async function surveyScreen(
+  call: Call,
+  reading: Reading,
+  query = "",
+  beforePixels?: () => Promise<unknown>,
+): Promise<Survey> {
   const mode = chooseMode(call.settings);
   if (reading.source !== "a11y" && !mode.ready)
     throw new Failure("backend", mode.reason, mode.fix ?? "Run `glovebox check`.");
@@ -31,6 +36,7 @@ export async function surveyScreen(call: Call, reading: Reading, query = ""): Pr
     details.note =
       "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
   } else if (reading.source === "vision" || (reading.source === "auto" && scan.blind.length)) {
+    await beforePixels?.();
     const { elements, warnings, ...timing } = await readPixels(
       call,
       reading,

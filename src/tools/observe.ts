@@ -12,6 +12,8 @@ import type { Observe, Reply } from "./tool.ts";
 export const QUIET_MS = 100;
 /** Longer than the 300 ms for which suggestion lists usually wait. */
 export const QUIET_AFTER_KEYS_MS = 450;
+/** For a frame that a calm page has drawn to reach the screen. */
+const DRAWN_MS = 40;
 const SETTLE_LIMIT_MS = 3000;
 const MAX_SETTLE_MS = 5000;
 const MAX_NAMED = 10;
@@ -51,10 +53,10 @@ export async function reportHappenings(call: Call, knownUrl?: unknown): Promise<
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 }
 
-async function changesSinceLastLook(call: Call, budget: number): Promise<Reply> {
+async function changesSinceLastLook(call: Call, budget: number, beforePixels?: () => Promise<unknown>): Promise<Reply> {
   const told = await call.told();
   const { elements: before = [], reading = USUAL_READING } = told.screen ?? {};
-  const { elements } = await surveyScreen(call, reading);
+  const { elements } = await surveyScreen(call, reading, "", beforePixels);
   const all = compare(before, elements);
   const parts = ["appeared", "disappeared", "changed"] as const;
   const changes = Object.fromEntries(
@@ -73,8 +75,7 @@ async function changesSinceLastLook(call: Call, budget: number): Promise<Reply> 
   return { changes: { ...changes, truncated: true, omitted: counts } };
 }
 
-async function look(call: Call, observe: Exclude<Observe, "none">, budget: number): Promise<Reply> {
-  if (observe === "changes") return changesSinceLastLook(call, budget);
+async function look(call: Call, observe: "screenshot" | "parse", budget: number): Promise<Reply> {
   if (observe === "screenshot") {
     const { picture, scale, image_size } = await takeScreenshot(call);
     return { picture, ...(scale !== 1 && { scale, image_size }) };
@@ -93,21 +94,26 @@ export async function observation(
   { settleMs, since, typed, beside = {} }: { settleMs?: number; since?: number; typed?: boolean; beside?: Reply } = {},
 ): Promise<Reply> {
   const fields: Reply = {};
+  const settle = async (quietMs: number) => {
+    fields.settled = (await call.ask("still", { quietMs, timeoutMs: SETTLE_LIMIT_MS, threshold: 0, since })).stable;
+  };
+  let calm = false;
   try {
     if (settleMs !== undefined) {
       const ms = Math.round(Math.min(MAX_SETTLE_MS, Math.max(0, settleMs)));
       await sleep(ms, call.signal);
       Object.assign(fields, { settled_ms: ms, settle_clamped: ms !== Math.round(settleMs) });
     } else if (observe !== "none" && since !== undefined) {
-      const quietMs = typed ? QUIET_AFTER_KEYS_MS : QUIET_MS;
-      fields.settled = (await call.ask("still", { quietMs, timeoutMs: SETTLE_LIMIT_MS, threshold: 0, since })).stable;
+      calm = observe === "changes" && (await call.ask("calm", { since })).calm;
+      if (calm) fields.settled = true;
+      else await settle(typed ? QUIET_AFTER_KEYS_MS : QUIET_MS);
     }
     if (observe === "none") return fields;
-    return {
-      observed: observe,
-      ...fields,
-      ...(await look(call, observe, budgetBeside({ ...beside, picture: undefined }))),
-    };
+    const budget = budgetBeside({ ...beside, picture: undefined });
+    const seen = await (observe === "changes"
+      ? changesSinceLastLook(call, budget, calm ? () => settle(DRAWN_MS) : undefined)
+      : look(call, observe, budget));
+    return { observed: observe, ...fields, ...seen };
   } catch (cause) {
     const { message, fix } = Failure.from(cause);
     return { ...fields, observed: false, observe_error: `${message}. ${fix}` };

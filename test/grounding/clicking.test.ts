@@ -103,6 +103,22 @@ test("changes lists what appeared, went and changed, once the action's own reque
   expect(labels(changes.changed)).toContain("Count 1");
 });
 
+test.each([
+  ["a timer", `setTimeout(done, 30)`],
+  ["frames", `requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done)))`],
+  ["an animation", `out.animate({ opacity: [1, 0.2] }, 200).finished.then(done)`],
+  ["sliced work", `slice(15)`],
+])("changes waits for what a click leaves to %s", async (_, rest) => {
+  await show(`<p id=out>Idle</p><button onclick="out.textContent = 'Working'; ${rest}">Go</button><script>
+    const done = () => out.textContent = "Done";
+    function slice(left) {
+      for (const end = performance.now() + 3; performance.now() < end; );
+      left ? scheduler.postTask(() => slice(left - 1)) : done();
+    }</script>`);
+  await parse();
+  expect(labels((await ok("click_element", { text: "Go", observe: "changes" })).changes.changed)).toContain("Done");
+});
+
 test("a debounced suggestion list is in the changes after typing, and a later change in the next ones", async () => {
   await show(
     `<input aria-label=City oninput="clearTimeout(window.t); t = setTimeout(() => towns.innerHTML = '<li>Ljubljana', 300)"><ul id=towns></ul><p id=late></p>`,

@@ -94,11 +94,14 @@ export class Scene {
       if (!explained && !(blocked && inset.length))
         blind.push(...subtract(clientBox(layer), [...stack.holes(layer.id), ...inset, ...(view ? [view.box] : [])]));
     }
+    // By its process, since a window shows no page while a new tab is opening.
+    const browserWindows = layers
+      .filter(({ window, pid }) => window && !window.states.includes("modal") && this.browsers.ownerOf(pid)?.devtools)
+      .filter((layer) => !pages.some((page) => page.layer === layer && page.tab.dialog))
+      .map(({ id }) => id);
     const elements = natives.flatMap((element) => {
       const seen = sight(element, stack, query !== "");
-      return seen
-        ? [{ ...seen, toolbar: pages.some(({ layer, tab }) => layer.id === element.layer && !tab.dialog) }]
-        : [];
+      return seen ? [{ ...seen, toolbar: browserWindows.includes(element.layer) }] : [];
     });
     // A bubble that the browser draws over its page, in the same window, hides what is there.
     const unhidden = fromPages.map((found, at) => {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { pageCalm } from "./calm.ts";
 import { pageControls } from "./controls.ts";
 import { pageFields } from "./fields.ts";
 import { pageForms } from "./forms.ts";
@@ -22,6 +23,7 @@ export const VISIBILITY_BINDING = "gloveboxVisibility";
 const PROBE_EVENT = randomBytes(8).toString("hex");
 
 const PARTS = {
+  pageCalm,
   pageListen,
   pageForms,
   pageOptions,
@@ -88,6 +90,7 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     ...parts.pageFields(tree, controls, scanner),
     ...parts.pageOptions(tree, sight, names, controls, scanner),
     ...parts.pageForms(tree, names, on),
+    calm: parts.pageCalm(on),
     received: watch.received,
     painted: watch.painted,
     state: () => ({

@@ -23,6 +23,9 @@ export function inputWatch(on: Listen) {
   on("mouseover", () => (hoverIsStale = true));
   on("mousemove", () => (hoverIsStale = false));
 
+  /** Not a timer, whose number would pass for one of the page's. */
+  const delay = (ms: number, work: () => void) => void scheduler.postTask(work, { delay: ms });
+
   /** After the running task, and without a timer's minimum delay. */
   const nextTask = () =>
     new Promise<void>((resolve) => {
@@ -35,7 +38,7 @@ export function inputWatch(on: Listen) {
     const arrived = () => times[kind].filter((time) => time >= since).length >= count;
     if (!arrived() && kind === "key" && !document.hasFocus()) return false;
     return new Promise((resolve) => {
-      let quiet: ReturnType<typeof setTimeout> | undefined;
+      let heard = 0;
       const finish = (result: boolean) => {
         waiters.delete(check);
         // After a click Chromium puts off ordinary tasks until it has drawn a frame. A key's text comes in a later task.
@@ -43,9 +46,9 @@ export function inputWatch(on: Listen) {
         after.then(() => resolve(result));
       };
       const check = () => {
-        clearTimeout(quiet);
+        const mine = ++heard;
         if (arrived()) finish(true);
-        else quiet = setTimeout(finish, QUIET_MS, false);
+        else delay(QUIET_MS, () => mine === heard && finish(false));
       };
       waiters.add(check);
       check();
@@ -56,16 +59,16 @@ export function inputWatch(on: Listen) {
   const shown = new Promise<unknown>((resolve) => {
     if (window !== top || location.protocol === "about:") return resolve(true);
     new PerformanceObserver(resolve).observe({ type: "paint", buffered: true });
-    requestAnimationFrame(() => setTimeout(resolve, 600));
+    requestAnimationFrame(() => delay(600, () => resolve(true)));
   });
 
   const painted = () =>
     new Promise<void>((resolve) => {
       shown.then(() => {
         requestAnimationFrame(() => nextTask().then(resolve));
-        setTimeout(resolve, QUIET_MS);
+        delay(QUIET_MS, resolve);
       });
-      setTimeout(resolve, FIRST_PAINT_MS);
+      delay(FIRST_PAINT_MS, resolve);
     });
 
   return { received, painted, hoverIsStale: () => hoverIsStale };
