@@ -1,16 +1,9 @@
 // Clicks, screenshots, typing and memory, through the compiled binary and MCP: bun bench/actions.ts
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { run as execute, makeHome } from "../test/support/glovebox.ts";
 import { serveSite } from "../test/support/site.ts";
-import { check, inTurn, timed } from "./measure.ts";
-
-const WORDS = "the of private desktop agent window pointer screen Quickly 1440 keyboard, display. frame".split(" ");
-const prose = (length, seed = 0) =>
-  Array.from({ length }, (_, at) => WORDS[(at * at + seed * at + (at >> 3)) % WORDS.length])
-    .join(" ")
-    .slice(0, length);
+import { check, inTurn, keepsInstance, processesOf, prose, pssOf, timed } from "./measure.ts";
 
 // A click on the article's left half scrolls it; on its right half it only counts. The swatch's red is the count.
 const PAGE = `<body style="margin: 0; font: 16px/1.5 sans-serif; overflow: hidden">
@@ -31,22 +24,10 @@ const PAGE = `<body style="margin: 0; font: 16px/1.5 sans-serif; overflow: hidde
     };
   </script>`;
 
-function proc(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    return "";
-  }
-}
-
-const pssOf = (pid) => Number(/^Pss: +(\d+)/m.exec(proc(pid, "smaps_rollup"))?.[1]) / 1024;
-
 function instancePss(home) {
-  const pids = readdirSync("/proc").filter(
-    (pid) => /\0__(supervisor|guest)\0/.test(proc(pid, "cmdline")) && proc(pid, "environ").includes(home.folder),
-  );
+  const pids = processesOf(home.folder).filter(keepsInstance);
   check(pids.length === 2, "one supervisor and one guest run");
-  return pssOf(pids[0]) + pssOf(pids[1]);
+  return pssOf(...pids);
 }
 
 async function speed(home, { ok }, site, display) {

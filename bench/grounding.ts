@@ -10,7 +10,7 @@ export async function run(only = "") {
     const glovebox = await home.serve();
     if (only !== "speed") await coverage(glovebox, sites.origin);
     console.log();
-    if (only !== "coverage") await speed(home, glovebox, sites.origin);
+    if (only !== "coverage") await speed(glovebox, sites.origin);
   } finally {
     await home.close();
     sites.close();
