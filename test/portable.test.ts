@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { homeWithoutHost, RECORDER, typedInto } from "./support/front-end.ts";
-import { BINARY, connect, PATH, ROOT, run } from "./support/glovebox.ts";
+import { BINARY, connect, PATH, ROOT, run, UNDER_DENO } from "./support/glovebox.ts";
 
 const NOBODY = 65_534;
 const isRoot = process.getuid() === 0;
@@ -110,8 +110,7 @@ test("a server with only HOME and PATH reads pixels offline, and shares its inst
 test("the same source drives a real app under Deno", async () => {
   const home = homeWithoutHost({ DENO_NO_UPDATE_CHECK: "1" });
   try {
-    const deno = join(ROOT, `node_modules/@deno/linux-${process.arch}-glibc/deno`);
-    const server = await home.serve({}, [deno, "run", "-A", join(ROOT, "src/main.ts")]);
+    const server = await home.serve({}, UNDER_DENO);
     const { instance } = await driveTerminal(server);
     await server.ok("close_instance", { instance });
   } finally {

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { lines, makeRoot } from "../support/data.ts";
-import { eventually, ROOT } from "../support/glovebox.ts";
+import { eventually, UNDER_DENO } from "../support/glovebox.ts";
 
 const city = (at) => (at < 7 ? "Oslo" : at < 18 ? "Bled" : at < 20 ? "Rare" : "");
 const data = makeRoot({
@@ -192,7 +192,6 @@ test("a slow search holds nothing else up once cancelled, and its reader ends", 
 });
 
 test("the same source answers under Deno", async () => {
-  const deno = [join(ROOT, "node_modules/.bin/deno"), "run", "-A", join(ROOT, "src/main.ts")];
-  const other = await data.serve({ PATH: process.env.PATH }, deno);
+  const other = await data.serve({ DENO_NO_UPDATE_CHECK: "1" }, UNDER_DENO);
   expect((await other.search("people.csv", "^\\w+d$", { csv_column: "city" })).match_count).toBe(11);
 });

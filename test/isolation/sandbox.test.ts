@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, setDefaultTimeout, test } from "bun:test";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BINARY, makeHome, PATH, ROOT, run } from "../support/glovebox.ts";
+import { BINARY, makeHome, PATH, ROOT, run, UNDER_DENO } from "../support/glovebox.ts";
 import { runInside } from "../support/inside.ts";
 import { inspect, runFolders } from "../support/processes.ts";
 import { IS_ROOT, makeUserHome } from "../support/users.ts";
@@ -110,13 +110,7 @@ describe("sandboxes", () => {
 
   test("the source runs a sandbox under Deno too", async () => {
     home = makeHome({ ...SANDBOX, DENO_DIR: join(ROOT, ".tools/deno") });
-    const deno = [
-      join(ROOT, `node_modules/@deno/linux-${process.arch}-glibc/deno`),
-      "run",
-      "-A",
-      join(ROOT, "src/main.ts"),
-    ];
-    const launched = await (await home.serve({}, deno)).ok("launch_app", RUNNER);
+    const launched = await (await home.serve({}, UNDER_DENO)).ok("launch_app", RUNNER);
     expect(await runInside(launched, "curl -s http://unlisted.test/")).toContain("unlisted.test:80 was blocked");
   });
 });

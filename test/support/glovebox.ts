@@ -6,6 +6,11 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const BINARY = process.env.GLOVEBOX_TEST_BINARY ?? join(ROOT, "dist/glovebox");
+/** The command that runs the source under Deno. */
+export const UNDER_DENO = [
+  join(ROOT, `node_modules/@deno/linux-${process.arch}-glibc/deno`),
+  ...["run", "-A", join(ROOT, "src/main.ts")],
+];
 export const PATH = `${join(import.meta.dirname, "bin")}:/usr/local/bin:/usr/bin:/bin`;
 
 /** Polls until `probe` returns something truthy, and returns that. */

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { eventually, makeHome, PATH, ROOT } from "../support/glovebox.ts";
+import { eventually, makeHome, PATH, ROOT, UNDER_DENO } from "../support/glovebox.ts";
 import { startHost } from "../support/host.ts";
 import { serveSite } from "../support/site.ts";
 import { colourAt, openSocket, startBrowser, startView } from "../support/viewer.ts";
@@ -162,13 +162,7 @@ test("bad commands say what is wrong", async () => {
 });
 
 test("the source serves the page under Deno", async () => {
-  const deno = [
-    join(ROOT, `node_modules/@deno/linux-${process.arch}-glibc/deno`),
-    "run",
-    "-A",
-    join(ROOT, "src/main.ts"),
-  ];
-  const served = await startView({ ...home.env, DENO_NO_UPDATE_CHECK: "1" }, [], deno);
+  const served = await startView({ ...home.env, DENO_NO_UPDATE_CHECK: "1" }, [], UNDER_DENO);
   try {
     const page = await browser.open(served.url);
     await isBlue(page);
