@@ -6,10 +6,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { homeWithoutHost, INITIALIZE } from "../test/support/front-end.ts";
 import { BINARY, eventually } from "../test/support/glovebox.ts";
+import { median } from "./measure.ts";
 
 const ROUNDS = 41;
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Wall time from the start of a process to its exit. */
 function timed([program, ...args]: string[], env: NodeJS.ProcessEnv): number {

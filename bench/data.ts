@@ -7,6 +7,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { lines, makeRoot } from "../test/support/data.ts";
 import { BINARY, PATH, ROOT } from "../test/support/glovebox.ts";
+import { median } from "./measure.ts";
 
 const PEER = join(ROOT, ".tools/mcp-glovebox-0.3.1");
 const ROUNDS = 21;
@@ -84,7 +85,6 @@ function comparable(value, peer, field = "") {
   return Object.fromEntries(Object.keys(peer).map((key) => [key, comparable(value[key], peer[key], key)]));
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const line = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 const head = (...cells) => console.log(`| ${cells.join(" | ")} |\n|${" --- |".repeat(cells.length)}`);
 

@@ -3,6 +3,7 @@ import sharp from "sharp";
 import { buildImage } from "../test/support/containers.ts";
 import { makeHome } from "../test/support/glovebox.ts";
 import { serveSite } from "../test/support/site.ts";
+import { median } from "./measure.ts";
 
 const ISOLATIONS = ["display", "sandbox", "container"];
 const LAUNCHES = 7;
@@ -20,8 +21,6 @@ const PAGE = `<body style="margin: 0; font: 16px/1.5 sans-serif; overflow: hidde
       requestAnimationFrame(() => setTimeout(report, 0, "clicked", count));
     };
   </script>`;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function timed(times, work) {
   const begun = performance.now();

@@ -1,10 +1,9 @@
 // How soon a change shows in the live view, and what an idle one costs: bun bench/viewer.ts
-import { readFileSync } from "node:fs";
 import { eventually, makeHome } from "../test/support/glovebox.ts";
 import { inspect } from "../test/support/processes.ts";
 import { serveSite } from "../test/support/site.ts";
 import { colourAt, startBrowser, startView } from "../test/support/viewer.ts";
-import { check, median } from "./measure.ts";
+import { check, cpuOf, median } from "./measure.ts";
 
 const ROUNDS = 25;
 const IDLE_MS = 10_000;
@@ -40,17 +39,11 @@ function noteReds([x, y]) {
   };
 }
 
-/** User and system time, in ticks of 10 ms, with that of threads which have ended. */
-const cpuMs = (pids) =>
-  pids
-    .flatMap((pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11, 13))
-    .reduce((sum, ticks) => sum + 10 * Number(ticks), 0);
-
 async function idleShare(pids) {
   await Bun.sleep(2000);
-  const [before, begun] = [cpuMs(pids), performance.now()];
+  const [before, begun] = [cpuOf(...pids), performance.now()];
   await Bun.sleep(IDLE_MS);
-  return `${((100 * (cpuMs(pids) - before)) / (performance.now() - begun)).toFixed(1)}%`;
+  return `${((100 * (cpuOf(...pids) - before)) / (performance.now() - begun)).toFixed(1)}%`;
 }
 
 export async function run() {

@@ -2,11 +2,12 @@
 import { loadSettings } from "../src/base/settings.ts";
 import { modelsFolder } from "../src/vision/local/models.ts";
 import { chooseMode } from "../src/vision/status.ts";
+import { cpuOf, median, printTable, pssOf, sum } from "./measure.ts";
 import { nativeTesseract } from "./vision/baseline.ts";
 import { captureScreens } from "./vision/capture.ts";
 import { missedIcons, scoreWords } from "./vision/score.ts";
 import { hasChange, type Placed, pictureOf, type Screen } from "./vision/screens.ts";
-import { cpuMsOf, megabytesOf, openShow } from "./vision/show.ts";
+import { openShow } from "./vision/show.ts";
 
 interface Result {
   screen: Screen;
@@ -28,12 +29,11 @@ const SETS: Record<string, (screen: Screen) => boolean> = {
   terminal: ({ kind }) => kind === "terminal",
 };
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const percent = (part: number, whole: number) => (whole ? `${((100 * part) / whole).toFixed(1)}%` : "");
 
 function table(head: string[], rows: unknown[][]): void {
-  console.log(`${[head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n")}\n`);
+  printTable([head, ...rows]);
+  console.log();
 }
 
 /** The set-ups that can run here, each as the variables that choose it. */
@@ -57,9 +57,9 @@ async function measure(show: Awaited<ReturnType<typeof openShow>>, screen: Scree
   await show.parse("line");
   const pid = await show.servicePid();
   await show.next();
-  const cpuBefore = cpuMsOf(pid);
+  const cpuBefore = cpuOf(pid);
   const { elements, ms } = await show.parse("line");
-  const cpuMs = cpuMsOf(pid) - cpuBefore;
+  const cpuMs = cpuOf(pid) - cpuBefore;
   const words = (await show.parse("word")).elements.filter(({ source }) => source === "ocr");
   await show.next();
   const changed = await show.parse("line");
@@ -90,8 +90,8 @@ async function shareService(name: string, env: Record<string, string>, screens: 
     await Promise.all(servers.map((server) => server.ok("parse_screen", { source: "vision", instance: 2 })));
   }
   const loads = /loads: (\d+)/.exec((await show.home.cli(["vision-service", "status"])).stdout)?.[1];
-  const service = megabytesOf(await show.servicePid());
-  return [name, loads, service.toFixed(0), (service + sum(servers.map(({ pid }) => megabytesOf(pid)))).toFixed(0)];
+  const service = pssOf(await show.servicePid());
+  return [name, loads, service.toFixed(0), (service + pssOf(...servers.map(({ pid }) => pid))).toFixed(0)];
 }
 
 function accuracyRows(name: string, all: Result[]): unknown[][] {

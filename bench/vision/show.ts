@@ -1,19 +1,9 @@
 // Shows the captured screens on an instance, and parses them through the executable over MCP.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { eventually, makeHome } from "../../test/support/glovebox.ts";
 
 const pixelsOf = (picture: string | Buffer) => sharp(picture).removeAlpha().raw().toBuffer();
-
-/** Proportional memory, in which a shared page counts once over all processes. */
-export const megabytesOf = (pid: number): number =>
-  Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) / 1024;
-
-export function cpuMsOf(pid: number): number {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
-  return 10 * (Number(user) + Number(system));
-}
 
 /** `slides` are paths, or "-" for text to warm up on. */
 export async function openShow(env: Record<string, string>, slides: string[]) {
