@@ -5,6 +5,7 @@ import { Roster } from "../instances/roster.ts";
 import { chooseTools } from "../tools/catalog.ts";
 import { isDataTool } from "../tools/data.ts";
 import { diagnose } from "../tools/diagnosis.ts";
+import { OTHER_DEVICE } from "../vision/local/device.ts";
 import { chooseMode } from "../vision/status.ts";
 import { describeIsolation } from "./check-isolation.ts";
 import { defineCommand, printable } from "./command.ts";
@@ -43,10 +44,17 @@ function display(settings: Settings, { headless, host_display }: Diagnosis): Fin
   };
 }
 
-function vision(settings: Settings): Finding {
+function device({ vision: { gpu, ready } }: Diagnosis): Finding {
+  const memory = gpu.vram_total_mb === null ? "" : `, ${gpu.vram_free_mb ?? "?"} of ${gpu.vram_total_mb} MB free`;
+  const detail = `${gpu.present ? `${gpu.name}${memory}. ` : ""}${gpu.note}`;
+  return { name: "vision device", detail, ...(ready ? { level: "ok" } : { level: "error", fix: OTHER_DEVICE }) };
+}
+
+function vision(settings: Settings, diagnosis: Diagnosis): Finding[] {
   const { effective, ready, fallback, reason, fix } = chooseMode(settings);
   const level = !ready ? "error" : fallback ? "warning" : "ok";
-  return { name: "vision", level, detail: `${effective}: ${reason}`, ...(level !== "ok" && { fix }) };
+  const mode: Finding = { name: "vision", level, detail: `${effective}: ${reason}`, ...(level !== "ok" && { fix }) };
+  return effective === "local" && ready ? [mode, device(diagnosis)] : [mode];
 }
 
 function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
@@ -74,7 +82,14 @@ async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Findi
   // The data toolset runs no display, so nothing that a display needs can keep it from working.
   if (data.length && offered.every(isDataTool)) return [tools, ...data];
   const isolation = await attempt("isolation", () => describeIsolation(settings));
-  return [tools, ...data, isolation, display(settings, diagnosis), vision(settings), ...needs(settings, diagnosis)];
+  return [
+    tools,
+    ...data,
+    isolation,
+    display(settings, diagnosis),
+    ...vision(settings, diagnosis),
+    ...needs(settings, diagnosis),
+  ];
 }
 
 export const check = defineCommand({

@@ -42,9 +42,7 @@ export const confirm = async (question: string): Promise<boolean> =>
 export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === "\r" ? "" : "\ufffd"));
 
-export const complain = ({ error, fix }: FailureFields): void =>
-  log.error(`${error}
-${fix}`);
+export const complain = ({ error, fix }: FailureFields): void => log.error(`${error}\n${fix}`);
 
 /** The settings that were given as flags, as written. */
 export type Flags = Partial<Record<SettingName, string>>;

@@ -2,7 +2,7 @@ import { EXIT_CODES, Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import { flagOf } from "../base/settings.ts";
 import { VERSION } from "../base/version.ts";
-import { type Catalog, type Command, complain, defineCommand, runCommand, SETTING_FLAGS } from "./command.ts";
+import { type Catalog, type Command, complain, runCommand, SETTING_FLAGS } from "./command.ts";
 
 export const COMMANDS: Record<string, () => Promise<Command>> = {
   mcp: async () => (await import("./mcp.ts")).mcp,
@@ -18,24 +18,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   trace: async () => (await import("./history.ts")).trace,
   allow: async () => (await import("./network-commands.ts")).allow,
   deny: async () => (await import("./network-commands.ts")).deny,
-  "vision-service": async () =>
-    defineCommand({
-      description: "Run, ask about or stop the shared vision process",
-      args: {
-        action: {
-          type: "positional",
-          default: "serve",
-          valueHint: "serve|status|stop",
-          description: "serve, status or stop",
-        },
-      },
-      async run({ action }, settings) {
-        if (action !== "serve" && action !== "status" && action !== "stop") {
-          throw new Failure("usage", `there is no action ${quote(action)}`, "Use serve, status or stop.");
-        }
-        return (await import("./vision-service.ts")).visionService(action, settings);
-      },
-    }),
+  "vision-service": async () => (await import("./vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
   skill: async () => (await import("./skill.ts")).skill,
 };

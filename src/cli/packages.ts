@@ -17,7 +17,7 @@ const INSTALL: Record<Packager, string> = {
 };
 const APT = ["apt-get", "-qq", "-y", "-o", "DPkg::Lock::Timeout=300"];
 
-export const NO_SNAP =
+const NO_SNAP =
   "Ubuntu's Chromium is a snap, which needs snapd and runs in no container. Install the .deb of Google Chrome, Brave, Edge or Vivaldi.";
 
 export const systemPackager = (): Packager | undefined => PACKAGERS.find((name) => findProgram(name));
@@ -48,7 +48,7 @@ function aptBrowser(): string[] {
   return existsSync("/run/snapd.socket") ? ["chromium-browser"] : [];
 }
 
-export const packagesFor = (needs: string[], packager: Packager): string[] =>
+const packagesFor = (needs: string[], packager: Packager): string[] =>
   needs.flatMap((name) =>
     name === "browser" && packager === "apt-get"
       ? aptBrowser()

@@ -1,7 +1,8 @@
 import { within } from "../base/deadline.ts";
-import { Failure } from "../base/errors.ts";
+import { Failure, quote } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 import { connectToService, greet, serviceState, socketPath } from "../vision/service-api.ts";
+import { defineCommand } from "./command.ts";
 
 const ANSWER_MS = 10_000;
 
@@ -23,9 +24,17 @@ async function serve(settings: Settings): Promise<number> {
 async function status(path: string): Promise<boolean> {
   const state = await serviceState(path, ANSWER_MS);
   if (state) {
-    const { pid, version, loaded, loads, parses, pending, idle_seconds } = state;
+    const { pid, version, loaded, device, loads, parses, pending, idle_seconds } = state;
     print(`The vision service is running on ${path}.`);
-    const facts = { pid, version, loaded: loaded.join(", ") || "nothing", loads, parses, pending };
+    const facts = {
+      pid,
+      version,
+      loaded: loaded.join(", ") || "nothing",
+      ...(device && { device }),
+      loads,
+      parses,
+      pending,
+    };
     for (const [name, value] of Object.entries(facts)) print(`  ${name}: ${value}`);
     print(`  idle: ${Math.round(idle_seconds)} s`);
   }
@@ -48,11 +57,23 @@ async function stop(path: string): Promise<boolean> {
   }
 }
 
-/** `glovebox vision-service ACTION`. Returns the exit code. */
-export async function visionService(action: "serve" | "status" | "stop", settings: Settings): Promise<number> {
-  if (action === "serve") return serve(settings);
-  const path = socketPath(settings);
-  if (await { status, stop }[action](path)) return 0;
-  print(`No vision service is running on ${path}. The next parse starts one.`);
-  return 1;
-}
+export const visionService = defineCommand({
+  description: "Run, ask about or stop the shared vision process",
+  args: {
+    action: {
+      type: "positional",
+      default: "serve",
+      valueHint: "serve|status|stop",
+      description: "serve, status or stop",
+    },
+  },
+  async run({ action }, settings) {
+    if (action === "serve") return serve(settings);
+    if (action !== "status" && action !== "stop")
+      throw new Failure("usage", `there is no action ${quote(action)}`, "Use serve, status or stop.");
+    const path = socketPath(settings);
+    if (await { status, stop }[action](path)) return 0;
+    print(`No vision service is running on ${path}. The next parse starts one.`);
+    return 1;
+  },
+});

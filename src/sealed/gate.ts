@@ -34,7 +34,7 @@ export interface Request {
 }
 
 /** Every data tool is answered through here: the path, the limits, the budget, what is shown, errors and the audit. */
-export class Gate {
+class Gate {
   private readonly key = randomBytes(32);
   private readonly reader = new ReaderProcess();
   private readonly audit: AuditLog;

@@ -28,7 +28,7 @@ const SMALLEST_SIDE = 6;
 const REMEMBERED_AREAS = 256;
 
 /** Whole pixels inside the frame, the largest first, without those that another one holds. */
-export function tidyAreas(areas: Box[], whole: Box): Box[] {
+function tidyAreas(areas: Box[], whole: Box): Box[] {
   const sorted = areas
     .map((box) => intersect(box.map(Math.round) as Box, whole))
     .filter((box): box is Box => box !== undefined && Math.min(box[2], box[3]) >= SMALLEST_SIDE)

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
 import { languagesFor } from "./languages.ts";
-import { chooseDevice, findHardware } from "./local/device.ts";
+import { chooseDevice, findHardware, OTHER_DEVICE } from "./local/device.ts";
 import { fileNames, fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./local/models.ts";
 import { serviceState, socketPath } from "./service-api.ts";
 
@@ -80,7 +80,7 @@ export async function visionStatus(settings: Settings) {
     serviceState(socket, SERVICE_ANSWER_MS).catch(() => undefined),
   ]);
   const { devices, enough, note } = chooseDevice(settings.vision_device, settings.vision_caption_ms > 0, hardware);
-  const noDevice = !devices.length && { ready: false, reason: `${note} Set GLOVEBOX_VISION_DEVICE to auto or cpu.` };
+  const noDevice = !devices.length && { ready: false, reason: `${note} ${OTHER_DEVICE}` };
   const chosen = chooseMode(settings);
   const mode = (chosen.effective === "local" && chosen.ready && noDevice) || chosen;
   const files = localReadiness(settings);

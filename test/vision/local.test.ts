@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from "bun:test";
 import { spawn } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PixelReader } from "../../src/vision/read.ts";
 import { serviceState } from "../../src/vision/service-api.ts";
-import { BINARY, eventually, makeHome, ROOT, run } from "../support/glovebox.ts";
+import { BINARY, eventually, makeHome, PATH, ROOT, run, UNDER_DENO } from "../support/glovebox.ts";
 import { drawn, LINES, labelsOf, never, rectangle, settingsOf, text } from "./frames.ts";
 import { writeModels } from "./hub.ts";
 
@@ -56,7 +56,7 @@ test("plain Bun, which cannot switch telemetry off, does not load ONNX Runtime",
 
 test.each([
   ["the executable", [BINARY]],
-  ["Deno", [join(ROOT, "node_modules/deno/deno"), "run", "-A", join(ROOT, "src/main.ts")]],
+  ["Deno", UNDER_DENO],
 ])("%s parses in-process over MCP", async (_, command) => {
   const server = await home.serve({ GLOVEBOX_VISION_SERVICE: "0" }, command);
   const { instance } = await server.ok("launch_app", { command: "xterm -fa Monospace -fs 14 -e 'echo Hello; cat'" });
@@ -79,4 +79,17 @@ test("a file or a device that is asked for and missing fails with its fix", asyn
   await expect(readWith({ GLOVEBOX_VISION_SERVICE: "0", GLOVEBOX_VISION_DEVICE: "cuda" })).rejects.toThrow(
     "cuda cannot be used",
   );
+});
+
+test("check shows the GPU's memory and the choice of device, and fails where that device cannot work", async () => {
+  writeFileSync(join(home.folder, "nvidia-smi"), "#!/bin/sh\necho 'Test Card, 8000, 500'\n", { mode: 0o755 });
+  const check = (device) => home.cli(["check", "--vision-device", device], { PATH: `${home.folder}:${PATH}` });
+  expect(await check("auto")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/ok +vision device +Test Card, 500 of 8000 MB free\. The CPU is used: .*are needed/),
+  });
+  expect(await check("cuda")).toMatchObject({
+    code: 5,
+    stdout: expect.stringMatching(/error +vision device .*cuda cannot be used.*\n +Set GLOVEBOX_VISION_DEVICE/),
+  });
 });

@@ -20,7 +20,7 @@ const inFrame = (box: Box, zoom: number, { width, height }: Frame): Box | undefi
   intersect(box.map((value) => Math.round(value / zoom)) as Box, [0, 0, width, height]);
 
 /** The model marks the shrunken core of each line. This finds the cores, and grows them back. */
-export function textBoxes({ data, dims }: Tensor<Float32Array>): Box[] {
+function textBoxes({ data, dims }: Tensor<Float32Array>): Box[] {
   const width = dims[3] as number;
   const seen = new Uint8Array(data.length);
   const boxes: Box[] = [];

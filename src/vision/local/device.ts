@@ -21,6 +21,7 @@ export interface DeviceChoice {
 }
 
 export const CUDA_LIBRARIES = ["libonnxruntime_providers_shared.so", "libonnxruntime_providers_cuda.so"];
+export const OTHER_DEVICE = "Set GLOVEBOX_VISION_DEVICE to auto or cpu.";
 const NEEDED_MB = { text: 1024, captions: 3072 };
 const VULKAN_DRIVERS = { nvidia: /nvidia|nouveau/, amd: /radeon|amd/, intel: /intel/ };
 

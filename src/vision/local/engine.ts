@@ -10,7 +10,7 @@ import { stripAt } from "../strip.ts";
 import { TextReader, type TextReading } from "../text.ts";
 import { Captioner } from "./captioner.ts";
 import { detectIcons, detectText } from "./detectors.ts";
-import { chooseDevice, findHardware } from "./device.ts";
+import { chooseDevice, findHardware, OTHER_DEVICE } from "./device.ts";
 import { Runtime } from "./onnx.ts";
 import { PaddleRecogniser } from "./recogniser.ts";
 import { Regional } from "./regional.ts";
@@ -35,7 +35,7 @@ export class LocalEngine implements Engine {
   static async load(setup: LocalSetup): Promise<LocalEngine> {
     if (setup.device === "cpu") return LocalEngine.loadOn(new Runtime(setup.folder, "cpu"), setup);
     const { devices, note } = chooseDevice(setup.device, setup.captionMs > 0, await findHardware(setup.folder));
-    let failure: unknown = new Failure("backend", note, "Set GLOVEBOX_VISION_DEVICE to auto or cpu.");
+    let failure: unknown = new Failure("backend", note, OTHER_DEVICE);
     for (const device of devices) {
       try {
         return await LocalEngine.loadOn(new Runtime(setup.folder, device), setup);

@@ -12,7 +12,7 @@ const MOST_REGIONS = 6;
 const MOST_REMEMBERED = 16 * 2 ** 20;
 
 /** The tiles in which two planes of one size differ. */
-export function changedTiles(a: Plane, b: Plane): Box[] {
+function changedTiles(a: Plane, b: Plane): Box[] {
   const tiles: Box[] = [];
   const { width, height } = a;
   const same = (from: number, to: number) => !Buffer.compare(a.data.subarray(from, to), b.data.subarray(from, to));
@@ -30,7 +30,7 @@ export function changedTiles(a: Plane, b: Plane): Box[] {
 }
 
 /** Boxes that cover these, and of which no two are within `reach` of each other. */
-export function joined(boxes: Box[], reach: number): Box[] {
+function joined(boxes: Box[], reach: number): Box[] {
   let apart: Box[] = [];
   for (let box of boxes) {
     for (;;) {
