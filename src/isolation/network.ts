@@ -89,11 +89,12 @@ export class Network {
   private block(target: Target, reason: BlockedHost["reason"]): Failure {
     const host = formatHost(target);
     const count = (this.blocked.get(host)?.count ?? 0) + 1;
-    const record = { host, reason, count, lastMs: Date.now() };
+    const chore = BROWSER_CHORES.some((pattern) => pattern.test(target.name));
+    const record = { host, reason, chore, count, lastMs: Date.now() };
     // A map keeps the order of insertion, so the first entry is the one blocked longest ago.
     this.blocked.delete(host);
     this.blocked.set(host, record);
-    if (!BROWSER_CHORES.some((chore) => chore.test(target.name))) this.untold.add(host);
+    if (!chore) this.untold.add(host);
     const [oldest = ""] = this.blocked.keys();
     if (this.blocked.size > KEPT_BLOCKS) this.forget(oldest);
     const refusal = this.refusal(record);

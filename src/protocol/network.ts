@@ -17,6 +17,8 @@ export interface BlockedHost {
   /** With its port, in the form that `allow` takes. */
   host: string;
   reason: "unlisted" | "private";
+  /** Whether it is one that browsers ask by themselves. */
+  chore: boolean;
   count: number;
   lastMs: number;
 }

@@ -77,6 +77,11 @@ test("a sandbox's blocked host is allowed and denied from the page", async () =>
   expect(await visit()).toBe("reached");
   await page.getByRole("button", { name: `Deny ${host}` }).click();
   await page.locator(".denied").waitFor();
+  // The rules refuse both names before they are looked up.
+  await agent.ok("terminal_execute", { instance: 2, command: "curl -s update.googleapis.com wanted.test" });
+  await page.locator(".chore").waitFor();
+  await page.locator(".blocked").waitFor();
+  expect(await page.locator(".host").allTextContents()).toEqual(["wanted.test:80", host, "update.googleapis.com:80"]);
   expect(await visit()).toContain("blocked");
   await page.close();
 });

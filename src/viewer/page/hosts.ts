@@ -10,10 +10,12 @@ export function listHosts(
   byId("network").hidden = !network?.filtered;
   const rules = network?.rules ?? [];
   const undecided = (network?.blocked ?? []).filter(({ host }) => !rules.some((rule) => rule.host === host));
+  // By name, so that a host which is asked for again does not move under the person's pointer.
+  undecided.sort((a, b) => a.host.localeCompare(b.host));
   const rows = [
-    // By name, so that a host which is asked for again does not move under the person's pointer.
-    ...undecided.map(({ host }) => ({ host, state: "blocked" })).sort((a, b) => a.host.localeCompare(b.host)),
+    ...undecided.filter(({ chore }) => !chore).map(({ host }) => ({ host, state: "blocked" })),
     ...rules.map(({ host, allow }) => ({ host, state: allow ? "allowed" : "denied" })).reverse(),
+    ...undecided.filter(({ chore }) => chore).map(({ host }) => ({ host, state: "chore" })),
   ];
   const [list, key] = [byId("hosts"), JSON.stringify(rows)];
   if (list.dataset.rows === key) return;
@@ -29,7 +31,8 @@ export function listHosts(
       return make(
         "li",
         "",
-        make("span", "host", host, make("small", state, state)),
+        make("span", "host", host),
+        make("small", state, state === "chore" ? "browser's own" : state),
         state === "allowed" ? "" : button("allow", "Allow"),
         state === "denied" ? "" : button("deny", "Deny"),
       );
