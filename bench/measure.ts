@@ -41,7 +41,8 @@ const statOf = (pid) => proc(pid, "stat").split(") ").at(-1).split(" ").map(Numb
 export function processesOf(...folders) {
   const all = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
   const parents = all.map((pid) => statOf(pid)[1]);
-  const found = new Set(all.filter((pid) => folders.some((folder) => proc(pid, "environ").includes(folder))));
+  const names = (environment) => folders.some((folder) => environment.includes(folder));
+  const found = new Set(all.filter((pid) => names(proc(pid, "environ"))));
   for (const pid of found) for (const [at, parent] of parents.entries()) if (parent === Number(pid)) found.add(all[at]);
   return [...found].map(Number);
 }
@@ -63,7 +64,7 @@ export function cpuOf(...pids) {
 }
 
 /** Waits until these processes have used under a tenth of a core for `quietMs`, or for `limitMs` at most. */
-export async function rest(pids, quietMs = 100, limitMs = 1500) {
+export async function rest(pids, quietMs, limitMs = 1500) {
   for (const end = performance.now() + limitMs; performance.now() < end; ) {
     const before = cpuOf(...pids);
     await Bun.sleep(quietMs);

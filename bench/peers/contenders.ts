@@ -19,6 +19,8 @@ const CHROMIUM = join(ROOT, "test/support/bin/chromium");
 /** The window that glovebox's browser has: maximized, with no bar about flags. */
 const WINDOW = ["--start-maximized", "--test-type", ...(process.getuid() === 0 ? ["--no-sandbox"] : [])];
 
+const joined = (first, second) => ({ text: first.text + second.text });
+
 const glovebox = {
   ownDisplay: true,
   server: () => ({ argv: [BINARY] }),
@@ -59,13 +61,15 @@ const agentBrowser = {
   },
   driver(callAny) {
     const call = (name, args) => callAny(`agent_browser_${name}`, args);
+    const withText = { interactive: false, compact: true };
     const batch = (...lines) => call("batch", { commands: lines.map((line) => line.split(" ")), omitCommand: true });
     return {
       open: (url) => call("open", { url }),
       pattern: (label) => `"${label}" \\[ref=(e\\d+)`,
-      list: () => call("snapshot", { interactive: false, compact: true }),
+      list: () => call("snapshot", withText),
       click: (ref) => call("click", { selector: `@${ref}` }),
-      clickAndSee: (ref) => batch(`click @${ref}`, "snapshot --compact --delta"),
+      clickAndSee: async (ref) =>
+        joined(await call("click", { selector: `@${ref}` }), await call("snapshot", { ...withText, delta: true })),
       clickAt: ({ page: [x, y] }) => batch(`mouse move ${x} ${y}`, "mouse down", "mouse up"),
       screenshot: () => call("screenshot"),
       // `type` and `keyboard type` insert text, and the page gets no keydown. `press` sends keys.
@@ -118,10 +122,7 @@ const playwright = {
     list: () => call("browser_snapshot"),
     click: (target) => call("browser_click", { target }),
     // It has no diff either.
-    async clickAndSee(target) {
-      const clicked = await call("browser_click", { target });
-      return { text: clicked.text + (await call("browser_snapshot")).text };
-    },
+    clickAndSee: async (target) => joined(await call("browser_click", { target }), await call("browser_snapshot")),
     clickAt: ({ page: [x, y] }) => call("browser_mouse_click_xy", { x, y }),
     screenshot: () => call("browser_take_screenshot"),
     type: (text, target) => call("browser_type", { target, text, slowly: true }),

@@ -1,11 +1,13 @@
 import { check, cpuOf, median, rest, sum } from "../measure.ts";
 import { LABELS } from "./rows.ts";
 
-const ROUNDS = 11;
+const ROUNDS = 9;
 /** A contender leaves a row early once its steps have taken this long. */
-const BUDGET_MS = 2500;
+const BUDGET_MS = 1500;
 /** From a frame's painting to its being on the screen. */
 const SHOWN_MS = 50;
+const QUIET_MS = 60;
+const LAST_QUIET_MS = 300;
 
 /** A contender with the dashboard open, and with the handles that its own list gave for the controls. */
 export async function seat(stage, driver, dashboard, { size = undefined, growth = undefined } = {}) {
@@ -18,14 +20,14 @@ export async function seat(stage, driver, dashboard, { size = undefined, growth 
     const { text } = await driver.list();
     for (const label of LABELS) {
       handles[label] = new RegExp(driver.pattern(label)).exec(text)?.[1];
-      check(handles[label], `${label} is listed`);
+      check(handles[label], `${label} is listed in ${text.slice(0, 2000)}`);
     }
   }
   return { stage, driver, page, handles, ...(await page("layout")), clicks: 0, changes: 0 };
 }
 
-/** One step. Its CPU time runs from before the page's own `change` until all the contender's processes are at rest. */
-async function sample(player, { step }) {
+/** One step. Its CPU time runs from before the page's own `change` to the call of `end`, so that it has work left for later. */
+async function sample(player, { step, needs }) {
   const { processes } = player.stage;
   const taken = {};
   async function measure(work, change) {
@@ -34,33 +36,43 @@ async function sample(player, { step }) {
     const begun = performance.now();
     const reply = await work();
     taken.ms = performance.now() - begun;
-    await rest(processes());
-    taken.cpu = cpuOf(...processes()) - before;
+    await rest(processes(), QUIET_MS);
+    taken.end = () => (taken.cpu ??= cpuOf(...processes()) - before);
+    // A server that was only started is closed at once, and takes its count with it.
+    if (!needs) taken.end();
     taken.bytes = Buffer.byteLength(reply.text ?? "") + (reply.image?.length ?? 0);
     return reply;
   }
   const { missed = false, doneAfter = 0 } = (await step(player, measure)) ?? {};
-  return { ...taken, missed, ms: Math.max(taken.ms, doneAfter) };
+  return Object.assign(taken, { missed, ms: Math.max(taken.ms, doneAfter) });
+}
+
+function figuresOf(samples) {
+  const of = (field) => samples.map((taken) => taken[field]);
+  // A mean for CPU time, so that work which is done only now and then counts.
+  const cpu = sum(of("cpu")) / samples.length;
+  return { ms: median(of("ms")), bytes: median(of("bytes")), cpu, missed: sum(of("missed")), rounds: samples.length };
 }
 
 /** Has the players do a row in turn, and gives each one's figures. With `rounds`, nobody leaves early. */
 export async function play(players, row, rounds = undefined) {
-  const able = Object.entries(players).filter(([, { driver }]) => !row.needs || driver[row.needs]);
-  const samples = Object.fromEntries(able.map(([name]) => [name, []]));
-  const spent = (name) => sum(samples[name].map(({ ms }) => ms));
-  const once = (name, player) =>
+  const turns = Object.entries(players)
+    .filter(([, { driver }]) => !row.needs || driver[row.needs])
+    .map(([name, player]) => ({ name, player, samples: [] }));
+  const once = ({ name, player }) =>
     sample(player, row).catch((cause) => Promise.reject(new Error(`${name}: ${row.title}`, { cause })));
-  if (!row.cold) for (const [name, player] of able) await once(name, player);
+  if (!row.cold) for (const turn of turns) await once(turn);
   for (let round = 0; round < (rounds ?? row.rounds ?? ROUNDS); round++) {
-    for (const [name, player] of able)
-      if (rounds || spent(name) < BUDGET_MS) samples[name].push(await once(name, player));
+    for (const turn of turns) {
+      turn.samples.at(-1)?.end();
+      const spent = sum(turn.samples.map(({ ms }) => ms));
+      if (rounds || spent < (row.budgetMs ?? BUDGET_MS)) turn.samples.push(await once(turn));
+    }
   }
-  for (const [, { page }] of able) await page?.("show", { scroll: 0 });
-  const figures = (taken) => {
-    const of = (field) => taken.map((one) => one[field]);
-    // A mean for CPU time, so that work which is done only now and then counts.
-    const cpu = sum(of("cpu")) / taken.length;
-    return { ms: median(of("ms")), bytes: median(of("bytes")), cpu, missed: sum(of("missed")), rounds: taken.length };
-  };
-  return Object.fromEntries(Object.entries(samples).map(([name, taken]) => [name, figures(taken)]));
+  await Bun.sleep(LAST_QUIET_MS);
+  for (const { player, samples } of turns) {
+    samples.at(-1).end();
+    await player.page?.("reset");
+  }
+  return Object.fromEntries(turns.map(({ name, samples }) => [name, figuresOf(samples)]));
 }

@@ -76,7 +76,7 @@ export const ROWS = {
     title: `The same, after a request of ${SLOW_MS} ms`,
     needs: "clickAndSee",
     step: clicking(clickAndSee, true),
-    rounds: 5,
+    rounds: 3,
   },
   click: {
     title: "Click an element",
@@ -103,6 +103,7 @@ export const ROWS = {
     step: typing,
     miss: "no key events",
     rounds: 3,
+    budgetMs: 2500,
     cold: true,
     target: 2,
   },
