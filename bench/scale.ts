@@ -1,5 +1,5 @@
 // How glovebox's cost grows with instances, elements and pixels: bun run bench scale
-// SCALE_CASES takes a comma list of the cases below.
+// SCALE_CASES takes a comma list of the cases below. Each instance has an MCP server of its own.
 import { chosen, keepsInstance, printTable, pssOf, rest } from "./measure.ts";
 import { CONTENDERS } from "./peers/contenders.ts";
 import { serveDashboard } from "./peers/dashboard.ts";
@@ -11,8 +11,8 @@ const ROUNDS = 5;
 const WORK = { Click: ROWS.click, Screenshot: ROWS.screenshot, Parse: ROWS["list-changed"] };
 const CASES = {
   instances: { counts: [1, 4, 16], title: (count) => `${count} instance${count > 1 ? "s" : ""}` },
-  elements: { title: () => "10 times the elements, below the fold", growth: { times: 10 } },
-  dense: { title: () => "10 times the elements, all in view", growth: { times: 10, inView: true } },
+  elements: { title: () => "10 times the elements, below the fold", growth: ["lengthen", 10] },
+  dense: { title: () => "10 times the elements in view", growth: ["crowd", 1400] },
   "4k": { title: () => "A 3840x2160 display", size: "3840x2160" },
 };
 

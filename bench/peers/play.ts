@@ -12,7 +12,7 @@ const LAST_QUIET_MS = 300;
 /** A contender with the dashboard open, and with the handles that its own list gave for the controls. */
 export async function seat(stage, driver, dashboard, { size = undefined, growth = undefined } = {}) {
   const page = await dashboard.load((url) => driver.open(url, size));
-  if (growth) await page("grow", growth);
+  if (growth) await page(...growth);
   // The dashboard's charts are animated for a second.
   await rest(stage.processes(), 300, 10_000);
   const handles = {};
@@ -20,7 +20,7 @@ export async function seat(stage, driver, dashboard, { size = undefined, growth 
     const { text } = await driver.list();
     for (const label of LABELS) {
       handles[label] = new RegExp(driver.pattern(label)).exec(text)?.[1];
-      check(handles[label], `${label} is listed in ${text.slice(0, 2000)}`);
+      check(handles[label], `${label} is listed in ${text.slice(0, 500)}`);
     }
   }
   return { stage, driver, page, handles, ...(await page("layout")), clicks: 0, changes: 0 };

@@ -6,6 +6,11 @@ import { check, processesOf } from "../measure.ts";
 
 export const [WIDTH, HEIGHT] = [1440, 900];
 
+// Instances and daemons outlive whoever started them, so an interrupted run has to close them.
+const open = new Set();
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => Promise.allSettled([...open].map((stage) => stage.close())).then(() => process.exit(1)));
+
 /** A home for one contender and, unless it brings its own, an Xvfb with openbox. `close` ends all that ran there. */
 export async function openStage(contender) {
   const home = makeHome();
@@ -25,7 +30,7 @@ export async function openStage(contender) {
     return client;
   }
 
-  return {
+  const stage = {
     connect,
     processes,
     async drive() {
@@ -49,6 +54,9 @@ export async function openStage(contender) {
         } catch {}
       }
       await Promise.all([host?.close(), home.close()]);
+      open.delete(stage);
     },
   };
+  open.add(stage);
+  return stage;
 }
