@@ -49,21 +49,6 @@ export const moved = <Item extends { box: Box }>(item: Item, [dx, dy]: Point): I
   box: [item.box[0] + dx, item.box[1] + dy, item.box[2], item.box[3]],
 });
 
-/** Splits a line where a gap is wider than a space, or a menu bar would be one target. */
-export function splitAtGaps(words: Word[]): Word[][] {
-  const height = Math.max(...words.map(({ box }) => box[3]));
-  const advance =
-    words.reduce((sum, { box }) => sum + box[2], 0) / words.reduce((sum, { text }) => sum + text.length, 0);
-  const widestSpace = Math.max(1.05 * height, 1.55 * advance);
-  const lines: Word[][] = [];
-  for (const [index, word] of words.entries()) {
-    const before = words[index - 1]?.box;
-    if (!before || word.box[0] - before[0] - before[2] > widestSpace) lines.push([]);
-    lines.at(-1)?.push(word);
-  }
-  return lines;
-}
-
 const rounded = (confidence: number) => Math.round(confidence * 100) / 100;
 
 /** Geometry finds an icon's picture, and a detector the button around it. */

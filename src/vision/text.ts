@@ -4,10 +4,11 @@ import { type Box, intersect } from "../base/geometry.ts";
 import { findBlobs } from "./blobs.ts";
 import { findRuns } from "./lines.ts";
 import type { Plane } from "./plane.ts";
-import { moved, OUT_OF_TIME, splitAtGaps, type Word } from "./reading.ts";
+import { moved, OUT_OF_TIME, type Word } from "./reading.ts";
 import { Recent } from "./recent.ts";
 import { peelIcons } from "./shapes.ts";
 import { sift } from "./sift.ts";
+import { joinAtSpaces, splitAtGaps } from "./spacing.ts";
 import { type Strip, stripAt } from "./strip.ts";
 import { readTerminalText } from "./terminal.ts";
 
@@ -48,7 +49,7 @@ export class TextReader {
       lines.push(...splitAtGaps(sifted.words));
       reading.loose.push(...sifted.loose);
     }
-    return reading;
+    return { ...reading, lines: joinAtSpaces(lines) };
   }
 
   /** The confident words of a strip, in screen pixels; undefined where there was no time to read it. */

@@ -40,6 +40,19 @@ test("text is read in any colour and size, a menu bar as its items", async () =>
   expect(save.confidence).toBeGreaterThan(0.8);
 });
 
+test("a monospaced line stays whole, and ends at two spaces", async () => {
+  const mono = 'font-family="DejaVu Sans Mono" xml:space="preserve"';
+  const frame = await drawn(
+    640,
+    60,
+    text(10, 30, "Redistribution and use in source and binary forms  are free", 15, mono),
+  );
+  expect(labelsOf(await reader.read(frame, LINES, never))).toEqual([
+    "Redistribution and use in source and binary forms",
+    "are free",
+  ]);
+});
+
 test("icons are listed as icons, not as letters, up to a threshold of a half", async () => {
   const icons = async (boxThreshold) =>
     (await reader.read(toolbar, { ...LINES, boxThreshold }, never)).elements.filter(({ type }) => type === "icon");

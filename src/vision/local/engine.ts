@@ -1,11 +1,12 @@
 // The `local` engine: PaddleOCR on ONNX Runtime, with OmniParser's detector and captions where they are switched on.
 import { Failure } from "../../base/errors.ts";
-import { type Box, type Frame, intersect, shareInside, union } from "../../base/geometry.ts";
+import { type Box, type Frame, intersect, shareInside } from "../../base/geometry.ts";
 import { grown } from "../grid.ts";
 import { brightness, type Plane } from "../plane.ts";
-import { type Engine, type Icon, OUT_OF_TIME, type Reading, splitAtGaps, type Word } from "../reading.ts";
+import { type Engine, type Icon, OUT_OF_TIME, type Reading, type Word } from "../reading.ts";
 import type { LocalSetup } from "../setup.ts";
 import { findShapes } from "../shapes.ts";
+import { boxOf, splitAtGaps } from "../spacing.ts";
 import { stripAt } from "../strip.ts";
 import { TextReader, type TextReading } from "../text.ts";
 import { Captioner } from "./captioner.ts";
@@ -20,7 +21,6 @@ const TEXT_DETECTOR_PIXELS = 1_000_000;
 const ICON_DETECTOR_SIDE = 640;
 const LEAST_CAPTIONED = 0.05;
 
-const boxOf = (words: Word[]): Box => words.map(({ box }) => box).reduce(union);
 const lettersIn = (words: Word[]): number => words.flatMap(({ text }) => text.match(/[\p{L}\p{N}]/gu) ?? []).length;
 
 export class LocalEngine implements Engine {
