@@ -53,6 +53,13 @@ export class Input {
     return this.handled(() => tab?.painted());
   }
 
+  /** Moves over a page, and waits until it has handled that, but not until it has drawn the result. */
+  async hover(point: Point, signal: AbortSignal): Promise<void> {
+    if (String(await this.windows.pointer()) === String(point)) return;
+    const tab = await this.approach(point, signal);
+    await tab?.received("move", this.pointer.movedAt, 1, APP_MS);
+  }
+
   async scroll(
     { point, button, notches, modifiers = [] }: Params<InputApi, "scroll">,
     signal: AbortSignal,
@@ -130,7 +137,7 @@ export class Input {
       this.pointer.jump(toward(from, point, 1));
       await this.handled(() => tab?.painted());
     }
-    this.pointer.jump(toward(point, from, APPROACH_PX));
+    if (String(from) !== String(point)) this.pointer.jump(toward(point, from, APPROACH_PX));
     this.pointer.jump(point);
     return tab && (!view || contains(view.box, point)) ? tab : undefined;
   }

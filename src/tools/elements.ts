@@ -18,12 +18,12 @@ export interface Survey {
   partial: boolean;
 }
 
-/** The one list of what is on the screen: from the trees, and from pixels where those are blind. */
+/** The one list of what is on the screen: from the trees, and from pixels where those are blind, once `drawn`. */
 export async function surveyScreen(
   call: Call,
   reading: Reading,
   query = "",
-  beforePixels?: () => Promise<unknown>,
+  drawn?: Promise<unknown>,
 ): Promise<Survey> {
   const mode = chooseMode(call.settings);
   if (reading.source !== "a11y" && !mode.ready)
@@ -36,7 +36,7 @@ export async function surveyScreen(
     details.note =
       "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
   } else if (reading.source === "vision" || (reading.source === "auto" && scan.blind.length)) {
-    await beforePixels?.();
+    await drawn;
     const { elements, warnings, ...timing } = await readPixels(
       call,
       reading,

@@ -13,7 +13,7 @@ export const QUIET_MS = 100;
 /** Longer than the 300 ms for which suggestion lists usually wait. */
 export const QUIET_AFTER_KEYS_MS = 450;
 /** For a frame that a calm page has drawn to reach the screen. */
-const DRAWN_MS = 40;
+const DRAWN_MS = 34;
 const SETTLE_LIMIT_MS = 3000;
 const MAX_SETTLE_MS = 5000;
 const MAX_NAMED = 10;
@@ -53,10 +53,10 @@ export async function reportHappenings(call: Call, knownUrl?: unknown): Promise<
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 }
 
-async function changesSinceLastLook(call: Call, budget: number, beforePixels?: () => Promise<unknown>): Promise<Reply> {
+async function changesSinceLastLook(call: Call, budget: number, drawn?: Promise<unknown>): Promise<Reply> {
   const told = await call.told();
   const { elements: before = [], reading = USUAL_READING } = told.screen ?? {};
-  const { elements } = await surveyScreen(call, reading, "", beforePixels);
+  const { elements } = await surveyScreen(call, reading, "", drawn);
   const all = compare(before, elements);
   const parts = ["appeared", "disappeared", "changed"] as const;
   const changes = Object.fromEntries(
@@ -94,9 +94,7 @@ export async function observation(
   { settleMs, since, typed, beside = {} }: { settleMs?: number; since?: number; typed?: boolean; beside?: Reply } = {},
 ): Promise<Reply> {
   const fields: Reply = {};
-  const settle = async (quietMs: number) => {
-    fields.settled = (await call.ask("still", { quietMs, timeoutMs: SETTLE_LIMIT_MS, threshold: 0, since })).stable;
-  };
+
   let calm = false;
   try {
     if (settleMs !== undefined) {
@@ -105,13 +103,14 @@ export async function observation(
       Object.assign(fields, { settled_ms: ms, settle_clamped: ms !== Math.round(settleMs) });
     } else if (observe !== "none" && since !== undefined) {
       calm = observe === "changes" && (await call.ask("calm", { since })).calm;
-      if (calm) fields.settled = true;
-      else await settle(typed ? QUIET_AFTER_KEYS_MS : QUIET_MS);
+      const quietMs = typed ? QUIET_AFTER_KEYS_MS : QUIET_MS;
+      fields.settled =
+        calm || (await call.ask("still", { quietMs, timeoutMs: SETTLE_LIMIT_MS, threshold: 0, since })).stable;
     }
     if (observe === "none") return fields;
     const budget = budgetBeside({ ...beside, picture: undefined });
     const seen = await (observe === "changes"
-      ? changesSinceLastLook(call, budget, calm ? () => settle(DRAWN_MS) : undefined)
+      ? changesSinceLastLook(call, budget, calm ? sleep(DRAWN_MS) : undefined)
       : look(call, observe, budget));
     return { observed: observe, ...fields, ...seen };
   } catch (cause) {

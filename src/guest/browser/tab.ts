@@ -136,7 +136,11 @@ export class Tab {
   received(kind: InputKind, since: number, count: number, ms: number): Promise<boolean> {
     return this.responds(async () => {
       const frames = [...this.frames.values()].slice(0, MAX_WATCHED_FRAMES);
-      const answers = frames.map((frame) => unlessRefused(frame.call("received", [kind, since, count], ms)));
+      // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
+      // and a second call does not.
+      const handled = async (frame: Frame) =>
+        (await frame.call("received", [kind, since, count], ms)) && frame.call("echo", [], ms);
+      const answers = frames.map((frame) => unlessRefused(handled(frame)));
       await Promise.any(answers.map(async (answer) => (await answer) || Promise.reject())).catch(() =>
         Promise.all(answers),
       );

@@ -51,7 +51,7 @@ export class Actor implements Acted {
     // The pointer's own arrival can open a menu over a page's element, or move it.
     for (let moves = 1; target instanceof PageTarget; moves++) {
       const { point } = spot;
-      await input.move({ point }, this.signal);
+      await input.hover(point, this.signal);
       spot = await target.locate(point);
       if (Math.hypot(spot.point[0] - point[0], spot.point[1] - point[1]) < 3) break;
       if (moves === MOVES)

@@ -30,6 +30,8 @@ interface Path {
 /** Moves and presses the pointer through XTEST. */
 export class Pointer {
   leftHeld = false;
+  /** In epoch ms. */
+  movedAt = 0;
   private at: Point = [0, 0];
   private lastPress = { at: this.at, time: Number.NEGATIVE_INFINITY };
 
@@ -51,7 +53,7 @@ export class Pointer {
   }
 
   jump([x, y]: Point): void {
-    this.at = [x, y];
+    [this.at, this.movedAt] = [[x, y], Date.now()];
     this.x.extensions.xtest.FakeInput(MOTION, 0, 0, this.x.root, x, y);
   }
 

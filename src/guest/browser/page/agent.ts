@@ -92,6 +92,7 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     ...parts.pageForms(tree, names, on),
     calm: parts.pageCalm(on),
     received: watch.received,
+    echo: () => true,
     painted: watch.painted,
     state: () => ({
       url: location.href,

@@ -1,36 +1,93 @@
+import type { Box } from "../../../base/geometry.ts";
 import type { Tree } from "./tree.ts";
 
 export type HitMemo = ReturnType<typeof pageHitMemo>;
 
-/** Hit tests are most of a scan's cost. Their answers are kept from scan to scan while the page lies as it did. */
-export function pageHitMemo(tree: Tree) {
-  const answers = new Map<number, Element | null>();
-  let layout: unknown[] = [];
-  let mutated = true;
-  // It goes off at the first change, so that a busy page pays nothing for it.
-  const observer = new MutationObserver(() => {
-    mutated = true;
-    observer.disconnect();
-  });
+/** The browser's hit test: the element on top at a point, and all that are there. */
+export interface HitTest {
+  elementAt(x: number, y: number): Element | null;
+  elementsAt(root: DocumentOrShadowRoot, x: number, y: number): Element[];
+}
 
-  /** `seen` is each element in view, with its box and visibility. Returns the hit test for one scan. */
-  return (seen: unknown[]) => {
-    const now = [...seen, tree.focused(), [...document.querySelectorAll(":hover")].at(-1)];
+/** The box of each element in view. A hidden one has none. */
+export type Layout = Map<Element, Box>;
+
+/**
+ * Hit tests are much of a scan's cost, so their answers are kept from scan to scan. A change of text, place, hover or
+ * focus spoils those within the elements that it touched. Any other change spoils them all.
+ */
+export function pageHitMemo(tree: Tree) {
+  const MAX_TOUCHED = 50;
+  const answers = new Map<string, { x: number; y: number; top?: Element | null; all?: Element[] }>();
+  let before = { layout: new Map() as Layout, lit: new Set<Element>() };
+  /** Undefined where all is spoilt. */
+  let touched: Set<Element> | undefined;
+
+  function note(records: MutationRecord[]): void {
+    for (const { type, target, addedNodes, removedNodes } of records) {
+      const holder = tree.closest(target, () => true);
+      const onlyText = type !== "attributes" && [...addedNodes, ...removedNodes].every((node) => node instanceof Text);
+      if (onlyText && holder && holder.localName !== "style" && touched && touched.add(holder).size < MAX_TOUCHED)
+        continue;
+      touched = undefined;
+      // So that a busy page pays nothing more for it.
+      observer.disconnect();
+      return;
+    }
+  }
+  const observer = new MutationObserver(note);
+
+  /** Where things have changed; undefined where that could be anywhere. */
+  function spoilt(now: typeof before): Box[] | undefined {
+    if (!touched || now.layout.size !== before.layout.size) return undefined;
+    for (const element of now.lit.symmetricDifference(before.lit)) touched.add(element);
+    for (const [element, box] of now.layout) {
+      const earlier = before.layout.get(element);
+      if (!earlier) return undefined;
+      if (box.some((side, at) => side !== earlier[at])) touched.add(element);
+    }
+    if (touched.size >= MAX_TOUCHED) return undefined;
+    return [...touched]
+      .flatMap((one) => [before.layout.get(one), now.layout.get(one)])
+      .filter((box) => box !== undefined);
+  }
+
+  /** Returns the hit test for one scan. */
+  return (layout: Layout): HitTest => {
+    const now = {
+      layout,
+      lit: new Set(
+        [...document.querySelectorAll(":hover, :focus-within"), tree.focused()].filter((one) => one !== null),
+      ),
+    };
     const moving = document.getAnimations().some(({ playState }) => playState === "running");
-    if (
-      mutated ||
-      moving ||
-      observer.takeRecords().length ||
-      now.length !== layout.length ||
-      now.some((one, at) => one !== layout[at])
-    )
-      answers.clear();
-    [layout, mutated] = [now, moving];
-    observer.observe(document, { subtree: true, childList: true, attributes: true });
-    return (x: number, y: number): Element | null => {
-      const key = y * 0x10000 + x;
-      if (!answers.has(key)) answers.set(key, tree.elementAt(x, y));
-      return answers.get(key) ?? null;
+    note(observer.takeRecords());
+    const boxes = moving ? undefined : spoilt(now);
+    for (const [key, { x, y }] of answers) {
+      const holds = ([left, top, width, height]: Box) =>
+        x >= left - 1 && y >= top - 1 && x <= left + width && y <= top + height;
+      if (boxes?.some(holds) ?? true) answers.delete(key);
+    }
+    [before, touched] = [now, moving ? undefined : new Set()];
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+
+    const at = (x: number, y: number) => {
+      const answer = answers.get(`${x} ${y}`) ?? { x, y };
+      answers.set(`${x} ${y}`, answer);
+      return answer;
+    };
+    return {
+      elementAt(x, y) {
+        const answer = at(x, y);
+        answer.top ??= tree.elementAt(x, y);
+        return answer.top;
+      },
+      elementsAt(root, x, y) {
+        if (root !== document) return tree.elementsAt(root, x, y);
+        const answer = at(x, y);
+        answer.all ??= tree.elementsAt(root, x, y);
+        return answer.all;
+      },
     };
   };
 }

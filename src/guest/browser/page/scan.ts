@@ -1,7 +1,7 @@
 import type { Box, Point } from "../../../base/geometry.ts";
 import type { ElementType, Traits } from "../../../protocol/elements.ts";
 import type { Controls } from "./controls.ts";
-import type { HitMemo } from "./hit-memo.ts";
+import type { HitMemo, HitTest } from "./hit-memo.ts";
 import type { Names } from "./names.ts";
 import type { Sight } from "./sight.ts";
 import type { Tree } from "./tree.ts";
@@ -59,10 +59,13 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
     return [...own, ...labels.map(sight.boxesOf)].filter((boxes) => boxes.length > 0);
   }
 
-  function showsText(nodes: Node[], point: Point, top: Element | null): boolean {
+  function showsText(nodes: Node[], point: Point, test: HitTest): boolean {
     const parents = new Set(nodes.map((node) => (node instanceof Element ? node : tree.parentOf(node))));
 
-    return parents.has(top) || [...parents].slice(0, 3).some((parent) => parent && sight.shows(parent, point, true));
+    return (
+      parents.has(test.elementAt(...point)) ||
+      [...parents].slice(0, 3).some((parent) => parent && sight.shows(parent, point, test, true))
+    );
   }
 
   /** A long text from where it comes into view, or from a little before the query. */
@@ -104,7 +107,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
       return words.every((word) => markup.includes(word));
     };
     const { found, hosts, layout, cut } = walk(query ? mayMatch : undefined);
-    const elementAt = memo(layout);
+    const hitTest = memo(layout);
     const listed = new Map<Candidate, PageElement>();
     const byElement = new Map<Element, PageElement>();
     const blind: Box[] = [];
@@ -161,7 +164,9 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         surfaces(element),
         clip,
         (point) =>
-          disabled || controls.isListBox(element) ? sight.shows(element, point) : hits(element, point, elementAt),
+          disabled || controls.isListBox(element)
+            ? sight.shows(element, point, hitTest)
+            : hits(element, point, hitTest.elementAt),
         element instanceof SVGElement ? 3 : undefined,
       );
       const traits = where && controls.traitsOf(element, candidate.type);
@@ -205,11 +210,11 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         if (!query && !(clip && sight.cut(sight.around(boxes), clip))) continue;
         const label = excerpt(run.pieces, clip?.[1] ?? 0, query);
         if (!label || repeats(candidate, label) || !sight.rendered(parent) || controls.isSecret(parent)) continue;
-        const where = place([boxes], clip, (point) => showsText(nodes, point, elementAt(...point)), 3);
+        const where = place([boxes], clip, (point) => showsText(nodes, point, hitTest), 3);
         if (where && list(candidate, `${tree.numberOf(element)}/${run.ordinal}`, { type, label }, false, where))
           record(element)?.runs.set(run.ordinal, nodes);
       } else if ((type === "image" || element.localName === "img") && sight.rendered(element)) {
-        const where = place([sight.boxesOf(element)], clip, (point) => sight.shows(element, point), 3);
+        const where = place([sight.boxesOf(element)], clip, (point) => sight.shows(element, point, hitTest), 3);
         if (!where || /^i?frame$/.test(element.localName)) continue;
         const drawn = element.localName !== "img" && element.role !== "img";
         if (!where.away && (drawn ? where.box[2] > 24 && where.box[3] > 12 : where.box[2] >= 100 && where.box[3] >= 20))

@@ -1,4 +1,5 @@
 import type { Box, Point } from "../../../base/geometry.ts";
+import type { HitTest } from "./hit-memo.ts";
 import type { Tree } from "./tree.ts";
 
 export type Sight = ReturnType<typeof pageSight>;
@@ -71,16 +72,16 @@ export function pageSight(tree: Tree) {
   }
 
   /** Whether a person sees the element at a point, although a transparent layer may be what takes the clicks there. */
-  function shows(element: Element, [x, y]: Point, ownText = false): boolean {
+  function shows(element: Element, [x, y]: Point, test: HitTest, ownText = false): boolean {
     // An element's children are part of it, but they can cover its text.
     const isOwn = (other: Element | null) => (ownText ? other === element : tree.holds(element, other));
-    if (isOwn(tree.elementAt(x, y))) return true;
+    if (isOwn(test.elementAt(x, y))) return true;
     const ignoresPointer = (one: Element) => getComputedStyle(one).pointerEvents === "none";
     const floats = (one: Element) => /fixed|absolute/.test(getComputedStyle(one).position);
     // A tooltip or toast is not hit-tested at all, and is there to be on top.
     const ghost = ignoresPointer(element) && tree.closest(element, (one) => !ignoresPointer(one) || floats(one));
     if (ghost && ignoresPointer(ghost)) return true;
-    for (const above of (element.getRootNode() as Document).elementsFromPoint(x, y)) {
+    for (const above of test.elementsAt(element.getRootNode() as Document, x, y)) {
       if (isOwn(above)) return true;
       if (tree.holds(above, element))
         return (

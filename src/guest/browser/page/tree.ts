@@ -60,6 +60,7 @@ export function pageTree() {
     numberOf,
     holds: (outer: Element, inner: Node | null) => closest(inner, (element) => element === outer) !== undefined,
     elementAt: (x: number, y: number) => innermost((root) => root.elementFromPoint(x, y)),
+    elementsAt: (root: DocumentOrShadowRoot, x: number, y: number) => root.elementsFromPoint(x, y),
     focused: () => innermost((root) => root.activeElement),
     byNumber(number: number): Element | undefined {
       const element = elements.get(number)?.deref();

@@ -1,6 +1,7 @@
 import type { Box } from "../../../base/geometry.ts";
 import type { ElementType } from "../../../protocol/elements.ts";
 import type { Controls } from "./controls.ts";
+import type { Layout } from "./hit-memo.ts";
 import type { Sight } from "./sight.ts";
 import type { Tree } from "./tree.ts";
 
@@ -68,7 +69,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
   return (mayMatch: ((element: Element) => boolean) | undefined) => {
     const found: Candidate[] = [];
     const hosts: Element[] = [];
-    const layout: unknown[] = [];
+    const layout: Layout = new Map();
     const viewport = sight.viewport();
     const end = performance.now() + BUDGET_MS;
     let visited = 0;
@@ -123,7 +124,7 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
         skim(element, outer);
         return;
       }
-      if (inView) layout.push(element, ...box, style.visibility);
+      if (inView && style.visibility === "visible") layout.set(element, box);
       let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
       const large =
         box[2] * box[3] > viewport[2] * viewport[3] * 0.4 ||
