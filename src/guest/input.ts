@@ -4,7 +4,7 @@ import type { Acted, Chord, InputApi, Typed, WindowInfo } from "../protocol/desk
 import { keysymOf } from "../protocol/keysyms.ts";
 import type { Params } from "../protocol/link.ts";
 import type { Browsers } from "./browser/browsers.ts";
-import type { Tab } from "./browser/tab.ts";
+import type { PageAt, Tab } from "./browser/tab.ts";
 import type { Compositors } from "./wayland/compositors.ts";
 import type { Barrier } from "./x11/barrier.ts";
 import type { Connection } from "./x11/connection.ts";
@@ -36,10 +36,15 @@ export class Input {
     this.pointer = new Pointer(x, barrier);
   }
 
-  async click({ point, button, count, modifiers }: Params<InputApi, "click">, signal: AbortSignal): Promise<Acted> {
+  /** `page` is the one at that point, where the caller knows it. */
+  async click(
+    { point, button, count, modifiers }: Params<InputApi, "click">,
+    signal: AbortSignal,
+    page?: PageAt,
+  ): Promise<Acted> {
     const freed = await this.free(button);
-    if (count > 1) await this.pointer.afresh(point, signal);
-    const tab = await this.approach(point, signal);
+    if (count > 1) await this.afresh(point, signal);
+    const tab = await this.approach(point, signal, page);
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
     const { warnings } = await this.awaited(() =>
@@ -48,16 +53,14 @@ export class Input {
     return { warnings: [...freed, ...warnings] };
   }
 
+  /** Waits until a press at `point` would not make a double click of the last one. */
+  afresh(point: Point, signal: AbortSignal): Promise<void> {
+    return this.pointer.afresh(point, signal);
+  }
+
   async move({ point }: Params<InputApi, "move">, signal: AbortSignal): Promise<Acted> {
     const tab = this.pointer.leftHeld ? await this.carry(point, signal) : await this.approach(point, signal);
     return this.handled(() => tab?.painted());
-  }
-
-  /** Moves over a page, and waits until it has handled that, but not until it has drawn the result. */
-  async hover(point: Point, signal: AbortSignal): Promise<void> {
-    if (String(await this.windows.pointer()) === String(point)) return;
-    const tab = await this.approach(point, signal);
-    await tab?.received("move", this.pointer.movedAt, 1, APP_MS);
   }
 
   async scroll(
@@ -123,14 +126,12 @@ export class Input {
   }
 
   /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
-  private async approach(point: Point, signal: AbortSignal): Promise<Tab | undefined> {
-    const [from, window] = await Promise.all([
+  private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Tab | undefined> {
+    const [from, { tab, view }] = await Promise.all([
       this.windows.pointer(),
-      this.windows.at(point),
+      known ? this.firstPaint(known.tab).then(() => known) : this.pageAt(point),
       this.keyboard.releaseStuck(),
     ]);
-    const tab = window && (await this.readyTab(window));
-    const view = window && (await tab?.view(window));
     signal.throwIfAborted();
     if (view?.hoverIsStale) {
       // A menu that opened under the resting pointer replays that hover at the next motion, wherever that leads.
@@ -140,6 +141,12 @@ export class Input {
     if (String(from) !== String(point)) this.pointer.jump(toward(point, from, APPROACH_PX));
     this.pointer.jump(point);
     return tab && (!view || contains(view.box, point)) ? tab : undefined;
+  }
+
+  private async pageAt(point: Point): Promise<Partial<PageAt>> {
+    const window = await this.windows.at(point);
+    const tab = window && (await this.readyTab(window));
+    return { tab, view: window && (await tab?.view(window)) };
   }
 
   /** Moves to `to` with the left button held, and returns the tab in the window there. */
@@ -171,12 +178,14 @@ export class Input {
   private async readyTab(window: number | WindowInfo): Promise<Tab | undefined> {
     await this.compositors.beforeInput(typeof window === "number" ? window : window.id);
     const tab = await this.browsers.shownIn(window);
-    const page = tab?.top;
-    if (tab && page && !this.drawn.has(page)) {
-      this.drawn.add(page);
-      await tab.painted();
-    }
+    if (tab) await this.firstPaint(tab);
     return tab;
+  }
+
+  private async firstPaint(tab: Tab): Promise<void> {
+    if (!tab.top || this.drawn.has(tab.top)) return;
+    this.drawn.add(tab.top);
+    await tab.painted();
   }
 
   /** As `handled`, for events that a page can look out for while they are still on their way. */

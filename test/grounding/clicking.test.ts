@@ -38,6 +38,16 @@ test("a covered or disabled button is an error that names the cause, and nothing
   expect(await clicksSoFar()).toEqual([]);
 });
 
+test("what the pointer's own arrival puts over a button gets no click", async () => {
+  await show(`${WATCH}<button id=shy onmouseover="menu.hidden = false">Shy</button>
+    <div id=menu hidden style="position:fixed;inset:0;background:#fff">Menu</div>`);
+  expect(await fails("click_element", { text: "Shy" })).toMatchObject({ cause: "covered" });
+  expect(await clicksSoFar()).toEqual([]);
+  await show(`${WATCH}<button id=jumpy onmouseover="this.style.margin = '200px'">Jumpy</button>`);
+  await ok("click_element", { text: "Jumpy" });
+  expect(await clicksSoFar()).toEqual([["jumpy", true]]);
+});
+
 test("a half-covered button is clicked where it is free", async () => {
   await show(
     `${WATCH}<button id=wide style="width:400px;height:60px">Wide</button><div style="position:fixed;inset:0 auto 0 0;width:300px;background:red"></div>`,

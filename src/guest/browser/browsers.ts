@@ -93,6 +93,8 @@ export class Browsers {
     const [only] = tabs;
     if (tabs.length === 1 && only?.title && window.title.startsWith(only.title)) return only;
     const fitting = await Promise.all(tabs.map(async (tab) => ((await fits(tab, window)) ? [tab] : [])));
+    // The browser announces a new title late, or not at all.
+    for (const tab of tabs) tab.describe();
     // Maximized windows share their bounds, and a frozen page cannot say that it has been hidden.
     const titled = (tab: Tab) => Number(window.title.startsWith(tab.title));
     return fitting.flat().sort((a, b) => titled(b) - titled(a) || b.shownAt - a.shownAt)[0];

@@ -24,7 +24,11 @@ const FLAGS = [
 ];
 
 /** With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login. */
-const DEVTOOLS_FLAGS = ["--remote-debugging-pipe", "--disable-blink-features=AutomationControlled"];
+const DEVTOOLS_FLAGS = [
+  "--remote-debugging-pipe",
+  "--disable-renderer-accessibility",
+  "--disable-blink-features=AutomationControlled",
+];
 
 /** The browser's own calls home would be reported to the agent as blocked hosts. */
 const QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];

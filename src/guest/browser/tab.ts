@@ -32,6 +32,11 @@ export interface View {
   hoverIsStale: boolean;
 }
 
+export interface PageAt {
+  tab: Tab;
+  view: View;
+}
+
 /** A browser tab, with the frames of all its processes. */
 export class Tab {
   readonly frames = new Map<string, Frame>();

@@ -11,7 +11,7 @@ import { PageTarget } from "./page-target.ts";
 import type { Scene } from "./scene.ts";
 import type { Reachable, Spot } from "./target.ts";
 
-const MOVES = 4;
+const TRIES = 4;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
 export const KEY = {
@@ -45,29 +45,25 @@ export class Actor implements Acted {
       : new NativeTarget(scene, wheel, key, name);
   }
 
-  async click(target: Reachable & { name: string }, button = 1): Promise<Spot> {
+  async click(target: Reachable, button = 1): Promise<Spot> {
     const { input } = this.parts;
-    let spot = await target.locate();
-    // The pointer's own arrival can open a menu over a page's element, or move it.
-    for (let moves = 1; target instanceof PageTarget; moves++) {
-      const { point } = spot;
-      await input.hover(point, this.signal);
-      spot = await target.locate(point);
-      if (Math.hypot(spot.point[0] - point[0], spot.point[1] - point[1]) < 3) break;
-      if (moves === MOVES)
-        throw new Failure(
-          "refused",
-          `${target.name} keeps moving, so it was not clicked`,
-          "Call wait_for_stable, then try again.",
-        );
+    for (let tries = 0; tries < TRIES; tries++) {
+      const spot = await target.locate(true);
+      this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal, spot.page));
+      const outcome = await target.outcome();
+      if (outcome === "unread") this.warnings.push(UNREAD);
+      if (outcome === "lost") {
+        const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
+        throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
+      }
+      if (outcome !== "kept") return spot;
+      await input.afresh(spot.point, this.signal);
     }
-    const since = Date.now();
-    this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal));
-    const arrived = await target.gotClick(since);
-    if (arrived === undefined) this.warnings.push(UNREAD);
-    if (arrived !== false) return spot;
-    const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
-    throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
+    throw new Failure(
+      "refused",
+      `${target.name} keeps moving, so it was not clicked`,
+      "Call wait_for_stable, then try again.",
+    );
   }
 
   /** Whether the window in this layer is the one that gets keys. */

@@ -85,7 +85,7 @@ export class NativeTarget implements Reachable {
     return { point, label: element.naming ? undefined : element.label };
   }
 
-  gotClick = async (): Promise<boolean> => true;
+  outcome = async () => "hit" as const;
 
   /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
   private async bringIntoView(found: Found): Promise<Found> {

@@ -1,6 +1,6 @@
 import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
-import type { Point } from "../../base/geometry.ts";
+
 import type { Browsers } from "../browser/browsers.ts";
 import { DevToolsError, PageFrozen } from "../browser/devtools.ts";
 import type { Frame } from "../browser/frame.ts";
@@ -51,7 +51,7 @@ export class PageTarget implements Reachable {
       });
   }
 
-  locate(prefer?: Point): Promise<Spot> {
+  locate(aiming = false): Promise<Spot> {
     return this.ask(async (frame) => {
       let first: Failure | undefined;
       for (const block of [undefined, ...SCROLLS]) {
@@ -61,7 +61,7 @@ export class PageTarget implements Reachable {
           await frame.call("painted", []);
           await this.tab.painted();
         }
-        const spot = await this.look(prefer);
+        const spot = await this.look(aiming);
         if (!(spot instanceof Failure)) return spot;
         if (first?.details.cause !== "covered") first = spot;
       }
@@ -69,17 +69,19 @@ export class PageTarget implements Reachable {
     });
   }
 
-  gotClick(since: number): Promise<boolean | undefined> {
-    const arrives = () =>
-      until(() => this.frame.call("received", ["press", since, 1], 1000), { ms: LATE_CLICK_MS }).then(Boolean);
+  outcome(): ReturnType<Reachable["outcome"]> {
+    const { tab, frame } = this;
+    const judged = async () =>
+      (await until(() => frame.call("verdict", [], 1000), { ms: LATE_CLICK_MS })) ??
+      frame.call("withdraw", []).then(() => "lost" as const);
     // A page that has navigated, or opened a dialog, has had its click.
-    return this.tab
-      .unblocked(arrives)
-      .catch((cause) => (cause instanceof PageFrozen && !this.tab.traffic.loading ? undefined : true));
+    return tab
+      .unblocked(judged)
+      .catch((cause) => (cause instanceof PageFrozen && !tab.traffic.loading ? "unread" : "hit"));
   }
 
   /** Returns the failures that scrolling may mend, and throws the others. */
-  private async look(prefer: Point | undefined): Promise<Spot | Failure> {
+  private async look(aiming: boolean): Promise<Spot | Failure> {
     const { scene, tab, frame, ref, name } = this;
     const stack = await scene.stack();
     const shown = await Promise.all(stack.layers.map(({ window }) => window && this.browsers.shownIn(window.id)));
@@ -95,11 +97,13 @@ export class PageTarget implements Reachable {
     const placement = await placeFrame(tab, frame, view);
     if (!placement) throw gone(name, "is hidden with its frame");
     const holes = stack.holes(layer.id).map((hole) => placement.boxToFrame(hole));
-    const place = await frame.call("locate", [ref, holes, prefer && placement.pointToFrame(prefer)]);
+    const place = await frame.call("locate", [ref, holes, aiming]);
     if (place.found === "clear") {
       const point = placement.pointToScreen(place.point);
       const [reached] = await placement.reachedAt([point]);
-      return reached === true ? { point, label: place.label } : reached ? covered(name, reached) : outOfReach(name);
+      if (reached === true) return { point, label: place.label, page: { tab, view } };
+      await frame.call("withdraw", []);
+      return reached ? covered(name, reached) : outOfReach(name);
     }
     if (place.found === "gone") throw gone(name);
     if (place.found === "hidden") throw gone(name, "is hidden");

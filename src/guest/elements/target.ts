@@ -1,19 +1,23 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
+import type { Verdict } from "../browser/page/aim.ts";
+import type { PageAt } from "../browser/tab.ts";
 import type { Stack } from "./stack.ts";
 
 export interface Spot {
   point: Point;
   /** Missing where the element's own label is only a guess. */
   label: string | undefined;
+  page?: PageAt;
 }
 
 /** An element that has been found again by its key. */
 export interface Reachable {
-  /** Where a click gets to it, after any scrolling. `prefer` is tried first. Throws where there is no such point. */
-  locate(prefer?: Point): Promise<Spot>;
-  /** False where it is known that a click sent at `since` did not arrive; undefined where its app does not answer. */
-  gotClick(since: number): Promise<boolean | undefined>;
+  readonly name: string;
+  /** Where a click gets to it, after any scrolling. Throws where there is no such point. `aiming` announces that click. */
+  locate(aiming?: boolean): Promise<Spot>;
+  /** What became of that click: `lost` went to something outside its page, and `unread` has no answer yet. */
+  outcome(): Promise<NonNullable<Verdict> | "lost" | "unread">;
 }
 
 const NOTHING_DONE = "so nothing was done";

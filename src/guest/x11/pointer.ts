@@ -30,8 +30,7 @@ interface Path {
 /** Moves and presses the pointer through XTEST. */
 export class Pointer {
   leftHeld = false;
-  /** In epoch ms. */
-  movedAt = 0;
+
   private at: Point = [0, 0];
   private lastPress = { at: this.at, time: Number.NEGATIVE_INFINITY };
 
@@ -53,7 +52,7 @@ export class Pointer {
   }
 
   jump([x, y]: Point): void {
-    [this.at, this.movedAt] = [[x, y], Date.now()];
+    this.at = [x, y];
     this.x.extensions.xtest.FakeInput(MOTION, 0, 0, this.x.root, x, y);
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { pageAim } from "./aim.ts";
 import { pageCalm } from "./calm.ts";
 import { pageControls } from "./controls.ts";
 import { pageFields } from "./fields.ts";
@@ -23,6 +24,7 @@ export const VISIBILITY_BINDING = "gloveboxVisibility";
 const PROBE_EVENT = randomBytes(8).toString("hex");
 
 const PARTS = {
+  pageAim,
   pageCalm,
   pageListen,
   pageForms,
@@ -49,6 +51,9 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     report();
   }
   const watch = parts.inputWatch(on);
+  const calm = parts.pageCalm(on);
+  // Last, since it may keep an event from later listeners.
+  const aim = parts.pageAim(on);
   const tree = parts.pageTree();
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
@@ -86,11 +91,13 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   }
 
   return {
-    ...parts.pageReach(tree, sight, names, controls, scanner),
+    ...parts.pageReach(tree, sight, names, controls, scanner, aim),
     ...parts.pageFields(tree, controls, scanner),
     ...parts.pageOptions(tree, sight, names, controls, scanner),
     ...parts.pageForms(tree, names, on),
-    calm: parts.pageCalm(on),
+    calm,
+    verdict: aim.verdict,
+    withdraw: aim.withdraw,
     received: watch.received,
     echo: () => true,
     painted: watch.painted,

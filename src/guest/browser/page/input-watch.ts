@@ -1,6 +1,6 @@
 import type { Listen } from "./listen.ts";
 
-export type InputKind = "key" | "move" | "press" | "release" | "wheel";
+export type InputKind = "key" | "press" | "release" | "wheel";
 
 /** Notes the real input that reaches a document, so that an action can wait until its own has arrived. */
 export function inputWatch(on: Listen) {
@@ -8,7 +8,7 @@ export function inputWatch(on: Listen) {
   const QUIET_MS = 150;
   const FIRST_PAINT_MS = 1800;
   const KEPT = 400;
-  const times: Record<InputKind, number[]> = { key: [], move: [], press: [], release: [], wheel: [] };
+  const times: Record<InputKind, number[]> = { key: [], press: [], release: [], wheel: [] };
   const waiters = new Set<() => void>();
   let hoverIsStale = false;
 
@@ -18,7 +18,7 @@ export function inputWatch(on: Listen) {
   };
   on("keydown", (event) => /^(Shift|Control|Alt|Meta)$/.test((event as KeyboardEvent).key) || note("key"));
   on("pointerdown", () => note("press"));
-  on("pointermove", () => note("move"));
+
   on("pointerup", () => note("release"));
   on("wheel", () => note("wheel"));
   on("mouseover", () => (hoverIsStale = true));
@@ -42,8 +42,8 @@ export function inputWatch(on: Listen) {
       let heard = 0;
       const finish = (result: boolean) => {
         waiters.delete(check);
-        // A key's text comes in a later task, and so does what a framework makes of a hover.
-        resolve(kind === "key" || kind === "move" ? nextTask().then(() => result) : result);
+        // A key's text comes in a later task.
+        resolve(kind === "key" ? nextTask().then(() => result) : result);
       };
       const check = () => {
         const mine = ++heard;

@@ -4,7 +4,8 @@ export type Listen = ReturnType<typeof pageListen>;
 export function pageListen() {
   const listeners: [string, (event: Event) => void][] = [];
   const attach = () => {
-    for (const [type, listener] of listeners) addEventListener(type, listener, { capture: true, passive: true });
+    for (const [type, listener] of listeners)
+      addEventListener(type, listener, { capture: true, passive: type === "wheel" });
   };
   // `document.open` erases every listener, and no observer.
   new MutationObserver(attach).observe(document, { childList: true });

@@ -1,4 +1,5 @@
 import type { Box, Point } from "../../../base/geometry.ts";
+import type { Aim } from "./aim.ts";
 import type { Controls } from "./controls.ts";
 import type { Names } from "./names.ts";
 import type { Scanner } from "./scan.ts";
@@ -12,7 +13,7 @@ export type Located =
   | { found: "clear"; point: Point; label: string | undefined };
 
 /** Where an element, or a frame inside this one, is now, and whether a click would get to it. */
-export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Controls, scanner: Scanner) {
+export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Controls, scanner: Scanner, aim: Aim) {
   function resolve(ref: string) {
     const [number = 0, ordinal] = ref.split("/").map(Number);
     const element = tree.byNumber(number);
@@ -45,8 +46,8 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
     return text ? `${tag.slice(0, 60)} "${text}"` : tag.slice(0, 60);
   }
 
-  /** `prefer` is where the pointer already is. */
-  function locate(ref: string, holes: Box[], prefer?: Point): Located {
+  /** With `aiming`, the next press is judged by whether it gets there. */
+  function locate(ref: string, holes: Box[], aiming = false): Located {
     const target = resolve(ref);
     if (!target) return { found: "gone" };
     const { element, nodes } = target;
@@ -72,10 +73,10 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
       );
     };
     const visible = surfaces.map((boxes) => sight.within(boxes, sight.viewport()));
-    const tried = prefer && isControl ? [[[...prefer, 1, 1] as Box], ...visible] : visible;
-    for (const boxes of tried) {
+    for (const boxes of visible) {
       const point = sight.findPoint(boxes, holes, reaches);
       if (!point) continue;
+      if (aiming) aim.at(point, reaches);
       const traits = isControl ? controls.traitsOf(element, isControl) : undefined;
       const text = nodes && names.shorten(names.tidy(nodes.map((node) => node.textContent).join("")));
       return { found: "clear", point, label: traits ? (traits.naming ? undefined : traits.label) : text };
