@@ -5,6 +5,8 @@ import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const LABELLED_BY = 2;
+/** Chromium adds this to a tab's name, at moments of its own. */
+const TAB_MEMORY = / - (High m|M)emory usage - [\d.,]+ [KMG]B$/;
 const MAX_LABEL = 200;
 const MAX_VALUE = 300;
 const MAX_TEXT = 1000;
@@ -137,7 +139,7 @@ export class Describer {
     return {
       node,
       type,
-      label: shorten(label || hint || fallback, MAX_LABEL),
+      label: shorten(label.replace(TAB_MEMORY, "") || hint || fallback, MAX_LABEL),
       naming,
       interactive: true,
       ...content,

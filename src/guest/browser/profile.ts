@@ -23,11 +23,12 @@ const FLAGS = [
   "--test-type",
 ];
 
-/** With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login. */
 const DEVTOOLS_FLAGS = [
   "--remote-debugging-pipe",
-  "--disable-renderer-accessibility",
+  // With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login.
   "--disable-blink-features=AutomationControlled",
+  // Reading the toolbar's tree would have each page build one too, which nobody reads.
+  "--disable-renderer-accessibility",
 ];
 
 /** The browser's own calls home would be reported to the agent as blocked hosts. */

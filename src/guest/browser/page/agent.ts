@@ -13,6 +13,7 @@ import { listenerProbe } from "./probe.ts";
 import { pageReach } from "./reach.ts";
 import { pageScanner } from "./scan.ts";
 import { pageSight } from "./sight.ts";
+import { pageTargets } from "./targets.ts";
 import { pageTree } from "./tree.ts";
 import { pageWalk } from "./walk.ts";
 
@@ -24,6 +25,7 @@ export const VISIBILITY_BINDING = "gloveboxVisibility";
 const PROBE_EVENT = randomBytes(8).toString("hex");
 
 const PARTS = {
+  pageTargets,
   pageAim,
   pageCalm,
   pageListen,
@@ -58,14 +60,8 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
   const controls = parts.pageControls(tree, names, probeEvent);
-  const scanner = parts.pageScanner(
-    tree,
-    sight,
-    names,
-    controls,
-    parts.pageWalk(tree, sight, controls),
-    parts.pageHitMemo(tree),
-  );
+  const targets = parts.pageTargets(tree, sight, controls);
+  const walk = parts.pageWalk(tree, sight, controls);
 
   /** `innerText` leaves out what shadow roots and text areas hold. */
   function textOf(element: Element): string {
@@ -91,9 +87,9 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   }
 
   return {
-    ...parts.pageReach(tree, sight, names, controls, scanner, aim),
-    ...parts.pageFields(tree, controls, scanner),
-    ...parts.pageOptions(tree, sight, names, controls, scanner),
+    ...parts.pageReach(tree, sight, names, controls, targets, aim),
+    ...parts.pageFields(tree, controls, targets),
+    ...parts.pageOptions(tree, sight, names, controls),
     ...parts.pageForms(tree, names, on),
     calm,
     verdict: aim.verdict,
@@ -109,7 +105,7 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
       pixelRatio: devicePixelRatio,
       hoverIsStale: watch.hoverIsStale(),
     }),
-    scan: scanner.scan,
+    scan: parts.pageScanner(tree, sight, names, controls, targets, walk, parts.pageHitMemo(tree)),
     text: (longest: number) => textOf(document.body ?? document.documentElement).slice(0, longest),
 
     numberOf: tree.numberOf,

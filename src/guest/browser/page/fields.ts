@@ -1,13 +1,13 @@
 import type { Controls } from "./controls.ts";
-import type { Scanner } from "./scan.ts";
+import type { Targets } from "./targets.ts";
 import type { Tree } from "./tree.ts";
 
 export type FieldKind = "line" | "lines" | "toggle" | "radio" | "menu" | "list" | "widget" | "set" | "steps";
 
 /** Reads form fields, and sets those that no keys can set in every locale. */
-export function pageFields(tree: Tree, controls: Controls, scanner: Scanner) {
+export function pageFields(tree: Tree, controls: Controls, targets: Targets) {
   const SET_DIRECTLY = /^(date|time|month|week|datetime-local|color|range)$/;
-  const typeOf = (element: Element) => controls.declaredType(element) ?? scanner.seenAs(element)?.type ?? "text";
+  const typeOf = (element: Element) => controls.declaredType(element) ?? targets.seenAs(element)?.type ?? "text";
 
   function kindOf(element: Element): FieldKind | undefined {
     const type = typeOf(element);

@@ -20,6 +20,10 @@ export function pageNames(tree: Tree) {
   const shorten = (text: string, longest = LONGEST) =>
     text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
 
+  /** As `fold` in grounding/match.ts, which a page cannot import. */
+  const fold = (text: string) =>
+    text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
+
   /** The text that an element shows, with its pictures' descriptions. It stops a little past `LONGEST`. */
   function textIn(root: Element, evenHidden = false): string {
     let text = "";
@@ -209,5 +213,5 @@ export function pageNames(tree: Tree) {
   const headline = (element: Element) =>
     shorten(first(((element as HTMLElement).innerText ?? "").split("\n"), (line) => line));
 
-  return { headline, tidy, shorten, textIn, nameOf, LONGEST };
+  return { headline, tidy, fold, shorten, textIn, nameOf };
 }

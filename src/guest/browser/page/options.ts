@@ -1,11 +1,10 @@
 import type { Controls } from "./controls.ts";
 import type { Names } from "./names.ts";
-import type { Scanner } from "./scan.ts";
 import type { Sight } from "./sight.ts";
 import type { Tree } from "./tree.ts";
 
 /** The options of a select, or of a list that the page draws itself. */
-export function pageOptions(tree: Tree, sight: Sight, names: Names, controls: Controls, scanner: Scanner) {
+export function pageOptions(tree: Tree, sight: Sight, names: Names, controls: Controls) {
   const textOf = (one: Element) => (one instanceof HTMLOptionElement ? names.tidy(one.label) : names.textIn(one));
   const undisplayed = (one: Element | null) => one !== null && getComputedStyle(one).display === "none";
 
@@ -21,11 +20,11 @@ export function pageOptions(tree: Tree, sight: Sight, names: Names, controls: Co
   /** The option with this text: exactly, else whatever the case, else by value, else the only one that contains it. */
   function option(number: number, wanted: string) {
     const all = optionsOf(tree.byNumber(number));
-    const folded = scanner.fold(wanted);
-    const partial = folded ? all.filter((one) => scanner.fold(textOf(one)).includes(folded)) : [];
+    const folded = names.fold(wanted);
+    const partial = folded ? all.filter((one) => names.fold(textOf(one)).includes(folded)) : [];
     const match =
       all.find((one) => textOf(one) === wanted) ??
-      all.find((one) => scanner.fold(textOf(one)) === folded) ??
+      all.find((one) => names.fold(textOf(one)) === folded) ??
       all.find((one) => (one as HTMLOptionElement).value === wanted) ??
       (partial.length === 1 ? partial[0] : undefined);
     if (!match)

@@ -2,8 +2,8 @@ import type { Box, Point } from "../../../base/geometry.ts";
 import type { Aim } from "./aim.ts";
 import type { Controls } from "./controls.ts";
 import type { Names } from "./names.ts";
-import type { Scanner } from "./scan.ts";
 import type { Sight } from "./sight.ts";
+import type { Targets } from "./targets.ts";
 import type { Tree } from "./tree.ts";
 
 export type Located =
@@ -13,14 +13,14 @@ export type Located =
   | { found: "clear"; point: Point; label: string | undefined };
 
 /** Where an element, or a frame inside this one, is now, and whether a click would get to it. */
-export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Controls, scanner: Scanner, aim: Aim) {
+export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Controls, targets: Targets, aim: Aim) {
   function resolve(ref: string) {
     const [number = 0, ordinal] = ref.split("/").map(Number);
     const element = tree.byNumber(number);
     if (!element) return undefined;
     if (ordinal === undefined) return { element };
     const nodes =
-      scanner
+      targets
         .seenAs(element)
         ?.runs.get(ordinal)
         ?.filter((node) => node.isConnected) ?? [];
@@ -51,19 +51,19 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
     const target = resolve(ref);
     if (!target) return { found: "gone" };
     const { element, nodes } = target;
-    const isControl = !nodes && (controls.declaredType(element) ?? scanner.seenAs(element)?.type);
+    const isControl = !nodes && (controls.declaredType(element) ?? targets.seenAs(element)?.type);
     const surfaces = nodes
       ? sight.rendered(element)
         ? [nodes.flatMap(sight.boxesOf)]
         : []
-      : scanner.surfaces(element);
+      : targets.surfaces(element);
     if (surfaces.flat().length === 0) return { found: "hidden" };
     if (
       controls.isDisabled(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element)
     )
       return { found: "disabled" };
     const reaches = (point: Point) => {
-      if (isControl) return scanner.hits(element, point);
+      if (isControl) return targets.hits(element, point);
       const top = tree.elementAt(...point);
       return (
         (nodes && tree.holds(element, top)

@@ -1,9 +1,10 @@
 import type { Box, Point } from "../../../base/geometry.ts";
-import type { ElementType, Traits } from "../../../protocol/elements.ts";
+import type { Traits } from "../../../protocol/elements.ts";
 import type { Controls } from "./controls.ts";
 import type { HitMemo, HitTest } from "./hit-memo.ts";
 import type { Names } from "./names.ts";
 import type { Sight } from "./sight.ts";
+import type { Targets } from "./targets.ts";
 import type { Tree } from "./tree.ts";
 import type { Candidate, Walk } from "./walk.ts";
 
@@ -16,48 +17,25 @@ export interface PageElement extends Traits {
   covered?: boolean;
 }
 
-export type Scanner = ReturnType<typeof pageScanner>;
-
 /** Turns the walk's candidates into the elements that can really be seen and hit. */
-export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Controls, walk: Walk, memo: HitMemo) {
+export function pageScanner(
+  tree: Tree,
+  sight: Sight,
+  names: Names,
+  controls: Controls,
+  targets: Targets,
+  walk: Walk,
+  memo: HitMemo,
+) {
   const MAX_TEXT = 1000;
   const CARD_HEIGHT = 120;
   const MAX_ELEMENTS = 3000;
   const MAX_OFFSCREEN = 1000;
   const FIELDS = /^(input|select|checkbox|radio|slider)$/;
-  /** What each listed element was last seen as, for finding it again. */
-  const seen = new WeakMap<Element, { type?: ElementType; runs: Map<number, Text[]> }>();
   const checkedHosts = new WeakSet<Element>();
 
-  const fold = (text: string) =>
-    text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
-  const record = (element: Element) => seen.get(element) ?? seen.set(element, { runs: new Map() }).get(element);
-
-  /** Whether a click at a point goes to this control, and not to another one inside it. */
-  function hits(element: Element, [x, y]: Point, elementAt = tree.elementAt): boolean {
-    const isOther = (one: Element) =>
-      one === element ||
-      (!element.matches("select, [contenteditable]") &&
-        (controls.declaredType(one) ?? seen.get(one)?.type) !== undefined);
-    const top = elementAt(x, y);
-    if (tree.closest(top, isOther) === element) return true;
-    const label = tree.closest(
-      top,
-      (one) => one instanceof HTMLLabelElement || controls.declaredType(one) !== undefined,
-    );
-    return label instanceof HTMLLabelElement && label.control === element;
-  }
-
-  /** A control's own boxes and then, for one that is styled out of sight, its labels'. */
-  function surfaces(element: Element): Box[][] {
-    const labels = [...((element as HTMLInputElement).labels ?? [])].filter((label) => sight.rendered(label));
-    const usable = sight.rendered(
-      element,
-      !(element instanceof HTMLInputElement || element instanceof HTMLSelectElement),
-    );
-    const own = usable ? [sight.boxesOf(element).filter((box) => box[2] > 2 && box[3] > 2)] : [];
-    return [...own, ...labels.map(sight.boxesOf)].filter((boxes) => boxes.length > 0);
-  }
+  const { record, hits, surfaces } = targets;
+  const { fold } = names;
 
   function showsText(nodes: Node[], point: Point, test: HitTest): boolean {
     const parents = new Set(nodes.map((node) => (node instanceof Element ? node : tree.parentOf(node))));
@@ -153,7 +131,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
 
     const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);
     const allControls = found.filter(isControl);
-    for (const { element, type } of allControls) (record(element) as { type?: ElementType }).type = type;
+    for (const { element, type } of allControls) record(element).type = type;
     // From the inside out, so that a wrapper which only repeats its control can be told.
     const inner = new Map<Candidate, PageElement[]>();
     for (const candidate of allControls.reverse()) {
@@ -187,7 +165,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
               .reverse()
               .join(" "),
           ) === traits.label);
-      if (wrapper) (record(element) as { type?: ElementType }).type = undefined;
+      if (wrapper) record(element).type = undefined;
       const made =
         where && traits && !wrapper ? list(candidate, String(tree.numberOf(element)), traits, true, where) : undefined;
       if (made) byElement.set(element, made);
@@ -212,7 +190,7 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
         if (!label || repeats(candidate, label) || !sight.rendered(parent) || controls.isSecret(parent)) continue;
         const where = place([boxes], clip, (point) => showsText(nodes, point, hitTest), 3);
         if (where && list(candidate, `${tree.numberOf(element)}/${run.ordinal}`, { type, label }, false, where))
-          record(element)?.runs.set(run.ordinal, nodes);
+          record(element).runs.set(run.ordinal, nodes);
       } else if ((type === "image" || element.localName === "img") && sight.rendered(element)) {
         const where = place([sight.boxesOf(element)], clip, (point) => sight.shows(element, point, hitTest), 3);
         if (!where || /^i?frame$/.test(element.localName)) continue;
@@ -233,5 +211,5 @@ export function pageScanner(tree: Tree, sight: Sight, names: Names, controls: Co
     return { elements: [...listed.values()], blind, more, hosts: unchecked.map(tree.numberOf) };
   }
 
-  return { scan, hits, surfaces, fold, seenAs: (element: Element) => seen.get(element) };
+  return scan;
 }

@@ -100,12 +100,13 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
 
     /** Below an element that is out of view, only what is positioned back into view matters. */
     function skim(element: Element, scope: Scope): void {
-      if (overdue()) return;
+      if (overdue() || element instanceof SVGElement) return;
       const count = element.childElementCount;
-      for (const child of tree.shadowOf(element)?.children ?? element.children) {
-        const box = sight.boxOf(child.getBoundingClientRect());
-        if (sight.cut(box, viewport)) visit(child, scope, count);
-        else if (box[3] > 0 ? count <= LONG_LIST : child.checkVisibility()) skim(child, scope);
+      for (let child = (tree.shadowOf(element) ?? element).firstElementChild; child; child = child.nextElementSibling) {
+        const rect = child.getBoundingClientRect();
+        if (rect.top < viewport[3] && rect.bottom > 0 && sight.cut(sight.boxOf(rect), viewport))
+          visit(child, scope, count);
+        else if (rect.height > 0 ? count <= LONG_LIST : child.checkVisibility()) skim(child, scope);
       }
     }
 
