@@ -21,6 +21,8 @@ export const UNREAD = "The input was sent, but the app has not handled it yet: i
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
 export class Input {
+  /** When an app last took keys, as `performance.now()` counts. */
+  typedAt = Number.NEGATIVE_INFINITY;
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
   private readonly drawn = new WeakSet<object>();
@@ -122,6 +124,7 @@ export class Input {
     };
     await this.keyboard.press(chords, pace, signal, holdMs);
     const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
+    this.typedAt = performance.now();
     return { window, warnings };
   }
 

@@ -110,6 +110,17 @@ test("a login is one batch", async () => {
   expect(await site.take("form")).toEqual({ user: "ana", password: "pw" });
 });
 
+test("a button that its form enables a moment after typing is waited for", async () => {
+  await show(`<input aria-label=Code oninput="setTimeout(() => go.disabled = false, 150)">
+    <button id=go disabled onclick="report('go')">Go</button>`);
+  const steps = [
+    { tool: "fill", args: { label: "Code", value: "7" } },
+    { tool: "click_element", args: { text: "Go" } },
+  ];
+  await ok("batch", { steps });
+  await site.take("go");
+});
+
 test("a batch is checked before any step runs, and stops at its first failure", async () => {
   await show(LOGIN);
   const bad = [

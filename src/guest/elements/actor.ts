@@ -1,3 +1,4 @@
+import { sleep } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
@@ -12,6 +13,7 @@ import type { Scene } from "./scene.ts";
 import type { Reachable, Spot } from "./target.ts";
 
 const TRIES = 4;
+const VALIDATION_MS = 1000;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
 export const KEY = {
@@ -48,7 +50,7 @@ export class Actor implements Acted {
   async click(target: Reachable, button = 1): Promise<Spot> {
     const { input } = this.parts;
     for (let tries = 0; tries < TRIES; tries++) {
-      const spot = await target.locate(true);
+      const spot = await this.aim(target);
       this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal, spot.page));
       const outcome = await target.outcome();
       if (outcome === "unread") this.warnings.push(UNREAD);
@@ -64,6 +66,18 @@ export class Actor implements Acted {
       `${target.name} keeps moving, so it was not clicked`,
       "Call wait_for_stable, then try again.",
     );
+  }
+
+  /** A form enables its button a moment after it was typed into. */
+  private async aim(target: Reachable): Promise<Spot> {
+    for (; ; await sleep(50, this.signal)) {
+      const patient = performance.now() - this.parts.input.typedAt < VALIDATION_MS;
+      try {
+        return await target.locate(true);
+      } catch (cause) {
+        if (!patient || Failure.from(cause).details.cause !== "disabled") throw cause;
+      }
+    }
   }
 
   /** Whether the window in this layer is the one that gets keys. */
