@@ -38,6 +38,7 @@ test("a git URL, with Bun", async () => {
 test("install.sh in a clone", () => passesDemo(join(clone, "install.sh"), "--bin-dir", "built", "--demo"));
 
 test("a release, which holds a binary for each processor", async () => {
+  await $`${process.execPath} install --frozen-lockfile --ignore-scripts`.cwd(clone).quiet();
   await $`${process.execPath} run release`.cwd(clone).quiet();
   const release = join(clone, "dist/release");
   await $`sha256sum --check SHA256SUMS`.cwd(release).quiet();
