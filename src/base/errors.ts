@@ -21,8 +21,9 @@ export class Failure extends Error {
 
   static from(cause: unknown): Failure {
     if (cause instanceof Failure) return cause;
-    const full = errno(cause) === "ENOSPC" || errno(cause) === "EDQUOT";
-    const fix = full ? "Free some disk space and try again." : "Try again; if it repeats, run `glovebox check`.";
+    const fix = isDiskFull(cause)
+      ? "Free some disk space and try again."
+      : "Try again; if it repeats, run `glovebox check`.";
     return new Failure("backend", messageOf(cause), fix);
   }
 
@@ -47,13 +48,14 @@ export function errno(cause: unknown): string | undefined {
   return (cause as NodeJS.ErrnoException | undefined)?.code;
 }
 
+export const isDiskFull = (cause: unknown): boolean => errno(cause) === "ENOSPC" || errno(cause) === "EDQUOT";
+
 /** A user's value, quoted and cut for an error message. */
 export function quote(value: unknown): string {
-  let text: string;
-  try {
-    text = JSON.stringify(typeof value === "string" ? value.slice(0, 100) : value) ?? String(value);
-  } catch {
-    text = "too deeply nested";
-  }
+  let parts = 0;
+  // No more than this can show, and all of a deeply nested value would take seconds.
+  const start = (_: string, part: unknown) =>
+    ++parts > 100 ? undefined : typeof part === "string" ? part.slice(0, 100) : part;
+  const text = JSON.stringify(value, start) ?? String(value);
   return text.length > 80 ? `${text.slice(0, 77).toWellFormed()}...` : text;
 }

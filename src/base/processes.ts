@@ -5,10 +5,17 @@ import { readIfPresent } from "./files.ts";
 /** Set in every process of an instance, to the instance's run id. */
 export const RUN_VARIABLE = "GLOVEBOX_RUN";
 
+/** The same mark as an argument, for Chromium, which overwrites its environment. */
+export const runFlag = (run: string): string => `--glovebox-run=${run}`;
+
+const PF_EXITING = 4;
+
 export interface ProcessState {
   pid: number;
   /** R running, S sleeping, T stopped, Z dead. */
   state: string;
+  /** On its way out, with its connections perhaps closed already. */
+  exiting: boolean;
   parent: number;
   session: number;
   cpuTicks: number;
@@ -23,7 +30,16 @@ export function processState(pid: number): ProcessState | undefined {
   const field = (index: number) => Number(fields[index]);
   const state = fields[0] ?? "";
   if (state === "Z" || state === "X") return undefined;
-  return { pid, state, parent: field(1), session: field(3), cpuTicks: field(11) + field(12), started: field(19) };
+  const exiting = (field(6) & PF_EXITING) !== 0;
+  return {
+    pid,
+    state,
+    exiting,
+    parent: field(1),
+    session: field(3),
+    cpuTicks: field(11) + field(12),
+    started: field(19),
+  };
 }
 
 export const liveProcesses = (): ProcessState[] =>
@@ -43,8 +59,8 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 }
 
 /**
- * The processes of one run: those that carry its id, and their descendants and sessions (Chromium's children overwrite
- * their environment). One that clears its environment, leaves its session and is orphaned, all three, is not found.
+ * The processes of one run: those that carry its id, and their descendants and sessions (Chromium's children show
+ * no id). One that clears its environment, leaves its session and is orphaned, all three, is not found.
  */
 class RunProcesses {
   private readonly known = new Map<number, number>();
@@ -53,10 +69,7 @@ class RunProcesses {
 
   find(): number[] {
     const all = liveProcesses();
-    const mark = `${RUN_VARIABLE}=${this.run}`;
-    const found = new Set(
-      all.filter(({ pid, started }) => this.known.get(pid) === started || environmentOf(pid).includes(mark)),
-    );
+    const found = new Set(all.filter((one) => this.known.get(one.pid) === one.started || this.isMarked(one)));
     for (const { pid, session, started } of found) {
       this.known.set(pid, started);
       for (const other of all) {
@@ -65,6 +78,14 @@ class RunProcesses {
     }
     // Inside a sandbox or a container, the first process shares the guest's session and ends after it.
     return [...found].map(({ pid }) => pid).filter((pid) => pid !== process.pid && pid !== 1);
+  }
+
+  private isMarked({ pid, session }: ProcessState): boolean {
+    const variables = environmentOf(pid);
+    if (variables.includes(`${RUN_VARIABLE}=${this.run}`)) return true;
+    // Not a shell, or a search, that merely names the flag.
+    if (pid !== session || variables.some((variable) => variable.startsWith("PATH="))) return false;
+    return (readIfPresent(`/proc/${pid}/cmdline`) ?? "").split(/[\0 ]/).includes(runFlag(this.run));
   }
 }
 

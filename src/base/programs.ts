@@ -1,6 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Failure } from "./errors.ts";
 
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 
@@ -33,6 +34,11 @@ export function selfCommand(...args: string[]): [string, ...string[]] {
   if (import.meta.url.includes("/$bunfs/")) return [process.execPath, ...args];
   const main = fileURLToPath(new URL("../main.ts", import.meta.url));
   return "Deno" in globalThis ? [process.execPath, "run", "-A", main, ...args] : [process.execPath, main, ...args];
+}
+
+/** An upgrade may put the executable elsewhere, under a process that still runs. */
+export function requireOwnExecutable(fix: string): void {
+  if (!isProgram(process.execPath)) throw new Failure("refused", `${process.execPath} has been moved or removed`, fix);
 }
 
 /** The environment for another glovebox process, less the variables that would turn it into plain Bun. */

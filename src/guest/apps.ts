@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { browserFamily } from "../base/browsers.ts";
-import { sleep } from "../base/deadline.ts";
+import { sleep, within } from "../base/deadline.ts";
 import { Failure, messageOf, quote } from "../base/errors.ts";
-import { liveProcesses } from "../base/processes.ts";
+import { liveProcesses, processState } from "../base/processes.ts";
 import { findProgram } from "../base/programs.ts";
 import type { Launched } from "../protocol/desktop.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
@@ -21,11 +21,14 @@ const WINDOW_MS = 35_000;
 const IDLE_MS = 5000;
 /** How long a window may take once its launcher has handed over to a running copy and gone. */
 const HANDOVER_MS = 2000;
+const EXIT_MS = 1000;
 const PASSING_TYPES = ["splash", "dock", "desktop", "notification"];
 
 /** Starts apps on the display, and waits for their windows. */
 export class Apps {
   private readonly sessions = new Set<number>();
+  /** The launched apps of whose end no caller has heard, with their names. */
+  private readonly launched = new Map<Child, string>();
 
   constructor(
     private readonly spec: DesktopSpec,
@@ -56,6 +59,19 @@ export class Apps {
     return liveProcesses().some(({ session }) => this.sessions.has(session));
   }
 
+  /** Warns of each app that a signal has ended since the last call of this, and of a page in front that has crashed. */
+  async crashes(): Promise<string[]> {
+    const crashed = this.browsers.tabs().filter((tab) => tab.crashed && tab.shownAt);
+    const warnings = crashed.map((tab) => `The page in tab ${tab.number} has crashed, and takes no input: reload it.`);
+    for (const [child, name] of this.launched) {
+      if (processState(child.pid)?.exiting === false) continue;
+      this.launched.delete(child);
+      const status = await within(EXIT_MS, child.exited);
+      if (typeof status === "string") warnings.push(`${name} was ended by ${status}, and may not have got this input.`);
+    }
+    return warnings;
+  }
+
   private async start(argv: string[], signal: AbortSignal) {
     const [name = "", ...args] = argv.map((word) => this.staging.expand(word));
     const cwd = this.staging.ensure();
@@ -79,7 +95,11 @@ export class Apps {
       );
     });
     this.sessions.add(child.pid);
-    return { child, ...(await this.awaitWindow(child, before, signal)) };
+    const outcome = await this.awaitWindow(child, before, signal);
+    // Its successor's input is not in doubt.
+    for (const earlier of this.launched.keys()) if (!processState(earlier.pid)) this.launched.delete(earlier);
+    if (outcome.status === undefined) this.launched.set(child, basename(name));
+    return { child, ...outcome };
   }
 
   /** `status` is set once the app, and all that it started, has ended. */

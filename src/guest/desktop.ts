@@ -1,7 +1,7 @@
+import { Failure } from "../base/errors.ts";
 import type { DesktopReady, DesktopSpec, GuestHostApi } from "../protocol/guest.ts";
 import type { Call } from "../protocol/link.ts";
 import { Apps } from "./apps.ts";
-import { AccessibilityBus } from "./atspi/bus.ts";
 import { NativeWindows } from "./atspi/native-windows.ts";
 import { Browsers } from "./browser/browsers.ts";
 import { Scene } from "./elements/scene.ts";
@@ -11,19 +11,20 @@ import { Input } from "./input.ts";
 import { Journal } from "./journal.ts";
 import { PersonInput } from "./person-input.ts";
 import { startProxy } from "./proxy.ts";
-import { startSessionBus } from "./session-bus.ts";
+import { keepAccessibility, startSessionBus } from "./session-bus.ts";
 import { Staging } from "./staging.ts";
 import { Compositors } from "./wayland/compositors.ts";
 import { startWindowManager } from "./window-manager.ts";
 import { Commands } from "./workspace/commands.ts";
 import { Files } from "./workspace/files.ts";
-import { attachXServer, startXServer } from "./x-server.ts";
+import { attachXServer, startXServer, type XServer } from "./x-server.ts";
 import { Arranger } from "./x11/arrange.ts";
 import { Barrier } from "./x11/barrier.ts";
 import { Clipboard } from "./x11/clipboard.ts";
 import type { Connection } from "./x11/connection.ts";
 import { Drawing } from "./x11/drawing.ts";
 import { copyHostLayout } from "./x11/host-layout.ts";
+import { Pulse } from "./x11/pulse.ts";
 import { Screen } from "./x11/screen.ts";
 import { Windows } from "./x11/windows.ts";
 
@@ -31,18 +32,25 @@ export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
 /** Starts the X server, the bus and the window manager, and puts together the parts that work on them. */
 export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) {
-  const onOutput = (bytes: Buffer) => call("log", { bytes });
   const base = { ...(await baseEnvironment(spec)), ...(spec.isolation !== "display" && (await startProxy(call))) };
-  const { x, number, authority } = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
+  const server = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
+  const closed = new Failure("backend", "the X server ended as it started", "Launch again, or run `glovebox check`.");
+  return Promise.race([
+    furnish(spec, server, base, (bytes) => call("log", { bytes })),
+    server.x.closed.then(() => Promise.reject(closed)),
+  ]);
+}
+
+async function furnish(
+  spec: DesktopSpec,
+  { x, number, authority }: XServer,
+  base: Record<string, string>,
+  onOutput: (bytes: Buffer) => Promise<unknown>,
+) {
   const display = { DISPLAY: `:${number}`, XAUTHORITY: authority };
   const bus = await startSessionBus(spec.folders.runtime, { ...base, ...display });
-  const exports = { ...display, DBUS_SESSION_BUS_ADDRESS: bus };
+  const exports = { ...display, DBUS_SESSION_BUS_ADDRESS: bus.address };
   const env = { ...base, ...exports };
-  const [accessibility] = await Promise.all([
-    AccessibilityBus.open(bus),
-    startWindowManager(x, spec.folders.runtime, env),
-    copyHostLayout(x, spec, env),
-  ]);
 
   const journal = new Journal();
   const screen = new Screen(x);
@@ -56,13 +64,22 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
   const parts = { x, screen, windows, barrier, clipboard, staging, apps };
   const compositors = new Compositors(parts, { env, onOutput }, spec.folders.runtime);
   const input = new Input(x, windows, barrier, browsers, compositors);
-  const trees = accessibility && new Trees(screen, browsers, new NativeWindows(accessibility, screen));
-  const scene = new Scene(screen, windows, browsers, trees);
+  const scene = new Scene(screen, windows, browsers);
+  const [buses, manager] = await Promise.all([
+    keepAccessibility(bus, (accessibility) => {
+      scene.trees = accessibility && new Trees(screen, browsers, new NativeWindows(accessibility, screen));
+    }),
+    startWindowManager(x, spec.folders.runtime, env),
+    copyHostLayout(x, spec, env),
+  ]);
   await noteNewWindows(x, windows, journal);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {
     ready,
     x,
+    pulse: new Pulse(x),
+    buses,
+    manager,
     journal,
     screen,
     windows,

@@ -1,4 +1,4 @@
-import { Failure } from "../base/errors.ts";
+import { Failure, quote } from "../base/errors.ts";
 import { contains, type Point } from "../base/geometry.ts";
 import type { Acted, Chord, InputApi, Typed, WindowInfo } from "../protocol/desktop.ts";
 import { keysymOf } from "../protocol/keysyms.ts";
@@ -113,10 +113,12 @@ export class Input {
       this.windows.title(id),
       this.readyTab(id),
       this.keyboard.releaseStuck(),
+      this.requireOpen(id),
     ]);
     let [since, counted] = [Date.now(), 0];
     // Chromium answers a ping once it has passed keys on, which is long before the page has them.
     const pace = async (sent: number) => {
+      await this.requireOpen(id, window);
       const arrived = await shown?.received("key", since, sent - counted, patience);
       [since, counted] = [Date.now(), sent];
       if (arrived !== false) return;
@@ -126,6 +128,13 @@ export class Input {
     const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
     this.typedAt = performance.now();
     return { window, warnings };
+  }
+
+  /** Keys for a window that has closed would go to whichever comes next. */
+  private async requireOpen(id: number, title?: string): Promise<void> {
+    if (await this.windows.exists(id)) return;
+    const window = title ? `the window ${quote(title)}` : "the focused window";
+    throw new Failure("backend", `${window} has closed`, "Look at the screen before you go on.");
   }
 
   /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */

@@ -1,6 +1,6 @@
 import { Failure } from "../base/errors.ts";
 import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
-import { Link } from "../protocol/link.ts";
+import { type Handlers, Link } from "../protocol/link.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
 import { isBusy, isCalm } from "./activity.ts";
@@ -8,6 +8,7 @@ import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import { type Desktop, startDesktop } from "./desktop.ts";
 import { clickElement, fill } from "./elements/actions.ts";
+import { allowingForMishaps } from "./mishaps.ts";
 
 /** Serves one supervisor on the standard streams, until that link or the display closes. */
 export async function runGuest(): Promise<void> {
@@ -18,7 +19,7 @@ export async function runGuest(): Promise<void> {
   // One lost promise in a page's or an app's events must not end everybody's logins.
   process.on("unhandledRejection", (cause) => console.error(cause));
 
-  link.serve<GuestApi>({
+  const handlers: Handlers<GuestApi> = {
     async start(given) {
       if (given.protocol !== PROTOCOL) {
         throw new Failure("refused", "glovebox was upgraded since this instance started", "Launch the instance again.");
@@ -80,7 +81,8 @@ export async function runGuest(): Promise<void> {
       const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
       return { cursor, happenings: await journal.since(since ?? cursor), dialog };
     },
-  });
+  };
+  link.serve<GuestApi>(allowingForMishaps(() => desktop, handlers));
 
   const orphaned = await Promise.race([link.closed.then(() => true), displayClosed.promise.then(() => false)]);
   // A living supervisor cleans up after this process. A dead one is cleaned up after.

@@ -1,7 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sleep } from "../base/deadline.ts";
+import { AccessibilityBus } from "./atspi/bus.ts";
 import { readyLine, requireProgram, startChild, startFailure } from "./children.ts";
+import { Revived } from "./revived.ts";
 
+const CLEAN_UP_MS = 300;
 /** All that the bus may start. With the usual list, the first app waits 30 s for portals and keyrings. */
 const SERVICES = ["org.a11y.Bus", "ca.desrt.dconf", "org.xfce.Xfconf", "org.gnome.Terminal"];
 
@@ -21,8 +25,8 @@ const CONFIG = `<busconfig>
 </busconfig>
 `;
 
-/** Starts a private D-Bus session bus in `XDG_RUNTIME_DIR`, and returns its address. */
-export async function startSessionBus(folder: string, env: Record<string, string>): Promise<string> {
+/** Starts a private D-Bus session bus in `XDG_RUNTIME_DIR`, and again, at the same address, if it dies. */
+export async function startSessionBus(folder: string, env: Record<string, string>) {
   mkdirSync(join(folder, "services"), { recursive: true });
   for (const name of SERVICES) {
     const installed = `/usr/share/dbus-1/services/${name}.service`;
@@ -30,15 +34,33 @@ export async function startSessionBus(folder: string, env: Record<string, string
   }
   const config = join(folder, "bus.conf");
   writeFileSync(config, CONFIG);
-  const argv = [
-    requireProgram("dbus-daemon"),
-    `--config-file=${config}`,
-    "--nofork",
-    "--nosyslog",
-    "--print-address=3",
-  ];
-  const daemon = await startChild(argv, { env, pipes: 1 });
-  const address = await readyLine(daemon);
-  if (!address) throw startFailure("dbus-daemon", daemon);
-  return address.replace(/,guid=\w+/, "");
+  const flags = [`--config-file=${config}`, "--nofork", "--nosyslog", "--print-address=3"];
+  let address = "";
+  const session = await Revived.start(async () => {
+    const daemon = await startChild([requireProgram("dbus-daemon"), ...flags], { env, pipes: 1 });
+    const announced = await readyLine(daemon);
+    if (!announced) throw startFailure("dbus-daemon", daemon);
+    address = announced.replace(/,guid=\w+/, "");
+    return { ended: daemon.exited };
+  });
+  return { address, session };
+}
+
+/** Opens the accessibility bus, and again whenever it has died. `opened` gets undefined where there is none. */
+export async function keepAccessibility(
+  { address, session }: Awaited<ReturnType<typeof startSessionBus>>,
+  opened: (bus: AccessibilityBus | undefined) => void,
+): Promise<Pick<Revived, "ready">> {
+  let [again, installed] = [false, false];
+  const accessibility = await Revived.start(async () => {
+    // The old one's launcher removes the socket and the root window's property as it goes.
+    if (again) await sleep(CLEAN_UP_MS).then(() => session.ready());
+    const bus = await AccessibilityBus.open(address);
+    if (installed && !bus) throw new Error("the accessibility bus did not start again");
+    [again, installed] = [true, bus !== undefined];
+    opened(bus);
+    // The session bus may have died before it could answer.
+    return { ended: bus?.closed ?? new Promise<void>((resolve) => session.onDeath.add(resolve)) };
+  });
+  return { ready: () => session.ready().then(() => accessibility.ready()) };
 }

@@ -2,10 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../base/deadline.ts";
 import { requireProgram, startChild, startFailure } from "./children.ts";
+import { Revived } from "./revived.ts";
 import { type Connection, unlessGone } from "./x11/connection.ts";
-
-/** One that dies sooner than this after its start would only die again. */
-const RESTART_AFTER_MS = 1000;
 
 const bind = (button: string, event: string, ...actions: string[]) =>
   `<mousebind button="${button}" action="${event}">${actions.map((name) => `<action name="${name}"/>`).join("")}</mousebind>`;
@@ -35,37 +33,43 @@ const CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 </openbox_config>
 `;
 
-async function managed(x: Connection): Promise<boolean> {
+/** The window by which a living manager makes itself known. */
+async function markerOf(x: Connection): Promise<number | undefined> {
   const [marker] = await x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK");
-  return marker !== undefined && (await unlessGone(x.ask("GetGeometry", marker))) !== undefined;
+  return marker !== undefined && (await unlessGone(x.ask("GetGeometry", marker))) ? marker : undefined;
 }
 
 /**
  * Openbox announces itself before it handles events, and sleeps on those that came in between until another arrives:
  * an xterm that starts then waits 5 s. So it is asked something until it answers.
  */
-async function awaitAnswer(x: Connection): Promise<boolean> {
+async function awaitAnswer(x: Connection, signal: AbortSignal): Promise<boolean> {
   const window = x.createWindow();
   const request = await x.atom("_NET_REQUEST_FRAME_EXTENTS");
   const answered = async () => {
     x.client.SendClientMessage(x.root, window, request, 32, []);
     return (await x.numbers(window, "_NET_FRAME_EXTENTS")).length > 0;
   };
-  return (await until(answered, { ms: 20_000, every: 5 })) ?? false;
+  return (await until(answered, { ms: 20_000, every: 5, signal })) ?? false;
 }
 
 /** Starts openbox, unless the display already has a manager, and starts it again if it dies. */
-export async function startWindowManager(x: Connection, folder: string, env: Record<string, string>): Promise<void> {
-  if (await managed(x)) return;
+export function startWindowManager(x: Connection, folder: string, env: Record<string, string>): Promise<Revived> {
   const config = join(folder, "openbox.xml");
   writeFileSync(config, CONFIG);
-  const argv = [requireProgram("openbox"), "--config-file", config, "--sm-disable"];
-  // It reloads its compose table at each keymap change, which takes 40 ms unless the table is empty.
-  const openbox = await startChild(argv, { env: { ...env, XCOMPOSEFILE: "/dev/null", XDG_CACHE_HOME: folder } });
-  const started = performance.now();
-  if (!(await Promise.race([awaitAnswer(x), openbox.exited.then(() => false)]))) throw startFailure("openbox", openbox);
-  openbox.exited.then(async () => {
-    await until(() => performance.now() - started > RESTART_AFTER_MS, { ms: RESTART_AFTER_MS });
-    await startWindowManager(x, folder, env).catch(() => {});
+  return Revived.start(async () => {
+    if (await markerOf(x)) return { ended: new Promise(() => {}) };
+    const argv = [requireProgram("openbox"), "--config-file", config, "--sm-disable"];
+    // It reloads its compose table at each keymap change, which takes 40 ms unless the table is empty.
+    const openbox = await startChild(argv, { env: { ...env, XCOMPOSEFILE: "/dev/null", XDG_CACHE_HOME: folder } });
+    const { promise: ended, resolve } = Promise.withResolvers<unknown>();
+    openbox.exited.then(resolve);
+    const over = new AbortController();
+    ended.then(() => over.abort(startFailure("openbox", openbox)));
+    if (!(await awaitAnswer(x, over.signal))) throw startFailure("openbox", openbox);
+    // The server's word comes before its answer to any later request, and the process's exit only some time after.
+    const marker = await markerOf(x);
+    ended.then(x.onEvent(({ name, wid }) => name === "DestroyNotify" && wid === marker && resolve(name)));
+    return { ended };
   });
 }

@@ -3,7 +3,7 @@ import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 // @ts-types="./x11/x11.d.ts"
 import type { RandR } from "x11";
-import { Failure } from "../base/errors.ts";
+import { Failure, isDiskFull } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
 import { processState } from "../base/processes.ts";
@@ -24,7 +24,7 @@ export interface XServer {
 }
 
 /** Takes a display number the way X servers do, by its lock file, and clears what a dead server left. */
-async function claim(number: number): Promise<boolean> {
+async function claim(number: number, note: string): Promise<boolean> {
   const [lock, socket] = [xLockPath(number), xSocketPath(number)];
   const holder = readIfPresent(lock);
   // In a container that was killed, the last guest had this one's process id.
@@ -32,11 +32,16 @@ async function claim(number: number): Promise<boolean> {
   // An empty lock that is brand new is still being written.
   if (holder === "" && Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) < 5000) return false;
   if ((await isListening(socket)) || (await isListening(`\0${socket}`))) return false;
+  // The supervisor reads the number here, to remove the lock and the socket however this process ends.
+  writeFileSync(note, `${number} ${process.pid}`);
   try {
     if (holder !== undefined) rmSync(lock);
     writeFileSync(lock, `${String(process.pid).padStart(10)}\n`, { flag: "wx", mode: 0o444 });
-  } catch {
-    return false;
+  } catch (cause) {
+    if (!isDiskFull(cause)) return false;
+    // The file may have been made, and no other number would fare better.
+    rmSync(lock, { force: true });
+    throw cause;
   }
   try {
     rmSync(socket, { force: true });
@@ -48,10 +53,11 @@ async function claim(number: number): Promise<boolean> {
   }
 }
 
-async function claimDisplay({ number, host }: DesktopSpec): Promise<number> {
+async function claimDisplay({ number, host, folders }: DesktopSpec): Promise<number> {
+  const note = join(folders.runtime, "display");
   const spares = Array.from({ length: 700 }, (_, index) => SPARE_DISPLAYS + number + index);
   for (const candidate of [number, ...spares]) {
-    if (candidate !== displayNumber(host?.display ?? "") && (await claim(candidate))) return candidate;
+    if (candidate !== displayNumber(host?.display ?? "") && (await claim(candidate, note))) return candidate;
   }
   throw new Failure("backend", "no X display number is free", "Make /tmp writable, and free some space in it.");
 }
@@ -84,8 +90,6 @@ export async function startXServer(spec: DesktopSpec, base: Record<string, strin
   const number = await withLock("X display numbers", () => claimDisplay(spec));
   const authority = join(spec.folders.runtime, "Xauthority");
   const cookie = randomBytes(16);
-  // The supervisor reads the number here, to remove the lock and the socket however this process ends.
-  writeFileSync(join(spec.folders.runtime, "display"), `${number} ${process.pid}`);
   writeFileSync(authority, encodeAuthority(number, cookie), { mode: 0o600 });
   const screen = `${width}x${height}x24`;
   const own = host

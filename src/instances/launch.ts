@@ -5,11 +5,11 @@ import { homedir } from "node:os";
 import { Failure } from "../base/errors.ts";
 import { userId } from "../base/folders.ts";
 import { RUN_VARIABLE } from "../base/processes.ts";
-import { findProgram, searchPath, selfCommand, selfEnvironment } from "../base/programs.ts";
+import { findProgram, requireOwnExecutable, searchPath, selfCommand, selfEnvironment } from "../base/programs.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Size } from "../protocol/desktop.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
-import { Link } from "../protocol/link.ts";
+import { Link, LinkClosed } from "../protocol/link.ts";
 import { type ContainerSpec, type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import { splitCommand } from "./command.ts";
 import { findHostDisplay } from "./host-display.ts";
@@ -89,6 +89,7 @@ export async function launchInstance(
   { tied, signal }: { tied: boolean; signal?: AbortSignal },
 ): Promise<Started> {
   const argv = request.command ? splitCommand(request.command) : [];
+  requireOwnExecutable("Restart the MCP client.");
   const warnings: string[] = [];
   const host = request.attach ? undefined : await chooseHost(settings, warnings);
   const run = randomBytes(6).toString("hex");
@@ -120,6 +121,11 @@ export async function launchInstance(
     return { ...started, warnings: [...warnings, ...started.warnings] };
   } catch (cause) {
     link.close();
-    throw cause;
+    if (!(cause instanceof LinkClosed)) throw cause;
+    throw new Failure(
+      "backend",
+      "the instance's supervisor ended as it started",
+      "Launch again, or run `glovebox check`.",
+    );
   }
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
+import { requireOwnExecutable } from "../base/programs.ts";
 import { displayNumber } from "../base/x-display.ts";
 import type { Boundary } from "../isolation/boundary.ts";
 import { boundaryFor } from "../isolation/choose.ts";
@@ -139,6 +140,7 @@ export class Instance {
   async restart(): Promise<Started> {
     if (this.starting)
       throw new Failure("refused", `instance ${this.entry.instance} is still starting`, "Try again in a moment.");
+    requireOwnExecutable("Close the instance and launch it again.");
     this.starting = true;
     this.actions.note("person", "restart");
     try {

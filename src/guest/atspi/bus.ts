@@ -23,8 +23,11 @@ function connect(busAddress: string): MessageBus {
 export class AccessibilityBus {
   private readonly waiting: (() => void)[] = [];
   private inFlight = 0;
+  readonly closed: Promise<unknown>;
 
-  private constructor(private readonly bus: MessageBus) {}
+  private constructor(private readonly bus: MessageBus) {
+    this.closed = new Promise((resolve) => bus.connection.on("close", resolve));
+  }
 
   /** Undefined where at-spi2-core is not installed. Qt looks for the bus only once, so this runs before the first app. */
   static async open(sessionAddress: string): Promise<AccessibilityBus | undefined> {

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { until } from "../../base/deadline.ts";
-import { processState } from "../../base/processes.ts";
+import { processState, runFlag } from "../../base/processes.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { type Child, type ChildOptions, startChild } from "../children.ts";
 import type { Journal } from "../journal.ts";
 import type { Windows } from "../x11/windows.ts";
 import { Browser } from "./browser.ts";
-import { browserFlags, prepareProfile, snapFolder } from "./profile.ts";
+import { browserFlags, prepareProfile, snapFolder, temporaryFolder } from "./profile.ts";
 import type { Tab } from "./tab.ts";
 
 const FIRST_LOAD_MS = 8000;
@@ -27,7 +27,7 @@ export class Browsers {
   ) {}
 
   async start(family: string, program: string, args: string[], options: ChildOptions): Promise<Child> {
-    const { folders, devtools } = this.spec;
+    const { folders, devtools, run } = this.spec;
     const chosen = args.findLast((arg) => arg.startsWith("--user-data-dir="))?.replace("--user-data-dir=", "");
     const snap = snapFolder(program, folders.profile);
     if (snap && folders.profile.startsWith(folders.runtime)) this.throwaway.add(snap);
@@ -36,8 +36,15 @@ export class Browsers {
     if (!first) await prepareProfile(profile, folders.files);
     const piped = devtools && !first;
     const opensPage = args.some((arg) => !arg.startsWith("-") || arg.startsWith("--app="));
-    const argv = [program, ...browserFlags(profile, piped), ...args, ...(opensPage ? [] : ["about:blank"])];
-    const child = await startChild(argv, { ...options, pipes: piped ? 2 : 0 });
+    const argv = [
+      program,
+      ...browserFlags(profile, piped),
+      runFlag(run),
+      ...args,
+      ...(opensPage ? [] : ["about:blank"]),
+    ];
+    const env = snap ? options.env : { ...temporaryFolder(this.spec), ...options.env };
+    const child = await startChild(argv, { ...options, env, pipes: piped ? 2 : 0 });
     if (first) this.handovers.set(child, first);
     else {
       const browser = new Browser(child, profile, this.journal, () => ++this.lastTab);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
 import { shortHash, userId } from "../../base/folders.ts";
@@ -44,6 +45,12 @@ const FIRST_PREFERENCES = {
   profile: { default_content_setting_values: { automatic_downloads: 1 } },
 };
 
+/** A socket's path may be 107 bytes long, and `/org.chromium.Chromium.XXXXXX/SingletonSocket` takes 45. */
+const LONGEST_TEMPORARY_PATH = 60;
+
+/** The last threads of a browser that was killed keep its socket for a moment. */
+const DYING_MS = 2000;
+
 export function browserFlags(folder: string, devtools: boolean): string[] {
   const sandbox = userId() === 0 ? ["--no-sandbox"] : [];
   return [`--user-data-dir=${folder}`, ...FLAGS, ...sandbox, ...(devtools ? DEVTOOLS_FLAGS : [])];
@@ -54,6 +61,12 @@ export function isolationFlags({ isolation }: DesktopSpec, env: Record<string, s
   if (isolation === "display") return [];
   const proxy = [`--proxy-server=${env.http_proxy}`, "--proxy-bypass-list=<-loopback>"];
   return [...proxy, ...QUIET_FLAGS, ...(isolation === "container" ? ["--no-sandbox"] : [])];
+}
+
+/** A browser that is killed leaves its socket and temporary files. In the runtime folder they go with the instance. */
+export function temporaryFolder({ folders, isolation }: DesktopSpec): { TMPDIR?: string } {
+  const fits = Buffer.byteLength(folders.runtime) <= LONGEST_TEMPORARY_PATH;
+  return isolation === "display" && fits ? { TMPDIR: folders.runtime } : {};
 }
 
 /** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, two commands are scripts that start one. */
@@ -69,7 +82,8 @@ export function snapFolder(program: string, profile: string): string | undefined
 export async function prepareProfile(folder: string, files: string): Promise<void> {
   const singleton = join(folder, "SingletonSocket");
   // Started on an open profile, the browser would show its window on the other one's display.
-  if (existsSync(singleton) && (await isListening(readlinkSync(singleton)))) {
+  const socket = existsSync(singleton) && readlinkSync(singleton);
+  if (socket && !(await until(async () => !(await isListening(socket)), { ms: DYING_MS }))) {
     throw new Failure(
       "refused",
       `the browser profile ${folder} is open elsewhere`,

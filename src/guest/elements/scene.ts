@@ -19,12 +19,13 @@ const PAGE_MS = 2500;
 
 /** Reads what is on the screen from the pages and the accessibility trees, and says where neither can tell. */
 export class Scene {
+  /** Missing where there is no accessibility bus. */
+  trees: Trees | undefined;
+
   constructor(
     private readonly screen: Screen,
     private readonly windows: Windows,
     private readonly browsers: Browsers,
-    /** Missing where there is no accessibility bus. */
-    readonly trees: Trees | undefined,
   ) {}
 
   async stack(): Promise<Stack> {

@@ -7,6 +7,7 @@ import type { Staging } from "../staging.ts";
 import { decode, encode, replaceIn } from "./text.ts";
 
 const BY_COMMAND = "Use terminal_execute, with head, sed or base64.";
+const DRAFT = /^\.glovebox-[0-9a-f]{12}\.partial$/;
 
 const factsOf = (path: string, bytes: Uint8Array): FileFacts => ({
   path,
@@ -81,7 +82,11 @@ function keepOwner(file: number, { uid, gid }: fs.Stats): void {
 
 /** Reads and writes files. Each call runs to its end without a pause, so two never overlap. */
 export class Files {
-  constructor(private readonly staging: Staging) {}
+  constructor(private readonly staging: Staging) {
+    // What a guest that was killed in the middle of a write has left.
+    for (const name of fs.readdirSync(staging.ensure()).filter((one) => DRAFT.test(one)))
+      fs.rmSync(join(staging.folder, name), { force: true, recursive: true });
+  }
 
   read(written: string) {
     return this.at(written, (path) => {

@@ -5,11 +5,13 @@ import { Failure } from "../../base/errors.ts";
 import { COOKIE_SCHEME, xSocketPath } from "../../base/x-display.ts";
 import { dial } from "../../protocol/link.ts";
 
-const FROZEN_MS = 5000;
+export const FROZEN_MS = 5000;
 const INPUT_ONLY = 2;
 export const { eventMask } = x11;
 
-function frozen(): never {
+type Requests = Record<keyof Replies, (...args: unknown[]) => void>;
+
+export function frozen(): never {
   throw new Failure(
     "backend",
     `the display is frozen: its X server has not answered for ${FROZEN_MS / 1000} s`,
@@ -80,13 +82,17 @@ export class Connection {
   }
 
   ask<Name extends keyof Replies>(name: Name, ...args: Parameters<Replies[Name]>): Promise<ReturnType<Replies[Name]>> {
-    const requests = this.client as unknown as Record<Name, (...args: unknown[]) => void>;
-    return replyTo((done) => requests[name](...args, done));
+    return replyTo((done) => (this.client as unknown as Requests)[name](...args, done));
   }
 
   /** Resolves once the server has handled everything sent so far. */
   async sync(): Promise<void> {
     await this.ask("GetInputFocus");
+  }
+
+  /** As `sync`, but it waits for as long as that takes. */
+  roundTrip(): Promise<unknown> {
+    return new Promise((resolve) => (this.client as unknown as Requests).GetInputFocus(resolve));
   }
 
   async atom(name: string): Promise<number> {

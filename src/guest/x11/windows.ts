@@ -31,7 +31,13 @@ export class Windows {
   }
 
   async activeId(): Promise<number | undefined> {
-    return (await this.x.numbers(this.x.root, "_NET_ACTIVE_WINDOW"))[0] || undefined;
+    const [[id], ids] = await Promise.all([this.x.numbers(this.x.root, "_NET_ACTIVE_WINDOW"), this.ids()]);
+    // Openbox goes on naming the last window after its app was killed.
+    return id && ids.includes(id) ? id : undefined;
+  }
+
+  async exists(id: number): Promise<boolean> {
+    return (await unlessGone(this.x.ask("GetGeometry", id))) !== undefined;
   }
 
   async active(): Promise<WindowInfo | undefined> {
