@@ -80,3 +80,10 @@ export function chosen(variable, all) {
   if (unknown.length) throw new Error(`${variable} has no ${unknown.join(", ")}. Choose from: ${known.join(", ")}.`);
   return known.filter((name) => named.includes(name));
 }
+
+/** A whole number from the environment. */
+export function numberFrom(name, fallback) {
+  const text = process.env[name] || String(fallback);
+  if (!/^\d+$/.test(text)) throw new Error(`${name} is "${text}". Set it to a whole number.`);
+  return Number(text);
+}

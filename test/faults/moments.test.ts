@@ -1,0 +1,80 @@
+// Faults at the moments that a random round seldom hits.
+import { afterEach, beforeEach, expect, test } from "bun:test";
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { BINARY, eventually, makeHome } from "../support/glovebox.ts";
+import { alive, inspect } from "../support/processes.ts";
+
+let home, server;
+beforeEach(async () => {
+  home = makeHome();
+  server = await home.serve();
+});
+afterEach(() => home.close());
+
+async function recorder(name, where = { size: "400x300" }) {
+  const command = `xterm -T ${name} -e sh -c 'stty -icanon -echo; exec cat >${name}'`;
+  const { pid, files_dir } = await server.ok("launch_app", { command, ...where });
+  const path = join(files_dir, name);
+  await eventually(() => existsSync(path));
+  return { pid, text: () => readFileSync(path, "utf8") };
+}
+
+/** Types a long text, and kills a process while that is under way. */
+async function killWhileTyping(app, pid) {
+  const typing = server.fails("type_text", { text: `${"a".repeat(49)}\n`.repeat(400) });
+  await eventually(app.text);
+  process.kill(pid, "SIGKILL");
+  return typing;
+}
+
+test("typing stops when its app is killed, and the next input says why", async () => {
+  const behind = await recorder("behind");
+  const front = await recorder("front", { instance: 2 });
+  const { error, sent } = await killWhileTyping(front, front.pid);
+  expect(error).toBe('the window "front" has closed');
+  expect(sent).toBeLessThan(20_000);
+  await eventually(async () => (await server.ok("window_info")).active?.title === "behind");
+  expect((await server.ok("type_text", { text: "!" })).warnings).toEqual([expect.stringContaining("SIGKILL")]);
+  await eventually(() => behind.text().endsWith("!"));
+  expect(behind.text().length).toBeLessThanOrEqual(101);
+});
+
+test("typing stops when the window manager is killed, and the next call waits for the new one", async () => {
+  const app = await recorder("typed");
+  const { error } = await killWhileTyping(app, inspect(home, 2).pid(/openbox/));
+  expect(error).toContain("the window manager died");
+  expect((await server.ok("type_text", { text: "!" })).window).toBe("typed");
+  await eventually(() => app.text().endsWith("!"));
+});
+
+test("a hung browser and a half-written file do not outlast a killed guest", async () => {
+  const { pid, files_dir } = await server.ok("launch_app", { command: "chromium", size: "600x400" });
+  writeFileSync(join(files_dir, ".glovebox-0123456789ab.partial"), "half");
+  writeFileSync(join(files_dir, "mine.partial"), "");
+  const instance = inspect(home, 2);
+  process.kill(pid, "SIGSTOP");
+  process.kill(instance.pid(/__guest/), "SIGKILL");
+  await instance.gone();
+  expect(alive(pid)).toBe(false);
+  await server.ok("launch_app", { command: "xterm", size: "400x300" });
+  expect(readdirSync(files_dir)).toEqual(["mine.partial"]);
+});
+
+test("a server and an instance whose executable was replaced start the new one, and say so where it was removed", async () => {
+  const binary = join(home.folder, "glovebox");
+  const install = () => {
+    copyFileSync(BINARY, `${binary}.new`);
+    renameSync(`${binary}.new`, binary);
+  };
+  install();
+  const older = await home.serve({}, [binary]);
+  install();
+  await older.ok("launch_app", { command: "xterm", size: "400x300" });
+  install();
+  expect((await home.cli(["restart", "2"])).code).toBe(0);
+  rmSync(binary);
+  expect((await older.fails("launch_app", { command: "xterm" })).error).toBe(`${binary} has been moved or removed`);
+  expect((await home.cli(["restart", "2"])).stderr).toContain("has been moved or removed");
+  expect((await older.ok("window_info")).count).toBe(1);
+});

@@ -1,0 +1,165 @@
+// Each parser with its inputs. `read` returns whether the input was taken, or throws its refusal.
+import assert from "node:assert";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import * as fc from "fast-check";
+import { formatHost, parseHost } from "../../src/base/hosts.ts";
+import { loadSettings, SETTINGS, variableOf } from "../../src/base/settings.ts";
+import { parseSize, splitCommand } from "../../src/instances/command.ts";
+import { LineTransport } from "../../src/mcp/line-transport.ts";
+import { Link } from "../../src/protocol/link.ts";
+import { Shadow } from "../../src/supervisor/shadow.ts";
+import { parseArguments } from "../../src/tools/arguments.ts";
+import { TOOLSETS } from "../../src/tools/catalog.ts";
+import { parseChords, parseModifiers } from "../../src/tools/chords.ts";
+import { parseRegion } from "../../src/tools/region.ts";
+import { schemaOf } from "../../src/tools/schema.ts";
+import { damaged, deepJson, textLike, valueLike } from "./fuzz-inputs.ts";
+
+const KEYS = ["ctrl+l", "ctrl", "shift", "alt", "Return", "F5", "a", "ctrl++", "Tab Tab", "U+20AC", "KP_1", "+", " "];
+const REGIONS = ["0,0,400,300", "[1, 2, 3, 4]", "10", "2.5", ",", " "];
+const SIZES = ["1440x900", "100x100", "8192x4320", "800", "x", " "];
+const COMMANDS = ["xterm", "sh -c 'a b'", '"a\\"b"', "$'\\x41'", "$'\\u{", "\\", " ", "'", '"'];
+const HOSTS = ["example.com", "*.example.com", "localhost:8080", "[::1]", "::1", "127.0.0.1", "xn--", "ü", "*", "a."];
+const VALUES = ["true", "off", "16", "1.5", "sandbox", ":0", "eng+slv", "desktop", "~/x", ...HOSTS.slice(0, 2)];
+const NAMES = Object.keys(SETTINGS).filter((name) => name !== "home");
+const TOOLS = [...new Set(Object.values(TOOLSETS).flat())];
+
+const anyText = textLike([...KEYS, ...REGIONS, ...SIZES, ...COMMANDS, ...HOSTS, "click", "https://example.com/"]);
+const anyJson = fc.oneof({ weight: 20, arbitrary: fc.json({ maxDepth: 2 }) }, deepJson);
+/** The text of a JSON object, from the texts of its fields. */
+const objectOf = (fields, requiredKeys = []) =>
+  fc.record(fields, { requiredKeys }).map((own) => `{${Object.entries(own).map(([key, text]) => `"${key}":${text}`)}}`);
+const mostly = (...texts) => fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...texts) }, anyJson);
+
+const failure = objectOf({ code: mostly('"usage"'), error: mostly('"no"'), fix: mostly('"ask"') });
+const message = objectOf({ id: mostly("1", "2"), method: mostly('"echo"'), value: anyJson, failure }, ["id"]);
+const packet = fc.tuple(fc.oneof(message, anyJson), fc.uint8Array()).map(([json, raw]) => {
+  const header = Buffer.alloc(8);
+  header.writeUInt32BE(Buffer.byteLength(json));
+  header.writeUInt32BE(raw.length, 4);
+  return Buffer.concat([header, Buffer.from(json), raw]);
+});
+const request = objectOf(
+  { jsonrpc: mostly('"2.0"'), id: mostly("1"), method: mostly('"ping"'), params: mostly("{}") },
+  ["jsonrpc", "method"],
+);
+
+const side = fc.oneof({ weight: 30, arbitrary: fc.nat(3) }, fc.constantFrom(-1, 0.5, 1e9, null, "2", [], {}));
+const pixels = fc.record({
+  width: fc.oneof(fc.constant(6), side),
+  height: fc.oneof(fc.constant(6), side),
+  boxes: fc.oneof(
+    { weight: 9, arbitrary: fc.array(fc.tuple(side, side, side, side), { maxLength: 2 }) },
+    fc.jsonValue(),
+  ),
+  bytes: fc.array(fc.nat(2), { maxLength: 3 }).map((runs) => new Uint8Array(runs.flatMap((run) => [1, 2, 3, run]))),
+  more: fc.oneof({ weight: 5, arbitrary: fc.constant(0) }, side),
+});
+
+const setting = fc.tuple(fc.constantFrom(...NAMES), textLike(VALUES));
+const config = fc
+  .array(fc.tuple(fc.oneof(fc.constantFrom(...NAMES), textLike([...NAMES, "version"])), mostly("true", "16", '"on"')), {
+    maxLength: 2,
+  })
+  .map((entries) => `{ // Mine\n${entries.map(([key, value]) => `${JSON.stringify(key)}: ${value},`).join("\n")}}`);
+
+/** `home` is an empty folder. */
+export const parsersIn = (home) => ({
+  frames: {
+    inputs: damaged(fc.array(packet, { minLength: 1, maxLength: 3 }).map(Buffer.concat)),
+    async read(chunks) {
+      const input = new PassThrough();
+      const link = new Link(input, new PassThrough().resume()).serve({ echo: (params) => params });
+      const call = link.call("echo", {}).catch(() => {});
+      for (const chunk of chunks) input.write(chunk);
+      input.end();
+      const [reason] = await Promise.all([link.closed, call]);
+      await link.idle();
+      if (reason.message.includes("broke the protocol")) throw reason;
+      return true;
+    },
+  },
+  "screen updates": {
+    inputs: pixels,
+    async read(damage) {
+      const { width, height, data } = await new Shadow(async () => damage).refresh();
+      assert.equal(data.length, width * height * 4);
+      return true;
+    },
+  },
+  "MCP lines": {
+    inputs: damaged(fc.oneof({ weight: 4, arbitrary: request }, anyJson)),
+    async read(chunks) {
+      const [input, replies] = [new PassThrough(), []];
+      const transport = new LineTransport(input, { write: (line) => replies.push(JSON.parse(line)) });
+      let taken = 0;
+      transport.onmessage = () => taken++;
+      await transport.start();
+      for (const chunk of [...chunks, Buffer.from("\n")]) input.emit("data", chunk);
+      const lines = String(Buffer.concat(chunks)).split("\n");
+      assert.equal(taken + replies.length, lines.filter((line) => line.trim()).length);
+      assert(replies.every(({ error }) => error.code < 0 && error.message));
+      return replies.length === 0;
+    },
+  },
+  chords: {
+    inputs: fc.tuple(fc.boolean(), textLike(KEYS)),
+    read([alone, text]) {
+      const keysyms = alone ? parseModifiers(text) : parseChords(text).chords.flat();
+      assert(keysyms.every((keysym) => Number.isInteger(keysym) && keysym > 0 && keysym < 2 ** 29));
+      return true;
+    },
+  },
+  regions: {
+    inputs: textLike(REGIONS),
+    read(text) {
+      const box = parseRegion(text);
+      assert(box ? box.length === 4 && box.every(Number.isInteger) && box[2] > 0 && box[3] > 0 : !text.trim());
+      return true;
+    },
+  },
+  sizes: {
+    inputs: textLike(SIZES),
+    read(text) {
+      const { width, height } = parseSize(text);
+      assert(width >= 100 && width <= 8192 && height >= 100 && height <= 4320);
+      return true;
+    },
+  },
+  commands: {
+    inputs: textLike(COMMANDS),
+    read(text) {
+      const words = splitCommand(text);
+      assert(words[0] && words.every((word) => !word.includes("\0")));
+      return true;
+    },
+  },
+  allowlists: {
+    inputs: textLike([...HOSTS, ","]),
+    read(text) {
+      const { allow = [] } = loadSettings({ home: join(home, "none"), allow: text }, {});
+      for (const host of allow) assert.equal(formatHost(parseHost(host)), host);
+      return true;
+    },
+  },
+  settings: {
+    inputs: setting,
+    read: ([name, text]) => Boolean(loadSettings({ home: join(home, "none") }, { [variableOf(name)]: text })),
+  },
+  "config.json": {
+    inputs: damaged(fc.oneof({ weight: 6, arbitrary: config }, anyJson)),
+    read(chunks) {
+      writeFileSync(join(home, "config.json"), Buffer.concat(chunks));
+      return Boolean(loadSettings({ home }, {}));
+    },
+  },
+  "tool arguments": {
+    inputs: fc.oneof(...TOOLS.map((tool) => fc.tuple(fc.constant(tool.name), valueLike(schemaOf(tool), anyText)))),
+    read([name, args]) {
+      const tool = TOOLS.find((one) => one.name === name);
+      return Boolean(parseArguments(tool, args, []));
+    },
+  },
+});
