@@ -6,8 +6,9 @@ export async function run() {
   const options = { seed: numberFrom("SEED", 1), first: numberFrom("FIRST", 0), rounds: numberFrom("ROUNDS", 200) };
   const results = [];
   for await (const result of enclosed("rounds.ts", { ...options, only: process.env.ONLY }, 128)) {
-    const { round, fault, app, ms, problems } = result;
-    if (app) console.error(`round ${round}: ${fault}, ${app}, ${ms} ms`);
+    const { round, fault, app, ms, slowest, problems } = result;
+    if (app)
+      console.error(`round ${round}: ${fault}, ${app}, ${ms} ms; ${slowest.name} took ${Math.round(slowest.ms)}`);
     for (const problem of problems) console.error(`  ${problem}`);
     results.push(result);
   }
@@ -15,7 +16,7 @@ export async function run() {
   const rounds = results.filter(({ app }) => app).sort((a, b) => a.fault.localeCompare(b.fault));
   const rows = [...Map.groupBy(rounds, (one) => one.fault)].map(([fault, own]) => {
     const sum = (figure) => own.reduce((total, one) => total + figure(one), 0);
-    const slowest = `${(Math.max(...own.map(({ slowestMs }) => slowestMs)) / 1000).toFixed(1)} s`;
+    const slowest = `${(Math.max(...own.map((one) => one.slowest.ms)) / 1000).toFixed(1)} s`;
     const figures = [sum((one) => one.calls), sum((one) => one.refusals), slowest, sum((one) => one.problems.length)];
     return [fault, own.length, ...figures];
   });

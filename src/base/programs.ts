@@ -29,16 +29,19 @@ export function findProgram(name: string, folder = "/"): string | undefined {
     .find(isProgram);
 }
 
+/** The runtime asks the kernel, which marks a path whose file has been replaced since. */
+const ownExecutable = (): string => process.execPath.replace(/ \(deleted\)$/, "");
+
 /** The argument list that starts glovebox again: the executable alone, or a runtime and the source. */
 export function selfCommand(...args: string[]): [string, ...string[]] {
-  if (import.meta.url.includes("/$bunfs/")) return [process.execPath, ...args];
+  if (import.meta.url.includes("/$bunfs/")) return [ownExecutable(), ...args];
   const main = fileURLToPath(new URL("../main.ts", import.meta.url));
-  return "Deno" in globalThis ? [process.execPath, "run", "-A", main, ...args] : [process.execPath, main, ...args];
+  return "Deno" in globalThis ? [ownExecutable(), "run", "-A", main, ...args] : [ownExecutable(), main, ...args];
 }
 
 /** An upgrade may put the executable elsewhere, under a process that still runs. */
 export function requireOwnExecutable(fix: string): void {
-  if (!isProgram(process.execPath)) throw new Failure("refused", `${process.execPath} has been moved or removed`, fix);
+  if (!isProgram(ownExecutable())) throw new Failure("refused", `${ownExecutable()} has been moved or removed`, fix);
 }
 
 /** The environment for another glovebox process, less the variables that would turn it into plain Bun. */

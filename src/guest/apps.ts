@@ -59,17 +59,16 @@ export class Apps {
     return liveProcesses().some(({ session }) => this.sessions.has(session));
   }
 
-  /** Warns of each app that a signal has ended since the last call of this, and of a page in front that has crashed. */
+  /** Says which apps a signal has ended since this was last asked. */
   async crashes(): Promise<string[]> {
-    const crashed = this.browsers.tabs().filter((tab) => tab.crashed && tab.shownAt);
-    const warnings = crashed.map((tab) => `The page in tab ${tab.number} has crashed, and takes no input: reload it.`);
+    const crashes: string[] = [];
     for (const [child, name] of this.launched) {
       if (processState(child.pid)?.exiting === false) continue;
       this.launched.delete(child);
       const status = await within(EXIT_MS, child.exited);
-      if (typeof status === "string") warnings.push(`${name} was ended by ${status}, and may not have got this input.`);
+      if (typeof status === "string") crashes.push(`${name} was ended by ${status}`);
     }
-    return warnings;
+    return crashes;
   }
 
   private async start(argv: string[], signal: AbortSignal) {
@@ -112,12 +111,15 @@ export class Apps {
     child.exited.then((ended) => {
       status = ended;
     });
+    const old = new Set(before);
     const begun = performance.now();
     let [ticks, busyAt, sampledAt] = [-1, begun, begun];
     for (let now = begun; now - begun < WINDOW_MS; now = performance.now()) {
-      for (const id of await this.windows.ids()) {
-        if (before.includes(id) || (await this.windows.types(id)).some((type) => PASSING_TYPES.includes(type)))
-          continue;
+      const ids = await this.windows.ids();
+      // An app that has just died passes its windows' ids on to the next one that connects.
+      for (const id of old) if (!ids.includes(id) && !(await this.windows.exists(id))) old.delete(id);
+      for (const id of ids) {
+        if (old.has(id) || (await this.windows.types(id)).some((type) => PASSING_TYPES.includes(type))) continue;
         return { window: id };
       }
       if (status) return { status };

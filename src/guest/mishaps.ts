@@ -7,6 +7,7 @@ import type { Desktop } from "./desktop.ts";
 
 type Method = keyof GuestApi;
 type Handler = (params: never, signal: AbortSignal) => object | Promise<object>;
+type Work<T> = (signal: AbortSignal) => T | Promise<T>;
 
 const PULSE_EVERY_MS = 1000;
 /** These go on while the display is frozen. */
@@ -31,7 +32,7 @@ function branch(signal: AbortSignal): AbortController & Disposable {
 }
 
 /** Fails when the display freezes, whatever the work is waiting for. On one that is known to be frozen, it never begins. */
-async function unlessFrozen({ pulse }: Desktop, signal: AbortSignal, work: (signal: AbortSignal) => Promise<object>) {
+async function unlessFrozen({ pulse }: Desktop, signal: AbortSignal, work: Work<object>) {
   if (pulse.inDoubt) await pulse.check();
   using stop = branch(signal);
   const { promise: froze, reject } = Promise.withResolvers<never>();
@@ -43,8 +44,12 @@ async function unlessFrozen({ pulse }: Desktop, signal: AbortSignal, work: (sign
   return await Promise.race([work(stop.signal), froze]).finally(() => clearInterval(timer));
 }
 
-/** Runs work under a window manager. The work's signal aborts, and `died` is set, if that dies meanwhile. */
-async function managed<T>({ manager }: Desktop, signal: AbortSignal, work: (signal: AbortSignal) => T | Promise<T>) {
+/** Runs work under a window manager. If that dies meanwhile, the work is stopped and its result dropped. */
+async function managed<T>(
+  { manager }: Desktop,
+  signal: AbortSignal,
+  work: Work<T>,
+): Promise<{ result: T } | { died: Failure }> {
   await manager.ready();
   using stop = branch(signal);
   let died: Failure | undefined;
@@ -56,28 +61,43 @@ async function managed<T>({ manager }: Desktop, signal: AbortSignal, work: (sign
   manager.onDeath.add(notice);
   try {
     const result = await work(stop.signal);
-    return { result, died };
+    return died ? { died } : { result };
   } catch (cause) {
-    return { died: died?.with(Failure.from(cause).details) ?? (await Promise.reject(cause)) };
+    if (!died) throw cause;
+    return { died: died.with(Failure.from(cause).details) };
   } finally {
     manager.onDeath.delete(notice);
   }
 }
 
-async function attend(desktop: Desktop, method: Method, work: (signal: AbortSignal) => unknown, signal: AbortSignal) {
-  if (KEYS_AND_POINTER.includes(method)) {
-    const { result, died } = await managed(desktop, signal, work);
-    if (died) throw died;
-    const acted = result as Acted;
-    return { ...acted, warnings: [...acted.warnings, ...(await desktop.apps.crashes())] };
-  }
+async function attendInput(desktop: Desktop, signal: AbortSignal, work: Work<Acted>): Promise<Acted> {
+  const { apps, browsers } = desktop;
+  const outcome = await managed(desktop, signal, work).catch(async (cause) => {
+    const crashes = await apps.crashes();
+    if (crashes.length === 0) throw cause;
+    const { message, details } = Failure.from(cause);
+    throw new Failure("backend", `${crashes.join(", ")}: ${message}`, "See app_log, and launch it again.", details);
+  });
+  if ("died" in outcome) throw outcome.died;
+  const acted = outcome.result;
+  const crashed = browsers.tabs().filter((tab) => tab.crashed && tab.shownAt);
+  const warnings = [
+    ...acted.warnings,
+    ...(await apps.crashes()).map((crash) => `${crash}, and may not have got this input.`),
+    ...crashed.map((tab) => `The page in tab ${tab.number} has crashed, and takes no input: reload it.`),
+  ];
+  return { ...acted, warnings };
+}
+
+async function attend(desktop: Desktop, method: Method, work: Work<object>, signal: AbortSignal) {
+  if (KEYS_AND_POINTER.includes(method)) return attendInput(desktop, signal, work as Work<Acted>);
   if (WINDOW_READS.includes(method)) {
-    const { result, died } = await managed(desktop, signal, work);
-    if (!died) return result as object;
+    const outcome = await managed(desktop, signal, work);
+    if ("result" in outcome) return outcome.result;
   }
   if (APP_STARTS.includes(method)) await desktop.buses.ready();
   await desktop.manager.ready();
-  return (await work(signal)) as object;
+  return work(signal);
 }
 
 /** The same handlers, each of which now allows for these mishaps. `desktop` is there once `start` has ended. */

@@ -28,16 +28,20 @@ async function killWhileTyping(app, pid) {
   return typing;
 }
 
-test("typing stops when its app is killed, and the next input says why", async () => {
+test("typing stops when its app is killed, and the rest goes to no other", async () => {
   const behind = await recorder("behind");
   const front = await recorder("front", { instance: 2 });
   const { error, sent } = await killWhileTyping(front, front.pid);
-  expect(error).toBe('the window "front" has closed');
+  expect(error).toBe('xterm was ended by SIGKILL: the window "front" has closed');
   expect(sent).toBeLessThan(20_000);
   await eventually(async () => (await server.ok("window_info")).active?.title === "behind");
-  expect((await server.ok("type_text", { text: "!" })).warnings).toEqual([expect.stringContaining("SIGKILL")]);
+  await server.ok("type_text", { text: "!" });
   await eventually(() => behind.text().endsWith("!"));
   expect(behind.text().length).toBeLessThanOrEqual(101);
+  process.kill(behind.pid, "SIGKILL");
+  await eventually(() => !alive(behind.pid));
+  expect((await server.ok("click", { x: 9, y: 9 })).warnings).toEqual([expect.stringContaining("ended by SIGKILL")]);
+  await server.fails("type_text", { text: "?" });
 });
 
 test("typing stops when the window manager is killed, and the next call waits for the new one", async () => {

@@ -61,6 +61,7 @@ export class Rig {
     const app = this.app(kind, login);
     const size = where.instance ? {} : { size: "800x600" };
     const launched = await server.ok("launch_app", { command: app.command, ...size, ...where });
+    if (!launched.window) throw new Error(`A launch missed its window: ${launched.raw}`);
     // A launch waits only so long for the first page.
     if (kind === "chromium") await server.ok("wait_for_text", { text: "Charlie", instance: launched.instance });
     return { ...launched, ...app, run: this.runOf(launched.instance), audited: 0 };

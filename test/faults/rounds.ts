@@ -173,11 +173,12 @@ async function playRound(rig, targets, name, seed) {
     ...(await recover(rig, targets, target, fault)),
   ];
   const successor = targets.find(({ kind }) => kind === target.kind);
+  const waits = calls.map((call) => ({ name: call.name ?? call.tool, ms: call.ended - Math.max(call.begun, struck) }));
   return {
     app: target.kind,
     calls: calls.length,
     refusals: disturbed.filter((call) => !claimed(call)).length,
-    slowestMs: Math.round(Math.max(0, ...disturbed.map(({ begun, ended }) => ended - Math.max(begun, struck)))),
+    slowest: waits.sort((a, b) => b.ms - a.ms)[0],
     problems: [...new Set([...problems, ...(await prove(rig, successor, fault, dice))])],
   };
 }

@@ -22,6 +22,9 @@ export class PageFrozen extends Failure {
   }
 }
 
+export const pageCrashed = (): Failure =>
+  new Failure("backend", "the page has crashed", 'Load it again with browser(action="reload").');
+
 export function unlessRefused<T>(answer: Promise<T>): Promise<T | undefined> {
   return answer.catch((cause) => {
     if (cause instanceof DevToolsError) return undefined;
@@ -33,7 +36,7 @@ export function unlessRefused<T>(answer: Promise<T>): Promise<T | undefined> {
 export class DevTools {
   private readonly answers = new Map<number, PromiseWithResolvers<unknown> & { sessionId?: string }>();
   private lastId = 0;
-  private open = true;
+  open = true;
 
   constructor(
     private readonly output: Writable,
@@ -89,6 +92,10 @@ export class DevTools {
       for (const { sessionId, reject } of this.answers.values()) {
         if (sessionId === message.params.sessionId) reject(new DevToolsError("the page has closed"));
       }
+    }
+    if (message.method === "Inspector.targetCrashed") {
+      for (const { sessionId, reject } of this.answers.values())
+        if (sessionId === message.sessionId) reject(pageCrashed());
     }
     this.onEvent(message);
   }

@@ -1,15 +1,16 @@
 import { abortable, until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { BrowserReply } from "../../protocol/desktop.ts";
-import { DevToolsError, PageFrozen } from "./devtools.ts";
+import { DevToolsError, PageFrozen, pageCrashed } from "./devtools.ts";
 import type { Tab } from "./tab.ts";
 
 const LOAD_MS = 30_000;
 
 /** Runs what starts a navigation, and waits for the load. A dialog ends the wait: it is reported beside the result. */
 export async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal): Promise<BrowserReply> {
-  let moved = false;
+  let [moved, crashed] = [false, false];
   using _ = tab.listen(({ method, sessionId }) => {
+    crashed ||= sessionId === tab.sessionId && method === "Inspector.targetCrashed";
     moved ||=
       sessionId === tab.sessionId &&
       /^Page\.(frameNavigated|navigatedWithinDocument|frameStoppedLoading)$/.test(method);
@@ -22,13 +23,12 @@ export async function load(tab: Tab, start: () => Promise<unknown>, signal: Abor
     Promise.race([start(), until(asking, { ms: LOAD_MS + 1000, signal: over.signal })]),
     signal,
   ).finally(() => over.abort());
-  const done =
-    outcome === "download" ||
-    (await until(async () => asking() || (moved && (await tab.loaded())), {
-      ms: end - performance.now(),
-      every: 10,
-      signal,
-    }));
+  const arrived = async () => {
+    if (crashed) throw pageCrashed();
+    if (!tab.devtools.open) throw new Failure("backend", "the browser has closed", 'Start it with action "navigate".');
+    return asking() || (moved && (await tab.loaded()));
+  };
+  const done = outcome === "download" || (await until(arrived, { ms: end - performance.now(), every: 10, signal }));
   if (done && !tab.dialog) {
     // A new browser's address bar has the focus, and would keep it.
     await tab.focus();

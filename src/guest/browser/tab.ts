@@ -3,7 +3,7 @@ import { Failure } from "../../base/errors.ts";
 import type { Box, Point } from "../../base/geometry.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { Journal } from "../journal.ts";
-import { type DevTools, type DevToolsEvent, PageFrozen, unlessRefused } from "./devtools.ts";
+import { type DevTools, type DevToolsEvent, PageFrozen, pageCrashed, unlessRefused } from "./devtools.ts";
 import { Frame } from "./frame.ts";
 import { agentSource, VISIBILITY_BINDING, WORLD } from "./page/agent.ts";
 import type { InputKind } from "./page/input-watch.ts";
@@ -130,8 +130,7 @@ export class Tab {
   /** Runs work that needs the page's thread, which a dialog blocks until it is answered. */
   async unblocked<T>(work: () => Promise<T>): Promise<T> {
     if (this.dialog) throw new DialogOpen(this.dialog);
-    if (this.crashed)
-      throw new Failure("backend", "the page has crashed", 'Load it again with browser(action="reload").');
+    if (this.crashed) throw pageCrashed();
     const { promise: blocked, reject } = Promise.withResolvers<never>();
     using _ = this.listen(() => this.dialog && reject(new DialogOpen(this.dialog)));
     return await Promise.race([work(), blocked]);
