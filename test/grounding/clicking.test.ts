@@ -48,6 +48,29 @@ test("what the pointer's own arrival puts over a button gets no click", async ()
   expect(await clicksSoFar()).toEqual([["jumpy", true]]);
 });
 
+test("a menu that the pointer opens over a frame gets no click, and a button that slides away is flagged", async () => {
+  await show(`${WATCH}<iframe srcdoc="<button>Inner</button>" onmouseover="menu.hidden = false"></iframe>
+    <div id=menu hidden style="position:fixed;inset:0;background:#fff">Menu</div>`);
+  expect(await fails("click_element", { text: "Inner" })).toMatchObject({ cause: "covered" });
+  expect(await clicksSoFar()).toEqual([]);
+  await show(`<button onmousedown="this.style.margin = '200px'">Slippery</button>`);
+  expect((await ok("click_element", { text: "Slippery" })).warnings.join()).toContain("moved");
+});
+
+test("a click or a Return returns while the page that it asked for is still on its way", async () => {
+  for (const act of [
+    () => ok("click_element", { text: "Onward" }),
+    () => ok("fill", { label: "Words", value: "x", submit: true }),
+  ]) {
+    const answer = Promise.withResolvers();
+    site.routes["/held"] = () => answer.promise;
+    await show(`<a href="/held">Onward</a><form action="/held"><input aria-label=Words></form>`);
+    expect((await act()).warnings).toBeUndefined();
+    answer.resolve(new Response("Let through"));
+    expect((await ok("wait_for_text", { text: "Let through" })).found).toBe(true);
+  }
+});
+
 test("a half-covered button is clicked where it is free", async () => {
   await show(
     `${WATCH}<button id=wide style="width:400px;height:60px">Wide</button><div style="position:fixed;inset:0 auto 0 0;width:300px;background:red"></div>`,

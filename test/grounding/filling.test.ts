@@ -177,6 +177,15 @@ test("submitted is true only where the page let the form go", async () => {
   expect(await site.take("form")).toEqual({ city: "Bled", email: "a@b.c", remark: "hi" });
 });
 
+test("a chat box that sends on Return sends once, and a disabled button holds a form back", async () => {
+  await show(`<form onsubmit="event.preventDefault(); report('sent')">
+    <textarea aria-label=Message onkeyup="event.key == 'Enter' && report('sent')"></textarea></form>
+    <form onsubmit="report('sent')"><input aria-label=Code><button disabled>Go</button></form>`);
+  expect((await ok("fill", { label: "Message", value: "hi", submit: true })).submitted).toBe(true);
+  expect((await ok("fill", { label: "Code", value: "1", submit: true })).submitted).toBe(false);
+  expect(site.all("sent")).toHaveLength(1);
+});
+
 test("a drawn list is verified by its whole choice, from its own options, and is shut after a miss", async () => {
   await show(`<div role=listbox><p role=option onclick="report('wrong')">Guinea</div>
     <div role=combobox aria-label=Land aria-controls=deaf onclick="deaf.hidden = false">Equatorial Guinea</div>

@@ -214,3 +214,10 @@ test("vision mode none lists the trees, with a note", async () => {
   expect(reply.note).toContain("accessibility");
   expect(labels(reply.elements)).toContain("Tree");
 });
+
+test("a query finds a button of which only a sliver lies within its pane", async () => {
+  await show(
+    `<div style="height:100px;overflow:auto;border:6px solid"><div style="height:101px"></div><button>Last offer</button></div>`,
+  );
+  expect(named(await parse({ query: "offer" }), "Last offer").states).toEqual(["offscreen"]);
+});

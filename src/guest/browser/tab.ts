@@ -136,9 +136,18 @@ export class Tab {
     return await Promise.race([work(), blocked]);
   }
 
+  /** As `unblocked`, but undefined as soon as a navigation has begun since a time: DevTools holds calls back during one. */
+  async unlessLeaving<T>(since: number, work: () => Promise<T>): Promise<T | undefined> {
+    const { promise: left, resolve } = Promise.withResolvers<undefined>();
+    const check = () => this.traffic.navigatingSince(since) && resolve(undefined);
+    using _ = this.listen(check);
+    check();
+    return await Promise.race([this.unblocked(work), left]);
+  }
+
   /** Whether the page has handled `count` input events of a kind since a time, or clearly will not get them. */
   received(kind: InputKind, since: number, count: number, ms: number): Promise<boolean> {
-    return this.responds(async () => {
+    const ask = async () => {
       const frames = [...this.frames.values()].slice(0, MAX_WATCHED_FRAMES);
       // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
       // and a second call does not.
@@ -148,12 +157,13 @@ export class Tab {
       await Promise.any(answers.map(async (answer) => (await answer) || Promise.reject())).catch(() =>
         Promise.all(answers),
       );
-    });
+    };
+    return this.responds(this.unlessLeaving(since, ask));
   }
 
   /** Whether the page has drawn its next frame, and with that handled the pointer's motion. */
   painted(): Promise<boolean> {
-    return this.responds(async () => this.top?.call("painted", [], 2000));
+    return this.responds(this.unblocked(async () => this.top?.call("painted", [], 2000)));
   }
 
   /** Takes the keyboard from the browser's own interface. */
@@ -195,8 +205,8 @@ export class Tab {
     return this.unblocked(measure).catch(() => undefined);
   }
 
-  private responds(work: () => Promise<unknown>): Promise<boolean> {
-    return this.unblocked(work).then(
+  private responds(answer: Promise<unknown>): Promise<boolean> {
+    return answer.then(
       () => true,
       // While a navigation is under way, DevTools holds calls back.
       (cause) => !(cause instanceof PageFrozen) || this.traffic.loading,

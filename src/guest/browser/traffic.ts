@@ -19,6 +19,10 @@ export class Traffic {
     return [...this.pending.values()].some(({ at }) => at >= since);
   }
 
+  navigatingSince(since: number): boolean {
+    return (this.pending.get(this.topFrame)?.at ?? 0) >= since;
+  }
+
   forget(sessionId: string): void {
     for (const [id, work] of this.pending) if (work.sessionId === sessionId) this.pending.delete(id);
   }

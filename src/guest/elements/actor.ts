@@ -13,7 +13,8 @@ import type { Scene } from "./scene.ts";
 import type { Reachable, Spot } from "./target.ts";
 
 const TRIES = 4;
-const VALIDATION_MS = 1000;
+/** A form enables its button a moment after it was typed into. */
+export const VALIDATION_MS = 1000;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
 export const KEY = {
@@ -50,10 +51,15 @@ export class Actor implements Acted {
   async click(target: Reachable, button = 1): Promise<Spot> {
     const { input } = this.parts;
     for (let tries = 0; tries < TRIES; tries++) {
+      using _ = { [Symbol.dispose]: () => target.withdraw?.() };
+      if (target instanceof PageTarget && !target.judgesAlone) await input.move(await this.aim(target), this.signal);
       const spot = await this.aim(target);
+      const since = Date.now();
       this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal, spot.page));
-      const outcome = await target.outcome();
+      const outcome = await target.outcome(since);
       if (outcome === "unread") this.warnings.push(UNREAD);
+      if (outcome === "slid")
+        this.warnings.push("It moved between the press and the release, so the click may not have counted.");
       if (outcome === "lost") {
         const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
         throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
@@ -68,7 +74,6 @@ export class Actor implements Acted {
     );
   }
 
-  /** A form enables its button a moment after it was typed into. */
   private async aim(target: Reachable): Promise<Spot> {
     for (; ; await sleep(50, this.signal)) {
       const patient = performance.now() - this.parts.input.typedAt < VALIDATION_MS;

@@ -3,7 +3,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import { type Actor, KEY } from "./actor.ts";
 import type { PageTarget } from "./page-target.ts";
 import { submitPage } from "./submit-page.ts";
-import { disabled, gone } from "./target.ts";
+import { bareCause, disabled, gone } from "./target.ts";
 import {
   cannotUncheck,
   noOption,
@@ -103,13 +103,8 @@ class PageFill {
     } catch (cause) {
       // With no list open, Escape could close the dialog that the field is in.
       if (await target.ask((frame) => frame.call("listsOptions", [target.number]))) await actor.press([KEY.Escape]);
-      const { code, message, fix, details } = Failure.from(cause);
-      throw new Failure(
-        code,
-        `${message.replace(/, so nothing.*/, "")}: it was opened, and nothing was chosen`,
-        fix,
-        details,
-      );
+      const { code, fix, details } = Failure.from(cause);
+      throw new Failure(code, `${bareCause(cause)}: it was opened, and nothing was chosen`, fix, details);
     }
   }
 
@@ -185,9 +180,7 @@ export async function fillPage(actor: Actor, target: PageTarget, value: string):
     return { label, verified, value: after.value, submit: () => submitPage(actor, target, kind) };
   } catch (cause) {
     // The change itself may have opened a dialog, or replaced the field or its page.
-    actor.warnings.push(
-      `It was set, but could not be read back: ${Failure.from(cause).message.replace(/, so nothing.*/, "")}.`,
-    );
+    actor.warnings.push(`It was set, but could not be read back: ${bareCause(cause)}.`);
     return { label, verified: null, value: undefined, submit: () => Promise.reject(cause) };
   }
 }

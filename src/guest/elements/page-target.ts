@@ -69,15 +69,23 @@ export class PageTarget implements Reachable {
     });
   }
 
-  outcome(): ReturnType<Reachable["outcome"]> {
+  /** A page can judge only the presses that come to its own frame. */
+  get judgesAlone(): boolean {
+    return this.tab.frames.size === 1;
+  }
+
+  outcome(since: number): ReturnType<Reachable["outcome"]> {
     const { tab, frame } = this;
-    const judged = async () =>
-      (await until(() => frame.call("verdict", [], 1000), { ms: LATE_CLICK_MS })) ??
-      frame.call("withdraw", []).then(() => "lost" as const);
-    // A page that has navigated, or opened a dialog, has had its click.
-    return tab
-      .unblocked(judged)
-      .catch((cause) => (cause instanceof PageFrozen && !tab.traffic.loading ? "unread" : "hit"));
+    const judged = async () => (await until(() => frame.call("verdict", [], 1000), { ms: LATE_CLICK_MS })) ?? "lost";
+    // A page that is navigating, or has opened a dialog, has had its click.
+    return tab.unlessLeaving(since, judged).then(
+      (verdict) => verdict ?? "hit",
+      (cause) => (cause instanceof PageFrozen && !tab.traffic.loading ? "unread" : "hit"),
+    );
+  }
+
+  withdraw(): void {
+    this.frame.call("withdraw", []).catch(() => {});
   }
 
   /** Returns the failures that scrolling may mend, and throws the others. */
@@ -102,7 +110,6 @@ export class PageTarget implements Reachable {
       const point = placement.pointToScreen(place.point);
       const [reached] = await placement.reachedAt([point]);
       if (reached === true) return { point, label: place.label, page: { tab, view } };
-      await frame.call("withdraw", []);
       return reached ? covered(name, reached) : outOfReach(name);
     }
     if (place.found === "gone") throw gone(name);

@@ -17,10 +17,15 @@ export interface Reachable {
   /** Where a click gets to it, after any scrolling. Throws where there is no such point. `aiming` announces that click. */
   locate(aiming?: boolean): Promise<Spot>;
   /** What became of that click: `lost` went to something outside its page, and `unread` has no answer yet. */
-  outcome(): Promise<NonNullable<Verdict> | "lost" | "unread">;
+  outcome(since: number): Promise<NonNullable<Verdict> | "lost" | "unread">;
+  /** Takes the announcement back. */
+  withdraw?(): void;
 }
 
 const NOTHING_DONE = "so nothing was done";
+
+/** A failure's message, for when something was done before it. */
+export const bareCause = (cause: unknown): string => Failure.from(cause).message.replace(`, ${NOTHING_DONE}`, "");
 
 export const gone = (name: string, how = "is gone"): Failure =>
   new Failure("not-found", `${name} ${how}, ${NOTHING_DONE}`, "Call parse_screen to see what is there now.", {

@@ -37,12 +37,13 @@ function shorten(results: Reply[]): Reply[] {
   return results.toReversed().map(fit).reverse();
 }
 
-/** Later steps count on a field holding its value, and on a text that was waited for. */
+/** Later steps count on a field holding its value, on its form being sent, and on a text that was waited for. */
 function requireMet(result: Reply): void {
   const unmet = (what: string, fix: string, details: Reply) =>
     new Failure("refused", `${what}, so the rest was not run`, `${fix}, and run the remaining steps.`, details);
   if (result.verified === false)
     throw unmet("the field does not hold the value", "Correct the value", { filled: result });
+  if (result.submitted === false) throw unmet("the form was not submitted", "Correct it", { filled: result });
   if (result.action === "wait_for_text" && result.timed_out)
     throw unmet("the wait timed out", "Look at the screen", { waited: result });
 }
@@ -104,9 +105,9 @@ export const batch = defineTool({
         const { picture: taken, ...fields } = await perform(tool, args, call);
         if (taken && picture) own.push("Only the last image is returned.");
         picture = taken ?? picture;
-        const result = { ok: true, action: tool.name, ...fields };
+        const result = { ok: true, action: tool.name, ...fields, ...(warnings.length && { warnings }) };
         if (results.length < parsed.length - 1) requireMet(result);
-        results.push({ ...result, ...(warnings.length && { warnings }) });
+        results.push(result);
       }
     } catch (cause) {
       throw atStep(results.length, cause, results);

@@ -70,7 +70,7 @@ export const clickElement = defineTool({
     } else clicked = await call.ask("clickElement", { key: element.key, name: nameOf(element), button });
     const { center, label = element.label } = clicked;
     // A long list shows other rows in the same nodes as it scrolls.
-    if (id !== undefined && element.type !== "text" && !fold(label).startsWith(fold(element.label)))
+    if (id !== undefined && element.type !== "text" && !`${fold(label)} `.startsWith(`${fold(element.label)} `))
       call.warnings.push(`It was labelled ${quote(element.label)} when it was last listed.`);
     return { detail: `clicked ${element.type} ${element.id}`, element: element.id, center, label };
   },

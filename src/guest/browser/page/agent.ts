@@ -53,10 +53,10 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     report();
   }
   const watch = parts.inputWatch(on);
-  const calm = parts.pageCalm(on);
+  const tree = parts.pageTree();
+  const calm = parts.pageCalm(tree, on);
   // Last, since it may keep an event from later listeners.
   const aim = parts.pageAim(on);
-  const tree = parts.pageTree();
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
   const controls = parts.pageControls(tree, names, probeEvent);
@@ -90,7 +90,7 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
     ...parts.pageReach(tree, sight, names, controls, targets, aim),
     ...parts.pageFields(tree, controls, targets),
     ...parts.pageOptions(tree, sight, names, controls),
-    ...parts.pageForms(tree, names, on),
+    ...parts.pageForms(tree, names),
     calm,
     verdict: aim.verdict,
     withdraw: aim.withdraw,

@@ -1,10 +1,11 @@
 import type { Listen } from "./listen.ts";
+import type { Tree } from "./tree.ts";
 
 /**
  * Tells when a page has answered a click and has nothing of it left to do, so that no quiet window need be waited out.
  * A document numbers its timers and callbacks in sequence, across worlds, so a gap shows one that the page has set.
  */
-export function pageCalm(on: Listen) {
+export function pageCalm(tree: Tree, on: Listen) {
   /** A page that has changed this shortly before a click may be changing by itself. */
   const RESTLESS_MS = 100;
   const DEAF_MS = 30;
@@ -42,7 +43,7 @@ export function pageCalm(on: Listen) {
     click = { at: Date.now() };
     // These can open a window of the browser's, which the page knows nothing of.
     const opens = (event as PointerEvent).button !== 0 || (event.target as Element).closest?.("select, input, label");
-    if (opens || window !== top || click.at - changedAt < RESTLESS_MS) return;
+    if (opens || window !== top || tree.shadowed() || click.at - changedAt < RESTLESS_MS) return;
     [click.numbers, changedAt] = [takeNumbers(), 0];
     watch();
   });
@@ -57,7 +58,6 @@ export function pageCalm(on: Listen) {
     // Observers run with the next frame, and a framework's sliced work before any background task.
     await new Promise(requestAnimationFrame);
     await scheduler.postTask(() => {}, { priority: "background" });
-    const moving = document.getAnimations().some(({ playState }) => playState === "running");
-    return !changedAt && !moving && document.hasFocus() && nothingSet(numbers, [1, 2, 1]);
+    return !changedAt && !tree.animated() && document.hasFocus() && nothingSet(numbers, [1, 2, 1]);
   };
 }

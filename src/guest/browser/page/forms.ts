@@ -1,27 +1,37 @@
-import type { Listen } from "./listen.ts";
 import type { Names } from "./names.ts";
 import type { Tree } from "./tree.ts";
 
-/** Submits forms, and tells when the browser has held one back. */
-export function pageForms(tree: Tree, names: Names, on: Listen) {
-  let submittedAt = 0;
-  let invalid = { at: 0, why: "" };
-  on("submit", () => (submittedAt = Date.now()));
-  on("invalid", ({ target }) => {
-    const first = (target as HTMLInputElement).form?.querySelector<HTMLInputElement>(":invalid:not(fieldset)");
-    if (first === target && first)
-      invalid = { at: Date.now(), why: `${names.nameOf(first, true).label}: ${first.validationMessage}` };
-  });
+/** Submits a field's form, and tells what the browser made of that. */
+export function pageForms(tree: Tree, names: Names) {
+  let attempt: { submitted?: boolean; fault?: string } = {};
+
+  function formOf(number: number) {
+    const element = tree.byNumber(number) as HTMLInputElement | undefined;
+    return element?.form ?? element?.closest("form");
+  }
+
+  function note({ type, target }: Event): void {
+    const field = target as HTMLInputElement;
+    if (type === "submit") attempt.submitted = true;
+    else attempt.fault ??= names.shorten(`${names.nameOf(field, true).label}: ${field.validationMessage}`);
+  }
 
   return {
+    /** Begins an attempt. False while the form's own button is disabled, which keeps Return from submitting it. */
+    readyForm(number: number): boolean {
+      const form = formOf(number);
+      attempt = {};
+      // On the form itself, since these events do not leave a shadow root.
+      for (const type of ["submit", "invalid"]) form?.addEventListener(type, note, true);
+      const button = [...(form?.elements ?? [])].find((one) => (one as HTMLButtonElement).type === "submit");
+      return !button?.matches(":disabled");
+    },
     /** False where the field is in no form. */
     submitForm(number: number): boolean {
-      const element = tree.byNumber(number) as HTMLInputElement | undefined;
-      const form = element?.form ?? element?.closest("form");
+      const form = formOf(number);
       form?.requestSubmit();
       return Boolean(form);
     },
-    /** The field, and its fault, for which a form was not submitted since a time. */
-    heldBack: (since: number) => (invalid.at >= since && submittedAt < since ? names.shorten(invalid.why) : undefined),
+    attempt: () => attempt,
   };
 }

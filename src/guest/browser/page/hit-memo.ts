@@ -13,13 +13,13 @@ export interface HitTest {
 export type Layout = Map<Element, Box>;
 
 /**
- * Hit tests are much of a scan's cost, so their answers are kept from scan to scan. A change of text, place, hover or
- * focus spoils those within the elements that it touched. Any other change spoils them all.
+ * Hit tests are much of a scan's cost, so their answers are kept from scan to scan. A change of text or place
+ * spoils those within the elements that it touched. Any other change spoils them all.
  */
 export function pageHitMemo(tree: Tree) {
   const MAX_TOUCHED = 50;
   const answers = new Map<string, { x: number; y: number; top?: Element | null; all?: Element[] }>();
-  let before = { layout: new Map() as Layout, lit: new Set<Element>() };
+  let before = { layout: new Map() as Layout, lit: [] as unknown[] };
   /** Undefined where all is spoilt. */
   let touched: Set<Element> | undefined;
 
@@ -40,7 +40,7 @@ export function pageHitMemo(tree: Tree) {
   /** Where things have changed; undefined where that could be anywhere. */
   function spoilt(now: typeof before): Box[] | undefined {
     if (!touched || now.layout.size !== before.layout.size) return undefined;
-    for (const element of now.lit.symmetricDifference(before.lit)) touched.add(element);
+    if (now.lit.some((one, at) => one !== before.lit[at])) return undefined;
     for (const [element, box] of now.layout) {
       const earlier = before.layout.get(element);
       if (!earlier) return undefined;
@@ -54,13 +54,8 @@ export function pageHitMemo(tree: Tree) {
 
   /** Returns the hit test for one scan. */
   return (layout: Layout): HitTest => {
-    const now = {
-      layout,
-      lit: new Set(
-        [...document.querySelectorAll(":hover, :focus-within"), tree.focused()].filter((one) => one !== null),
-      ),
-    };
-    const moving = document.getAnimations().some(({ playState }) => playState === "running");
+    const now = { layout, lit: [tree.focused(), [...document.querySelectorAll(":hover")].at(-1)] };
+    const moving = tree.animated();
     note(observer.takeRecords());
     const boxes = moving ? undefined : spoilt(now);
     for (const [key, { x, y }] of answers) {

@@ -76,7 +76,7 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
     for (const boxes of visible) {
       const point = sight.findPoint(boxes, holes, reaches);
       if (!point) continue;
-      if (aiming) aim.at(point, reaches);
+      if (aiming) aim.at(element, point, reaches);
       const traits = isControl ? controls.traitsOf(element, isControl) : undefined;
       const text = nodes && names.shorten(names.tidy(nodes.map((node) => node.textContent).join("")));
       return { found: "clear", point, label: traits ? (traits.naming ? undefined : traits.label) : text };

@@ -29,6 +29,7 @@ export function pageScanner(
 ) {
   const MAX_TEXT = 1000;
   const CARD_HEIGHT = 120;
+  const SLIVER = 24;
   const MAX_ELEMENTS = 3000;
   const MAX_OFFSCREEN = 1000;
   const FIELDS = /^(input|select|checkbox|radio|slider)$/;
@@ -100,7 +101,9 @@ export function pageScanner(
       }
       const box = sight.around(all[0] ?? []);
       if (!query || box[2] <= 2 || box[3] <= 2 || box[0] + box[2] + scrollX < -2000) return undefined;
-      const covered = Boolean(clip && sight.cut(box, clip)) || undefined;
+      // A sliver at the edge of a pane may lie under its border, and is not covered but scrolled away.
+      const [, , width = 0, height = 0] = (clip && sight.cut(box, clip)) ?? [];
+      const covered = (width > Math.min(box[2] / 2, SLIVER) && height > Math.min(box[3] / 2, SLIVER)) || undefined;
       return { box, center: [box[0] + box[2] / 2, box[1] + box[3] / 2] as Point, away: true, covered };
     }
 

@@ -9,7 +9,13 @@ export function pageTree() {
   const forgetter = new FinalizationRegistry<number>((number) => elements.delete(number));
   let last = 0;
 
-  const shadowOf = (element: Element) => element.shadowRoot ?? closedRoots.get(element);
+  let shadowed = false;
+
+  function shadowOf(element: Element): ShadowRoot | undefined {
+    const root = element.shadowRoot ?? closedRoots.get(element);
+    shadowed ||= root !== undefined;
+    return root;
+  }
 
   function childrenOf(element: Element): Iterable<Node> {
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -61,6 +67,9 @@ export function pageTree() {
     holds: (outer: Element, inner: Node | null) => closest(inner, (element) => element === outer) !== undefined,
     elementAt: (x: number, y: number) => innermost((root) => root.elementFromPoint(x, y)),
     elementsAt: (root: DocumentOrShadowRoot, x: number, y: number) => root.elementsFromPoint(x, y),
+    animated: () => document.getAnimations().some(({ playState }) => playState === "running"),
+    /** Whether a shadow root has been met. Neither an observer nor `animated` sees into one. */
+    shadowed: () => shadowed,
     focused: () => innermost((root) => root.activeElement),
     byNumber(number: number): Element | undefined {
       const element = elements.get(number)?.deref();
