@@ -69,23 +69,28 @@ export function bestMatches<Element extends Named>(elements: Element[], text: st
   return elements.filter((_, index) => ranks[index] === best);
 }
 
+const asCandidates = (elements: ScreenElement[]) =>
+  elements.slice(0, MAX_CANDIDATES).map(({ id, type, label, center }) => ({ id, type, label, center }));
+
 export function onlyMatch<Element extends ScreenElement & Named>(
   elements: Element[],
   text: string,
-  what: string,
+  what: "field" | "element",
 ): Element {
-  const [first, ...others] = bestMatches(elements, text);
-  if (!first)
-    throw new Failure("not-found", `no ${what} is labelled ${quote(text)}`, "Call parse_screen to see what is there.");
-  if (others.length === 0) return first;
-  const candidates = [first, ...others]
-    .slice(0, MAX_CANDIDATES)
-    .map(({ id, type, label, center }) => ({ id, type, label, center }));
+  const matches = bestMatches(elements, text);
+  const [first, second] = matches;
+  if (first && !second) return first;
+  if (first) {
+    const error = `${quote(text)} matches ${matches.length} elements equally well`;
+    throw new Failure("usage", error, "Pass the id of one.", { candidates: asCandidates(matches) });
+  }
+  const fields = what === "field" ? elements.filter(({ toolbar, covered }) => !toolbar && !covered) : [];
+  const details = fields.length ? { fields: asCandidates(fields) } : {};
   throw new Failure(
-    "usage",
-    `${quote(text)} matches ${others.length + 1} elements equally well`,
-    "Pass the id of one.",
-    { candidates },
+    "not-found",
+    `no ${what} is labelled ${quote(text)}`,
+    "Call parse_screen to see what is there.",
+    details,
   );
 }
 

@@ -20,11 +20,19 @@ test("a page's text is copied into Mousepad, and saved through its menu and dial
   await ok("wait_for_text", { text: "Save As" });
   await ok("click_element", { text: "Save As" });
   await ok("wait_for_text", { text: "Cancel" });
+  expect((await fails("fill", { label: "File name", value: "x" })).fields[0].label).toContain("Name");
   const path = join(context.launched.files_dir, "report.txt");
   expect(await ok("fill", { label: "Name", value: path })).toMatchObject({ verified: true });
   await ok("click_element", { text: "Save" });
   expect(await saved(path)).toBe("Poročilo\n\nSales rose by 12 %.");
   await ok("manage_window", { action: "kill", window: "mousepad" });
+});
+
+test("a dialog is waited for by its title", async () => {
+  await launch("zenity --question --modal --title 'Overwrite notes' --text Really");
+  expect(await ok("wait_for_text", { text: "overwrite" })).toMatchObject({ found: true, window: "Overwrite notes" });
+  await ok("click_element", { text: "No" });
+  expect((await ok("wait_for_text", { text: "overwrite", appear: false })).timed_out).toBe(false);
 });
 
 test("a setting is changed in a Qt app", async () => {

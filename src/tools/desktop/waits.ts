@@ -2,6 +2,7 @@ import { z } from "zod";
 import { sleep } from "../../base/deadline.ts";
 import { findText, fold } from "../../grounding/match.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
+import type { Call } from "../call.ts";
 import { surveyScreen, USUAL_READING } from "../elements.ts";
 import { beginWatching, observation, reportHappenings } from "../observe.ts";
 import { defineTool, instance, observe } from "../tool.ts";
@@ -45,6 +46,13 @@ export const waitForStable = defineTool({
   },
 });
 
+/** A dialog's name often stands only in its title bar, which is no element. */
+async function titledWith(call: Call, text: string): Promise<string | undefined> {
+  const { active, windows } = await call.ask("windows", {});
+  const { title = "", states = [] } = windows.find(({ id }) => id === active) ?? {};
+  return states.includes("modal") && fold(title).startsWith(fold(text)) ? title : undefined;
+}
+
 export const waitForText = defineTool({
   name: "wait_for_text",
   description:
@@ -70,10 +78,12 @@ export const waitForText = defineTool({
       // A word in the address or the tab's title is there before its page is.
       const counts = ({ id, label }: ScreenElement) => !sightings.get(id)?.toolbar || fold(label) === fold(text);
       const element = findText(elements.filter(counts), text) ?? null;
-      const met = appear ? element !== null : element === null && !partial;
+      const window = element ? undefined : await titledWith(call, text);
+      const found = Boolean(element ?? window);
+      const met = appear ? found : !found && !partial;
       const elapsed = performance.now() - begun;
       if (met || elapsed >= timeoutMs) {
-        const fields = { found: element !== null, timed_out: !met, elapsed_ms: Math.round(elapsed), element };
+        const fields = { found, timed_out: !met, elapsed_ms: Math.round(elapsed), element, window };
         return { ...fields, ...(await reportHappenings(call)), ...(await observation(call, observe)) };
       }
       // A slow screen is left half of the time for its own work.
