@@ -221,3 +221,16 @@ test("a query finds a button of which only a sliver lies within its pane", async
   );
   expect(named(await parse({ query: "offer" }), "Last offer").states).toEqual(["offscreen"]);
 });
+
+test("a menu that opens and shuts by CSS alone covers and uncovers what is under it", async () => {
+  await show(`<style>ul { position: absolute; margin: 0; width: 300px; height: 200px; background: #fff; opacity: 0; pointer-events: none }
+    nav:hover ul { opacity: 1; pointer-events: auto }</style>
+    <nav><a href=#>Menu</a><ul></ul></nav><p><button>Beneath</button>`);
+  const listedWithPointerAt = async ([x, y]) => {
+    await ok("move_mouse", { x, y });
+    return labels(await parse());
+  };
+  expect(await listedWithPointerAt([900, 700])).toContain("Beneath");
+  expect(await listedWithPointerAt(named(await parse(), "Menu").center)).not.toContain("Beneath");
+  expect(await listedWithPointerAt([900, 700])).toContain("Beneath");
+});

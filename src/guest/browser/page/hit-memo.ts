@@ -9,17 +9,17 @@ export interface HitTest {
   elementsAt(root: DocumentOrShadowRoot, x: number, y: number): Element[];
 }
 
-/** The box of each element in view. A hidden one has none. */
-export type Layout = Map<Element, Box>;
+/** Each visible element in view: its box, and the styles beside its place that a hit test heeds. */
+export type Layout = Map<Element, { box: Box; layering: string }>;
 
 /**
- * Hit tests are much of a scan's cost, so their answers are kept from scan to scan. A change of text or place
- * spoils those within the elements that it touched. Any other change spoils them all.
+ * Hit tests are much of a scan's cost, so their answers are kept from scan to scan. A change of text, place, hover or
+ * focus spoils those within the elements that it touched. Any other change spoils them all.
  */
 export function pageHitMemo(tree: Tree) {
   const MAX_TOUCHED = 50;
   const answers = new Map<string, { x: number; y: number; top?: Element | null; all?: Element[] }>();
-  let before = { layout: new Map() as Layout, lit: [] as unknown[] };
+  let before = { layout: new Map() as Layout, lit: new Set<Element>() };
   /** Undefined where all is spoilt. */
   let touched: Set<Element> | undefined;
 
@@ -40,21 +40,21 @@ export function pageHitMemo(tree: Tree) {
   /** Where things have changed; undefined where that could be anywhere. */
   function spoilt(now: typeof before): Box[] | undefined {
     if (!touched || now.layout.size !== before.layout.size) return undefined;
-    if (now.lit.some((one, at) => one !== before.lit[at])) return undefined;
-    for (const [element, box] of now.layout) {
+    for (const element of now.lit.symmetricDifference(before.lit)) touched.add(element);
+    for (const [element, { box, layering }] of now.layout) {
       const earlier = before.layout.get(element);
-      if (!earlier) return undefined;
-      if (box.some((side, at) => side !== earlier[at])) touched.add(element);
+      if (earlier?.layering !== layering) return undefined;
+      if (box.some((side, at) => side !== earlier.box[at])) touched.add(element);
     }
     if (touched.size >= MAX_TOUCHED) return undefined;
     return [...touched]
-      .flatMap((one) => [before.layout.get(one), now.layout.get(one)])
+      .flatMap((one) => [before.layout.get(one)?.box, now.layout.get(one)?.box])
       .filter((box) => box !== undefined);
   }
 
   /** Returns the hit test for one scan. */
   return (layout: Layout): HitTest => {
-    const now = { layout, lit: [tree.focused(), [...document.querySelectorAll(":hover")].at(-1)] };
+    const now = { layout, lit: new Set(document.querySelectorAll(":hover, :focus-within")) };
     const moving = tree.animated();
     note(observer.takeRecords());
     const boxes = moving ? undefined : spoilt(now);

@@ -125,7 +125,8 @@ export function pageWalk(tree: Tree, sight: Sight, controls: Controls) {
         skim(element, outer);
         return;
       }
-      if (inView && style.visibility === "visible") layout.set(element, box);
+      if (inView && style.visibility === "visible")
+        layout.set(element, { box, layering: style.pointerEvents + style.zIndex + style.clipPath });
       let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
       const large =
         box[2] * box[3] > viewport[2] * viewport[3] * 0.4 ||
