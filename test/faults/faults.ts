@@ -101,7 +101,7 @@ export const FAULTS = {
   "app stopped": {
     hits: "target",
     says: /frozen/,
-    strike: (round) => freeze(round.target.pid, round, round.dice.between(2, 4)),
+    strike: (round) => freeze(round.target.pid, round, round.dice.between(1, 3)),
   },
   "disk full": {
     hits: "all",
