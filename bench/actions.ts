@@ -93,14 +93,14 @@ export async function run() {
     const server = await home.serve();
     await server.client.listTools();
     const { instance } = await server.ok("launch_app", { command: `chromium ${site.origin}/` });
-    const atRest = () => Bun.sleep(8000).then(() => [instancePss(home), pssOf(server.pid)]);
+    const atRest = (ms = 8000) => Bun.sleep(ms).then(() => [instancePss(home), pssOf(server.pid)]);
     await server.ok("screenshot");
     const memory = [await atRest()];
     const rows = await speed(home, server, site, await home.reach(instance));
     memory.push(await atRest());
     await server.ok("screenshot", { format: "jpeg", scale: 0.5 });
     await server.ok("parse_screen");
-    memory.push(await atRest());
+    memory.push(await atRest(), await atRest(22_000));
 
     console.log("| Work | Baseline | glovebox, ms | Baseline, ms | Times faster | Target |\n|---|---|---|---|---|---|");
     for (const [work, baseline, ours, theirs, target] of rows) {
@@ -109,9 +109,9 @@ export async function run() {
     }
     const megabytes = (which) => memory.map((sizes) => sizes[which].toFixed(0)).join(" | ");
     console.log(
-      "\n| PSS, MB | After a launch and a screenshot | After the work above | After a JPEG and a parse too | Target |",
+      "\n| PSS, MB | After a launch and a screenshot | After the work above | After a JPEG and a parse too | The same, after 30 s | Target |",
     );
-    console.log(`|---|---|---|---|---|\n| Supervisor and guest | ${megabytes(0)} | 80 |`);
+    console.log(`|---|---|---|---|---|---|\n| Supervisor and guest | ${megabytes(0)} | 80 |`);
     console.log(`| Idle MCP server | ${megabytes(1)} | 60 |`);
   } finally {
     await Promise.all([home.close(), site.close()]);

@@ -19,7 +19,7 @@ export function encodeAuthority(number: number, cookie: Uint8Array): Buffer {
 }
 
 /** The cookies that an Xauthority file gives for a display. A cut entry ends the list. */
-export function decodeAuthority(file: Buffer, number: number): Buffer[] {
+function decodeAuthority(file: Buffer, number: number): Buffer[] {
   const cookies: Buffer[] = [];
   for (let offset = 2; ; offset += 2) {
     const fields: Buffer[] = [];

@@ -11,7 +11,7 @@ import type { Observe, Reply } from "./tool.ts";
 
 export const QUIET_MS = 100;
 /** Longer than the 300 ms for which suggestion lists usually wait. */
-export const QUIET_AFTER_KEYS_MS = 450;
+const QUIET_AFTER_KEYS_MS = 450;
 /** For a frame that a calm page has drawn to reach the screen. */
 const DRAWN_MS = 34;
 const SETTLE_LIMIT_MS = 3000;

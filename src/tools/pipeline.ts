@@ -52,8 +52,7 @@ export async function perform(tool: Tool, args: Args, call: Call): Promise<Reply
 
 async function carryOut(tool: Tool, args: Args, call: Call): Promise<Reply> {
   await tool.prepare?.(args, call);
-  if (tool.kind === "act") await call.ask("hold", {});
-  await checkPoints(tool, args, call);
+  await Promise.all([tool.kind === "act" && call.ask("hold", {}), checkPoints(tool, args, call)]);
   if (tool.kind !== "act") return tool.run(args, call);
   const { observe, settle_ms } = args as { observe: Observe; settle_ms?: number };
   const since = await beginWatching(call, observe);

@@ -39,7 +39,7 @@ export async function readText(bus: AccessibilityBus, ref: Ref, longest = MAX_RE
       : undefined;
 }
 
-export const readName = async (bus: AccessibilityBus, ref: Ref | undefined): Promise<string> =>
+const readName = async (bus: AccessibilityBus, ref: Ref | undefined): Promise<string> =>
   ref && !isNull(ref) ? tidy(await bus.get<string>(ref, "Accessible.Name")) : "";
 
 /** Turns a tree into elements, asking for the text, values and labels that the tree itself does not hold. */
@@ -194,11 +194,11 @@ export class Describer {
   }
 }
 
-export const shownChoice = ({ children: [button] }: Accessible): string =>
+const shownChoice = ({ children: [button] }: Accessible): string =>
   tidy(button?.role === ROLE.pushButton ? [...descendants(button)].find(({ role }) => role === ROLE.label)?.name : "");
 
 /** A combo box's choice and options, which hang in a menu or list below it even while that is closed. */
-export async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
+async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
   const [chosen, children = []] = await Promise.all([
     bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0),
     bus.call<Ref[]>(ref, "Accessible.GetChildren"),

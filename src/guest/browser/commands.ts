@@ -7,7 +7,6 @@ import type { Browsers } from "./browsers.ts";
 import { unlessRefused } from "./devtools.ts";
 import { evaluate, MAX_CONTENT } from "./evaluate.ts";
 import type { Frame } from "./frame.ts";
-import { childFrames } from "./frames.ts";
 import { goBack, load, navigate, reload } from "./navigation.ts";
 import { DialogOpen, type Tab } from "./tab.ts";
 
@@ -38,7 +37,7 @@ export async function showTab({ browsers, windows, arranger }: Desktop, tab: Tab
 }
 
 async function textOf(tab: Tab, frame: Frame): Promise<string> {
-  const inner = childFrames(tab, frame).map((child) => textOf(tab, child).catch(() => ""));
+  const inner = tab.documents.childrenOf(frame).map((child) => textOf(tab, child).catch(() => ""));
   const texts = await Promise.all([frame.call("text", [MAX_CONTENT], 10_000), ...inner]);
   return texts.filter((text) => text.trim()).join("\n\n");
 }

@@ -77,11 +77,8 @@ export class Placement {
   }
 }
 
-export const childFrames = (tab: Tab, { id }: Frame): Frame[] =>
-  [...tab.frames.values()].filter((frame) => tab.parents.get(frame.id) === id);
-
 export async function placeFrame(tab: Tab, frame: Frame, view: View): Promise<Placement | undefined> {
   if (frame === tab.top) return Placement.ofTop(frame, view);
-  const parent = tab.frames.get(tab.parents.get(frame.id) ?? "");
+  const parent = tab.documents.parentOf(frame);
   return parent && (await placeFrame(tab, parent, view))?.child(frame);
 }

@@ -2,7 +2,7 @@ import { type Box, contains, intersect } from "../../base/geometry.ts";
 import type { Scan, Sighting } from "../../protocol/elements.ts";
 import { PageFrozen, unlessRefused } from "./devtools.ts";
 import type { Frame } from "./frame.ts";
-import { childFrames, type Placement } from "./frames.ts";
+import type { Placement } from "./frames.ts";
 import { probeSource } from "./page/agent.ts";
 import type { Tab } from "./tab.ts";
 
@@ -21,10 +21,10 @@ export const joinFound = (parts: Found[]): Found => ({
 /** Stands for what is there, and is left neither to the list nor to the pixels. */
 export const leftOut = (warning: string): Found => ({ elements: [], blind: [], warnings: [warning], unlisted: true });
 
-export const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
+const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
 
 function installProbe(tab: Tab, frame: Frame): void {
-  const uniqueContextId = tab.mainContexts.get(frame.id);
+  const uniqueContextId = tab.documents.mainContexts.get(frame.id);
   if (frame.probed || !uniqueContextId) return;
   frame.probed = true;
   // Commands run in order, so the scan that follows need not wait for this one's answer.
@@ -93,7 +93,7 @@ export async function scanFrames(tab: Tab, placement: Placement, query: string, 
       warnings: cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [],
     }));
   const scanChildren = async () => {
-    const placed = await Promise.all(childFrames(tab, placement.frame).map((frame) => placement.child(frame)));
+    const placed = await Promise.all(tab.documents.childrenOf(placement.frame).map((frame) => placement.child(frame)));
     const wanted = placed
       .filter((child): child is Placement => Boolean(child && (child.shown || query)))
       .sort((a, b) => Number(!a.shown) - Number(!b.shown));

@@ -4,7 +4,8 @@ import type { Box, Point } from "../../base/geometry.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { Journal } from "../journal.ts";
 import { type DevTools, type DevToolsEvent, PageFrozen, pageCrashed, unlessRefused } from "./devtools.ts";
-import { Frame } from "./frame.ts";
+import { Documents } from "./documents.ts";
+import type { Frame } from "./frame.ts";
 import { agentSource, VISIBILITY_BINDING, WORLD } from "./page/agent.ts";
 import type { InputKind } from "./page/input-watch.ts";
 import { Traffic } from "./traffic.ts";
@@ -39,10 +40,7 @@ export interface PageAt {
 
 /** A browser tab, with the frames of all its processes. */
 export class Tab {
-  readonly frames = new Map<string, Frame>();
-  /** For each frame: its parent's id, and the context in which the page's own scripts run. */
-  readonly parents = new Map<string, string>();
-  readonly mainContexts = new Map<string, string>();
+  readonly documents: Documents;
   /** Where the browser's own interface last said that the page lies in its window, and for which sizes. */
   measured: { sizes: string; offset: Point } | undefined;
   readonly targetId: string;
@@ -55,7 +53,6 @@ export class Tab {
   shownAt = 0;
   lastShownAt = 0;
   private readonly listeners = new Set<(event: DevToolsEvent) => void>();
-  private documents = 0;
 
   constructor(
     readonly devtools: DevTools,
@@ -65,6 +62,7 @@ export class Tab {
     private readonly journal: Journal,
   ) {
     this.targetId = info.targetId;
+    this.documents = new Documents(devtools, number);
     this.traffic = new Traffic(info.targetId);
   }
 
@@ -82,7 +80,7 @@ export class Tab {
   }
 
   get top(): Frame | undefined {
-    return this.frames.get(this.targetId);
+    return this.documents.frames.get(this.targetId);
   }
 
   async describe(): Promise<TabInfo> {
@@ -108,13 +106,15 @@ export class Tab {
   }
 
   forget(sessionId: string): void {
-    for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
+    this.documents.forget(sessionId);
     this.traffic.forget(sessionId);
   }
 
   receive(event: DevToolsEvent): void {
-    this.traffic.track(event, event.sessionId ?? "");
-    this.track(event, event.sessionId ?? "");
+    const { sessionId = "" } = event;
+    this.documents.track(event, sessionId);
+    this.traffic.track(event, sessionId);
+    this.track(event, sessionId);
     for (const listener of this.listeners) listener(event);
   }
 
@@ -148,7 +148,7 @@ export class Tab {
   /** Whether the page has handled `count` input events of a kind since a time, or clearly will not get them. */
   received(kind: InputKind, since: number, count: number, ms: number): Promise<boolean> {
     const ask = async () => {
-      const frames = [...this.frames.values()].slice(0, MAX_WATCHED_FRAMES);
+      const frames = [...this.documents.frames.values()].slice(0, MAX_WATCHED_FRAMES);
       // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
       // and a second call does not.
       const handled = async (frame: Frame) =>
@@ -215,25 +215,6 @@ export class Tab {
 
   private track(event: DevToolsEvent, sessionId: string): void {
     switch (event.method) {
-      case "Runtime.executionContextCreated": {
-        const { context } = event.params;
-        const frameId = context.auxData?.frameId;
-        if (context.auxData?.isDefault && frameId) this.mainContexts.set(frameId, context.uniqueId);
-        if (context.name !== WORLD || !frameId) return;
-        this.frames.set(
-          frameId,
-          new Frame(this.devtools, frameId, sessionId, context, `${this.number}.${++this.documents}`),
-        );
-        return;
-      }
-      case "Runtime.executionContextDestroyed":
-        for (const [id, { context }] of this.frames) {
-          if (context.uniqueId === event.params.executionContextUniqueId) this.frames.delete(id);
-        }
-        return;
-      case "Runtime.executionContextsCleared":
-        for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
-        return;
       case "Runtime.bindingCalled":
         this.shownAt = event.params.payload === "visible" ? Date.now() : 0;
         this.lastShownAt = Math.max(this.lastShownAt, this.shownAt);
@@ -249,23 +230,11 @@ export class Tab {
         if (sessionId === this.sessionId) this.crashed = true;
         this.forget(sessionId);
         return;
-      case "Page.frameAttached":
-        this.parents.set(event.params.frameId, event.params.parentFrameId);
-        return;
-      case "Page.frameDetached":
-        // A swap moves the frame to another process, under the same parent.
-        if (event.params.reason === "swap") return;
-        this.parents.delete(event.params.frameId);
-        this.mainContexts.delete(event.params.frameId);
-        return;
-      case "Page.frameNavigated": {
-        const { id, parentId } = event.params.frame;
-        if (parentId) this.parents.set(id, parentId);
-        if (id !== this.targetId) return;
+      case "Page.frameNavigated":
+        if (event.params.frame.id !== this.targetId) return;
         this.crashed = false;
         this.noteNavigation();
         return;
-      }
       case "Page.navigatedWithinDocument":
         if (event.params.frameId === this.targetId) this.noteNavigation();
     }

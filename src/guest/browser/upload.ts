@@ -41,7 +41,7 @@ async function findTarget(
       "Click it, and type the path into the dialog that opens.",
     );
   const tab = await findTab(desktop, urlPart);
-  const frames = [...tab.frames.values()].sort((a, b) => Number(b === tab.top) - Number(a === tab.top));
+  const frames = [...tab.documents.frames.values()].sort((a, b) => Number(b === tab.top) - Number(a === tab.top));
   const search = frames.map(async (frame) => {
     const numbers = await frame.call("select", [selector]).catch((cause) => {
       if (/not a valid selector/.test(cause.message))
@@ -71,7 +71,7 @@ async function findTarget(
 /** Clicks a button and takes the chooser that it opens. Only now is that intercepted: a person's own must still open. */
 async function throughChooser(desktop: Desktop, actor: Actor, target: PageTarget, path: string): Promise<void> {
   const { tab } = target;
-  const sessions = [...new Set([...tab.frames.values()].map(({ sessionId }) => sessionId))];
+  const sessions = [...new Set([...tab.documents.frames.values()].map(({ sessionId }) => sessionId))];
   const intercept = (enabled: boolean) =>
     Promise.allSettled(
       sessions.map((id) => tab.devtools.send("Page.setInterceptFileChooserDialog", { enabled }, id, 2000)),

@@ -28,7 +28,7 @@ export class PageTarget implements Reachable {
   static byKey(scene: Scene, browsers: Browsers, key: string, name: string): PageTarget {
     const [, serial, ref = ""] = key.split(" ");
     for (const tab of browsers.tabs()) {
-      const frame = [...tab.frames.values()].find((one) => one.serial === serial);
+      const frame = [...tab.documents.frames.values()].find((one) => one.serial === serial);
       if (frame) return new PageTarget(scene, browsers, tab, frame, ref, name);
     }
     throw gone(name, "is gone with its page");
@@ -71,7 +71,7 @@ export class PageTarget implements Reachable {
 
   /** A page can judge only the presses that come to its own frame. */
   get judgesAlone(): boolean {
-    return this.tab.frames.size === 1;
+    return this.tab.documents.frames.size === 1;
   }
 
   outcome(since: number): ReturnType<Reachable["outcome"]> {
@@ -101,7 +101,8 @@ export class PageTarget implements Reachable {
       });
     }
     const view = await scene.viewOf(tab, layer, stack);
-    if (!view) throw tab.frames.get(frame.id) === frame ? new PageFrozen(2500) : gone(name, "is gone with its page");
+    if (!view)
+      throw tab.documents.frames.get(frame.id) === frame ? new PageFrozen(2500) : gone(name, "is gone with its page");
     const placement = await placeFrame(tab, frame, view);
     if (!placement) throw gone(name, "is hidden with its frame");
     const holes = stack.holes(layer.id).map((hole) => placement.boxToFrame(hole));

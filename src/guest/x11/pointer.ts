@@ -7,7 +7,7 @@ const BUTTON_PRESS = 4;
 const BUTTON_RELEASE = 5;
 const MOTION = 6;
 /** Toolkits join the motion within one frame into a single event. */
-export const FRAME_MS = 17;
+const FRAME_MS = 17;
 /** A little more than any toolkit's limits for two presses that belong together. */
 const DOUBLE_CLICK_MS = 550;
 const DOUBLE_CLICK_PX = 8;

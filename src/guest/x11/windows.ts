@@ -6,7 +6,7 @@ const VIEWABLE = 2;
 const INPUT_OUTPUT = 1;
 const CLIENT_PID = 2;
 const MAX_TITLE = 300;
-export const EVERY_WORKSPACE = 0xffffffff;
+const EVERY_WORKSPACE = 0xffffffff;
 
 /** A visible child of the root: a managed window in its frame, or a menu, tooltip or the like. */
 export interface Layer {

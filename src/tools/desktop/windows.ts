@@ -31,7 +31,7 @@ export const windowInfo = defineTool({
 });
 
 /** By id, else by whole title or class, else by a part of one. */
-export function pickWindow(windows: WindowInfo[], wanted: string): WindowInfo {
+function pickWindow(windows: WindowInfo[], wanted: string): WindowInfo {
   const text = fold(wanted);
   const tests = [
     ({ id }: WindowInfo) => id === Number(wanted),
