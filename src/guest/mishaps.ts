@@ -41,7 +41,16 @@ async function unlessFrozen({ pulse }: Desktop, signal: AbortSignal, work: Work<
     reject(cause);
   };
   const timer = setInterval(() => pulse.check().catch(giveUp), PULSE_EVERY_MS);
-  return await Promise.race([work(stop.signal), froze]).finally(() => clearInterval(timer));
+  try {
+    return await Promise.race([work(stop.signal), froze]);
+  } catch (cause) {
+    // An app that waits for a frozen display seems frozen itself, and sooner.
+    if (pulse.inDoubt && !stop.signal.aborted)
+      await pulse.check().catch((frozen: Failure) => Promise.reject(frozen.with(Failure.from(cause).details)));
+    throw cause;
+  } finally {
+    clearInterval(timer);
+  }
 }
 
 /** Runs work under a window manager. If that dies meanwhile, the work is stopped and its result dropped. */

@@ -1,6 +1,6 @@
 // Each fault strikes once, under load, and returns when its time is over.
 //   hits    whose calls may suffer: the target's, the first server's, or all
-//   says    what those calls may give as their error
+//   says    what those calls must give as the cause of a failure, in its error or its warnings
 //   ends    whether the instance goes with it, or may, or only its app may
 //   churn   whether instances are launched and closed meanwhile
 import { copyFileSync, renameSync, rmSync, writeFileSync } from "node:fs";

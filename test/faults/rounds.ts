@@ -65,7 +65,7 @@ function auditDisturbed(calls, fault, struck) {
     const waited = Math.round(ended - Math.max(begun, struck));
     if (waited > (fault.limitMs ?? CALL_LIMIT_MS)) return [`late by ${waited} ms: ${describe(call)}`];
     if (claimed(call) && fault.ends !== "app") return auditUndisturbed([call]);
-    const explained = answer.ok || (fault.says?.test(answer.error) && answer.fix);
+    const explained = answer.ok || (fault.says?.test(`${answer.error} ${answer.warnings ?? ""}`) && answer.fix);
     return explained ? [] : [`wrong cause: ${describe(call)}`];
   });
 }
