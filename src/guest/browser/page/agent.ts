@@ -56,7 +56,7 @@ function pageAgent(parts: typeof PARTS, binding: string, probeEvent: string) {
   const tree = parts.pageTree();
   const calm = parts.pageCalm(tree, on);
   // Last, since it may keep an event from later listeners.
-  const aim = parts.pageAim(on);
+  const aim = parts.pageAim(tree, on);
   const sight = parts.pageSight(tree);
   const names = parts.pageNames(tree);
   const controls = parts.pageControls(tree, names, probeEvent);

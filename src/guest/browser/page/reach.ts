@@ -62,9 +62,8 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
       controls.isDisabled(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element)
     )
       return { found: "disabled" };
-    const reaches = (point: Point) => {
-      if (isControl) return targets.hits(element, point);
-      const top = tree.elementAt(...point);
+    const reaches = (top: Element | null) => {
+      if (isControl) return targets.hits(element, top);
       return (
         (nodes && tree.holds(element, top)
           ? nodes.some((node) => top === node || tree.holds(top as Element, node))
@@ -73,8 +72,11 @@ export function pageReach(tree: Tree, sight: Sight, names: Names, controls: Cont
       );
     };
     const visible = surfaces.map((boxes) => sight.within(boxes, sight.viewport()));
-    for (const boxes of visible) {
-      const point = sight.findPoint(boxes, holes, reaches);
+    // Where a hover makes it flicker, its lower or upper edge may hold still.
+    const misses = aim.misses(element);
+    const edge = ([x, y, width, height]: Box): Box => [x, y + (misses % 2) * height * 0.7, width, height * 0.3];
+    for (const boxes of [...(misses ? visible.map((all) => all.map(edge)) : []), ...visible]) {
+      const point = sight.findPoint(boxes, holes, (at) => reaches(tree.elementAt(...at)));
       if (!point) continue;
       if (aiming) aim.at(element, point, reaches);
       const traits = isControl ? controls.traitsOf(element, isControl) : undefined;

@@ -147,7 +147,7 @@ export function pageScanner(
         (point) =>
           disabled || controls.isListBox(element)
             ? sight.shows(element, point, hitTest)
-            : hits(element, point, hitTest.elementAt),
+            : hits(element, hitTest.elementAt(...point)),
         element instanceof SVGElement ? 3 : undefined,
       );
       const traits = where && controls.traitsOf(element, candidate.type);

@@ -1,4 +1,4 @@
-import type { Box, Point } from "../../../base/geometry.ts";
+import type { Box } from "../../../base/geometry.ts";
 import type { ElementType } from "../../../protocol/elements.ts";
 import type { Controls } from "./controls.ts";
 import type { Sight } from "./sight.ts";
@@ -21,13 +21,13 @@ export function pageTargets(tree: Tree, sight: Sight, controls: Controls) {
     return one;
   }
 
-  /** Whether a click at a point goes to this control, and not to another one inside it. */
-  function hits(element: Element, [x, y]: Point, elementAt = tree.elementAt): boolean {
+  /** Whether a click on `top` goes to this control, and not to another one inside it. */
+  function hits(element: Element, top: Element | null): boolean {
     const isOther = (one: Element) =>
       one === element ||
       (!element.matches("select, [contenteditable]") &&
         (controls.declaredType(one) ?? seen.get(one)?.type) !== undefined);
-    const top = elementAt(x, y);
+
     if (tree.closest(top, isOther) === element) return true;
     const label = tree.closest(
       top,
