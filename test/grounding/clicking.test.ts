@@ -48,6 +48,13 @@ test("what the pointer's own arrival puts over a button gets no click", async ()
   expect(await clicksSoFar()).toEqual([["jumpy", true]]);
 });
 
+test("a cover that comes and goes with the hover gets no click", async () => {
+  await show(`${WATCH}<button id=calm onmouseover="cover.hidden = window.shown; window.shown = true">Calm</button>
+    <div id=cover hidden onmouseover="this.hidden = true" style="position:fixed;inset:0"></div>`);
+  await ok("click_element", { text: "Calm" });
+  expect(await clicksSoFar()).toEqual([["calm", true]]);
+});
+
 test("a menu that the pointer opens over a frame gets no click, and a button that slides away is flagged", async () => {
   await show(`${WATCH}<iframe srcdoc="<button>Inner</button>" onmouseover="menu.hidden = false"></iframe>
     <div id=menu hidden style="position:fixed;inset:0;background:#fff">Menu</div>`);

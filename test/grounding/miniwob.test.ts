@@ -11,7 +11,3 @@ afterAll(() => miniwob.close());
 test.each(Object.keys(SOLVERS))("MiniWoB++ %s is solved with the tools alone", async (task) => {
   for (const seed of [1, 2]) expect(await miniwob.play(context.glovebox, task, seed, SOLVERS[task])).toBe(1);
 });
-
-test("a suggestion that flickers under the pointer is chosen, and not its neighbour", async () => {
-  expect(await miniwob.play(context.glovebox, "book-flight", 214, SOLVERS["book-flight"])).toBe(1);
-});

@@ -12,7 +12,7 @@ import { PageTarget } from "./page-target.ts";
 import type { Scene } from "./scene.ts";
 import type { Reachable, Spot } from "./target.ts";
 
-const TRIES = 4;
+const TRIES = 6;
 /** A form enables its button a moment after it was typed into. */
 export const VALIDATION_MS = 1000;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
@@ -52,7 +52,8 @@ export class Actor implements Acted {
     const { input } = this.parts;
     for (let tries = 0; tries < TRIES; tries++) {
       using _ = { [Symbol.dispose]: () => target.withdraw?.() };
-      if (target instanceof PageTarget && !target.judgesAlone) await input.move(await this.aim(target), this.signal);
+      if (target instanceof PageTarget && (tries > 0 || !target.judgesAlone))
+        await input.move(await this.aim(target), this.signal);
       const spot = await this.aim(target);
       const since = Date.now();
       this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal, spot.page));
