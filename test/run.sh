@@ -51,14 +51,27 @@ check bun run imports
 check bun run docs --check
 check bun run notices --check
 
-report=$(mktemp)
-trap 'rm -f "$report"' EXIT
-status=0
-NO_COLOR=1 bun test --timeout 120000 "${@:-./test}" 2>&1 | tee "$report" || status=$?
-count() { sed -nE "s/^ *([0-9]+) $1\$/\1/p" "$report" | tail -n 1 | grep . || echo 0; }
+reports=$(mktemp -d)
+trap 'rm -rf "$reports"' EXIT
+# A crash, or an error between tests, fails the run with no failed test to its name.
+run_tests() {
+  local report=$reports/$1
+  shift
+  NO_COLOR=1 bun test --timeout 120000 "$@" 2>&1 | tee "$report" || grep -qE '^ *[1-9][0-9]* fail$' "$report" || echo "1 fail" >>"$report"
+}
+if [ $# -gt 0 ]; then
+  run_tests chosen "$@"
+else
+  # These spend most of their time building an image, so they run beside the others.
+  containers=./test/isolation/container.test.ts
+  run_tests containers "$containers" >/dev/null &
+  mapfile -t others < <(find ./test -name '*.test.ts' ! -path "$containers" | sort)
+  run_tests others "${others[@]}"
+  wait
+  cat "$reports/containers"
+fi
+count() { cat "$reports"/* | awk -v word="$1" 'NF == 2 && $1 ~ /^[0-9]+$/ && $2 == word { sum += $1 } END { print sum + 0 }'; }
 passed=$((passed + $(count pass)))
 failed=$((failed + $(count fail)))
-# A crash, or an error between tests, fails the run with no failed test to its name.
-if [ "$status" != 0 ] && [ "$(count fail)" = 0 ]; then failed=$((failed + 1)); fi
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ]
