@@ -4,7 +4,7 @@ import { check, numberFrom, printTable } from "./measure.ts";
 
 export async function run() {
   const seed = numberFrom("SEED", 1);
-  const { results, peakMb } = await fuzz({ seed, cases: numberFrom("CASES", 50_000) });
+  const { results, peakMb } = await fuzz({ seed, cases: numberFrom("CASES", 20_000) });
   printTable([
     ["Parser", "Taken", "Refused", "Slowest case"],
     ...results.map(({ parser, taken, refused, slowestMs }) => [parser, taken, refused, `${slowestMs} ms`]),

@@ -111,6 +111,7 @@ export class Link<Remote extends Methods<Remote> = Nothing> {
   private receive({ body, bytes }: Packet): void {
     const { id, method, cancel, failure, value: fields } = body as Message;
     if (!Number.isInteger(id)) throw new Error("a message has no id");
+    if (method !== undefined && typeof method !== "string") throw new Error("a method's name is not text");
     if (this.reason) return;
     const value = bytes ? { ...fields, bytes } : (fields ?? {});
     if (cancel) this.running.get(id)?.controller.abort(new Failure("backend", "cancelled", "Call it again."));

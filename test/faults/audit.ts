@@ -7,8 +7,11 @@ const warningsOf = (answer) => [answer, ...(answer.results ?? [])].flatMap(({ wa
 export const claimed = ({ answer }) =>
   answer?.ok === true && answer.verified !== false && warningsOf(answer).length === 0;
 
+/** Warnings come last. */
+const shorten = (text) => (text.length > 600 ? `${text.slice(0, 300)} … ${text.slice(-300)}` : text);
+
 export const describe = ({ name, tool, target, answer, silence }) =>
-  `${name ?? tool}${target ? ` on ${target.kind}` : ""}: ${answer?.raw.slice(0, 500) ?? silence}`;
+  `${name ?? tool}${target ? ` on ${target.kind}` : ""}: ${answer ? shorten(answer.raw) : silence}`;
 
 /** Takes one entry for each call out of `entries`, and returns the calls that have none. */
 function match(calls, entries, fits) {
@@ -52,6 +55,17 @@ export async function auditLedger(target, calls, excused = []) {
   ];
 }
 
-/** The faults among calls that nothing should have disturbed. */
-export const auditUndisturbed = (calls) =>
-  calls.filter((call) => !claimed(call) || !(call.holds?.(call.answer) ?? true)).map((call) => describe(call));
+/** Reading takes no turn, so it may find the empty page of another client's reload. */
+const metReload = (call, calls) =>
+  ["parse", "read"].includes(call.name) &&
+  calls.some(
+    ({ name, target, begun, ended }) =>
+      name === "reload" && target === call.target && begun < call.ended && ended > call.begun,
+  );
+
+/** The faults among calls that nothing should have disturbed. `all` are those made beside them too. */
+export function auditUndisturbed(calls, all = calls) {
+  const sound = (call) =>
+    metReload(call, all) ? call.answer?.ok : claimed(call) && (call.holds?.(call.answer) ?? true);
+  return calls.filter((call) => !sound(call)).map(describe);
+}

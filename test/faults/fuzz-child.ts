@@ -23,6 +23,8 @@ for (const [parser, { inputs, read }] of Object.entries(parsersIn(home))) {
   const tally = { parser, taken: 0, refused: 0, slowestMs: 0 };
   print({ begins: parser });
   const property = fc.asyncProperty(inputs, async (input) => {
+    // The cap is for what a parser takes or keeps, not for the garbage of thousands of large inputs.
+    if ((tally.taken + tally.refused) % 500 === 0) Bun.gc(true);
     const before = process.threadCpuUsage();
     const taken = await Promise.try(read, input).catch(refusal);
     const { user, system } = process.threadCpuUsage(before);

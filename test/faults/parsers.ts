@@ -34,7 +34,7 @@ const objectOf = (fields, requiredKeys = []) =>
 const mostly = (...texts) => fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...texts) }, anyJson);
 
 const failure = objectOf({ code: mostly('"usage"'), error: mostly('"no"'), fix: mostly('"ask"') });
-const message = objectOf({ id: mostly("1", "2"), method: mostly('"echo"'), value: anyJson, failure }, ["id"]);
+const message = objectOf({ id: mostly("1", "2"), method: mostly('"ping"'), value: anyJson, failure }, ["id"]);
 const packet = fc.tuple(fc.oneof(message, anyJson), fc.uint8Array()).map(([json, raw]) => {
   const header = Buffer.alloc(8);
   header.writeUInt32BE(Buffer.byteLength(json));
@@ -71,8 +71,8 @@ export const parsersIn = (home) => ({
     inputs: damaged(fc.array(packet, { minLength: 1, maxLength: 3 }).map(Buffer.concat)),
     async read(chunks) {
       const input = new PassThrough();
-      const link = new Link(input, new PassThrough().resume()).serve({ echo: (params) => params });
-      const call = link.call("echo", {}).catch(() => {});
+      const link = new Link(input, new PassThrough().resume()).serve({ ping: () => ({}) });
+      const call = link.call("ping", {}).catch(() => {});
       for (const chunk of chunks) input.write(chunk);
       input.end();
       const [reason] = await Promise.all([link.closed, call]);

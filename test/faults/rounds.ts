@@ -58,13 +58,13 @@ function startLoad(rig, target, other, fault, seed) {
   };
 }
 
-function auditDisturbed(calls, fault, struck) {
-  return calls.flatMap((call) => {
+function auditDisturbed(disturbed, calls, fault, struck) {
+  return disturbed.flatMap((call) => {
     const { answer, begun, ended } = call;
     if (!answer) return fault.hits === "server" ? [] : [`no answer to ${describe(call)}`];
     const waited = Math.round(ended - Math.max(begun, struck));
     if (waited > (fault.limitMs ?? CALL_LIMIT_MS)) return [`late by ${waited} ms: ${describe(call)}`];
-    if (claimed(call) && fault.ends !== "app") return auditUndisturbed([call]);
+    if (claimed(call) && fault.ends !== "app") return auditUndisturbed([call], calls);
     const explained = answer.ok || (fault.says?.test(`${answer.error} ${answer.warnings ?? ""}`) && answer.fix);
     return explained ? [] : [`wrong cause: ${describe(call)}`];
   });
@@ -165,8 +165,8 @@ async function playRound(rig, targets, name, seed) {
   // Input that waited in a stopped process comes before this.
   if (!fault.ends) await rig.call(rig.servers[1], "move_mouse", { x: 400, y: 400, instance: target.instance });
   const problems = [
-    ...auditUndisturbed(calm),
-    ...auditDisturbed(disturbed, fault, struck),
+    ...auditUndisturbed(calm, calls),
+    ...auditDisturbed(disturbed, calls, fault, struck),
     ...(await auditLedger(target, calls, excused)),
     ...(await auditLedger(other, calls)),
     ...targets.flatMap((one) => auditDocument(one, calls)),
