@@ -119,9 +119,12 @@ export class Scene {
   }
 
   private async scanPage(stack: Stack, page: Page, query: string, tries = 3): Promise<Found> {
-    const { layer, tab, view } = page;
+    const { layer, tab } = page;
+    let { view } = page;
     try {
       return await tab.unblocked(async () => {
+        // A document that was being replaced could not say where it lies, and its successor can.
+        view ??= layer.window && (await tab.view(layer.window));
         if (!view || !tab.top)
           throw tab.top && !tab.traffic.loading
             ? new Failure("backend", "the page is frozen", "")
