@@ -80,9 +80,12 @@ async function managed<T>(
 }
 
 async function attendInput(desktop: Desktop, signal: AbortSignal, work: Work<Acted>): Promise<Acted> {
-  const { apps, browsers } = desktop;
+  const { apps, browsers, scene } = desktop;
+  const bus = scene.trees?.native.bus;
+  const hadBus = bus?.open;
   const outcome = await managed(desktop, signal, work).catch(async (cause) => {
     const crashes = await apps.crashes();
+    if (hadBus && !bus?.open) crashes.push("the accessibility bus died");
     if (crashes.length === 0) throw cause;
     const { message, details } = Failure.from(cause);
     throw new Failure("backend", `${crashes.join(", ")}: ${message}`, "See app_log, and launch it again.", details);

@@ -10,7 +10,7 @@ import { census } from "./enclosure.ts";
 
 const BALLAST = "/tmp/ballast";
 const GONE = /instance \d+ is not running/;
-const NO_APP = /no window has the focus|no element|no field|no browser|is gone|was ended by|has closed/;
+const NO_APP = /no window has the focus|no element|no field|no browser|is gone|was ended by|has closed|bus died/;
 
 const pidIn = (run, pattern) => census().find((one) => one.run === run && pattern.test(one.command))?.pid;
 

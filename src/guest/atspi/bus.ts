@@ -1,5 +1,6 @@
 import dbus, { type MessageBus } from "dbus-native";
 import { within } from "../../base/deadline.ts";
+import { Failure } from "../../base/errors.ts";
 
 const ANSWER_MS = 2500;
 const MAX_IN_FLIGHT = 200;
@@ -11,7 +12,12 @@ export type Ref = [app: string, path: string];
 export const REGISTRY: Ref = [`${PREFIX}.Registry`, "/org/a11y/atspi/accessible/root"];
 export const isNull = (ref: Ref | undefined): boolean => !ref?.[0] || ref[1].endsWith("/null");
 
-export class AppFrozen extends Error {}
+export class AppFrozen extends Failure {
+  constructor() {
+    const error = `the app is frozen: it has not answered for ${ANSWER_MS / 1000} s`;
+    super("backend", error, 'Wait and look again, or end it with manage_window(action="kill").');
+  }
+}
 
 function connect(busAddress: string): MessageBus {
   const bus = dbus.createClient({ busAddress, fdTransport: false, plainValues: true });
@@ -24,9 +30,11 @@ export class AccessibilityBus {
   private readonly waiting: (() => void)[] = [];
   private inFlight = 0;
   readonly closed: Promise<unknown>;
+  open = true;
 
   private constructor(private readonly bus: MessageBus) {
     this.closed = new Promise((resolve) => bus.connection.on("close", resolve));
+    for (const event of ["end", "close"]) bus.connection.on(event, () => (this.open = false));
   }
 
   /** Undefined where at-spi2-core is not installed. Qt looks for the bus only once, so this runs before the first app. */
