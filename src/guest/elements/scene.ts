@@ -115,7 +115,10 @@ export class Scene {
         states?.includes("offscreen") || !bubbles.some((box) => box && contains(box, center));
       return { ...found, elements: found.elements.filter(shows) };
     });
-    return joinFound([{ elements, blind, warnings }, ...unhidden]);
+    const tabs = [...(this.browsers.ownerOf(layers[0]?.pid ?? null)?.tabs ?? [])];
+    const opening = pages.length === 0 && tabs.some(({ traffic }) => traffic.loading);
+    const absent = opening ? [leftOut("The page is not listed: it is still opening.")] : [];
+    return joinFound([{ elements, blind, warnings }, ...unhidden, ...absent]);
   }
 
   private async scanPage(stack: Stack, page: Page, query: string, tries = 3): Promise<Found> {
