@@ -19,6 +19,8 @@ import { KeymapMirror } from "./keymap-mirror.ts";
 
 const DRAW_MS = 15_000;
 const CATCH_UP_MS = 8000;
+/** An app that animates is never at rest. */
+const SETTLE_MS = 3000;
 const WATCH_MS = 1000;
 const WESTON = ["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--no-config", "--idle-time=0"];
 const TOOLKITS = {
@@ -75,7 +77,7 @@ export class Compositors {
     const env = { ...this.options.env, ...TOOLKITS, WAYLAND_DISPLAY: socket };
     const rested = async (session: number) => {
       for (const member of membersOf(session)) await barrier.asleep(member, CATCH_UP_MS);
-      await barrier.app(window?.id, CATCH_UP_MS);
+      await this.focusSettled(pid, window?.id ?? 0);
     };
     this.byWindow.set(window?.id ?? 0, { pid, bridge: new ClipboardBridge(clipboard, env, rested) });
     try {
@@ -99,7 +101,7 @@ export class Compositors {
       });
       if (!this.byWindow.has(window.id)) throw exitFailure(argv, child, await over);
       barrier.clientsOf.set(window.id, membersOf(child.pid));
-      await barrier.app(window.id, CATCH_UP_MS);
+      await this.focusSettled(pid, window.id);
       const warnings = shows ? [] : ["The app has drawn nothing in its compositor. See app_log."];
       return { pid: child.pid, window: (await windows.info(window.id)) ?? null, warnings };
     } catch (cause) {
@@ -139,6 +141,14 @@ export class Compositors {
     if (this.byWindow.size === 0) return;
     for (const { bridge } of this.byWindow.values()) bridge.outdate();
     await this.byWindow.get((await this.parts.windows.activeId()) ?? 0)?.bridge.push();
+  }
+
+  /** The focus passes in several exchanges between a compositor and its app, so both must be seen at rest more than once. */
+  private async focusSettled(compositor: number, window: number): Promise<void> {
+    const { barrier } = this.parts;
+    const pids = [compositor, ...(barrier.clientsOf.get(window) ?? [])];
+    const end = performance.now() + SETTLE_MS;
+    for (const pid of [...pids, ...pids, ...pids]) await barrier.asleep(pid, end - performance.now());
   }
 
   /** An empty Weston is of one colour. */
