@@ -1,6 +1,7 @@
 // Each fault strikes once, under load, and returns when its time is over.
 //   hits    whose calls may suffer: the target's, the first server's, or all
 //   says    what those calls must give as the cause of a failure, in its error or its warnings
+//   warns   a warning that any call may get
 //   ends    whether the instance goes with it, or may, or only its app may
 //   churn   whether instances are launched and closed meanwhile
 import { copyFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
@@ -67,6 +68,7 @@ export const FAULTS = {
   },
   "vision service killed": {
     also: "read",
+    warns: /Read without the vision service/,
     async strike({ dice }) {
       const { pid } = await eventually(() => census().find(({ command }) => command.includes("vision-service")));
       await Bun.sleep(dice.between(0, 300));

@@ -153,7 +153,8 @@ async function playRound(rig, targets, name, seed) {
   const { calls } = load;
   const exposed = { target: (call) => call.target === target, server: (call) => call.server === rig.servers[0] };
   const isHit = { ...exposed, churn: (call) => call.churn, all: (call) => call.churn || call.version }[fault.hits];
-  const isDisturbed = (call) => call.ended > struck && (isHit?.(call) || call.name === "read");
+  const isDisturbed = (call) =>
+    call.ended > struck && (isHit?.(call) || call.name === "read" || fault.warns?.test(call.answer?.raw));
   const [disturbed, calm] = [calls.filter(isDisturbed), calls.filter((call) => !isDisturbed(call))];
   // An app that is killed may have read an input and not yet noted it.
   const inputs = calls.filter((call) => fault.ends && call.target === target && call.entry && claimed(call));
