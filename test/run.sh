@@ -62,10 +62,11 @@ run_tests() {
 if [ $# -gt 0 ]; then
   run_tests chosen "$@"
 else
-  # These spend most of their time building an image, so they run beside the others.
+  # These spend most of their time building an image, so they run beside the others, of which those
+  # that drive no browser come first.
   containers=./test/isolation/container.test.ts
   run_tests containers "$containers" >/dev/null &
-  mapfile -t others < <(find ./test -name '*.test.ts' ! -path "$containers" | sort)
+  mapfile -t others < <({ ls ./test/{unit,data,vision}/*.test.ts; find ./test -name '*.test.ts' ! -path "$containers" | sort; } | awk '!seen[$0]++')
   run_tests others "${others[@]}"
   wait
   cat "$reports/containers"

@@ -41,7 +41,7 @@ describe.each(["chromium", "xterm", "gtk3", "gtk4", "qt"])("in %s", (kind) => {
 
   test("each kind of line end is one Return, and the result names the window", async () => {
     const { window, method } = await editor.ok("type_text", { text: "red\ngreen\r\nblue" });
-    expect([window, method]).toEqual([editor.window.title, "keys"]);
+    expect([window, method]).toEqual([(await editor.ok("window_info")).active.title, "keys"]);
     await editor.holds("red\ngreen\nblue");
   });
 

@@ -12,6 +12,7 @@ import { browserFlags, prepareProfile, snapFolder, temporaryFolder } from "./pro
 import type { Tab } from "./tab.ts";
 
 const FIRST_LOAD_MS = 8000;
+const TITLE_MS = 1000;
 
 /** The browsers of this instance, and which of their tabs shows in which X window. */
 export class Browsers {
@@ -68,7 +69,13 @@ export class Browsers {
       const tab = await this.shownIn(window);
       return tab && (tab.dialog || (await tab.loaded()));
     };
-    await until(loaded, { ms: FIRST_LOAD_MS, signal });
+    if (!(await until(loaded, { ms: FIRST_LOAD_MS, signal }))) return;
+    // The window's title follows the page's a moment later.
+    const titled = async () => {
+      const title = (await (await this.shownIn(window))?.describe())?.title;
+      return title && (await this.windows.title(window)).startsWith(title.slice(0, 100));
+    };
+    await until(titled, { ms: TITLE_MS, signal });
   }
 
   get withoutDevTools(): boolean {
