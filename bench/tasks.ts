@@ -1,5 +1,5 @@
 // Whole tasks through the tools alone: MiniWoB++ within each task's own time limit, and LibreOffice Calc.
-import { findProgram } from "../src/base/programs.ts";
+import { findProgram } from "../src/base/system/programs.ts";
 import { makeHome } from "../test/support/glovebox.ts";
 import { serveMiniwob } from "../test/support/miniwob.ts";
 import { SOLVERS } from "../test/support/miniwob-solvers.ts";

@@ -1,6 +1,6 @@
 // Accuracy, time and memory of `parse_screen` with source="vision", beside native tesseract. See docs/vision.md.
-import { loadSettings } from "../src/base/settings.ts";
-import { modelsFolder } from "../src/vision/local/models.ts";
+import { loadSettings } from "../src/base/settings/settings.ts";
+import { modelsFolder } from "../src/vision/models/models.ts";
 import { chooseMode } from "../src/vision/status.ts";
 import { cpuOf, median, printTable, pssOf, sum } from "./measure.ts";
 import { nativeTesseract } from "./vision/baseline.ts";

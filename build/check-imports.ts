@@ -2,21 +2,24 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 
-const BELOW_TOOLS = ["instances", "grounding", "vision", "sealed"];
+const BELOW_API = ["instances", "runtimes", "perception", "vision", "data"];
 /** What each folder may import, beside itself, `protocol` and `base`. */
 const MAY_IMPORT: Record<string, string[]> = {
-  "main.ts": ["cli", "supervisor", "guest", "sealed"],
-  cli: ["mcp", "viewer", "tools", "isolation", ...BELOW_TOOLS],
-  mcp: ["tools", "viewer"],
-  tools: ["viewer", "isolation", ...BELOW_TOOLS],
+  "main.ts": ["cli", "supervisor", "guest", "data"],
+  cli: ["mcp", "viewer", "tools", "pipeline", "api", ...BELOW_API],
+  mcp: ["tools", "pipeline", "api", "viewer"],
+  tools: ["pipeline", "api", "viewer", ...BELOW_API],
+  pipeline: ["api"],
+  api: ["pipeline", "viewer", ...BELOW_API],
   viewer: ["instances"],
-  instances: ["isolation"],
-  grounding: [],
+  instances: ["runtimes"],
+  perception: [],
   vision: [],
-  sealed: [],
-  supervisor: ["isolation"],
-  isolation: [],
-  guest: [],
+  data: [],
+  supervisor: ["runtimes", "perception"],
+  runtimes: [],
+  guest: ["injected"],
+  injected: [],
   protocol: [],
   base: [],
 };

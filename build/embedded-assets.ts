@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, wri
 import { dirname, join } from "node:path";
 import { zstdDecompressSync } from "node:zlib";
 import { Failure, messageOf } from "../src/base/errors.ts";
-import { foldersFor, makePrivateFolder } from "../src/base/folders.ts";
+import { foldersFor, makePrivateFolder } from "../src/base/settings/folders.ts";
 import type { PackedGroup } from "./pack.ts";
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size;

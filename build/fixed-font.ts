@@ -1,4 +1,4 @@
-// Writes src/vision/fixed-font.json from X11's public-domain font. Needs Debian's xfonts-base and pcf2bdf.
+// Writes src/vision/text/fixed-font.json from X11's public-domain font. Needs Debian's xfonts-base and pcf2bdf.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -18,4 +18,4 @@ function glyphs(file: string): string {
 }
 
 const font = { regular: glyphs("6x13.pcf.gz"), bold: glyphs("6x13B.pcf.gz") };
-writeFileSync(join(import.meta.dirname, "../src/vision/fixed-font.json"), `${JSON.stringify(font, null, 2)}\n`);
+writeFileSync(join(import.meta.dirname, "../src/vision/text/fixed-font.json"), `${JSON.stringify(font, null, 2)}\n`);

@@ -6,8 +6,8 @@ import { promisify } from "node:util";
 import { constants, gunzipSync, zstdCompress } from "node:zlib";
 import { builtInLanguageFile, ocrWorkerFile, onnxFolder } from "../src/base/assets.ts";
 import { replaceFile } from "../src/base/files.ts";
-import { foldersFor } from "../src/base/folders.ts";
-import { BUILT_IN_LANGUAGES } from "../src/vision/languages.ts";
+import { foldersFor } from "../src/base/settings/folders.ts";
+import { BUILT_IN_LANGUAGES } from "../src/vision/text/languages.ts";
 import { swapModules } from "./swap.ts";
 import type { Target } from "./target.ts";
 

@@ -1,11 +1,11 @@
 // Writes the generated part of docs/tools.md, cli.md and settings.md. With --check it only says which have drifted.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { flagOf, SETTINGS, variableOf } from "../src/base/settings.ts";
+import { flagOf, SETTINGS, variableOf } from "../src/base/settings/settings.ts";
 import { COMMANDS } from "../src/cli/main.ts";
+import { schemaOf } from "../src/pipeline/schema.ts";
+import type { Tool } from "../src/pipeline/tool.ts";
 import { TOOLSETS } from "../src/tools/catalog.ts";
-import { schemaOf } from "../src/tools/schema.ts";
-import type { Tool } from "../src/tools/tool.ts";
 
 const MARK = "<!-- The rest is written by `bun run docs`. -->";
 

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { request } from "node:http";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { environmentOf, liveProcesses } from "../src/base/processes.ts";
+import { environmentOf, liveProcesses } from "../src/base/system/processes.ts";
 import { homeWithoutHost, INITIALIZE, RECORDER, startHttp, typedInto } from "./support/front-end.ts";
 import { run } from "./support/glovebox.ts";
 

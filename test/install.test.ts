@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { parseJsonc } from "../src/base/jsonc.ts";
+import { parseJsonc } from "../src/base/settings/jsonc.ts";
 import { homeWithoutHost } from "./support/front-end.ts";
 import { BINARY, ROOT, run } from "./support/glovebox.ts";
 

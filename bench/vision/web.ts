@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { findProgram } from "../../src/base/programs.ts";
+import { findProgram } from "../../src/base/system/programs.ts";
 import { domTruth } from "./dom-truth.ts";
 import { isCaptured, pictureOf, SIZE, saveScreen, TOOLS } from "./screens.ts";
 

@@ -4,8 +4,8 @@ import { stripVTControlCharacters } from "node:util";
 import { type ArgsDef, parseArgs } from "citty";
 import { createConsola, type LogType } from "consola/core";
 import { Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
-import { expandHome } from "../base/folders.ts";
 import { nearMiss } from "../base/near-miss.ts";
+import { expandHome } from "../base/settings/folders.ts";
 import {
   flagOf,
   loadSettings,
@@ -14,7 +14,7 @@ import {
   type SettingName,
   type Settings,
   variableOf,
-} from "../base/settings.ts";
+} from "../base/settings/settings.ts";
 
 const MARKS: Partial<Record<LogType, [mark: string, colour: number]>> = {
   success: ["✔", 32],

@@ -1,26 +1,26 @@
 import { EXIT_CODES, Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
-import { flagOf } from "../base/settings.ts";
+import { flagOf } from "../base/settings/settings.ts";
 import { VERSION } from "../base/version.ts";
 import { type Catalog, type Command, complain, runCommand, SETTING_FLAGS } from "./command.ts";
 
 export const COMMANDS: Record<string, () => Promise<Command>> = {
-  mcp: async () => (await import("./mcp.ts")).mcp,
-  install: async () => (await import("./install.ts")).install,
-  check: async () => (await import("./check.ts")).check,
-  demo: async () => (await import("./demo.ts")).demo,
-  "start-display": async () => (await import("./start-display.ts")).startDisplay,
-  stop: async () => (await import("./instance-commands.ts")).stop,
-  restart: async () => (await import("./instance-commands.ts")).restart,
-  env: async () => (await import("./instance-commands.ts")).env,
-  view: async () => (await import("./view.ts")).view,
-  log: async () => (await import("./history.ts")).log,
-  trace: async () => (await import("./history.ts")).trace,
-  allow: async () => (await import("./network-commands.ts")).allow,
-  deny: async () => (await import("./network-commands.ts")).deny,
-  "vision-service": async () => (await import("./vision-service.ts")).visionService,
+  mcp: async () => (await import("./commands/mcp.ts")).mcp,
+  install: async () => (await import("./install/install.ts")).install,
+  check: async () => (await import("./commands/check.ts")).check,
+  demo: async () => (await import("./commands/demo.ts")).demo,
+  "start-display": async () => (await import("./commands/start-display.ts")).startDisplay,
+  stop: async () => (await import("./commands/instances.ts")).stop,
+  restart: async () => (await import("./commands/instances.ts")).restart,
+  env: async () => (await import("./commands/instances.ts")).env,
+  view: async () => (await import("./commands/view.ts")).view,
+  log: async () => (await import("./commands/history.ts")).log,
+  trace: async () => (await import("./commands/history.ts")).trace,
+  allow: async () => (await import("./commands/network.ts")).allow,
+  deny: async () => (await import("./commands/network.ts")).deny,
+  "vision-service": async () => (await import("./commands/vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
-  skill: async () => (await import("./skill.ts")).skill,
+  skill: async () => (await import("./commands/skill.ts")).skill,
 };
 
 const toolCommands = async () => (await import("./tool-commands.ts")).toolCommands();

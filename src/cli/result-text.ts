@@ -1,4 +1,4 @@
-import { compactLine } from "../grounding/compact.ts";
+import { compactLine } from "../perception/compact.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 
 /** Said elsewhere, or known to whoever typed the command. */

@@ -2,15 +2,15 @@
 import { writeFileSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import type { ArgDef, ArgsDef } from "citty";
+import { Session } from "../api/session.ts";
 import { EXIT_CODES, Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
-import { makePrivateFolder } from "../base/folders.ts";
-import { flagOf, type Settings } from "../base/settings.ts";
+import { makePrivateFolder } from "../base/settings/folders.ts";
+import { flagOf, type Settings } from "../base/settings/settings.ts";
+import { callTool, type Outcome } from "../pipeline/call-tool.ts";
+import { type Schema, schemaOf, toJson } from "../pipeline/schema.ts";
+import type { Args, Picture, Tool } from "../pipeline/tool.ts";
 import { chooseTools, TOOLSETS } from "../tools/catalog.ts";
-import { callTool, type Outcome } from "../tools/pipeline.ts";
-import { type Schema, schemaOf, toJson } from "../tools/schema.ts";
-import { Session } from "../tools/session.ts";
-import type { Args, Picture, Tool } from "../tools/tool.ts";
 import { type Command, complain, log, printable, requireWritable } from "./command.ts";
 import { describeResult } from "./result-text.ts";
 

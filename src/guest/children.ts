@@ -2,7 +2,7 @@ import { type ChildProcess, execFile, type StdioOptions, spawn } from "node:chil
 import type { Readable } from "node:stream";
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
-import { findProgram } from "../base/programs.ts";
+import { findProgram } from "../base/system/programs.ts";
 
 const TAIL_CHARACTERS = 1500;
 const READY_MS = 20_000;

@@ -1,32 +1,32 @@
 import { Failure } from "../base/errors.ts";
 import type { DesktopReady, DesktopSpec, GuestHostApi } from "../protocol/guest.ts";
 import type { Call } from "../protocol/link.ts";
-import { Apps } from "./apps.ts";
+import { Apps } from "./apps/apps.ts";
+import { baseEnvironment } from "./apps/environment.ts";
 import { NativeWindows } from "./atspi/native-windows.ts";
+import { keepAccessibility, startSessionBus } from "./atspi/session-bus.ts";
 import { Browsers } from "./browser/browsers.ts";
+import { Arranger } from "./display/arrange.ts";
+import { Barrier } from "./display/barrier.ts";
+import { Clipboard } from "./display/clipboard.ts";
+import { Drawing } from "./display/drawing.ts";
+import { Heartbeat } from "./display/heartbeat.ts";
+import { copyHostLayout } from "./display/host-layout.ts";
+import { Screen } from "./display/screen.ts";
+import { Compositors } from "./display/wayland/compositors.ts";
+import { startWindowManager } from "./display/window-manager.ts";
+import { Windows } from "./display/windows.ts";
+import { attachXServer, startXServer, type XServer } from "./display/x-server.ts";
+import type { Connection } from "./display/x11/connection.ts";
 import { Scene } from "./elements/scene.ts";
 import { Trees } from "./elements/trees.ts";
-import { baseEnvironment } from "./environment.ts";
-import { Input } from "./input.ts";
-import { Journal } from "./journal.ts";
-import { PersonInput } from "./person-input.ts";
-import { startProxy } from "./proxy.ts";
-import { keepAccessibility, startSessionBus } from "./session-bus.ts";
-import { Staging } from "./staging.ts";
-import { Compositors } from "./wayland/compositors.ts";
-import { startWindowManager } from "./window-manager.ts";
+import { EventLog } from "./event-log.ts";
+import { Input } from "./input/input.ts";
+import { PersonInput } from "./input/person-input.ts";
+import { startProxy } from "./network/proxy.ts";
 import { Commands } from "./workspace/commands.ts";
 import { Files } from "./workspace/files.ts";
-import { attachXServer, startXServer, type XServer } from "./x-server.ts";
-import { Arranger } from "./x11/arrange.ts";
-import { Barrier } from "./x11/barrier.ts";
-import { Clipboard } from "./x11/clipboard.ts";
-import type { Connection } from "./x11/connection.ts";
-import { Drawing } from "./x11/drawing.ts";
-import { copyHostLayout } from "./x11/host-layout.ts";
-import { Pulse } from "./x11/pulse.ts";
-import { Screen } from "./x11/screen.ts";
-import { Windows } from "./x11/windows.ts";
+import { Staging } from "./workspace/staging.ts";
 
 export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
@@ -52,13 +52,13 @@ async function furnish(
   const exports = { ...display, DBUS_SESSION_BUS_ADDRESS: bus.address };
   const env = { ...base, ...exports };
 
-  const journal = new Journal();
+  const events = new EventLog();
   const screen = new Screen(x);
   const windows = new Windows(x);
   const barrier = new Barrier(x, windows);
   const arranger = new Arranger(x, windows, barrier);
   const staging = new Staging(spec.folders.files, base.HOME ?? "/");
-  const browsers = new Browsers(spec, windows, journal);
+  const browsers = new Browsers(spec, windows, events);
   const apps = new Apps(spec, { env, onOutput }, staging, browsers, windows, arranger);
   const clipboard = new Clipboard(x);
   const parts = { x, screen, windows, barrier, clipboard, staging, apps };
@@ -72,15 +72,15 @@ async function furnish(
     startWindowManager(x, spec.folders.runtime, env),
     copyHostLayout(x, spec, env),
   ]);
-  await noteNewWindows(x, windows, journal);
+  await noteNewWindows(x, windows, events);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {
     ready,
     x,
-    pulse: new Pulse(x),
+    heartbeat: new Heartbeat(x),
     buses,
     manager,
-    journal,
+    events,
     screen,
     windows,
     barrier,
@@ -99,16 +99,14 @@ async function furnish(
   };
 }
 
-async function noteNewWindows(x: Connection, windows: Windows, journal: Journal): Promise<void> {
+async function noteNewWindows(x: Connection, windows: Windows, events: EventLog): Promise<void> {
   const list = await x.atom("_NET_CLIENT_LIST");
   let known = await windows.ids();
   x.onEvent(async ({ name, atom }) => {
     if (name !== "PropertyNotify" || atom !== list) return;
     const ids = await windows.ids().catch(() => known);
     for (const id of ids.filter((one) => !known.includes(one))) {
-      journal.add(async () =>
-        known.includes(id) ? { kind: "window", id, title: await windows.title(id) } : undefined,
-      );
+      events.add(async () => (known.includes(id) ? { kind: "window", id, title: await windows.title(id) } : undefined));
     }
     known = ids;
   });

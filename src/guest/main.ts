@@ -3,12 +3,12 @@ import type { DesktopSpec, GuestApi, GuestHostApi } from "../protocol/guest.ts";
 import { type Handlers, Link } from "../protocol/link.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
-import { isBusy, isCalm } from "./activity.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import { type Desktop, startDesktop } from "./desktop.ts";
 import { clickElement, fill } from "./elements/actions.ts";
-import { allowingForMishaps } from "./mishaps.ts";
+import { withFaultGuards } from "./fault-guards.ts";
+import { isBusy, isCalm } from "./settle-signals.ts";
 
 /** Serves one supervisor on the standard streams, until that link or the display closes. */
 export async function runGuest(): Promise<void> {
@@ -76,13 +76,13 @@ export async function runGuest(): Promise<void> {
       return { active, windows: list, pointer };
     },
     async happenings({ since }) {
-      const { journal, browsers } = desktop;
-      const { cursor } = journal;
+      const { events, browsers } = desktop;
+      const { cursor } = events;
       const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
-      return { cursor, happenings: await journal.since(since ?? cursor), dialog };
+      return { cursor, happenings: await events.since(since ?? cursor), dialog };
     },
   };
-  link.serve<GuestApi>(allowingForMishaps(() => desktop, handlers));
+  link.serve<GuestApi>(withFaultGuards(() => desktop, handlers));
 
   const orphaned = await Promise.race([link.closed.then(() => true), displayClosed.promise.then(() => false)]);
   // A living supervisor cleans up after this process. A dead one is cleaned up after.

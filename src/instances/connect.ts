@@ -1,10 +1,10 @@
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
-import type { Settings } from "../base/settings.ts";
-import { beyondReach } from "../isolation/reach.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import { type Call, type Link, LinkClosed } from "../protocol/link.ts";
 import { clearRun, type Greeted, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
+import { accessRefusal } from "../runtimes/access.ts";
 
 const STOP_MS = 15_000;
 
@@ -58,7 +58,7 @@ export async function connectTo(settings: Settings, number: number, signal?: Abo
 /** Refuses the last run of a number, alive or not, if these settings may not touch it. Returns that run. */
 export function requireLastRunInReach(settings: Settings, instance: number): string | undefined {
   const origin = logOrigin(settings.folders.logs, instance);
-  const refusal = beyondReach(settings, origin ?? { instance, isolation: "display", allow: [] });
+  const refusal = accessRefusal(settings, origin ?? { instance, isolation: "display", allow: [] });
   if (refusal) throw refusal;
   return origin?.run;
 }

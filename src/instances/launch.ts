@@ -3,10 +3,16 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { Failure } from "../base/errors.ts";
-import { userId } from "../base/folders.ts";
-import { RUN_VARIABLE } from "../base/processes.ts";
-import { findProgram, requireOwnExecutable, searchPath, selfCommand, selfEnvironment } from "../base/programs.ts";
-import type { Settings } from "../base/settings.ts";
+import { userId } from "../base/settings/folders.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { RUN_VARIABLE } from "../base/system/processes.ts";
+import {
+  findProgram,
+  requireOwnExecutable,
+  searchPath,
+  selfCommand,
+  selfEnvironment,
+} from "../base/system/programs.ts";
 import type { Size } from "../protocol/desktop.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { Link, LinkClosed } from "../protocol/link.ts";

@@ -1,5 +1,5 @@
+import type { Tool } from "../pipeline/tool.ts";
 import { isDataTool } from "../tools/data.ts";
-import type { Tool } from "../tools/tool.ts";
 
 const DESKTOP = `glovebox gives you private Linux desktops (instances) with real browsers and apps. The person's own screen is never touched.
 Start with browser(action="navigate", url) or launch_app(command). Then loop:

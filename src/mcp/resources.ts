@@ -7,12 +7,12 @@ import {
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import guideText from "../../AGENTS.md" with { type: "text" };
+import type { Session } from "../api/session.ts";
 import { Failure, type FailureFields, quote } from "../base/errors.ts";
+import { callTool } from "../pipeline/call-tool.ts";
+import { toJson } from "../pipeline/schema.ts";
+import type { Args, Picture, Resource } from "../pipeline/tool.ts";
 import { isDataTool } from "../tools/data.ts";
-import { callTool } from "../tools/pipeline.ts";
-import { toJson } from "../tools/schema.ts";
-import type { Session } from "../tools/session.ts";
-import type { Args, Picture, Resource } from "../tools/tool.ts";
 
 const RESOURCE_NOT_FOUND = -32002;
 

@@ -129,7 +129,7 @@ export interface Dialog {
 }
 
 /** Something that an agent should hear of without asking. */
-export type Happening =
+export type DesktopEvent =
   | { kind: "window"; id: number; title: string }
   | { kind: "navigation"; url: string; title: string }
   | { kind: "download"; name: string; state: "started" | "completed" | "failed" }
@@ -171,7 +171,7 @@ export interface ReadApi extends WorkspaceApi {
   calm(params: { since: number }): { calm: boolean };
   files(params: { limit: number }): { total: number; files: StagedFile[] };
   /** Without `since`, only the cursor. `dialog` is one that is open now. */
-  happenings(params: { since?: number }): { cursor: number; happenings: Happening[]; dialog?: Dialog };
+  happenings(params: { since?: number }): { cursor: number; happenings: DesktopEvent[]; dialog?: Dialog };
 }
 
 /** The pixels of `boxes`, one after the other, packed by `packRuns`. */

@@ -35,7 +35,7 @@ export interface ScreenElement extends Described {
 }
 
 /** An element as it was found. Its key says how to find it again, and is never another element's. */
-export interface Sighting extends Described, Traits {
+export interface FoundElement extends Described, Traits {
   key: string;
   /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
   covered?: boolean;
@@ -44,10 +44,10 @@ export interface Sighting extends Described, Traits {
 }
 
 /** What the supervisor keeps for an id. */
-export type Remembered = Pick<Sighting, "key" | "type" | "label" | "box">;
+export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box">;
 
 export interface Scan {
-  elements: Sighting[];
+  elements: FoundElement[];
   /** The visible windows, from the bottom to the top. */
   layers: { id: number; box: Box }[];
   /** Where only pixels can tell what is shown. */

@@ -3,9 +3,9 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
 import { readIfPresent } from "../base/files.ts";
-import { privateFolderExists } from "../base/folders.ts";
-import { endRun } from "../base/processes.ts";
-import { xLockPath, xSocketPath } from "../base/x-display.ts";
+import { privateFolderExists } from "../base/settings/folders.ts";
+import { endRun } from "../base/system/processes.ts";
+import { xLockPath, xSocketPath } from "../base/system/x-display.ts";
 import { dial, isListening, Link, LinkClosed } from "./link.ts";
 import type { Hello, SupervisorApi } from "./supervisor.ts";
 

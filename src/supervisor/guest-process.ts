@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { sleep, within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
-import type { GuestCommand } from "../isolation/boundary.ts";
 import type { GuestApi, GuestHostApi } from "../protocol/guest.ts";
 import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts";
 import type { TunnelApi } from "../protocol/network.ts";
+import type { GuestCommand } from "../runtimes/runtime.ts";
 import type { AppLog } from "./app-log.ts";
 
 const PING_EVERY_MS = 1000;

@@ -3,7 +3,7 @@ import type { Point } from "../base/geometry.ts";
 import type { Params } from "../protocol/link.ts";
 import type { ViewingApi } from "../protocol/viewing.ts";
 import type { Instance } from "./instance.ts";
-import { awaitStillness } from "./stillness.ts";
+import { awaitStillness } from "./settle.ts";
 
 /** An app draws the effect of an input a few frames after it has handled it. */
 const SETTLE = { quietMs: 80, timeoutMs: 600, threshold: 0 };
@@ -35,11 +35,11 @@ export class Recorder {
   }
 
   private async keepScreen(limit: number | undefined, acted: boolean, signal: AbortSignal) {
-    const { shadow, png, actions, control } = this.instance;
+    const { framebuffer, png, actions, control } = this.instance;
     if (!limit || control.holder() !== "agent") return undefined;
-    await (acted ? awaitStillness(shadow, SETTLE, async () => false, signal) : shadow.refresh());
+    await (acted ? awaitStillness(framebuffer, SETTLE, async () => false, signal) : framebuffer.refresh());
     if (control.holder() !== "agent") return undefined;
-    actions.keep(shadow.version, () => png.encode(shadow.frame, shadow.rowVersions), limit);
-    return shadow.version;
+    actions.keep(framebuffer.version, () => png.encode(framebuffer.frame, framebuffer.rowVersions), limit);
+    return framebuffer.version;
   }
 }

@@ -7,7 +7,7 @@ import { type Handlers, Link } from "../protocol/link.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
 import type { Instance } from "./instance.ts";
 import { Recorder } from "./recorder.ts";
-import { awaitStillness } from "./stillness.ts";
+import { awaitStillness } from "./settle.ts";
 import { Watcher } from "./watching.ts";
 
 /** Their success is reported even if a person has taken control meanwhile, since it has happened. */
@@ -24,7 +24,7 @@ function agentsHandlers(
   recorder: Recorder,
   turnEnded: () => Promise<unknown>,
 ): Handlers<AgentsApi> {
-  const { shadow, ids } = instance;
+  const { framebuffer, ids } = instance;
   let holding = false;
   const forward = (method: keyof (InputApi & ReadApi)) => async (params: never, signal: AbortSignal) => {
     if (!INPUT_METHODS.includes(method as keyof InputApi)) return instance.call(method, params, signal);
@@ -46,29 +46,29 @@ function agentsHandlers(
     identify: ({ elements }) => ({ ids: ids.identify(elements) }),
     recall: ({ id }) => ids.recall(id),
     async frame({ region }) {
-      const frame = await shadow.refresh();
+      const frame = await framebuffer.refresh();
       const screen: Box = [0, 0, frame.width, frame.height];
       if (region && shareInside(region, screen) < 1)
         throw new Failure("backend", "the display was resized", "Call it again.");
-      // A copy: the shadow may change while the socket is still sending.
+      // A copy: the framebuffer may change while the socket is still sending.
       const { width, height, data } = crop(frame, region ?? screen);
       return { width, height, bytes: data };
     },
     async version({ boxes }) {
-      const { width, height } = await shadow.refresh();
+      const { width, height } = await framebuffer.refresh();
       const rows = boxes?.map(([, top, , down]) =>
-        Math.max(0, ...shadow.rowVersions.subarray(Math.max(0, top), top + down)),
+        Math.max(0, ...framebuffer.rowVersions.subarray(Math.max(0, top), top + down)),
       );
-      return { width, height, version: rows ? Math.max(0, ...rows) : shadow.version };
+      return { width, height, version: rows ? Math.max(0, ...rows) : framebuffer.version };
     },
     async png() {
       // The first rows are encoded while the guest still reads the later ones.
-      const frame = await shadow.refresh(() => instance.png.update(shadow.frame, shadow.rowVersions));
-      return { width: frame.width, height: frame.height, bytes: instance.png.encode(frame, shadow.rowVersions) };
+      const frame = await framebuffer.refresh(() => instance.png.update(framebuffer.frame, framebuffer.rowVersions));
+      return { width: frame.width, height: frame.height, bytes: instance.png.encode(frame, framebuffer.rowVersions) };
     },
     still({ since, ...params }, signal) {
       const busy = async () => since !== undefined && (await instance.call("busy", { since }, signal)).busy;
-      return awaitStillness(shadow, params, busy, signal);
+      return awaitStillness(framebuffer, params, busy, signal);
     },
   };
 }

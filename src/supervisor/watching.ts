@@ -1,9 +1,9 @@
 import { abortable, sleep } from "../base/deadline.ts";
 import { type Box, crop, type Point, union } from "../base/geometry.ts";
 import type { Holder, Update } from "../protocol/viewing.ts";
+import type { RowWatcher } from "./framebuffer.ts";
 import type { Instance } from "./instance.ts";
 import { PngEncoder } from "./png.ts";
-import type { RowWatcher } from "./shadow.ts";
 
 const BAND_ROWS = 64;
 /** The least time between two looks at a screen that is drawn on without changing. */
@@ -47,7 +47,7 @@ export class Watcher {
     private readonly connection: object,
     closed: Promise<unknown>,
   ) {
-    const { shadow, actions, control, drawings } = instance;
+    const { framebuffer, actions, control, drawings } = instance;
     const sources = [actions.listeners, control.listeners, drawings.listeners];
     const wake = () => this.news.resolve();
     const noteRow: RowWatcher = (x, y, before, after) => {
@@ -58,21 +58,21 @@ export class Watcher {
       this.bands.set(band, union(this.bands.get(band) ?? row, row));
       wake();
     };
-    shadow.watchers.add(noteRow);
+    framebuffer.watchers.add(noteRow);
     for (const listeners of sources) listeners.add(wake);
     closed.then(() => {
-      shadow.watchers.delete(noteRow);
+      framebuffer.watchers.delete(noteRow);
       for (const listeners of sources) listeners.delete(wake);
     });
   }
 
   async next(watchOnly: boolean, signal: AbortSignal): Promise<Update> {
-    const { shadow, actions, control, drawings } = this.instance;
+    const { framebuffer, actions, control, drawings } = this.instance;
     for (const { seen } = this; ; ) {
       const looked = performance.now();
       if (seen.drawing !== drawings.count) {
         seen.drawing = drawings.count;
-        await shadow.refresh().catch((cause) => {
+        await framebuffer.refresh().catch((cause) => {
           seen.drawing = -1;
           throw cause;
         });
@@ -85,7 +85,7 @@ export class Watcher {
       const steps = actions.recent.filter(({ step }) => step > seen.step);
       if (boxes.length || steps.length || holder !== seen.holder) {
         Object.assign(seen, { holder, step: steps.at(-1)?.step ?? seen.step });
-        const { width, height } = shadow.frame;
+        const { width, height } = framebuffer.frame;
         return { width, height, holder, steps, pointer: hidden ? undefined : drawings.pointer, ...this.encode(boxes) };
       }
       if (seen.drawing === drawings.count) {
@@ -98,7 +98,7 @@ export class Watcher {
   }
 
   private takeChanged(): Box[] {
-    const { width, height, data } = this.instance.shadow.frame;
+    const { width, height, data } = this.instance.framebuffer.frame;
     const boxes = this.seen.pixels === data ? [...this.bands.values()] : [[0, 0, width, height] as Box];
     this.seen.pixels = data;
     this.bands.clear();
@@ -106,12 +106,12 @@ export class Watcher {
   }
 
   private encode(boxes: Box[]): Pick<Update, "patches" | "bytes"> {
-    const { shadow, png } = this.instance;
+    const { framebuffer, png } = this.instance;
     const encoder = new PngEncoder();
     const images = boxes.map((box, index) =>
-      box[2] === shadow.frame.width && box[3] === shadow.frame.height
-        ? png.encode(shadow.frame, shadow.rowVersions)
-        : encoder.encode(crop(shadow.frame, box), new Uint32Array(box[3]).fill(index)),
+      box[2] === framebuffer.frame.width && box[3] === framebuffer.frame.height
+        ? png.encode(framebuffer.frame, framebuffer.rowVersions)
+        : encoder.encode(crop(framebuffer.frame, box), new Uint32Array(box[3]).fill(index)),
     );
     return {
       patches: boxes.map((box, index) => ({ box, length: images[index]?.length ?? 0 })),

@@ -1,5 +1,6 @@
 import { Failure, quote } from "../base/errors.ts";
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import type { Tool } from "../pipeline/tool.ts";
 import { computer } from "./computer/computer.ts";
 import { DATA_TOOLS } from "./data.ts";
 import { requireSealed } from "./data-mix.ts";
@@ -13,7 +14,6 @@ import { click, doubleClick, drag, moveMouse, scroll } from "./desktop/pointer.t
 import { getScreenSize, parseScreen, screenshot } from "./desktop/screen.ts";
 import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
 import { manageWindow, windowInfo } from "./desktop/windows.ts";
-import type { Tool } from "./tool.ts";
 import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";

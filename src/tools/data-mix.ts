@@ -1,9 +1,9 @@
 import { Failure } from "../base/errors.ts";
-import type { Settings } from "../base/settings.ts";
-import { realPath, visibleInside } from "../isolation/visible.ts";
-import { rootPath } from "../sealed/root.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { rootPath } from "../data/root.ts";
+import type { Tool } from "../pipeline/tool.ts";
+import { realPath, visibleInside } from "../runtimes/visible-paths.ts";
 import { isDataTool } from "./data.ts";
-import type { Tool } from "./tool.ts";
 
 /** Whoever names a root expects its files to be unreadable, whether or not the data tools are among those chosen. */
 export function requireSealed(tools: Tool[], settings: Settings): void {

@@ -1,15 +1,15 @@
 import { z } from "zod";
+import { estimateTokens, TOKEN_BUDGET } from "../api/tokens.ts";
 import { Failure } from "../base/errors.ts";
-import type { Answer } from "../sealed/figures.ts";
-import type { Access, Request } from "../sealed/gate.ts";
-import { estimateTokens, TOKEN_BUDGET } from "./tokens.ts";
-import { defineTool, type Tool } from "./tool.ts";
+import type { Answer } from "../data/figures.ts";
+import type { Access, Request } from "../data/gate.ts";
+import { defineTool, type Tool } from "../pipeline/tool.ts";
 
 const MAX_PATTERN = 10_000;
 const MAX_NAME = 1000;
 const MAX_BINS = 100;
 
-type Answers = typeof import("../sealed/answers.ts");
+type Answers = typeof import("../data/answers.ts");
 type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
 /** A data tool has no `run` of its own: it works inside the gate, which decides what comes out. */
@@ -31,7 +31,7 @@ function sealedTool<Shape extends z.ZodRawShape & { relative_path: z.ZodType<str
     ...declaration,
     kind: "look",
     async run(args, { settings, warnings, signal }) {
-      const [{ gateFor }, answers] = await Promise.all([import("../sealed/gate.ts"), import("../sealed/answers.ts")]);
+      const [{ gateFor }, answers] = await Promise.all([import("../data/gate.ts"), import("../data/answers.ts")]);
       const request = { tool: declaration.name, args: args as Request["args"], echo: echo(args), warnings, signal };
       return gateFor(settings).answer({ ...request, share }, (access) => work(answers)(access, args));
     },

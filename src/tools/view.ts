@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { takeScreenshot } from "../api/capture.ts";
 import { Failure } from "../base/errors.ts";
-import { takeScreenshot } from "./capture.ts";
-import { defineTool, instance, type Resource } from "./tool.ts";
+import { defineTool, instance, type Resource } from "../pipeline/tool.ts";
 
 const app: Resource = {
   uri: "ui://glovebox/view.html",

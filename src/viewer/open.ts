@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../base/files.ts";
-import { makePrivateFolder } from "../base/folders.ts";
-import { findProgram, selfEnvironment } from "../base/programs.ts";
-import type { Settings } from "../base/settings.ts";
+import { makePrivateFolder } from "../base/settings/folders.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { findProgram, selfEnvironment } from "../base/system/programs.ts";
 import { findHostDisplay } from "../instances/host-display.ts";
 
 const KEEP_MS = 60_000;

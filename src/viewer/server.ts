@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "n
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { errno, Failure } from "../base/errors.ts";
-import { Audience, type Grant } from "./audience.ts";
+import { type Grant, ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
 import { MAX_MESSAGE_BYTES } from "./messages.ts";
 
@@ -56,7 +56,7 @@ export class ViewServer {
         return void socket.end(`HTTP/1.1 ${grant} ${STATUS_CODES[grant]}\r\nConnection: close\r\n\r\n`);
       this.sockets.handleUpgrade(request, socket, head, (page) => {
         dropWhenSilent(page);
-        new Audience(page, runtime, grant);
+        new ViewerConnection(page, runtime, grant);
       });
     });
   }

@@ -1,10 +1,10 @@
 import type { Frame } from "../base/geometry.ts";
-import type { Language } from "./languages.ts";
+import { findShapes } from "./icons/shapes.ts";
 import { brightness } from "./plane.ts";
 import type { Engine, Reading } from "./reading.ts";
-import { findShapes } from "./shapes.ts";
-import { Tesseract } from "./tesseract.ts";
-import { TextReader } from "./text.ts";
+import type { Language } from "./text/languages.ts";
+import { TextReader } from "./text/reader.ts";
+import { Tesseract } from "./text/tesseract.ts";
 
 /** The `basic` engine: tesseract for text, and geometry for icons. */
 export class BasicEngine implements Engine {

@@ -15,7 +15,7 @@ export interface Parse {
 const MOST_LOADED = 3;
 
 async function load(setup: Setup): Promise<Engine> {
-  if (setup.mode === "local") return (await import("./local/engine.ts")).LocalEngine.load(setup);
+  if (setup.mode === "local") return (await import("./models/engine.ts")).LocalEngine.load(setup);
   return (await import("./basic.ts")).BasicEngine.load(setup.languages, setup.scale);
 }
 

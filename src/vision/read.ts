@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { abortable } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import { area, type Box, crop, type Frame, intersect, shareInside } from "../base/geometry.ts";
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import { Engines, type Parse } from "./engines.ts";
 import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
 import { Recent } from "./recent.ts";
-import { MAX_PIXELS } from "./service-api.ts";
-import { readInService, Unreachable } from "./service-client.ts";
+import { MAX_PIXELS } from "./service/api.ts";
+import { readInService, Unreachable } from "./service/client.ts";
 import { type Setup, setupFor } from "./setup.ts";
 
 export type { PixelElement };

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
-import type { Settings } from "../base/settings.ts";
-import { type Language, languagesFor, locateLanguages } from "./languages.ts";
-import { fileNames, fileStats, modelsFolder } from "./local/models.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { fileNames, fileStats, modelsFolder } from "./models/models.ts";
 import { chooseMode } from "./status.ts";
+import { type Language, languagesFor, locateLanguages } from "./text/languages.ts";
 
 export interface LocalSetup {
   mode: "local";

@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
-import type { Settings } from "../base/settings.ts";
-import { languagesFor } from "./languages.ts";
-import { chooseDevice, findHardware, OTHER_DEVICE } from "./local/device.ts";
-import { fileNames, fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./local/models.ts";
-import { serviceState, socketPath } from "./service-api.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { chooseDevice, findHardware, OTHER_DEVICE } from "./models/device.ts";
+import { fileNames, fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./models/models.ts";
+import { serviceState, socketPath } from "./service/api.ts";
+import { languagesFor } from "./text/languages.ts";
 
 export interface Mode {
   requested: Settings["vision"];

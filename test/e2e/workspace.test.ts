@@ -2,7 +2,7 @@ import { afterAll, describe, expect, setDefaultTimeout, test } from "bun:test";
 import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { estimateTokens } from "../../src/tools/tokens.ts";
+import { estimateTokens } from "../../src/api/tokens.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 
 setDefaultTimeout(90_000);

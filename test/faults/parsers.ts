@@ -4,17 +4,17 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
+import { parseChords, parseModifiers } from "../../src/api/keys/chords.ts";
+import { parseRegion } from "../../src/api/region.ts";
 import { formatHost, parseHost } from "../../src/base/hosts.ts";
-import { loadSettings, SETTINGS, variableOf } from "../../src/base/settings.ts";
+import { loadSettings, SETTINGS, variableOf } from "../../src/base/settings/settings.ts";
 import { parseSize, splitCommand } from "../../src/instances/command.ts";
 import { LineTransport } from "../../src/mcp/line-transport.ts";
+import { parseArguments } from "../../src/pipeline/arguments.ts";
+import { schemaOf } from "../../src/pipeline/schema.ts";
 import { Link } from "../../src/protocol/link.ts";
-import { Shadow } from "../../src/supervisor/shadow.ts";
-import { parseArguments } from "../../src/tools/arguments.ts";
+import { Framebuffer } from "../../src/supervisor/framebuffer.ts";
 import { TOOLSETS } from "../../src/tools/catalog.ts";
-import { parseChords, parseModifiers } from "../../src/tools/chords.ts";
-import { parseRegion } from "../../src/tools/region.ts";
-import { schemaOf } from "../../src/tools/schema.ts";
 import { damaged, deepJson, textLike, valueLike } from "./fuzz-inputs.ts";
 
 const KEYS = ["ctrl+l", "ctrl", "shift", "alt", "Return", "F5", "a", "ctrl++", "Tab Tab", "U+20AC", "KP_1", "+", " "];
@@ -84,7 +84,7 @@ export const parsersIn = (home) => ({
   "screen updates": {
     inputs: pixels,
     async read(damage) {
-      const { width, height, data } = await new Shadow(async () => damage).refresh();
+      const { width, height, data } = await new Framebuffer(async () => damage).refresh();
       assert.equal(data.length, width * height * 4);
       return true;
     },

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { estimateTokens } from "../../src/tools/tokens.ts";
+import { estimateTokens } from "../../src/api/tokens.ts";
 import { useBrowser } from "./setup.ts";
 
 const { ok, fails, show, site, home } = useBrowser();

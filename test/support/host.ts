@@ -3,7 +3,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodeAuthority, xSocketPath } from "../../src/base/x-display.ts";
+import { encodeAuthority, xSocketPath } from "../../src/base/system/x-display.ts";
 import { eventually, PATH, run } from "./glovebox.ts";
 
 function unusedNumber() {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Failure } from "../../src/base/errors.ts";
-import { parseArguments } from "../../src/tools/arguments.ts";
+import { parseArguments } from "../../src/pipeline/arguments.ts";
+import { schemaOf } from "../../src/pipeline/schema.ts";
 import { TOOLSETS } from "../../src/tools/catalog.ts";
-import { schemaOf } from "../../src/tools/schema.ts";
 
 const { data: _, ...sets } = TOOLSETS;
 const tools = [...new Set(Object.values(sets).flat())];

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { parseChords, parseModifiers } from "../../src/api/keys/chords.ts";
 import { Failure } from "../../src/base/errors.ts";
-import { parseChords, parseModifiers } from "../../src/tools/chords.ts";
 
 const holds = (property) => fc.assert(property, { seed: 7, numRuns: 300 });
 const [CTRL, SHIFT, ALT, SUPER] = [0xffe3, 0xffe1, 0xffe9, 0xffeb];

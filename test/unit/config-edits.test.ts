@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseJsonc } from "../../src/base/jsonc.ts";
-import { editJson, editToml } from "../../src/cli/config-edits.ts";
+import { parseJsonc } from "../../src/base/settings/jsonc.ts";
+import { editJson, editToml } from "../../src/cli/install/config-edits.ts";
 
 const PATH = ["servers", "glovebox"];
 const text = fc.string({

@@ -2,11 +2,11 @@ import { expect, test } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
 import { area, contains, intersect } from "../../src/base/geometry.ts";
-import { compare, withChanges } from "../../src/grounding/changes.ts";
-import { labelFields } from "../../src/grounding/labels.ts";
-import { bestMatches, findText } from "../../src/grounding/match.ts";
-import { keyPixels, merge, readingOrder } from "../../src/grounding/merge.ts";
 import { freePoint, subtract } from "../../src/guest/elements/visibility.ts";
+import { compare, withChanges } from "../../src/perception/changes.ts";
+import { labelFields } from "../../src/perception/labels.ts";
+import { bestMatches, findText } from "../../src/perception/match.ts";
+import { keyPixels, merge, readingOrder } from "../../src/perception/merge.ts";
 import { ElementIds } from "../../src/supervisor/element-ids.ts";
 import { completeUrl } from "../../src/tools/desktop/browser.ts";
 

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { formatHost, parseHost } from "../../src/base/hosts.ts";
-import { isPublic } from "../../src/isolation/addresses.ts";
-import { folderName } from "../../src/isolation/places.ts";
-import { beyondReach } from "../../src/isolation/reach.ts";
-import { permits, withRule } from "../../src/isolation/rules.ts";
-import { visibleInside } from "../../src/isolation/visible.ts";
+import { accessRefusal } from "../../src/runtimes/access.ts";
+import { isPublic } from "../../src/runtimes/network/addresses.ts";
+import { permits, withRule } from "../../src/runtimes/network/rules.ts";
+import { folderName } from "../../src/runtimes/paths.ts";
+import { visibleInside } from "../../src/runtimes/visible-paths.ts";
 
 const SEEDED = { seed: 5, numRuns: 500 };
 // Only ever compared: nothing here opens a connection.
@@ -109,7 +109,7 @@ test.each([
   ["sandbox", ["a.com"], "sandbox", ["a.com:443"], true],
   ["sandbox", ["a.com:443"], "sandbox", ["a.com"], false],
 ])("a %s server with %j, and a %s instance with %j: %p", (isolation, allow, other, wider, drives) => {
-  const refusal = beyondReach({ isolation, allow }, { instance: 2, isolation: other, allow: wider });
+  const refusal = accessRefusal({ isolation, allow }, { instance: 2, isolation: other, allow: wider });
   expect(refusal?.code).toBe(drives ? undefined : "refused");
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { FIRST_SPARE, indexKeymap, planBatches, SPARE_COUNT } from "../../src/guest/x11/keymap.ts";
+import { FIRST_SPARE, indexKeymap, planBatches, SPARE_COUNT } from "../../src/guest/input/keymap.ts";
 
 const keysym = fc.integer({ min: 1, max: 200 });
 const rows = fc.array(fc.array(fc.nat(60), { minLength: 4, maxLength: 4 }), { maxLength: 30 });

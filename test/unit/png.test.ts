@@ -5,8 +5,8 @@ import * as fc from "fast-check";
 import sharp from "sharp";
 import { crop, union } from "../../src/base/geometry.ts";
 import { packRuns } from "../../src/protocol/runs.ts";
+import { Framebuffer } from "../../src/supervisor/framebuffer.ts";
 import { PngEncoder } from "../../src/supervisor/png.ts";
-import { Shadow } from "../../src/supervisor/shadow.ts";
 
 async function expectDecodesTo(png, { width, height, data }) {
   // libpng may forgive a wrong Adler-32; zlib does not.
@@ -32,7 +32,7 @@ test("after any drawing and resizing, the PNG of the shadow decodes to the scree
     fc.asyncProperty(size, fc.array(step, { minLength: 1, maxLength: 6 }), async (first, steps) => {
       const blank = ([width, height]) => ({ width, height, data: Buffer.alloc(width * height * 4) });
       let [screen, drawn] = [blank(first), []];
-      const shadow = new Shadow(async (all) => {
+      const shadow = new Framebuffer(async (all) => {
         const boxes = all ? [[0, 0, screen.width, screen.height]] : drawn.length ? [drawn.reduce(union)] : [];
         drawn = [];
         return { ...screen, boxes, bytes: Buffer.concat(boxes.map((box) => packRuns(crop(screen, box).data, box[2]))) };
@@ -66,6 +66,6 @@ test("pixels that do not fit the screen are refused", async () => {
     { width: 2, height: 1, boxes: [[0, 0, 2, 1]], bytes: Buffer.from([0, 0, 0, 2]) },
     { width: 1e6, height: 1e6, boxes: [] },
   ]) {
-    await expect(new Shadow(async () => damage).refresh()).rejects.toThrow(/fit|larger/);
+    await expect(new Framebuffer(async () => damage).refresh()).rejects.toThrow(/fit|larger/);
   }
 });

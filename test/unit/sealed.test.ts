@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { heapBytes } from "rregex";
-import { count, Figure, measure, Page, release, statistic } from "../../src/sealed/figures.ts";
-import { NumberColumn, readingsOf } from "../../src/sealed/reader/numbers.ts";
-import { Pattern } from "../../src/sealed/reader/pattern.ts";
-import { histogramOf } from "../../src/sealed/reader/statistics.ts";
-import { Table } from "../../src/sealed/reader/table.ts";
-import { blocksOf } from "../../src/sealed/reader/text.ts";
+import { count, Figure, measure, Page, release, statistic } from "../../src/data/figures.ts";
+import { NumberColumn, readingsOf } from "../../src/data/reader/numbers.ts";
+import { Pattern } from "../../src/data/reader/pattern.ts";
+import { histogramOf } from "../../src/data/reader/statistics.ts";
+import { Table } from "../../src/data/reader/table.ts";
+import { blocksOf } from "../../src/data/reader/text.ts";
 import { ENCODINGS, toCsv } from "../support/data.ts";
 
 const check = (property) => fc.assert(property, { seed: 7_031_985, numRuns: 300 });

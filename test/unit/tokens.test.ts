@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { estimateTokens, fitItems, pageOfText } from "../../src/tools/tokens.ts";
+import { estimateTokens, fitItems, pageOfText } from "../../src/api/tokens.ts";
 
 const holds = (property) => fc.assert(property, { seed: 7, numRuns: 300 });
 const unit = fc.oneof(fc.constantFrom(..."aZ 9\n.č東😀", "\ud800", "\u0000"), fc.string());

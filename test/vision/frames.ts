@@ -1,6 +1,6 @@
 import sharp from "sharp";
 import type { Frame } from "../../src/base/geometry.ts";
-import { loadSettings } from "../../src/base/settings.ts";
+import { loadSettings } from "../../src/base/settings/settings.ts";
 
 export const never = new AbortController().signal;
 export const LINES = { granularity: "line", boxThreshold: 0.05 } as const;

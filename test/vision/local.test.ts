@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PixelReader } from "../../src/vision/read.ts";
-import { serviceState } from "../../src/vision/service-api.ts";
+import { serviceState } from "../../src/vision/service/api.ts";
 import { BINARY, eventually, makeHome, PATH, ROOT, run, UNDER_DENO } from "../support/glovebox.ts";
 import { drawn, LINES, labelsOf, never, rectangle, settingsOf, text } from "./frames.ts";
 import { writeModels } from "./hub.ts";

@@ -2,15 +2,15 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { type Box, type Frame, shareInside } from "../../src/base/geometry.ts";
-import { findBlobs } from "../../src/vision/blobs.ts";
-import { Captioner } from "../../src/vision/local/captioner.ts";
-import { detectIcons, iconBoxes } from "../../src/vision/local/detectors.ts";
-import { chooseDevice } from "../../src/vision/local/device.ts";
-import { explain } from "../../src/vision/local/onnx.ts";
-import { decodeSteps } from "../../src/vision/local/recogniser.ts";
-import { Regional } from "../../src/vision/local/regional.ts";
+import { Captioner } from "../../src/vision/icons/captioner.ts";
+import { detectIcons, iconBoxes } from "../../src/vision/models/detectors.ts";
+import { chooseDevice } from "../../src/vision/models/device.ts";
+import { explain } from "../../src/vision/models/onnx.ts";
+import { decodeSteps } from "../../src/vision/models/recogniser.ts";
+import { Regional } from "../../src/vision/models/regional.ts";
 import { brightness } from "../../src/vision/plane.ts";
 import { toElements } from "../../src/vision/reading.ts";
+import { findBlobs } from "../../src/vision/text/blobs.ts";
 import { LINES, never } from "./frames.ts";
 
 const holds = (property) => fc.assert(property, { seed: 7, numRuns: 60 });

@@ -3,8 +3,8 @@ import sharp from "sharp";
 import { type Box, crop } from "../../src/base/geometry.ts";
 import { drawNumbered, encodePicture } from "../../src/vision/picture.ts";
 import { brightness } from "../../src/vision/plane.ts";
-import { stripAt } from "../../src/vision/strip.ts";
-import { Tesseract } from "../../src/vision/tesseract.ts";
+import { stripAt } from "../../src/vision/text/strip.ts";
+import { Tesseract } from "../../src/vision/text/tesseract.ts";
 import { decode, drawn, rectangle, text } from "./frames.ts";
 
 test("a PNG holds the frame's colours exactly, whatever the unused byte is", async () => {

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { Link } from "../../src/protocol/link.ts";
 import { PixelReader } from "../../src/vision/read.ts";
-import { connectToService, serviceState } from "../../src/vision/service-api.ts";
+import { connectToService, serviceState } from "../../src/vision/service/api.ts";
 import { BINARY, eventually, makeHome } from "../support/glovebox.ts";
 import { alive } from "../support/processes.ts";
 import { drawn, LINES, labelsOf, never, settingsOf, text } from "./frames.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { findBlobs } from "../../src/vision/blobs.ts";
-import font from "../../src/vision/fixed-font.json";
 import { padded } from "../../src/vision/plane.ts";
-import { readTerminalText, shapes } from "../../src/vision/terminal.ts";
+import { findBlobs } from "../../src/vision/text/blobs.ts";
+import font from "../../src/vision/text/fixed-font.json";
+import { readTerminalText, shapes } from "../../src/vision/text/terminal.ts";
 
 const glyphs = new Map(shapes(font.regular));
 

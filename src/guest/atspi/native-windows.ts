@@ -1,7 +1,7 @@
 import { type Box, intersect, type Point } from "../../base/geometry.ts";
-import { processState } from "../../base/processes.ts";
-import type { Screen } from "../x11/screen.ts";
-import type { Layer } from "../x11/windows.ts";
+import { processState } from "../../base/system/processes.ts";
+import type { Screen } from "../display/screen.ts";
+import type { Layer } from "../display/windows.ts";
 import { type AccessibilityBus, AppFrozen, REGISTRY, type Ref } from "./bus.ts";
 import { type Described, Describer } from "./describe.ts";
 import { withKeys } from "./keys.ts";

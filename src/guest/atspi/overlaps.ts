@@ -1,5 +1,5 @@
 import { area, type Box, center, contains, intersect, shareInside } from "../../base/geometry.ts";
-import type { Layer } from "../x11/windows.ts";
+import type { Layer } from "../display/windows.ts";
 import type { Described } from "./describe.ts";
 import { has, ROLE, roles } from "./roles.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { within } from "../../base/deadline.ts";
-import { signalProcess } from "../../base/processes.ts";
+import { signalProcess } from "../../base/system/processes.ts";
 import type { Child } from "../children.ts";
-import type { Journal } from "../journal.ts";
+import type { EventLog } from "../event-log.ts";
 import { DevTools, type DevToolsEvent } from "./devtools.ts";
 import { ATTACH, Tab } from "./tab.ts";
 
@@ -24,7 +24,7 @@ export class Browser {
   constructor(
     readonly child: Child,
     readonly profile: string,
-    private readonly journal: Journal,
+    private readonly eventLog: EventLog,
     private readonly nextTabNumber: () => number,
   ) {
     const [, , , commands, events] = child.process.stdio;
@@ -54,9 +54,9 @@ export class Browser {
     switch (event.method) {
       case "Target.attachedToTarget": {
         const { sessionId, targetInfo } = event.params;
-        const tab = owner ?? new Tab(devtools, this.nextTabNumber(), targetInfo, sessionId, this.journal);
+        const tab = owner ?? new Tab(devtools, this.nextTabNumber(), targetInfo, sessionId, this.eventLog);
         if (!owner && tab.isContent && this.tabs.size > 0) {
-          this.journal.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
+          this.eventLog.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
         }
         this.tabs.add(tab);
         this.sessions.set(sessionId, tab);
@@ -80,7 +80,7 @@ export class Browser {
       case "Browser.downloadWillBegin": {
         const download = { name: event.params.suggestedFilename, state: "started" as const, at: Date.now() };
         this.downloads.set(event.params.guid, download);
-        this.journal.add(() =>
+        this.eventLog.add(() =>
           download.state === "started" ? { kind: "download", name: download.name, state: "started" } : undefined,
         );
         return;
@@ -91,7 +91,7 @@ export class Browser {
         if (!download || state === "inProgress") return;
         this.downloads.delete(guid);
         download.state = state === "completed" ? "completed" : "failed";
-        this.journal.add(() => ({
+        this.eventLog.add(() => ({
           kind: "download",
           name: filePath ? basename(filePath) : download.name,
           state: download.state,

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { until } from "../../base/deadline.ts";
-import { processState, runFlag } from "../../base/processes.ts";
+import { processState, runFlag } from "../../base/system/processes.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
+import { browserFlags, prepareProfile, snapFolder, temporaryFolder } from "../apps/browser-profile.ts";
 import { type Child, type ChildOptions, startChild } from "../children.ts";
-import type { Journal } from "../journal.ts";
-import type { Windows } from "../x11/windows.ts";
+import type { Windows } from "../display/windows.ts";
+import type { EventLog } from "../event-log.ts";
 import { Browser } from "./browser.ts";
-import { browserFlags, prepareProfile, snapFolder, temporaryFolder } from "./profile.ts";
 import type { Tab } from "./tab.ts";
 
 const FIRST_LOAD_MS = 8000;
@@ -24,7 +24,7 @@ export class Browsers {
   constructor(
     private readonly spec: DesktopSpec,
     private readonly windows: Windows,
-    private readonly journal: Journal,
+    private readonly events: EventLog,
   ) {}
 
   async start(family: string, program: string, args: string[], options: ChildOptions): Promise<Child> {
@@ -48,7 +48,7 @@ export class Browsers {
     const child = await startChild(argv, { ...options, env, pipes: piped ? 2 : 0 });
     if (first) this.handovers.set(child, first);
     else {
-      const browser = new Browser(child, profile, this.journal, () => ++this.lastTab);
+      const browser = new Browser(child, profile, this.events, () => ++this.lastTab);
       this.running.add(browser);
       child.exited.then(() => this.running.delete(browser));
     }

@@ -1,6 +1,6 @@
-import { installedBrowser } from "../../base/browsers.ts";
 import { abortable, until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
+import { installedBrowser } from "../../base/system/browsers.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Browsers } from "./browsers.ts";

@@ -1,6 +1,6 @@
+import { WORLD } from "../../injected/agent.ts";
 import type { DevTools, DevToolsEvent } from "./devtools.ts";
 import { Frame } from "./frame.ts";
-import { WORLD } from "./page/agent.ts";
 
 /** The documents of a tab, in all its processes, by the id of their frame. */
 export class Documents {

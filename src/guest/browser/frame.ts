@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
+import type { PageAgent } from "../../injected/agent.ts";
 import { type DevTools, DevToolsError } from "./devtools.ts";
-import type { PageAgent } from "./page/agent.ts";
 
 const ANSWER_MS = 3000;
 

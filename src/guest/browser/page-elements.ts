@@ -1,9 +1,9 @@
 import { type Box, contains, intersect } from "../../base/geometry.ts";
-import type { Scan, Sighting } from "../../protocol/elements.ts";
+import { probeSource } from "../../injected/agent.ts";
+import type { FoundElement, Scan } from "../../protocol/elements.ts";
 import { PageFrozen, unlessRefused } from "./devtools.ts";
 import type { Frame } from "./frame.ts";
 import type { Placement } from "./frames.ts";
-import { probeSource } from "./page/agent.ts";
 import type { Tab } from "./tab.ts";
 
 const SCAN_MS = 6000;
@@ -57,7 +57,7 @@ async function scanOwn(tab: Tab, placement: Placement, query: string, holes: Box
   for (let depth = 0; depth < 4 && (await openClosedRoots(frame, scan.hosts)); depth++) scan = await look();
   const centers = scan.elements.map(({ center }) => placement.pointToScreen(center));
   const reached = await placement.reachedAt(centers);
-  const elements = scan.elements.flatMap(({ ref, states = [], ...element }, at): Sighting[] => {
+  const elements = scan.elements.flatMap(({ ref, states = [], ...element }, at): FoundElement[] => {
     const center = centers[at] ?? element.center;
     const box = placement.boxToScreen(element.box);
     const away = states.includes("offscreen") || !shown || !contains(shown, center) || reached[at] === false;

@@ -1,13 +1,13 @@
 import type { Protocol } from "devtools-protocol";
 import { Failure } from "../../base/errors.ts";
 import type { Box, Point } from "../../base/geometry.ts";
+import { agentSource, VISIBILITY_BINDING, WORLD } from "../../injected/agent.ts";
+import type { InputKind } from "../../injected/input-watch.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
-import type { Journal } from "../journal.ts";
+import type { EventLog } from "../event-log.ts";
 import { type DevTools, type DevToolsEvent, PageFrozen, pageCrashed, unlessRefused } from "./devtools.ts";
 import { Documents } from "./documents.ts";
 import type { Frame } from "./frame.ts";
-import { agentSource, VISIBILITY_BINDING, WORLD } from "./page/agent.ts";
-import type { InputKind } from "./page/input-watch.ts";
 import { Traffic } from "./traffic.ts";
 
 export const ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
@@ -59,7 +59,7 @@ export class Tab {
     readonly number: number,
     public info: Protocol.Target.TargetInfo,
     readonly sessionId: string,
-    private readonly journal: Journal,
+    private readonly events: EventLog,
   ) {
     this.targetId = info.targetId;
     this.documents = new Documents(devtools, number);
@@ -241,7 +241,7 @@ export class Tab {
   }
 
   private noteNavigation(): void {
-    this.journal.add(async () => {
+    this.events.add(async () => {
       const { url, title } = await this.describe();
       return this.shownAt ? { kind: "navigation", url, title } : undefined;
     });

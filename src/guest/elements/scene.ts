@@ -1,7 +1,7 @@
 import { sleep } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { type Box, contains } from "../../base/geometry.ts";
-import type { Scan, Sighting } from "../../protocol/elements.ts";
+import type { FoundElement, Scan } from "../../protocol/elements.ts";
 import { AppFrozen, type Ref } from "../atspi/bus.ts";
 import { clientBox } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
@@ -9,8 +9,8 @@ import { DevToolsError } from "../browser/devtools.ts";
 import { Placement } from "../browser/frames.ts";
 import { type Found, joinFound, leftOut, scanFrames } from "../browser/page-elements.ts";
 import { DialogOpen, type Tab, type View } from "../browser/tab.ts";
-import type { Screen } from "../x11/screen.ts";
-import type { Layer, Windows } from "../x11/windows.ts";
+import type { Screen } from "../display/screen.ts";
+import type { Layer, Windows } from "../display/windows.ts";
 import { Stack, sight } from "./stack.ts";
 import type { Page, Trees } from "./trees.ts";
 import { subtract } from "./visibility.ts";
@@ -111,7 +111,7 @@ export class Scene {
         ...views.map(({ insets }) => insets.get(id)),
         ...natives.map(({ layer, node }) => (layer === id ? node.visible : undefined)),
       ];
-      const shows = ({ center, states }: Sighting) =>
+      const shows = ({ center, states }: FoundElement) =>
         states?.includes("offscreen") || !bubbles.some((box) => box && contains(box, center));
       return { ...found, elements: found.elements.filter(shows) };
     });

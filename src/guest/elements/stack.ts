@@ -1,8 +1,8 @@
 import type { Box, Point } from "../../base/geometry.ts";
-import type { Sighting } from "../../protocol/elements.ts";
+import type { FoundElement } from "../../protocol/elements.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { ancestors, isUnplaced } from "../atspi/tree.ts";
-import type { Layer } from "../x11/windows.ts";
+import type { Layer } from "../display/windows.ts";
 import { freePoint, subtract } from "./visibility.ts";
 
 /** The windows on the screen at one moment, from the bottom to the top. */
@@ -35,7 +35,11 @@ export class Stack {
 }
 
 /** A native element where it can be seen, or with `beyond` where it lies out of view. */
-export function sight({ node, layer, ...element }: NativeElement, stack: Stack, beyond: boolean): Sighting | undefined {
+export function sight(
+  { node, layer, ...element }: NativeElement,
+  stack: Stack,
+  beyond: boolean,
+): FoundElement | undefined {
   const center = node.visible && freePoint(node.visible, stack.holes(layer));
   if (center && node.visible) return { ...element, source: "atspi", center, box: node.visible };
   if (node.visible || !beyond) return undefined;

@@ -1,5 +1,5 @@
 import { until } from "../../base/deadline.ts";
-import type { FieldKind } from "../browser/page/fields.ts";
+import type { FieldKind } from "../../injected/fields.ts";
 import { type Actor, KEY, VALIDATION_MS } from "./actor.ts";
 import type { PageTarget } from "./page-target.ts";
 import { lostFocus } from "./values.ts";

@@ -1,6 +1,6 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
-import type { Verdict } from "../browser/page/aim.ts";
+import type { Verdict } from "../../injected/hit-target.ts";
 import type { PageAt } from "../browser/tab.ts";
 import type { Stack } from "./stack.ts";
 

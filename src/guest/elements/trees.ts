@@ -4,8 +4,8 @@ import type { Ref } from "../atspi/bus.ts";
 import { clientBox, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Tab, View } from "../browser/tab.ts";
-import type { Screen } from "../x11/screen.ts";
-import type { Layer } from "../x11/windows.ts";
+import type { Screen } from "../display/screen.ts";
+import type { Layer } from "../display/windows.ts";
 import type { Stack } from "./stack.ts";
 import { subtract } from "./visibility.ts";
 

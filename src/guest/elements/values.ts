@@ -1,5 +1,5 @@
 import { Failure, quote } from "../../base/errors.ts";
-import { readSwitch } from "../../base/settings.ts";
+import { readSwitch } from "../../base/settings/settings.ts";
 
 /** How long a field may take to show what it was given. */
 export const READ_BACK = { ms: 400, every: 20 };

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { abortable, until, within } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
-import { membersOf, processState, signalProcess } from "../../base/processes.ts";
-import { findProgram } from "../../base/programs.ts";
+import { membersOf, processState, signalProcess } from "../../base/system/processes.ts";
+import { findProgram } from "../../base/system/programs.ts";
 import type { Command, Executed } from "../../protocol/workspace.ts";
 import { type Child, type ChildOptions, outputOf, requireProgram, startChild, startFailure } from "../children.ts";
-import type { Staging } from "../staging.ts";
 import { Output } from "./output.ts";
+import type { Staging } from "./staging.ts";
 
 const TIMED_OUT = 124;
 const INTERRUPTED = 130;

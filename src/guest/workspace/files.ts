@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errno, Failure, messageOf } from "../../base/errors.ts";
 import { type Edit, type FileFacts, MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
-import type { Staging } from "../staging.ts";
+import type { Staging } from "./staging.ts";
 import { decode, encode, replaceIn } from "./text.ts";
 
 const BY_COMMAND = "Use terminal_execute, with head, sed or base64.";

@@ -1,14 +1,14 @@
 import { z } from "zod";
+import type { Call } from "../../api/call.ts";
+import { grab } from "../../api/capture.ts";
+import { parseChords, parseModifiers } from "../../api/keys/chords.ts";
+import { typable } from "../../api/keys/typable.ts";
+import { QUIET_MS } from "../../api/observe.ts";
 import { sleep } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Box, Point } from "../../base/geometry.ts";
-import type { Call } from "../call.ts";
-import { grab } from "../capture.ts";
-import { parseChords, parseModifiers } from "../chords.ts";
+import { pixel, type Reply } from "../../pipeline/tool.ts";
 import { WHEEL } from "../desktop/pointer.ts";
-import { QUIET_MS } from "../observe.ts";
-import { pixel, type Reply } from "../tool.ts";
-import { typable } from "../typable.ts";
 import { pictureOf, Space, scaled } from "./space.ts";
 
 export const MAX_DURATION_S = 300;

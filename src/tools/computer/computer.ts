@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { beginWatching, reportHappenings } from "../../api/observe.ts";
 import { Failure } from "../../base/errors.ts";
-import { beginWatching, reportHappenings } from "../observe.ts";
-import { defineTool, instance } from "../tool.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import { ACTIONS, type Given, MAX_DURATION_S, PARAMETERS } from "./actions.ts";
 import { LONGEST_SIDE } from "./space.ts";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import type { Call } from "../../api/call.ts";
+import { estimateTokens, TOKEN_BUDGET } from "../../api/tokens.ts";
 import { Failure } from "../../base/errors.ts";
-import { parseArguments } from "../arguments.ts";
-import type { Call } from "../call.ts";
+import { parseArguments } from "../../pipeline/arguments.ts";
+import { checkPoints, perform, toolNamed } from "../../pipeline/call-tool.ts";
+import { type Args, defineTool, type Picture, type Reply } from "../../pipeline/tool.ts";
 import { isDataTool } from "../data.ts";
-import { checkPoints, perform, toolNamed } from "../pipeline.ts";
-import { estimateTokens, TOKEN_BUDGET } from "../tokens.ts";
-import { type Args, defineTool, type Picture, type Reply } from "../tool.ts";
 
 const MAX_STEPS = 50;
 const UNBATCHABLE = ["batch", "close_instance"];

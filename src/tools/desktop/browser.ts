@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { browserFor } from "../../base/browsers.ts";
+import { fitItems, pageOfText, TOKEN_BUDGET } from "../../api/tokens.ts";
 import { Failure, quote } from "../../base/errors.ts";
+import { browserFor } from "../../base/system/browsers.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
+import { defineTool } from "../../pipeline/tool.ts";
 import { BROWSER_ACTIONS } from "../../protocol/desktop.ts";
-import { fitItems, pageOfText, TOKEN_BUDGET } from "../tokens.ts";
-import { defineTool } from "../tool.ts";
 
 const SCHEMES = ["http:", "https:", "file:", "about:", "data:", "blob:", "view-source:", "chrome:"];
 
@@ -51,10 +51,10 @@ export const browser = defineTool({
     if (missing) throw new Failure("usage", `action "${action}" needs \`${missing}\``, `Pass \`${missing}\`.`);
   },
   async prepare({ action }, call) {
-    if (action !== "navigate" || call.number !== undefined || (await call.session.roster.hasDefault())) return;
+    if (action !== "navigate" || call.number !== undefined || (await call.session.instances.hasDefault())) return;
     const command = browserFor(call.settings);
     if (!command) throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
-    const { hello, warnings } = await call.session.roster.launch(
+    const { hello, warnings } = await call.session.instances.launch(
       { command, name: "", ...parseSize(DEFAULT_SIZE) },
       call.signal,
     );

@@ -1,13 +1,13 @@
 import { z } from "zod";
+import type { Call } from "../../api/call.ts";
+import { typable } from "../../api/keys/typable.ts";
+import { surveyScreen, USUAL_READING } from "../../api/survey.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { type Point, shareInside } from "../../base/geometry.ts";
-import { fold, onlyMatch } from "../../grounding/match.ts";
-import { isPixelKey, readPixelKey } from "../../grounding/merge.ts";
+import { fold, onlyMatch } from "../../perception/match.ts";
+import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
+import { button, defineTool } from "../../pipeline/tool.ts";
 import type { Remembered, ScreenElement } from "../../protocol/elements.ts";
-import type { Call } from "../call.ts";
-import { surveyScreen, USUAL_READING } from "../elements.ts";
-import { button, defineTool } from "../tool.ts";
-import { typable } from "../typable.ts";
 
 const FIELDS = ["input", "select", "checkbox", "radio", "slider"];
 const label = z.string().trim().max(1000).optional();

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { fitItems } from "../../api/tokens.ts";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
-import { requireUntaken } from "../../instances/admit.ts";
+import { requireUntaken } from "../../instances/access.ts";
 import { splitCommand } from "../../instances/command.ts";
 import { requireLastRunInReach } from "../../instances/connect.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import { logPath, survey } from "../../protocol/registry.ts";
-import { fitItems } from "../tokens.ts";
-import { defineTool, instance } from "../tool.ts";
 
 const MAX_FILES = 200;
 const MAX_LINE = 2000;
@@ -86,7 +86,7 @@ export const appLog = defineTool({
   input: { lines: z.int().default(50), instance },
   async run({ lines: asked }, call) {
     const { folders } = call.settings;
-    const number = call.number ?? (await call.session.roster.defaultNumber());
+    const number = call.number ?? (await call.session.instances.defaultNumber());
     const running = (await survey(folders.runtime)).find(({ entry }) => entry.instance === number);
     call.subject = { instance: number, display: running?.hello?.display ?? null };
     await requireUntaken(call.settings, number);
@@ -95,7 +95,7 @@ export const appLog = defineTool({
     if (text === undefined)
       throw new Failure("not-found", `instance ${number} has no log: it has never run`, "See list_instances.");
     const run = requireLastRunInReach(call.settings, number);
-    if (call.number === undefined && run !== (call.session.roster.lastMet(number) ?? run)) {
+    if (call.number === undefined && run !== (call.session.instances.lastMet(number) ?? run)) {
       const error = `instance ${number} has ended, and a new one with its number has replaced its log`;
       throw new Failure("not-found", error, `Pass instance=${number} for the new one's.`);
     }

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { diagnose } from "../../api/diagnosis.ts";
 import { Failure } from "../../base/errors.ts";
-import { requireUntaken } from "../../instances/admit.ts";
+import { requireUntaken } from "../../instances/access.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
 import { requireLastRunInReach, stopInstance } from "../../instances/connect.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import { listEntries } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
-import { diagnose } from "../diagnosis.ts";
-import { defineTool, instance } from "../tool.ts";
 
 export const status = defineTool({
   name: "status",
@@ -15,7 +15,7 @@ export const status = defineTool({
   input: {},
   async run(_, call) {
     call.warnings.push(...call.settings.warnings);
-    return diagnose(call.settings, call.session.roster);
+    return diagnose(call.settings, call.session.instances);
   },
 });
 
@@ -44,7 +44,7 @@ export const launchApp = defineTool({
   async run({ command, name, size, wayland }, call) {
     const shown = command.slice(0, 2000).toWellFormed();
     if (call.number === undefined) {
-      const { hello, app, width, height, warnings } = await call.session.roster.launch(
+      const { hello, app, width, height, warnings } = await call.session.instances.launch(
         { command, name, wayland, ...size },
         call.signal,
       );
@@ -82,7 +82,7 @@ export const listInstances = defineTool({
   kind: "look",
   input: {},
   async run(_, call) {
-    const instances = await call.session.roster.list();
+    const instances = await call.session.instances.list();
     return { count: instances.length, instances };
   },
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { parseChords } from "../../api/keys/chords.ts";
+import { typable } from "../../api/keys/typable.ts";
+import { pageOfText } from "../../api/tokens.ts";
 import { Failure } from "../../base/errors.ts";
-import { parseChords } from "../chords.ts";
-import { pageOfText } from "../tokens.ts";
-import { defineTool, instance } from "../tool.ts";
-import { typable } from "../typable.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 
 const MAX_CLIPBOARD_BYTES = 8 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { parseModifiers } from "../../api/keys/chords.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
-import { parseModifiers } from "../chords.ts";
-import { button, defineTool, pixel } from "../tool.ts";
+import { button, defineTool, pixel } from "../../pipeline/tool.ts";
 
 export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 const at = { x: pixel, y: pixel };

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { takeScreenshot } from "../../api/capture.ts";
+import { parseScreen as parse } from "../../api/parse.ts";
+import { corners, region } from "../../api/region.ts";
 import { VERSION } from "../../base/version.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import { chooseMode } from "../../vision/status.ts";
-import { takeScreenshot } from "../capture.ts";
-import { parseScreen as parse } from "../parse.ts";
-import { corners, region } from "../region.ts";
-import { defineTool, instance } from "../tool.ts";
 
 export const getScreenSize = defineTool({
   name: "get_screen_size",

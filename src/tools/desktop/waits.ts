@@ -1,11 +1,11 @@
 import { z } from "zod";
+import type { Call } from "../../api/call.ts";
+import { beginWatching, observation, reportHappenings } from "../../api/observe.ts";
+import { surveyScreen, USUAL_READING } from "../../api/survey.ts";
 import { sleep } from "../../base/deadline.ts";
-import { findText, fold } from "../../grounding/match.ts";
+import { findText, fold } from "../../perception/match.ts";
+import { defineTool, instance, observe } from "../../pipeline/tool.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
-import type { Call } from "../call.ts";
-import { surveyScreen, USUAL_READING } from "../elements.ts";
-import { beginWatching, observation, reportHappenings } from "../observe.ts";
-import { defineTool, instance, observe } from "../tool.ts";
 
 const LOOK_EVERY_MS = 100;
 

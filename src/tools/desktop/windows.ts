@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { fitItems } from "../../api/tokens.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import { fold } from "../../grounding/match.ts";
+import { fold } from "../../perception/match.ts";
+import { defineTool, instance, pixel } from "../../pipeline/tool.ts";
 import { WINDOW_ACTIONS, type WindowInfo } from "../../protocol/desktop.ts";
-import { fitItems } from "../tokens.ts";
-import { defineTool, instance, pixel } from "../tool.ts";
 
 const MAX_WINDOWS = 100;
 const side = pixel.pipe(z.number().min(1).max(16_384)).optional();

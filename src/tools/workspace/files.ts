@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { pageOfText } from "../../api/tokens.ts";
 import { Failure } from "../../base/errors.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import { MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
-import { pageOfText } from "../tokens.ts";
-import { defineTool, instance } from "../tool.ts";
 
 const MAX_BINARY_BYTES = 6 * 1024 * 1024;
 const path = z

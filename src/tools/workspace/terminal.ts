@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { estimateTokens, pageOfText, TOKEN_BUDGET } from "../../api/tokens.ts";
 import { Failure } from "../../base/errors.ts";
+import { defineTool, instance } from "../../pipeline/tool.ts";
 import type { Printed } from "../../protocol/workspace.ts";
-import { estimateTokens, pageOfText, TOKEN_BUDGET } from "../tokens.ts";
-import { defineTool, instance } from "../tool.ts";
 
 const MAX_TIMEOUT_S = 3600;
 /** Linux takes 128 KiB in one argument. */

@@ -1,0 +1,159 @@
+import { Failure, quote } from "../errors.ts";
+import { formatHost, HOST_FORMS, parseHost } from "../hosts.ts";
+import { nearMiss } from "../near-miss.ts";
+import { configPath, readConfig } from "./config-file.ts";
+import { type Folders, foldersFor } from "./folders.ts";
+
+interface Kind<T> {
+  expected: string;
+  isSwitch?: boolean;
+  isPath?: boolean;
+  options?: string[];
+  read(text: string): T | undefined;
+}
+
+const text: Kind<string> = { expected: "text", read: (value) => value };
+
+const pathname: Kind<string> = { ...text, expected: "a path", isPath: true };
+
+export const readSwitch = (value: string): boolean | undefined =>
+  /^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : undefined;
+
+const toggle: Kind<boolean> = { expected: "1/0, true/false, yes/no or on/off", isSwitch: true, read: readSwitch };
+
+const choice = <const T extends string>(...options: T[]): Kind<T> => ({
+  expected: `one of ${options.join(", ")}`,
+  options,
+  read: (value) => options.find((option) => option === value.toLowerCase()),
+});
+
+const range = (least: number, most: number, whole: boolean): Kind<number> => ({
+  expected: `a ${whole ? "whole " : ""}number from ${least} to ${most}`,
+  read(value) {
+    const number = /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : Number.NaN;
+    return number >= least && number <= most && (!whole || Number.isInteger(number)) ? number : undefined;
+  },
+});
+
+const matching = (pattern: RegExp, expected: string): Kind<string> => ({
+  expected,
+  read: (value) => (pattern.test(value) ? value : undefined),
+});
+
+const list: Kind<string[]> = { expected: "a comma list", read: (value) => value.split(/[\s,]+/).filter(Boolean) };
+
+const hosts: Kind<string[]> = {
+  expected: `a comma list of hosts such as ${HOST_FORMS}`,
+  read(value) {
+    const parsed = list.read(value)?.map(parseHost);
+    return parsed?.every((host) => host !== undefined) ? parsed.map(formatHost) : undefined;
+  },
+};
+
+const image = matching(/^\w[\w.:/@-]*$/, "an image's name, such as debian:bookworm-slim");
+
+const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallback: Fallback, help: string) => ({
+  kind,
+  fallback,
+  help,
+});
+
+/** Each is a flag (`--max-instances`), a variable (`GLOVEBOX_MAX_INSTANCES`) and a key in `config.json`. */
+export const SETTINGS = {
+  home: setting(pathname, undefined, "Keep all state under this folder"),
+  vision: setting(choice("auto", "none", "basic", "local"), "auto", "How pixels are read"),
+  host_display: setting(
+    matching(/^[\w.-]*:\d{1,5}(\.\d+)?$/, "an X display such as :0"),
+    undefined,
+    "The display on which instance windows appear",
+  ),
+  headless: setting(toggle, undefined, "Show no window for instances"),
+  cleanup_on_exit: setting(toggle, false, "Close this server's instances when it ends"),
+  max_instances: setting(range(1, 256, true), 16, "How many instances may run"),
+  tess_lang: setting(matching(/^\w+(\+\w+)*$/, "languages such as deu+eng"), undefined, "OCR languages"),
+  ocr_scale: setting(range(1, 4, false), 2, "How much text is enlarged for OCR"),
+  vision_service: setting(toggle, true, "Read pixels in the shared vision service"),
+  vision_socket: setting(pathname, undefined, "The vision service's socket"),
+  vision_idle_min: setting(range(0.01, 10080, false), 15, "Idle minutes after which the vision service exits"),
+  vision_device: setting(choice("cpu", "auto", "cuda", "webgpu"), "cpu", "Where the local vision models run"),
+  vision_icons: setting(choice("shapes", "omniparser"), "shapes", "What finds icons in local vision"),
+  vision_caption_ms: setting(range(0, 30000, true), 0, "How long a parse may spend on naming icons in local vision"),
+  models: setting(pathname, undefined, "The folder that holds the local vision models"),
+  isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
+  allow: setting(hosts, undefined, "The hosts that a sandbox or container may reach"),
+  container_engine: setting(choice("podman", "docker"), undefined, "What runs containers; else the first installed"),
+  container_base: setting(image, "debian:bookworm-slim", "The image that `install --container` builds on"),
+  container_image: setting(image, "localhost/glovebox:1", "The image of new containers"),
+  container_memory_mb: setting(range(256, 1_048_576, true), 4096, "A container's memory limit"),
+  container_processes: setting(
+    range(128, 1_000_000, true),
+    2048,
+    "How many processes and threads a container may have",
+  ),
+  pass_env: setting(list, undefined, "Extra environment variables that apps get"),
+  private_home: setting(toggle, false, "Give each instance a home folder of its own"),
+  trace: setting(toggle, false, "Keep the screen after each step, for `glovebox trace`"),
+  trace_mb: setting(range(0.01, 10_000, false), 100, "How many megabytes of screens one run's trace keeps"),
+  root: setting(pathname, undefined, "The folder of the data toolset"),
+  max_output_bytes: setting(range(1, 1e12, true), 256_000, "The largest result of a data tool"),
+  max_search_file_bytes: setting(range(1, 1e12, true), 1_048_576, "The largest file that a data tool reads"),
+  search_budget: setting(range(-1e9, 1e9, true), 100, "How many searches a data server answers; 0 or less is no limit"),
+  min_cell: setting(range(0, 1e9, true), 5, "Data tools hide counts of matches and rows below this"),
+  min_file_rows: setting(range(0, 1e9, true), 0, "Data tools refuse files with fewer rows or lines"),
+  redact_filenames: setting(toggle, false, "Have glovebox_list show hashes in place of names"),
+  audit_log: setting(pathname, undefined, "A file to which each call of a data tool is added"),
+  tools: setting(list, undefined, "The toolsets and tools to offer"),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+type Value<S> = S extends { kind: Kind<infer T>; fallback: infer F }
+  ? F extends undefined
+    ? T | undefined
+    : T
+  : never;
+export type Settings = { [Name in SettingName]: Value<(typeof SETTINGS)[Name]> } & {
+  folders: Folders;
+  /** What was odd but harmless, such as a key that this release does not know. */
+  warnings: string[];
+};
+
+export const flagOf = (name: string): string => name.replaceAll("_", "-");
+export const variableOf = (name: string): string => `GLOVEBOX_${name.toUpperCase()}`;
+
+function read(name: SettingName, sources: [label: string, value: unknown][]): unknown {
+  const { kind, fallback } = SETTINGS[name];
+  for (const [label, raw] of sources) {
+    const nested =
+      typeof raw === "object" && raw !== null && !(Array.isArray(raw) && (kind === list || kind === hosts));
+    const written = nested ? undefined : String(raw ?? "").trim();
+    if (written === "") continue;
+    const value = written === undefined ? undefined : kind.read(written);
+    if (value !== undefined) return value;
+    throw new Failure("usage", `${label} is ${quote(raw)}`, `Set ${variableOf(name)} to ${kind.expected}.`);
+  }
+  return fallback;
+}
+
+export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, env = process.env): Settings {
+  const given = (name: SettingName): [string, unknown][] => [
+    [`--${flagOf(name)}`, flags[name]],
+    [variableOf(name), env[variableOf(name)]],
+  ];
+  const { config } = foldersFor(read("home", given("home")) as string | undefined);
+  const path = configPath(config);
+  const saved = readConfig(config);
+  const names = Object.keys(SETTINGS) as SettingName[];
+  const values = Object.fromEntries(
+    names.map((name) => [name, read(name, [...given(name), [`"${name}" in ${path}`, saved[name]]])]),
+  );
+  const warnings = Object.keys(saved)
+    .filter((key) => !Object.hasOwn(SETTINGS, key))
+    .map((key) => {
+      const unknown = `${path} has the unknown key ${quote(key)}`;
+      // Ignoring a misspelt `isolation` would leave somebody less protected than they believe.
+      const meant = nearMiss(key, names);
+      if (meant) throw new Failure("usage", unknown, `Did you mean "${meant}"?`);
+      return `${unknown}, which is ignored`;
+    });
+  return { ...values, folders: { ...foldersFor(values.home as string | undefined), config }, warnings } as Settings;
+}

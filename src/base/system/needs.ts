@@ -1,0 +1,84 @@
+import { existsSync, readdirSync } from "node:fs";
+import type { Settings } from "../settings/settings.ts";
+import { installedBrowser } from "./browsers.ts";
+import { findProgram } from "./programs.ts";
+
+export const PACKAGERS = ["apt-get", "dnf", "pacman", "zypper"] as const;
+export type Packager = (typeof PACKAGERS)[number];
+
+export interface Need {
+  purpose: string;
+  present(): boolean;
+  /** Whether nothing works without it. */
+  vital?(settings: Settings, headless: boolean): boolean;
+  /** Where this is false, it is neither installed nor missed. */
+  wanted?(settings: Settings): boolean;
+  /** The packages that hold it, in the order of PACKAGERS. */
+  packages: [string, string, string, string];
+}
+
+const program = (name: string) => () => findProgram(name) !== undefined;
+const everywhere = (name: string): Need["packages"] => [name, name, name, name];
+
+const hasFonts = () =>
+  existsSync("/usr/share/fonts") &&
+  readdirSync("/usr/share/fonts", { recursive: true }).some((name) => /\.(ttf|otf|ttc)$/i.test(String(name)));
+
+/** What glovebox takes from the system: `status` reports it, `check` explains it and `install` gets it. */
+export const NEEDS: Record<string, Need> = {
+  Xvfb: {
+    purpose: "displays without a window",
+    present: program("Xvfb"),
+    vital: ({ isolation }, headless) => isolation === "sandbox" || (isolation === "display" && headless),
+    packages: ["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb"],
+  },
+  Xephyr: {
+    purpose: "displays in a window",
+    present: program("Xephyr"),
+    vital: ({ isolation }, headless) => isolation === "display" && !headless,
+    packages: ["xserver-xephyr", "xorg-x11-server-Xephyr", "xorg-server-xephyr", "xorg-x11-server-extra"],
+  },
+  openbox: {
+    purpose: "the window manager",
+    present: program("openbox"),
+    vital: ({ isolation }) => isolation !== "container",
+    packages: everywhere("openbox"),
+  },
+  "dbus-daemon": {
+    purpose: "each instance's own bus",
+    present: program("dbus-daemon"),
+    packages: ["dbus", "dbus-daemon", "dbus", "dbus-1"],
+  },
+  "xdg-open": { purpose: "open_file without an app", present: program("xdg-open"), packages: everywhere("xdg-utils") },
+  xterm: { purpose: "visible commands", present: program("xterm"), packages: everywhere("xterm") },
+  "at-spi2-core": {
+    purpose: "the controls of native apps",
+    present: () => existsSync("/usr/share/dbus-1/services/org.a11y.Bus.service"),
+    packages: everywhere("at-spi2-core"),
+  },
+  bwrap: {
+    purpose: "sandbox isolation",
+    present: program("bwrap"),
+    vital: () => true,
+    wanted: ({ isolation }) => isolation === "sandbox",
+    packages: everywhere("bubblewrap"),
+  },
+  "container-engine": {
+    purpose: "container isolation",
+    present: () => program("podman")() || program("docker")(),
+    vital: () => true,
+    wanted: ({ isolation }) => isolation === "container",
+    packages: ["podman uidmap fuse-overlayfs", "podman", "podman", "podman"],
+  },
+  fonts: {
+    purpose: "text in apps and pages",
+    present: hasFonts,
+    packages: [
+      "fonts-dejavu-core fonts-liberation fonts-noto-color-emoji",
+      "dejavu-sans-fonts liberation-sans-fonts",
+      "ttf-dejavu ttf-liberation",
+      "dejavu-fonts liberation-fonts",
+    ],
+  },
+  browser: { purpose: "web pages", present: () => installedBrowser() !== undefined, packages: everywhere("chromium") },
+};

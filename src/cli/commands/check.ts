@@ -1,0 +1,120 @@
+import { diagnose } from "../../api/diagnosis.ts";
+import { EXIT_CODES, Failure } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { NEEDS } from "../../base/system/needs.ts";
+import { InstanceScope } from "../../instances/scope.ts";
+import { chooseTools } from "../../tools/catalog.ts";
+import { isDataTool } from "../../tools/data.ts";
+import { OTHER_DEVICE } from "../../vision/models/device.ts";
+import { chooseMode } from "../../vision/status.ts";
+import { defineCommand, printable } from "../command.ts";
+import { browserVersion, installAdvice, missingNeeds } from "../install/packages.ts";
+import { describeIsolation } from "./check-isolation.ts";
+
+type Diagnosis = Awaited<ReturnType<typeof diagnose>>;
+
+interface Finding {
+  name: string;
+  /** Only an error keeps the chosen set-up from working. */
+  level: "ok" | "warning" | "error";
+  detail: string;
+  fix?: string;
+}
+
+async function attempt(name: string, describe: () => string | Promise<string>): Promise<Finding> {
+  try {
+    return { name, level: "ok", detail: await describe() };
+  } catch (cause) {
+    const { message, fix } = Failure.from(cause);
+    return { name, level: "error", detail: message, fix };
+  }
+}
+
+function display(settings: Settings, { headless, host_display }: Diagnosis): Finding {
+  const name = "display";
+  if (settings.isolation !== "display") return { name, level: "ok", detail: "isolated instances are headless" };
+  if (host_display && !headless) return { name, level: "ok", detail: `instances are windows on ${host_display}` };
+  if (settings.headless || (headless && !settings.host_display))
+    return { name, level: "ok", detail: "instances are headless" };
+  return {
+    name,
+    level: headless ? "warning" : "error",
+    detail: `${settings.host_display ?? "the host display"} does not answer${headless ? ", so instances are headless" : ""}`,
+    fix: `Set GLOVEBOX_HOST_DISPLAY to your desktop's display${headless ? "" : ", or unset GLOVEBOX_HEADLESS"}.`,
+  };
+}
+
+function device({ vision: { gpu, ready } }: Diagnosis): Finding {
+  const memory = gpu.vram_total_mb === null ? "" : `, ${gpu.vram_free_mb ?? "?"} of ${gpu.vram_total_mb} MB free`;
+  const detail = `${gpu.present ? `${gpu.name}${memory}. ` : ""}${gpu.note}`;
+  return { name: "vision device", detail, ...(ready ? { level: "ok" } : { level: "error", fix: OTHER_DEVICE }) };
+}
+
+function vision(settings: Settings, diagnosis: Diagnosis): Finding[] {
+  const { effective, ready, fallback, reason, fix } = chooseMode(settings);
+  const level = !ready ? "error" : fallback ? "warning" : "ok";
+  const mode: Finding = { name: "vision", level, detail: `${effective}: ${reason}`, ...(level !== "ok" && { fix }) };
+  return effective === "local" && ready ? [mode, device(diagnosis)] : [mode];
+}
+
+function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
+  const missing = missingNeeds(settings);
+  return Object.entries(NEEDS)
+    .filter(([, { wanted }]) => wanted?.(settings) ?? true)
+    .map(([name, { purpose, vital }]) => {
+      if (!missing.includes(name))
+        return { name, level: "ok", detail: (name === "browser" && browserVersion()) || purpose };
+      const level = vital?.(settings, headless) ? "error" : "warning";
+      return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name]) };
+    });
+}
+
+async function describeData(settings: Settings): Promise<string> {
+  const [failure] = (await (await import("../../data/doctor.ts")).examine(settings, () => {})).failures;
+  if (failure) throw failure;
+  return "the root can be read";
+}
+
+async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Finding[]> {
+  const tools = await attempt("tools", () => `${chooseTools(settings).length} offered`);
+  const offered = tools.level === "ok" ? chooseTools(settings) : [];
+  const data = offered.some(isDataTool) ? [await attempt("data", () => describeData(settings))] : [];
+  // The data toolset runs no display, so nothing that a display needs can keep it from working.
+  if (data.length && offered.every(isDataTool)) return [tools, ...data];
+  const isolation = await attempt("isolation", () => describeIsolation(settings));
+  return [
+    tools,
+    ...data,
+    isolation,
+    display(settings, diagnosis),
+    ...vision(settings, diagnosis),
+    ...needs(settings, diagnosis),
+  ];
+}
+
+export const check = defineCommand({
+  description: "Say what works and how to mend what does not",
+  args: { json: { type: "boolean", description: "Print the diagnosis as JSON" } },
+  async run({ json }, settings) {
+    const diagnosis = await diagnose(settings, new InstanceScope(settings));
+    const found = await findings(settings, diagnosis);
+    const ok = found.every(({ level }) => level !== "error");
+    if (json) console.log(JSON.stringify({ ok, ...diagnosis, problems: found.filter(({ level }) => level !== "ok") }));
+    else {
+      const row = (level: string, name: string, detail: string) => `${level.padEnd(8)} ${name.padEnd(13)} ${detail}`;
+      const lines = [
+        `glovebox ${diagnosis.version}\n`,
+        ...found.flatMap(({ level, name, detail, fix }) => [
+          row(level, name, detail),
+          ...(fix ? [row("", "", fix)] : []),
+        ]),
+        ...diagnosis.instances.map(({ instance, display, command, up }) =>
+          row(up ? "running" : "frozen", `instance ${instance}`, `${display ?? ""} ${command}`),
+        ),
+        ok ? "\nThis set-up works." : "\nThis set-up cannot work until the errors are mended.",
+      ];
+      console.log(printable(lines.join("\n")));
+    }
+    return ok ? 0 : EXIT_CODES.backend;
+  },
+});

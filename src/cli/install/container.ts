@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import containerfile from "../../../Containerfile" with { type: "text" };
+import { Failure } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { containerSpec } from "../../instances/launch.ts";
+import { Engine } from "../../runtimes/container-engine.ts";
+import { log } from "../command.ts";
+
+/** Builds the image of `container` instances. The engine keeps what it has built, so a repeat is quick. */
+export function installContainer(settings: Settings): void {
+  const { container_image: image, container_base: base } = settings;
+  const engine = new Engine(containerSpec(settings));
+  const context = mkdtempSync(join(tmpdir(), "glovebox-image-"));
+  try {
+    const file = join(context, "Containerfile");
+    writeFileSync(file, containerfile);
+    log.start(`Building ${image} on ${base} with ${engine.name}`);
+    const layers = engine.name === "podman" ? ["--layers"] : [];
+    // The machine's network, so that its proxy or package mirror serves the build too.
+    const flags = ["--network=host", ...layers, ...engine.limitFlags(), `--build-arg=BASE=${base}`];
+    const [program = "", ...args] = engine.argv("build", ...flags, `--tag=${image}`, `--file=${file}`, context);
+    if (spawnSync(program, args, { env: engine.env, stdio: ["ignore", 2, 2] }).status !== 0) {
+      const fix = `GLOVEBOX_CONTAINER_BASE must name an image with apt that ${engine.name} has or can pull. ${engine.fix}`;
+      throw new Failure("backend", `${engine.name} could not build ${image}`, fix);
+    }
+  } finally {
+    rmSync(context, { recursive: true, force: true });
+  }
+  log.success(`Built ${image}. GLOVEBOX_ISOLATION=container uses it.`);
+}

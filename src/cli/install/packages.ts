@@ -1,0 +1,84 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "shlex";
+import { Failure } from "../../base/errors.ts";
+import { userId } from "../../base/settings/folders.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { installedBrowser } from "../../base/system/browsers.ts";
+import { NEEDS, PACKAGERS, type Packager } from "../../base/system/needs.ts";
+import { findProgram, searchPath } from "../../base/system/programs.ts";
+import { log } from "../command.ts";
+
+const INSTALL: Record<Packager, string> = {
+  "apt-get": "apt-get install --no-install-recommends",
+  dnf: "dnf install",
+  pacman: "pacman -S --needed",
+  zypper: "zypper install",
+};
+const APT = ["apt-get", "-qq", "-y", "-o", "DPkg::Lock::Timeout=300"];
+
+const NO_SNAP =
+  "Ubuntu's Chromium is a snap, which needs snapd and runs in no container. Install the .deb of Google Chrome, Brave, Edge or Vivaldi.";
+
+export const systemPackager = (): Packager | undefined => PACKAGERS.find((name) => findProgram(name));
+
+function output(name: string, ...args: string[]): string | undefined {
+  const env = { ...process.env, LC_ALL: "C" };
+  const { status, stdout } = spawnSync(findProgram(name) ?? name, args, { env, encoding: "utf8", timeout: 20_000 });
+  return status === 0 ? stdout : undefined;
+}
+
+/** Undefined too for the stub that Ubuntu installs where its snap cannot be. */
+export function browserVersion(): string | undefined {
+  const browser = installedBrowser();
+  return browser && output(browser, "--version")?.trim();
+}
+
+export const missingNeeds = (settings: Settings): string[] =>
+  Object.entries(NEEDS)
+    .filter(([, { wanted }]) => wanted?.(settings) ?? true)
+    .filter(([name, { present }]) => (name === "browser" ? browserVersion() === undefined : !present()))
+    .map(([name]) => name);
+
+/** Debian has Chromium as a package. Ubuntu has only one that fetches the snap. */
+function aptBrowser(): string[] {
+  const policy = output("apt-cache", "policy", "chromium", "chromium-browser") ?? "";
+  const offered = (name: string) => new RegExp(`^${name}:\\n.*\\n +Candidate: \\d`, "m").test(policy);
+  if (offered("chromium") || !offered("chromium-browser")) return ["chromium"];
+  return existsSync("/run/snapd.socket") ? ["chromium-browser"] : [];
+}
+
+const packagesFor = (needs: string[], packager: Packager): string[] =>
+  needs.flatMap((name) =>
+    name === "browser" && packager === "apt-get"
+      ? aptBrowser()
+      : (NEEDS[name]?.packages[PACKAGERS.indexOf(packager)]?.split(" ") ?? []),
+  );
+
+/** What a person would type to get these. */
+export function installAdvice(needs: string[]): string {
+  const packager = systemPackager();
+  if (!packager) return `Install ${needs.join(", ")} with your package manager.`;
+  const packages = packagesFor(needs, packager);
+  return packages.length ? `Run: ${userId() ? "sudo " : ""}${INSTALL[packager]} ${packages.join(" ")}` : NO_SNAP;
+}
+
+export function installWithApt(needs: string[]): void {
+  // Without a terminal, sudo must fail rather than ask.
+  const sudo = userId() === 0 ? [] : ["sudo", ...(process.stdin.isTTY ? [] : ["-n"])];
+  const apt = (...args: string[]) => {
+    const [program = "", ...rest] = [...sudo, "env", "DEBIAN_FRONTEND=noninteractive", ...APT, ...args];
+    const env = { ...process.env, PATH: `${searchPath()}:/usr/sbin:/sbin` };
+    return spawnSync(program, rest, { env, stdio: ["inherit", "ignore", "inherit"] }).status === 0;
+  };
+  if (sudo.length && spawnSync("sudo", [...sudo.slice(1), "true"], { stdio: "inherit" }).status !== 0) {
+    throw new Failure("refused", "installing packages needs root, and sudo did not give it", installAdvice(needs));
+  }
+  if (!apt("update")) log.warn("apt could not update its lists, so the ones that it has are used.");
+  const packages = packagesFor(needs, "apt-get");
+  if (packages.length === 0) return;
+  log.start(`Installing ${join(packages)}`);
+  if (!apt("install", "--no-install-recommends", "-o", "Dpkg::Use-Pty=0", ...packages)) {
+    throw new Failure("backend", "apt could not install the packages", installAdvice(needs));
+  }
+}

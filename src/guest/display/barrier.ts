@@ -1,0 +1,77 @@
+import { sleep, until } from "../../base/deadline.ts";
+import { readIfPresent } from "../../base/files.ts";
+import { processState } from "../../base/system/processes.ts";
+import type { Windows } from "./windows.ts";
+import type { Connection } from "./x11/connection.ts";
+
+const MANAGER_MS = 1000;
+const AWAKE_MS = 400;
+
+/** Waits until other clients of the X server have read what was sent to them. */
+export class Barrier {
+  /** For a compositor's window, the processes to which it passes input on. */
+  readonly clientsOf = new Map<number, number[]>();
+  private readonly probe: number;
+  private serial = 0;
+
+  constructor(
+    private readonly x: Connection,
+    private readonly windows: Windows,
+  ) {
+    this.probe = x.createWindow();
+  }
+
+  /** The window manager holds each click back until it has moved the focus. It handles requests in order. */
+  async windowManager(): Promise<void> {
+    const moved = this.x.nextEvent(({ name, wid }) => name === "ConfigureNotify" && wid === this.probe, MANAGER_MS);
+    this.x.client.ConfigureWindow(this.probe, { x: 1 + (++this.serial % 1000) });
+    await moved;
+    await this.x.sync();
+  }
+
+  /** Whether the window's app caught up, or closed the window, within `ms`. */
+  async app(window: number | undefined, ms: number): Promise<boolean> {
+    const { x } = this;
+    if (!window) return x.sync().then(() => true);
+    const [protocols, ping, type] = await Promise.all([
+      x.numbers(window, "WM_PROTOCOLS"),
+      x.atom("_NET_WM_PING"),
+      x.atom("WM_PROTOCOLS"),
+    ]);
+    if (!protocols.includes(ping)) {
+      for (const pid of [await this.windows.pid(window), ...(this.clientsOf.get(window) ?? [])]) {
+        // A game never sleeps, so only a stopped process counts as not keeping up.
+        if (pid && !(await this.asleep(pid, Math.min(ms, AWAKE_MS))) && processState(pid)?.state === "T") return false;
+      }
+      return true;
+    }
+    const serial = ++this.serial;
+    const answer = x.nextEvent(
+      ({ name, data }) => name === "ClientMessage" && data[0] === ping && data[1] === serial,
+      ms,
+    );
+    x.client.SendClientMessage(window, window, type, 32, [ping, serial, window], 0);
+    const outcome = new AbortController();
+    const closed = async () => {
+      do await sleep(30, outcome.signal);
+      while ((await this.windows.ids()).includes(window));
+      return true;
+    };
+    return Promise.race([answer.then(Boolean), closed()]).finally(() => outcome.abort());
+  }
+
+  /** For an app that answers no ping, as xterm: it has caught up once it sleeps through a round trip to the server. */
+  async asleep(pid: number, ms: number): Promise<boolean> {
+    const ran = () => readIfPresent(`/proc/${pid}/schedstat`);
+    const sleeping = () => (processState(pid)?.state ?? "S") === "S";
+    const idle = async () => {
+      await this.x.sync();
+      const before = ran();
+      if (!sleeping()) return false;
+      await sleep(2);
+      await this.x.sync();
+      return sleeping() && ran() === before;
+    };
+    return (await until(idle, { ms, every: 2 })) ?? false;
+  }
+}

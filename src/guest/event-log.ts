@@ -1,0 +1,20 @@
+import type { DesktopEvent } from "../protocol/desktop.ts";
+
+const KEPT = 100;
+
+/** What has happened on the desktop lately, in order. A cursor is the number of entries so far. */
+export class EventLog {
+  private readonly entries: (() => DesktopEvent | undefined | Promise<DesktopEvent | undefined>)[] = [];
+  cursor = 0;
+
+  /** An entry is described when it is read, since titles arrive late. One that has gone by then returns nothing. */
+  add(describe: EventLog["entries"][number]): void {
+    this.cursor++;
+    if (this.entries.push(describe) > KEPT) this.entries.shift();
+  }
+
+  async since(cursor: number): Promise<DesktopEvent[]> {
+    const unread = cursor < this.cursor ? this.entries.slice(cursor - this.cursor) : [];
+    return (await Promise.all(unread.map((describe) => describe()))).filter((entry) => entry !== undefined);
+  }
+}

@@ -1,0 +1,215 @@
+import { Failure, quote } from "../../base/errors.ts";
+import { contains, type Point } from "../../base/geometry.ts";
+import type { Acted, Chord, InputApi, Typed, WindowInfo } from "../../protocol/desktop.ts";
+import { keysymOf } from "../../protocol/keysyms.ts";
+import type { Params } from "../../protocol/link.ts";
+import type { Browsers } from "../browser/browsers.ts";
+import type { PageAt, Tab } from "../browser/tab.ts";
+import type { Barrier } from "../display/barrier.ts";
+import type { Compositors } from "../display/wayland/compositors.ts";
+import type { Windows } from "../display/windows.ts";
+import type { Connection } from "../display/x11/connection.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Pointer, toward } from "./pointer.ts";
+
+const APP_MS = 2000;
+const TEXT_MS = 15_000;
+const PROMPT_MS = 30;
+const APPROACH_PX = 2;
+const CARRY_STEPS = 4;
+export const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
+
+/** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
+export class Input {
+  /** When an app last took keys, as `performance.now()` counts. */
+  typedAt = Number.NEGATIVE_INFINITY;
+  private readonly keyboard: Keyboard;
+  private readonly pointer: Pointer;
+  private readonly drawn = new WeakSet<object>();
+
+  constructor(
+    x: Connection,
+    private readonly windows: Windows,
+    private readonly barrier: Barrier,
+    private readonly browsers: Browsers,
+    private readonly compositors: Compositors,
+  ) {
+    this.keyboard = new Keyboard(x, windows, barrier, () => compositors.followKeymap());
+    this.pointer = new Pointer(x, barrier);
+  }
+
+  /** `page` is the one at that point, where the caller knows it. */
+  async click(
+    { point, button, count, modifiers }: Params<InputApi, "click">,
+    signal: AbortSignal,
+    page?: PageAt,
+  ): Promise<Acted> {
+    const freed = await this.free(button);
+    if (count > 1) await this.afresh(point, signal);
+    const tab = await this.approach(point, signal, page);
+    const since = Date.now();
+    await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
+    const { warnings } = await this.awaited(() =>
+      tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
+    );
+    return { warnings: [...freed, ...warnings] };
+  }
+
+  /** Waits until a press at `point` would not make a double click of the last one. */
+  afresh(point: Point, signal: AbortSignal): Promise<void> {
+    return this.pointer.afresh(point, signal);
+  }
+
+  async move({ point }: Params<InputApi, "move">, signal: AbortSignal): Promise<Acted> {
+    const tab = this.pointer.leftHeld ? await this.carry(point, signal) : await this.approach(point, signal);
+    return this.handled(() => tab?.painted());
+  }
+
+  async scroll(
+    { point, button, notches, modifiers = [] }: Params<InputApi, "scroll">,
+    signal: AbortSignal,
+  ): Promise<Acted> {
+    const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
+    const since = Date.now();
+    await this.keyboard.holding(modifiers, async () => this.pointer.wheel(button, notches));
+    return this.awaited(() => tab?.received("wheel", since, 1, APP_MS));
+  }
+
+  async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
+    const freed = await this.free(path.button);
+    await this.pointer.afresh(path.from, signal);
+    const tab = await this.approach(path.from, signal);
+    await this.keyboard.holding(path.modifiers ?? [], () => this.pointer.drag(path, this.stepwise(tab), signal));
+    const { warnings } = await this.handled(() => tab?.painted());
+    return { warnings: [...freed, ...warnings] };
+  }
+
+  async leftButton({ point, down }: Params<InputApi, "leftButton">, signal: AbortSignal): Promise<Acted> {
+    if (down === this.pointer.leftHeld) {
+      const fix = down ? "Let go of it with left_mouse_up." : "Press it with left_mouse_down.";
+      throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);
+    }
+    if (down) await this.pointer.afresh(point, signal);
+    const tab = down ? await this.approach(point, signal) : await this.carry(point, signal);
+    this.pointer.holdLeft(down);
+    return this.handled(() => tab?.painted());
+  }
+
+  type(text: string, signal: AbortSignal): Promise<Typed> {
+    const chords = Array.from(text, (character) => [keysymOf(character)]);
+    return this.press(chords, signal, { patience: TEXT_MS });
+  }
+
+  async press(chords: Chord[], signal: AbortSignal, { patience = APP_MS, holdMs = 0 } = {}): Promise<Typed> {
+    const id = await this.windows.activeId();
+    if (!id) {
+      throw new Failure(
+        "refused",
+        "no window has the focus, so nothing was pressed",
+        "Click a window, or start one with launch_app.",
+      );
+    }
+    const [window, shown] = await Promise.all([
+      this.windows.title(id),
+      this.readyTab(id),
+      this.keyboard.releaseStuck(),
+      this.requireOpen(id),
+    ]);
+    let [since, counted] = [Date.now(), 0];
+    // Chromium answers a ping once it has passed keys on, which is long before the page has them.
+    const pace = async (sent: number) => {
+      await this.requireOpen(id, window);
+      const arrived = await shown?.received("key", since, sent - counted, patience);
+      [since, counted] = [Date.now(), sent];
+      if (arrived !== false) return;
+      throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
+    };
+    await this.keyboard.press(chords, pace, signal, holdMs);
+    const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
+    this.typedAt = performance.now();
+    return { window, warnings };
+  }
+
+  /** Keys for a window that has closed would go to whichever comes next. */
+  private async requireOpen(id: number, title?: string): Promise<void> {
+    if (await this.windows.exists(id)) return;
+    const window = title ? `the window ${quote(title)}` : "the focused window";
+    throw new Failure("backend", `${window} has closed`, "Look at the screen before you go on.");
+  }
+
+  /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
+  private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Tab | undefined> {
+    const [from, { tab, view }] = await Promise.all([
+      this.windows.pointer(),
+      known ? this.firstPaint(known.tab).then(() => known) : this.pageAt(point),
+      this.keyboard.releaseStuck(),
+    ]);
+    signal.throwIfAborted();
+    if (view?.hoverIsStale) {
+      // A menu that opened under the resting pointer replays that hover at the next motion, wherever that leads.
+      this.pointer.jump(toward(from, point, 1));
+      await this.handled(() => tab?.painted());
+    }
+    if (String(from) !== String(point)) this.pointer.jump(toward(point, from, APPROACH_PX));
+    this.pointer.jump(point);
+    return tab && (!view || contains(view.box, point)) ? tab : undefined;
+  }
+
+  private async pageAt(point: Point): Promise<Partial<PageAt>> {
+    const window = await this.windows.at(point);
+    const tab = window && (await this.readyTab(window));
+    return { tab, view: window && (await tab?.view(window)) };
+  }
+
+  /** Moves to `to` with the left button held, and returns the tab in the window there. */
+  private async carry(to: Point, signal: AbortSignal): Promise<Tab | undefined> {
+    const [from, window] = await Promise.all([this.windows.pointer(), this.windows.at(to)]);
+    const tab = window && (await this.readyTab(window));
+    if (String(from) !== String(to))
+      await this.pointer.carry({ from, to, steps: CARRY_STEPS }, this.stepwise(tab), signal);
+    return tab;
+  }
+
+  /** A button that is held cannot be pressed again. */
+  private async free(button: number): Promise<string[]> {
+    if (button !== 1 || !this.pointer.leftHeld) return [];
+    this.pointer.holdLeft(false);
+    await this.handled(() => undefined);
+    return ["The left button was still down, and was let go first."];
+  }
+
+  /** What waits for each step of a drag. An app that misses one barrier would make every step wait as long. */
+  private stepwise(tab: Tab | undefined): () => Promise<void> {
+    let keepsUp = true;
+    return async () => {
+      if (keepsUp) keepsUp = (await this.handled(() => tab?.painted())).warnings.length === 0;
+    };
+  }
+
+  /** Readies a window for input, and returns the tab in front in it. */
+  private async readyTab(window: number | WindowInfo): Promise<Tab | undefined> {
+    await this.compositors.beforeInput(typeof window === "number" ? window : window.id);
+    const tab = await this.browsers.shownIn(window);
+    if (tab) await this.firstPaint(tab);
+    return tab;
+  }
+
+  private async firstPaint(tab: Tab): Promise<void> {
+    if (!tab.top || this.drawn.has(tab.top)) return;
+    this.drawn.add(tab.top);
+    await tab.painted();
+  }
+
+  /** As `handled`, for events that a page can look out for while they are still on their way. */
+  private awaited(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
+    const [begun, early] = [performance.now(), byPage()];
+    // A page soon stops expecting them, so where the way there was slow it is asked again.
+    return this.handled(() => (performance.now() - begun > PROMPT_MS ? byPage() : early));
+  }
+
+  private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
+    await this.barrier.windowManager();
+    const done = (await this.barrier.app(await this.windows.activeId(), APP_MS)) && (await byPage()) !== false;
+    return { warnings: done ? [] : [UNREAD] };
+  }
+}

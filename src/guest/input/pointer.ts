@@ -1,0 +1,111 @@
+import { sleep } from "../../base/deadline.ts";
+import type { Point } from "../../base/geometry.ts";
+import type { Barrier } from "../display/barrier.ts";
+import type { Connection } from "../display/x11/connection.ts";
+
+const BUTTON_PRESS = 4;
+const BUTTON_RELEASE = 5;
+const MOTION = 6;
+/** Toolkits join the motion within one frame into a single event. */
+const FRAME_MS = 17;
+/** A little more than any toolkit's limits for two presses that belong together. */
+const DOUBLE_CLICK_MS = 550;
+const DOUBLE_CLICK_PX = 8;
+const BETWEEN_CLICKS_MS = 3;
+/** Past every toolkit's threshold for starting a drag. */
+const DRAG_START_PX = 12;
+
+/** The point `distance` pixels along the way, or the way's end where it is shorter. */
+export function toward(from: Point, to: Point, distance: number): Point {
+  const share = Math.min(1, distance / (Math.hypot(to[0] - from[0], to[1] - from[1]) || 1));
+  return [Math.round(from[0] + (to[0] - from[0]) * share), Math.round(from[1] + (to[1] - from[1]) * share)];
+}
+
+interface Path {
+  from: Point;
+  to: Point;
+  steps: number;
+}
+
+/** Moves and presses the pointer through XTEST. */
+export class Pointer {
+  leftHeld = false;
+
+  private at: Point = [0, 0];
+  private lastPress = { at: this.at, time: Number.NEGATIVE_INFINITY };
+
+  constructor(
+    private readonly x: Connection,
+    private readonly barrier: Barrier,
+  ) {
+    x.onEvent(({ name, wid }) => {
+      // A resized Xephyr keeps the pointer within the old size until somebody asks RandR about the screen.
+      if (name === "ConfigureNotify" && wid === x.root) x.extensions.randr.GetScreenResources(x.root, () => true);
+    });
+  }
+
+  /** Waits until a press at `point` no longer adds to the last one. A double click starts no drag, and selects more. */
+  async afresh(point: Point, signal: AbortSignal): Promise<void> {
+    const { at, time } = this.lastPress;
+    const left = time + DOUBLE_CLICK_MS - performance.now();
+    if (left > 0 && Math.hypot(at[0] - point[0], at[1] - point[1]) <= DOUBLE_CLICK_PX) await sleep(left, signal);
+  }
+
+  jump([x, y]: Point): void {
+    this.at = [x, y];
+    this.x.extensions.xtest.FakeInput(MOTION, 0, 0, this.x.root, x, y);
+  }
+
+  async click(button: number, count: number): Promise<void> {
+    for (let done = 0; done < count; done++) {
+      // Chromium counts no two presses with one time stamp, which is what they get while the manager holds them back.
+      if (done > 0) await this.barrier.windowManager().then(() => sleep(BETWEEN_CLICKS_MS));
+      this.button(BUTTON_PRESS, button);
+      this.button(BUTTON_RELEASE, button);
+    }
+  }
+
+  wheel(button: number, notches: number): void {
+    for (let done = 0; done < notches; done++) {
+      this.button(BUTTON_PRESS, button);
+      this.button(BUTTON_RELEASE, button);
+    }
+  }
+
+  /** Drags from where the pointer is. `seen` resolves once the app has handled the input so far. */
+  async drag(path: Path & { button: number }, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+    this.button(BUTTON_PRESS, path.button);
+    try {
+      await seen();
+      await this.carry(path, seen, signal);
+    } finally {
+      this.button(BUTTON_RELEASE, path.button);
+    }
+  }
+
+  /** Moves with a button down. */
+  async carry({ from, to, steps }: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+    const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+    const stops = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
+    // A drag starts on one motion and finds its target on later ones, so it gets a few more at each end.
+    const ends = [DRAG_START_PX / 2, DRAG_START_PX, length - 3, length - 2, length - 1];
+    const extra = ends.filter((at) => at > 0 && at < length);
+    for (const distance of [...stops, ...extra].sort((a, b) => a - b)) {
+      this.jump(toward(from, to, distance));
+      await Promise.all([seen(), sleep(FRAME_MS, signal)]);
+    }
+    // A drop counts only once the target has accepted the last position.
+    await sleep(3 * FRAME_MS, signal);
+    await seen();
+  }
+
+  holdLeft(down: boolean): void {
+    this.button(down ? BUTTON_PRESS : BUTTON_RELEASE, 1);
+    this.leftHeld = down;
+  }
+
+  private button(type: number, button: number): void {
+    if (type === BUTTON_PRESS && button <= 3) this.lastPress = { at: this.at, time: performance.now() };
+    this.x.extensions.xtest.FakeInput(type, button, 0, 0, 0, 0);
+  }
+}

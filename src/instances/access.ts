@@ -1,0 +1,15 @@
+import { Failure } from "../base/errors.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { find } from "./connect.ts";
+
+/** Refuses an instance that a person has control of. One that has ended, is frozen or is of another release passes. */
+export async function requireUntaken(settings: Settings, number: number): Promise<void> {
+  const greeted = await find(settings, number);
+  try {
+    if (greeted?.hello) await greeted.link.call("admit", {});
+  } catch (cause) {
+    if (Failure.from(cause).code === "refused") throw cause;
+  } finally {
+    greeted?.link.close();
+  }
+}

@@ -1,0 +1,166 @@
+import { Failure } from "../base/errors.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { type Greeted, survey } from "../protocol/registry.ts";
+import { PERSON } from "../protocol/supervisor.ts";
+import { accessRefusal } from "../runtimes/access.ts";
+import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
+import { type LaunchRequest, launchInstance } from "./launch.ts";
+
+interface Known {
+  instance: number;
+  run: string;
+  /** Less isolated than this server's settings ask. */
+  forbidden?: boolean;
+}
+
+export interface Scope {
+  /** The one instance that a server may see. */
+  only?: number;
+  /** For a command, which has launched nothing: the only instance that runs is the default. */
+  shell?: boolean;
+}
+
+/** The instances as one server sees them: those that it launched, and the one that it means by default. */
+export class InstanceScope {
+  private readonly launched: Known[] = [];
+  /** The run that each number meant when this server last used it. */
+  private readonly met = new Map<number, string>();
+  private fallback: Known | undefined;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly scope: Scope = {},
+  ) {}
+
+  /** The number that a call may use for the one that it gave. Undefined means the default. */
+  async admit(number: number | undefined): Promise<number | undefined> {
+    const { only } = this.scope;
+    if (only === undefined) return number;
+    const fix = `This server was started for instance ${only} alone`;
+    if ((number ?? only) !== only) throw notRunning(number as number, `${fix}: omit \`instance\`.`);
+    const [visible] = await this.visible();
+    if (!visible) throw notRunning(only, `${fix}: ask the person to start both again.`);
+    if (!this.met.has(only)) this.met.set(only, visible.entry.run);
+    return only;
+  }
+
+  async launch(request: LaunchRequest, signal: AbortSignal) {
+    const started = await launchInstance(this.settings, request, { tied: this.settings.cleanup_on_exit, signal });
+    const { instance, run } = started.hello;
+    this.launched.push({ instance, run });
+    this.met.set(instance, run);
+    const old = this.fallback;
+    if (old && !(await this.running()).some((one) => one.run === old.run)) {
+      this.fallback = { instance, run };
+      started.warnings.push(
+        `The earlier default instance has ended. Calls without \`instance\` now go to ${instance}.`,
+      );
+    }
+    return started;
+  }
+
+  async list() {
+    return (await this.visible()).map(({ entry, hello }) => ({
+      instance: entry.instance,
+      display: hello?.display ?? null,
+      name: hello?.name ?? "",
+      command: (hello?.command ?? "").slice(0, 300).toWellFormed(),
+      up: Boolean(hello?.display),
+      launched_here: this.launched.some(({ run }) => run === entry.run),
+      isolation: hello?.isolation ?? null,
+      owner: entry.instance === PERSON ? "person" : "agent",
+    }));
+  }
+
+  async connect(number: number | undefined, warnings: string[], signal: AbortSignal): Promise<Connected> {
+    const greeted = number === undefined ? await this.findDefault() : await find(this.settings, number);
+    if (!greeted) throw notRunning(number ?? 0);
+    const refusal = greeted.hello && accessRefusal(this.settings, greeted.hello);
+    if (refusal) {
+      greeted.link.close();
+      throw refusal;
+    }
+    const { instance, run } = greeted.entry;
+    if ((this.met.get(instance) ?? run) !== run)
+      warnings.push(`Instance ${instance} is a new one: the earlier one with this number has ended.`);
+    this.met.set(instance, run);
+    // Naming the number of an ended default is the way to take up its successor.
+    if (this.fallback?.instance === instance) this.fallback = { instance, run };
+    return usable(greeted, signal);
+  }
+
+  /** The number that an omitted `instance` means, for what outlasts the instance. */
+  async defaultNumber(): Promise<number> {
+    if (this.fallback) return this.fallback.instance;
+    const running = await this.running();
+    const [only, another] = this.launched;
+    const ended = only && !another && !running.some(({ instance, forbidden }) => instance === PERSON && !forbidden);
+    return ended ? only.instance : this.choose(running).instance;
+  }
+
+  /** The run that a number meant when this server last used it. */
+  lastMet(number: number): string | undefined {
+    return this.met.get(number);
+  }
+
+  /** Whether an omitted `instance` could mean any that runs. */
+  async hasDefault(): Promise<boolean> {
+    const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];
+    const running = await this.running();
+    return running.some(
+      ({ instance, run, forbidden }) =>
+        !forbidden &&
+        (this.scope.shell || (instance === PERSON && !this.fallback) || known.some((one) => one.run === run)),
+    );
+  }
+
+  async close(): Promise<void> {
+    if (!this.settings.cleanup_on_exit) return;
+    await Promise.allSettled(this.launched.map(({ instance, run }) => stopInstance(this.settings, instance, run)));
+  }
+
+  private async visible() {
+    const { only } = this.scope;
+    const all = await survey(this.settings.folders.runtime);
+    // Instance 1 is the person's in every run, while another number may pass to somebody else.
+    const same = (run: string) => only === PERSON || (this.met.get(only as number) ?? run) === run;
+    return only === undefined ? all : all.filter(({ entry }) => entry.instance === only && same(entry.run));
+  }
+
+  private async running(): Promise<Known[]> {
+    const all = await survey(this.settings.folders.runtime);
+    return all.map(({ entry, hello }) => ({
+      ...entry,
+      forbidden: Boolean(hello && accessRefusal(this.settings, hello)),
+    }));
+  }
+
+  private async findDefault(): Promise<Greeted> {
+    const chosen = this.fallback ?? this.choose(await this.running());
+    if (!chosen.forbidden) this.fallback ??= chosen;
+    const greeted = await find(this.settings, chosen.instance, chosen.run);
+    if (greeted) return greeted;
+    throw notRunning(
+      chosen.instance,
+      "It was the default. Start another with launch_app, or name one from list_instances.",
+    );
+  }
+
+  private choose(running: Known[]): Known {
+    const own = running.filter(({ run }) => this.scope.shell || this.launched.some((one) => one.run === run));
+    const person = running.find(({ instance }) => instance === PERSON);
+    const drivable = own.filter(({ forbidden }) => !forbidden);
+    // One that may not be driven is chosen last, for the refusal that says why.
+    const candidates = drivable.length ? drivable : person ? [person] : own;
+    const chosen = person && !person.forbidden ? person : candidates.length === 1 ? candidates[0] : undefined;
+    if (chosen) return chosen;
+    const last = this.launched.at(-1);
+    if (last && own.length === 0) throw notRunning(last.instance);
+    const instances = running.map(({ instance }) => instance);
+    if (instances.length === 0)
+      throw new Failure("not-found", "no instance is running", "Start one with launch_app.", { instances });
+    throw new Failure("usage", `no instance is the default; running: ${instances.join(", ")}`, "Pass `instance`.", {
+      instances,
+    });
+  }
+}

@@ -1,0 +1,84 @@
+import { area, type Box, center, contains, type Point, shareInside } from "../base/geometry.ts";
+import type { FoundElement, Scan } from "../protocol/elements.ts";
+import { fold } from "./match.ts";
+
+/** How a screen's pixels were read. It is part of a key, so that the element is looked for in the same way again. */
+export interface Reading {
+  source: "auto" | "a11y" | "vision";
+  granularity: "line" | "word";
+  boxThreshold: number;
+}
+
+type Seen = Omit<FoundElement, "key" | "center">;
+
+const layerAt = (layers: Scan["layers"], point: Point) => layers.findLast(({ box }) => contains(box, point));
+
+export const isPixelKey = (key: string): boolean => key.startsWith("[");
+
+export function readPixelKey(key: string): Reading & { window: number } {
+  const [source, granularity, boxThreshold, window] = JSON.parse(key);
+  return { source, granularity, boxThreshold, window };
+}
+
+/** Pixels have no identity. A label that is alone in its window stands for one; otherwise its place in the window does. */
+export function keyPixels(
+  seen: Seen[],
+  layers: Scan["layers"],
+  { source, granularity, boxThreshold }: Reading,
+): FoundElement[] {
+  const placed = seen.map((element) => {
+    const point = center(element.box);
+    const layer = layerAt(layers, point) ?? { id: 0, box: [0, 0, 0, 0] as Box };
+    return { element, point, layer, name: `${layer.id} ${element.label}` };
+  });
+  const namesakes = Map.groupBy(placed, ({ name }) => name);
+  return placed.map(({ element, point, layer, name }) => {
+    const place = [point[0] - layer.box[0], point[1] - layer.box[1]];
+    // An icon's caption may come later than the icon.
+    const identity =
+      element.type === "icon" ? place : [element.label, ...(namesakes.get(name)?.length === 1 ? [] : place)];
+    return {
+      ...element,
+      center: point,
+      key: JSON.stringify([source, granularity, boxThreshold, layer.id, ...identity]),
+    };
+  });
+}
+
+/** Adds what pixels show to what the trees list, less what is there already. */
+export function merge(
+  listed: FoundElement[],
+  pixels: FoundElement[],
+  { blind, layers }: Pick<Scan, "blind" | "layers">,
+): FoundElement[] {
+  const shown = listed.filter(({ states }) => !states?.includes("offscreen"));
+  // A box may run on under a popup, and explains nothing there.
+  const byLayer = Map.groupBy(shown, ({ center }) => layerAt(layers, center));
+  const explains = ({ box, label }: FoundElement, seen: FoundElement) => {
+    if (shareInside(seen.box, box) <= 0.5) return false;
+    // A canvas is listed, and what is drawn on it is still news.
+    const isCanvas = blind.some((part) => shareInside(part, box) > 0.5);
+    return !isCanvas || fold(label) === fold(seen.label) || (seen.type === "icon" && area(seen.box) > area(box) / 2);
+  };
+  return [
+    ...listed,
+    ...pixels.filter((seen) => !byLayer.get(layerAt(layers, seen.center))?.some((one) => explains(one, seen))),
+  ];
+}
+
+/** Rows from the top, each from the left. What is scrolled out of view comes last. */
+export function readingOrder<Element extends Pick<FoundElement, "type" | "box" | "center" | "states">>(
+  elements: Element[],
+): Element[] {
+  const hidden = ({ states }: Element) => Number(states?.includes("offscreen") ?? false);
+  // A tall element is read where it starts, and a text's point is on its first line.
+  const line = ({ type, box, center }: Element) => (type === "text" ? center[1] : box[1] + Math.min(box[3], 48) / 2);
+  const column = ({ type, box, center }: Element) => (type === "text" ? center[0] : box[0]);
+  const rows: Element[][] = [];
+  for (const element of elements.toSorted((a, b) => hidden(a) - hidden(b) || line(a) - line(b))) {
+    const row = rows.at(-1);
+    if (row?.[0] && hidden(row[0]) === hidden(element) && line(element) - line(row[0]) <= 7) row.push(element);
+    else rows.push([element]);
+  }
+  return rows.flatMap((row) => row.sort((a, b) => column(a) - column(b)));
+}

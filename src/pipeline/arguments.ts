@@ -1,0 +1,86 @@
+import type { z } from "zod";
+import { Failure, quote } from "../base/errors.ts";
+import { nearMiss } from "../base/near-miss.ts";
+import { readSwitch } from "../base/settings/settings.ts";
+import { type Schema, schemaOf } from "./schema.ts";
+import type { Args, Tool } from "./tool.ts";
+
+const MAX_ARGUMENTS = 40;
+const MAX_JSON_STRING = 10_000_000;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+const isObject = (value: unknown): value is Args =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function fromJson(value: unknown): unknown {
+  try {
+    return typeof value === "string" && value.length <= MAX_JSON_STRING ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** A value as models send it, turned into the type that its field has. What does not fit is left for the schema to refuse. */
+function coerce(value: unknown, schema: Schema): unknown {
+  const text = typeof value === "object" ? undefined : String(value);
+  switch (schema.type) {
+    case "string":
+      if (schema.enum)
+        return text?.trim().toLowerCase().replaceAll("-", "_") || (text === undefined ? value : undefined);
+      // A region or a list of keys often comes as an array.
+      return (
+        text ?? (Array.isArray(value) && value.every((item) => typeof item === "number") ? value.join(",") : value)
+      );
+    case "number":
+    case "integer":
+      if (typeof value !== "string") return value;
+      return value.trim() === "" ? undefined : value.length < 40 && NUMBER.test(value.trim()) ? Number(value) : value;
+    case "boolean":
+      return text?.trim() === "" ? undefined : (readSwitch(text?.trim() ?? "") ?? value);
+    default: {
+      const parsed = fromJson(value);
+      const { items, properties } = schema;
+      if (items && Array.isArray(parsed)) return parsed.slice(0, 1000).map((item) => coerce(item, items));
+      if (!properties || !isObject(parsed)) return parsed;
+      const given = Object.entries(parsed).filter(([, field]) => field !== null && field !== undefined);
+      const known = (name: string) => (Object.hasOwn(properties, name) ? properties[name] : undefined);
+      return Object.fromEntries(
+        given.map(([name, field]) => [name, known(name) ? coerce(field, known(name) as Schema) : field]),
+      );
+    }
+  }
+}
+
+function explain(issue: z.core.$ZodIssue, args: Args): string {
+  const name = issue.path.join(".");
+  const value = issue.path.reduce<unknown>((holder, key) => (holder as Args | undefined)?.[key as string], args);
+  if (value === undefined) return `\`${name}\` is missing`;
+  const reason = issue.message.replace(/^Invalid (input|option): /, "").replace(/, received .*/, "");
+  return `\`${name}\` is ${quote(value)}: ${reason.replace("expected int", "expected a whole number")}`;
+}
+
+/** Checks a call's arguments, leniently, and returns them with their defaults. */
+export function parseArguments(tool: Tool, raw: unknown, warnings: string[]): Args {
+  const schema = schemaOf(tool);
+  const names = Object.keys(schema.properties ?? {});
+  const signature = `${tool.name}(${names.map((name) => (schema.required?.includes(name) ? name : `${name}?`)).join(", ")})`;
+  const invalid = (error: string, fix = `Call it as ${signature}.`) => new Failure("usage", error, fix);
+  const args = coerce(raw ?? {}, schema);
+  if (!isObject(args)) throw invalid("the arguments must be an object");
+  if (Object.keys(args).length > MAX_ARGUMENTS) throw invalid(`there are more than ${MAX_ARGUMENTS} arguments`);
+  for (const name of Object.keys(args).filter((given) => !names.includes(given))) {
+    const meant = nearMiss(name, names);
+    if (meant) throw invalid(`${tool.name} has no argument ${quote(name)}`, `Did you mean \`${meant}\`?`);
+    warnings.push(`The unknown argument ${quote(name)} was ignored.`);
+  }
+  const parsed = tool.input.safeParse(args);
+  if (!parsed.success)
+    throw invalid(
+      parsed.error.issues
+        .slice(0, 4)
+        .map((issue) => explain(issue, args))
+        .join("; "),
+    );
+  tool.check?.(parsed.data);
+  return parsed.data;
+}

@@ -1,0 +1,116 @@
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import { networkInterfaces } from "node:os";
+import { Failure, quote } from "../../base/errors.ts";
+import { formatHost, HOST_FORMS, type Host, isLocalhost, parseHost, unbracketed } from "../../base/hosts.ts";
+import type { BlockedHost, NetworkState } from "../../protocol/network.ts";
+import { permits, permitsName, type Rule, withRule } from "./rules.ts";
+
+const KEPT_BLOCKS = 200;
+const MAX_RULES = 1000;
+const MAX_TOLD = 5;
+
+/** Browsers ask these by themselves, whatever their flags. They are blocked and logged, but no news to the agent. */
+const BROWSER_CHORES = [
+  /^(clients\d|android\.clients|mtalk)\.google\.com$/,
+  /^(update|content-autofill|optimizationguide-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
+  /\.(services\.mozilla\.com|cdn\.mozilla\.net|telemetry\.mozilla\.org|gvt1\.com)$/,
+  /^(ads\.mozilla\.org|detectportal\.firefox\.com)$/,
+];
+
+type Target = Required<Host>;
+
+const ownAddresses = (): string[] =>
+  Object.values(networkInterfaces()).flatMap((all) => all?.map(({ address }) => address) ?? []);
+
+async function resolveName(name: string): Promise<string[]> {
+  if (isIP(unbracketed(name))) return [unbracketed(name)];
+  if (isLocalhost(name)) return ["127.0.0.1", "::1"];
+  const found = await lookup(name, { all: true }).catch(() => []);
+  if (found.length === 0) throw new Failure("not-found", `${name} has no address`, "Check the name.");
+  return found.map(({ address }) => address);
+}
+
+/** What one instance may reach, and what it was kept from. */
+export class Network {
+  private rules: Rule[] = [];
+  private readonly blocked = new Map<string, BlockedHost>();
+  private readonly untold = new Set<string>();
+
+  constructor(
+    private readonly instance: number,
+    allow: string[],
+    private readonly log: (line: string) => void,
+  ) {
+    for (const host of allow) this.decide(host, true);
+  }
+
+  /** The addresses at which a host may be reached. The caller connects to these, and never resolves it again. */
+  async admit(target: Target): Promise<string[]> {
+    if (!permitsName(this.rules, target)) throw this.block(target, "unlisted");
+    const addresses = (await resolveName(target.name)).filter((address) => this.permits(target, address));
+    if (addresses.length === 0) throw this.block(target, "private");
+    return addresses;
+  }
+
+  permits(target: Target, address: string): boolean {
+    return permits(this.rules, target, address, ownAddresses());
+  }
+
+  decide(written: string, allow: boolean): void {
+    const host = parseHost(String(written).trim());
+    if (!host) throw new Failure("usage", `${quote(written)} is not a host`, `Give one such as ${HOST_FORMS}.`);
+    const rules = withRule(this.rules, { allow, host });
+    if (rules.length > MAX_RULES)
+      throw new Failure("refused", `an instance has ${MAX_RULES} network rules at most`, "Start again with deny '*'.");
+    this.rules = rules;
+    for (const [key, { reason }] of this.blocked) {
+      const target = parseHost(key) as Target;
+      if (allow && permitsName(rules, target) && (reason === "unlisted" || host.name === target.name)) this.forget(key);
+    }
+  }
+
+  state(): Omit<NetworkState, "filtered"> {
+    const rules = this.rules.map(({ allow, host }) => ({ allow, host: formatHost(host) }));
+    return { rules, blocked: [...this.blocked.values()].reverse() };
+  }
+
+  /** Words for the agent on the hosts that were blocked since it was last told. */
+  takeNews(): string[] {
+    const keys = [...this.untold];
+    this.untold.clear();
+    const news = keys.slice(0, MAX_TOLD).map((key) => {
+      const { message, fix } = this.refusal(this.blocked.get(key) as BlockedHost);
+      return `${message}. ${fix}`;
+    });
+    return keys.length > MAX_TOLD ? [...news, `${keys.length - MAX_TOLD} more hosts were blocked: see app_log.`] : news;
+  }
+
+  private block(target: Target, reason: BlockedHost["reason"]): Failure {
+    const host = formatHost(target);
+    const count = (this.blocked.get(host)?.count ?? 0) + 1;
+    const chore = BROWSER_CHORES.some((pattern) => pattern.test(target.name));
+    const record = { host, reason, chore, count, lastMs: Date.now() };
+    // A map keeps the order of insertion, so the first entry is the one blocked longest ago.
+    this.blocked.delete(host);
+    this.blocked.set(host, record);
+    if (!chore) this.untold.add(host);
+    const [oldest = ""] = this.blocked.keys();
+    if (this.blocked.size > KEPT_BLOCKS) this.forget(oldest);
+    const refusal = this.refusal(record);
+    if (count === 1) this.log(refusal.message);
+    return refusal;
+  }
+
+  private forget(host: string): void {
+    this.blocked.delete(host);
+    this.untold.delete(host);
+  }
+
+  private refusal({ host, reason }: BlockedHost): Failure {
+    const why = reason === "private" ? "a private address needs an entry of its own" : "it is not on the allowlist";
+    const word = host.startsWith("[") ? `'${host}'` : host;
+    const fix = `Only the person can allow it, with: glovebox allow ${this.instance} ${word}`;
+    return new Failure("refused", `${host} was blocked: ${why}`, fix);
+  }
+}

@@ -1,0 +1,116 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { existsSync, lstatSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { Failure } from "../base/errors.ts";
+import { readIfPresent } from "../base/files.ts";
+import { findProgram } from "../base/system/programs.ts";
+import type { InstanceSpec } from "../protocol/supervisor.ts";
+import { accountFiles, guestProgram, HOME, interior, SYSTEM_PATH } from "./guest-paths.ts";
+import type { Boundary, Places } from "./runtime.ts";
+import { isWithin, realPath, SYSTEM_FOLDERS } from "./visible-paths.ts";
+
+/** Never root inside, even for root outside: Chromium keeps its own sandbox only for an ordinary user. */
+const INSIDE_ID = "1000";
+
+const NAMESPACES = [
+  ...["--unshare-all", "--unshare-user", "--uid", INSIDE_ID, "--gid", INSIDE_ID, "--hostname", "glovebox"],
+  ...["--cap-drop", "ALL", "--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"],
+];
+
+function bubblewrap(): string {
+  const path = findProgram("bwrap");
+  if (path) return path;
+  throw new Failure("refused", "a sandbox needs bubblewrap, which is not installed", "Run `glovebox install`.");
+}
+
+function cannotRun(output: string): Failure {
+  const fix =
+    readIfPresent("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")?.trim() === "1"
+      ? `AppArmor keeps it from user namespaces. Run: echo 'profile bwrap ${findProgram("bwrap")} flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`
+      : "It needs user namespaces. Allow them (sudo sysctl -w user.max_user_namespaces=15000, and kernel.unprivileged_userns_clone=1 where that exists), or set GLOVEBOX_ISOLATION=container.";
+  return new Failure("refused", `bubblewrap cannot make a sandbox here: ${output || "it printed nothing"}`, fix);
+}
+
+function systemMounts(): string[] {
+  return SYSTEM_FOLDERS.flatMap((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const link = stats?.isSymbolicLink() && isWithin(realPath(path), "/usr");
+    return link ? ["--symlink", readlinkSync(path), path] : ["--ro-bind-try", path, path];
+  });
+}
+
+/** What lies in `folder` that not every user may read, such as /etc/shadow. Root could, even without capabilities. */
+function secretsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) return [];
+      if (!(lstatSync(path).mode & 0o004)) return [path];
+      return entry.isDirectory() ? secretsIn(path) : [];
+    });
+  } catch {
+    return [];
+  }
+}
+
+/** Covers the secrets of /etc, and the person's folders where those lie among the system's. */
+function masks({ folders }: InstanceSpec): string[] {
+  const own = [homedir(), ...Object.values(folders)]
+    .map(realPath)
+    .filter((path) => existsSync(path) && SYSTEM_FOLDERS.some((system) => path.startsWith(`${system}/`)));
+  return [...secretsIn("/etc"), ...own].flatMap((path) =>
+    lstatSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path],
+  );
+}
+
+function identity(runtime: string): string[] {
+  const files = {
+    ...accountFiles(Number(INSIDE_ID), Number(INSIDE_ID)),
+    hosts: "127.0.0.1 localhost glovebox\n::1 localhost\n",
+    "machine-id": `${randomBytes(16).toString("hex")}\n`,
+  };
+  return Object.entries(files).flatMap(([name, content]) => {
+    if (!lstatSync(`/etc/${name}`, { throwIfNoEntry: false })?.isFile()) return [];
+    writeFileSync(join(runtime, name), content);
+    return ["--ro-bind", join(runtime, name), `/etc/${name}`];
+  });
+}
+
+/** Runs bubblewrap as a launch would, and throws the refusal that a launch would give. */
+export function probeSandbox(): string {
+  const options = { env: { PATH: SYSTEM_PATH }, encoding: "utf8", timeout: 10_000 } as const;
+  const { status, stderr } = spawnSync(bubblewrap(), [...NAMESPACES, ...systemMounts(), "true"], options);
+  if (status !== 0) throw cannotRun(stderr?.trim() ?? "");
+  return spawnSync(bubblewrap(), ["--version"], options).stdout.trim();
+}
+
+/** The kernel is shared and no system call is filtered, so a flaw in it is a way out. Nor is memory limited. */
+export function sandboxBoundary(spec: InstanceSpec, places: Places): Boundary {
+  const shown = (folder: string) => SYSTEM_FOLDERS.some((system) => isWithin(folder, system));
+  const PATH = [
+    ...new Set([...(spec.environment.PATH ?? "").split(":").filter(shown), ...SYSTEM_PATH.split(":")]),
+  ].join(":");
+  return {
+    inside: interior(places, spec.environment, PATH),
+    async command() {
+      const { mounts, argv } = guestProgram();
+      const flags = [
+        ...NAMESPACES,
+        ...systemMounts(),
+        ...masks(spec),
+        ...identity(places.runtime),
+        ...["/tmp", "/var/tmp", "/run"].flatMap((path) => ["--dir", path]),
+        ...mounts.flatMap((mount) => ["--ro-bind", ...mount]),
+        ...["--bind", places.profile, HOME, "--bind", places.files, places.files, "--chdir", "/"],
+      ];
+      // Not --clearenv: bubblewrap's own process stays inside, where its environment can be read.
+      return { argv: [bubblewrap(), ...flags, ...argv], env: { HOME, PATH } };
+    },
+    explain(output) {
+      probeSandbox();
+      return new Failure("backend", `the sandbox ended as it started: ${output}`, "Run `glovebox check`.");
+    },
+  };
+}

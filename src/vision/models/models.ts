@@ -1,0 +1,134 @@
+// The models of `local`, and the state of their files. Nothing here loads one.
+import { createHash } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Failure, quote } from "../../base/errors.ts";
+import { readIfPresent, replaceFile } from "../../base/files.ts";
+import { expandHome } from "../../base/settings/folders.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+
+export interface ModelSource {
+  title: string;
+  licence: string;
+  repository: string;
+  revision: string;
+  /** Paths in the repository, by their names in the models folder. */
+  files: Record<string, string>;
+}
+
+const TEXT: ModelSource[] = [
+  {
+    title: "PP-OCRv6 tiny text detector",
+    licence: "Apache-2.0",
+    repository: "PaddlePaddle/PP-OCRv6_tiny_det_onnx",
+    revision: "2ba1506c0380b8f0b03dd142459aac66d4421f6c",
+    files: { "text-detector.onnx": "inference.onnx" },
+  },
+  {
+    title: "PP-OCRv6 tiny text recogniser",
+    licence: "Apache-2.0",
+    repository: "PaddlePaddle/PP-OCRv6_tiny_rec_onnx",
+    revision: "2612ab37152ae0a677521bae4e1e3d4fb4cf7c30",
+    files: { "text-recogniser.onnx": "inference.onnx", "text-recogniser.yml": "inference.yml" },
+  },
+];
+
+const ICONS: ModelSource = {
+  title: "OmniParser icon detector",
+  licence: "AGPL-3.0",
+  repository: "onnx-community/OmniParser-icon_detect",
+  revision: "main",
+  files: { "icon-detector.onnx": "onnx/model.onnx" },
+};
+
+const CAPTIONS: ModelSource = {
+  title: "Florence-2 captioner",
+  licence: "MIT",
+  repository: "onnx-community/Florence-2-base-ft",
+  revision: "main",
+  files: {
+    "caption-vision.onnx": "onnx/vision_encoder.onnx",
+    "caption-embed.onnx": "onnx/embed_tokens.onnx",
+    "caption-encoder.onnx": "onnx/encoder_model.onnx",
+    "caption-decoder.onnx": "onnx/decoder_model.onnx",
+    "caption-vocab.json": "vocab.json",
+  },
+};
+
+export const modelsFor = ({ vision_icons, vision_caption_ms }: Settings): ModelSource[] => [
+  ...TEXT,
+  ...(vision_icons === "omniparser" ? [ICONS] : []),
+  ...(vision_caption_ms ? [CAPTIONS] : []),
+];
+
+export const fileNames = (settings: Settings): string[] =>
+  modelsFor(settings).flatMap(({ files }) => Object.keys(files));
+
+export const modelsFolder = ({ models, folders }: Settings): string =>
+  models ? resolve(expandHome(models)) : join(folders.cache, "models");
+
+/** What `install local` downloaded. A file that it does not list is the user's own, and is taken as it is. */
+export interface Manifest {
+  files: Record<string, { bytes: number; sha256: string; url: string } | undefined>;
+  /** Why the trial that ends an installation did not pass. */
+  failed?: string;
+}
+
+const MANIFEST_VERSION = 1;
+export const REINSTALL = "Run `glovebox install local`.";
+
+export function readManifest(folder: string): Manifest {
+  const path = join(folder, "models.json");
+  const text = readIfPresent(path);
+  if (text === undefined) return { files: {} };
+  let saved: Manifest & { version: unknown };
+  try {
+    saved = JSON.parse(text);
+    if (saved.version === MANIFEST_VERSION) Object.keys(saved.files);
+  } catch {
+    throw new Failure("backend", `${path} is damaged`, `Remove that file. ${REINSTALL}`);
+  }
+  if (saved.version === MANIFEST_VERSION) return { files: saved.files, failed: saved.failed };
+  throw new Failure("backend", `${path} has format version ${quote(saved.version)}, not 1`, "Upgrade glovebox.");
+}
+
+export const saveManifest = (folder: string, manifest: Manifest): void =>
+  replaceFile(join(folder, "models.json"), JSON.stringify({ version: MANIFEST_VERSION, ...manifest }, null, 2), 0o644);
+
+export function fileStats(path: string): { size: number; mtimeMs: number } | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What is wrong with a file, as far as its size tells. */
+export function sizeProblem(folder: string, name: string, { files }: Manifest): string | undefined {
+  const path = join(folder, name);
+  const [size, expected] = [fileStats(path)?.size, files[name]?.bytes];
+  if (size === undefined) return `${path} is missing`;
+  if (expected !== undefined && size !== expected) return `${path} has ${size} bytes, not ${expected}`;
+  return size ? undefined : `${path} is empty`;
+}
+
+export async function digestOf(path: string, algorithm = "sha256", prefix = ""): Promise<string> {
+  const hash = createHash(algorithm).update(prefix);
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+export async function contentProblem(folder: string, name: string, manifest: Manifest): Promise<string | undefined> {
+  const [path, expected] = [join(folder, name), manifest.files[name]?.sha256];
+  const problem = sizeProblem(folder, name, manifest);
+  if (problem || !expected || (await digestOf(path)) === expected) return problem;
+  return `${path} is corrupt: its checksum has changed`;
+}
+
+/** The path of a file that is whole. */
+export async function checkedFile(folder: string, name: string): Promise<string> {
+  const problem = await contentProblem(folder, name, readManifest(folder));
+  if (problem) throw new Failure("backend", problem, REINSTALL);
+  return join(folder, name);
+}

@@ -1,0 +1,91 @@
+import { spawn } from "node:child_process";
+import { sleep, until } from "../../base/deadline.ts";
+import { Failure, messageOf } from "../../base/errors.ts";
+import type { Frame } from "../../base/geometry.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { withLock } from "../../base/system/lock.ts";
+import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
+import { type Link, LinkClosed } from "../../protocol/link.ts";
+import type { Parse } from "../engines.ts";
+import type { Setup } from "../setup.ts";
+import { connectToService, greet, PROTOCOL, type ServiceApi, socketPath } from "./api.ts";
+
+const START_MS = 10_000;
+/** One run of a model blocks the service, and takes seconds on a slow, busy machine. */
+const SILENCE_MS = 8000;
+const HEARTBEAT_MS = 1000;
+
+/** The service cannot do this parse, which says nothing against doing it elsewhere. */
+export class Unreachable extends Error {
+  constructor(
+    cause: unknown,
+    /** Whether the next parse would meet the same trouble. A service that died is simply started again. */
+    readonly lasting = !(cause instanceof LinkClosed),
+  ) {
+    super(messageOf(cause));
+  }
+}
+
+async function start(settings: Settings, path: string): Promise<Link<ServiceApi>> {
+  const [program, ...args] = selfCommand("vision-service", "serve");
+  const env = selfEnvironment({
+    GLOVEBOX_HOME: settings.home && settings.folders.config,
+    GLOVEBOX_VISION_SOCKET: settings.vision_socket && path,
+    GLOVEBOX_VISION_IDLE_MIN: String(settings.vision_idle_min),
+    ORT_DISABLE_TELEMETRY: "1",
+  });
+  const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: "ignore" });
+  let ended = false;
+  for (const event of ["exit", "error"]) child.once(event, () => (ended = true));
+  child.unref();
+  const link = await until(async () => (await connectToService(path)) ?? ended, { ms: START_MS, every: 10 });
+  if (typeof link === "object") return link;
+  throw new Error("it did not start, and `glovebox vision-service serve` shows why");
+}
+
+async function reach(settings: Settings): Promise<Link<ServiceApi>> {
+  const path = socketPath(settings);
+  const link =
+    (await connectToService(path)) ??
+    (await withLock(`the start of ${path}`, async () => (await connectToService(path)) ?? start(settings, path)));
+  try {
+    const { protocol, version } = await greet(link, SILENCE_MS);
+    if (protocol === PROTOCOL) return link;
+    throw new Error(`it belongs to glovebox ${version}, and \`glovebox vision-service stop\` ends it`);
+  } catch (cause) {
+    link.close();
+    throw cause;
+  }
+}
+
+async function watch(link: Link<ServiceApi>, done: AbortSignal): Promise<void> {
+  try {
+    for (;;) {
+      await sleep(HEARTBEAT_MS, done);
+      await greet(link, SILENCE_MS);
+    }
+  } catch (cause) {
+    link.close(Failure.from(cause).with({ frozen: true }));
+  }
+}
+
+/** Parses in the service, which is started where none runs. */
+export async function readInService(
+  settings: Settings,
+  setup: Setup,
+  { width, height, data }: Frame,
+  budgetMs: number,
+  signal: AbortSignal,
+): Promise<Parse> {
+  const link = await reach(settings).catch((cause) => Promise.reject(new Unreachable(cause)));
+  const done = new AbortController();
+  watch(link, done.signal);
+  try {
+    return await link.call("read", { setup, width, height, budgetMs, bytes: data }, signal);
+  } catch (cause) {
+    throw cause instanceof LinkClosed || Failure.from(cause).details.frozen ? new Unreachable(cause) : cause;
+  } finally {
+    done.abort();
+    link.close();
+  }
+}
