@@ -2,6 +2,7 @@ import { type ChildProcess, execFile, type StdioOptions, spawn } from "node:chil
 import type { Readable } from "node:stream";
 import { within } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
+import { processState } from "../base/system/processes.ts";
 import { findProgram } from "../base/system/programs.ts";
 
 const TAIL_CHARACTERS = 1500;
@@ -14,6 +15,8 @@ export interface Child {
   exited: Promise<number | string>;
   /** The end of what it has printed. */
   tail(): string;
+  /** Whether a process is this one, or one that it started. Only for a `detached` child. */
+  owns(pid: number): boolean;
 }
 
 export interface ChildOptions {
@@ -53,7 +56,8 @@ export async function startChild([program = "", ...args]: string[], options: Chi
     child.once("exit", (code, signal) => within(200, drained).then(() => resolve(code ?? String(signal))));
   });
   await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
-  return { process: child, pid: child.pid ?? 0, exited, tail: () => tail.trim().toWellFormed() };
+  const owns = (pid: number) => processState(pid)?.session === child.pid;
+  return { process: child, pid: child.pid ?? 0, exited, tail: () => tail.trim().toWellFormed(), owns };
 }
 
 /** The line with which a server announces, on its first extra pipe, that it is ready; undefined if it ends first. */

@@ -32,7 +32,7 @@ export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
 /** Starts the X server, the bus and the window manager, and puts together the parts that work on them. */
 export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) {
-  const base = { ...(await baseEnvironment(spec)), ...(spec.isolation !== "display" && (await startProxy(call))) };
+  const base = { ...(await baseEnvironment(spec)), ...(spec.limitsNetwork && (await startProxy(call))) };
   const server = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
   const closed = new Failure("backend", "the X server ended as it started", "Launch again, or run `glovebox check`.");
   return Promise.race([

@@ -29,7 +29,7 @@ export async function runGuest(): Promise<void> {
       desktop.x.closed.then(displayClosed.resolve);
       return desktop.ready;
     },
-    stop: () => desktop.browsers.close().then(() => ({})),
+    stop: () => desktop.apps.close().then(() => ({})),
     ping: () => ({}),
     damage: ({ all }) => desktop.screen.damage(all),
     busy: async ({ since }) => ({ busy: await isBusy(desktop, since) }),

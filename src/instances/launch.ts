@@ -114,6 +114,8 @@ export async function launchInstance(
       argv,
       host,
       devtools,
+      browser: settings.browser,
+      debug: settings.debug,
       environment: appEnvironment(settings),
       maxInstances: settings.max_instances,
       privateHome: settings.private_home,

@@ -1,7 +1,6 @@
 import type { Damage, InputApi, ReadApi, Size } from "./desktop.ts";
 import type { Nothing } from "./link.ts";
 import type { TunnelApi } from "./network.ts";
-import type { Isolation } from "./supervisor.ts";
 import type { PersonApi } from "./viewing.ts";
 
 /** An X server that somebody else runs, and the file that holds its cookie. */
@@ -19,7 +18,14 @@ export interface DesktopSpec extends Size {
   host?: ForeignDisplay;
   attach?: ForeignDisplay;
   devtools: boolean;
-  isolation: Isolation;
+  /** The command of the browser that pages open in, where the person has chosen one. */
+  browser?: string;
+  /** The guest has a file system and processes of its own, and nothing of the person's session. */
+  confined: boolean;
+  /** The only way out is the supervisor's proxy. */
+  limitsNetwork: boolean;
+  /** Whether a browser can make its own sandbox here. */
+  nestsSandboxes: boolean;
   /** What apps inherit from whoever launched the instance. */
   environment: Record<string, string>;
   /** `runtime` goes with the instance, and so does `profile` where it lies inside. */

@@ -7,7 +7,7 @@ import type { NetworkApi } from "./network.ts";
 import type { ViewingApi } from "./viewing.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** The instance that belongs to the person. */
 export const PERSON = 1;
@@ -41,7 +41,7 @@ export interface Hello {
 
 export interface InstanceSpec
   extends Size,
-    Pick<DesktopSpec, "protocol" | "run" | "host" | "attach" | "devtools" | "environment"> {
+    Pick<DesktopSpec, "protocol" | "run" | "host" | "attach" | "devtools" | "browser" | "environment"> {
   person: boolean;
   name: string;
   command: string;
@@ -50,6 +50,7 @@ export interface InstanceSpec
   wayland?: boolean;
   maxInstances: number;
   privateHome: boolean;
+  debug: boolean;
   isolation: Isolation;
   allow: string[];
   container: ContainerSpec;

@@ -126,10 +126,13 @@ export class Instance {
   }
 
   private desktop(): DesktopSpec {
-    const { protocol, run, width, height, host, attach, devtools, isolation, name, argv } = this.spec;
+    const { protocol, run, width, height, host, attach, devtools, browser, isolation, name, argv } = this.spec;
     const number = this.entry.instance;
     const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
-    return { protocol, run, width, height, host, attach, devtools, isolation, title, number, ...this.boundary.inside };
+    const confined = isolation !== "display";
+    const surroundings = { confined, limitsNetwork: confined, nestsSandboxes: isolation !== "container" };
+    const shown = { width, height, host, attach, title, number };
+    return { protocol, run, devtools, browser, ...shown, ...surroundings, ...this.boundary.inside };
   }
 
   private gone(): Failure {

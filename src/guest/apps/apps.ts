@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sleep, within } from "../../base/deadline.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
-import { browserFamily } from "../../base/system/browsers.ts";
+import { browserFamily, installedBrowser } from "../../base/system/browsers.ts";
 import { liveProcesses, processState } from "../../base/system/processes.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import type { Launched } from "../../protocol/desktop.ts";
@@ -12,6 +12,7 @@ import { type Child, type ChildOptions, startChild } from "../children.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Staging } from "../workspace/staging.ts";
+import { BrowserLauncher } from "./browser-launcher.ts";
 import { isolationFlags } from "./browser-profile.ts";
 import { defaultHandler } from "./file-handler.ts";
 import { profileFlags } from "./profiles.ts";
@@ -26,6 +27,7 @@ const PASSING_TYPES = ["splash", "dock", "desktop", "notification"];
 
 /** Starts apps on the display, and waits for their windows. */
 export class Apps {
+  private readonly launcher: BrowserLauncher;
   private readonly sessions = new Set<number>();
   /** The launched apps of whose end no caller has heard, with their names. */
   private readonly launched = new Map<Child, string>();
@@ -37,7 +39,20 @@ export class Apps {
     private readonly browsers: Browsers,
     private readonly windows: Windows,
     private readonly arranger: Arranger,
-  ) {}
+  ) {
+    this.launcher = new BrowserLauncher(spec, browsers);
+  }
+
+  /** Starts the instance's own browser. False where none is installed. */
+  async launchBrowser(signal: AbortSignal): Promise<boolean> {
+    const program = installedBrowser();
+    if (program) await this.launch([program], signal);
+    return program !== undefined;
+  }
+
+  close(): Promise<void> {
+    return this.launcher.close();
+  }
 
   async launch(argv: string[], signal: AbortSignal): Promise<Launched> {
     const { child, window, status } = await this.start(argv, signal);
@@ -83,7 +98,7 @@ export class Apps {
     const options = { ...this.options, cwd, detached: true };
     const family = browserFamily(program);
     const started = family
-      ? this.browsers.start(family, program, [...isolationFlags(this.spec, options.env), ...args], options)
+      ? this.launcher.start(family, program, [...isolationFlags(this.spec, options.env), ...args], options)
       : startChild([program, ...profileFlags(program, args, this.spec, options.env), ...args], options);
     const child = await started.catch((cause) => {
       if (cause instanceof Failure) throw cause;

@@ -57,16 +57,16 @@ export function browserFlags(folder: string, devtools: boolean): string[] {
 }
 
 /** Behind the proxy, which loopback goes through too. A container has no capability for the browser's own sandbox. */
-export function isolationFlags({ isolation }: DesktopSpec, env: Record<string, string>): string[] {
-  if (isolation === "display") return [];
+export function isolationFlags({ limitsNetwork, nestsSandboxes }: DesktopSpec, env: Record<string, string>): string[] {
+  if (!limitsNetwork) return [];
   const proxy = [`--proxy-server=${env.http_proxy}`, "--proxy-bypass-list=<-loopback>"];
-  return [...proxy, ...QUIET_FLAGS, ...(isolation === "container" ? ["--no-sandbox"] : [])];
+  return [...proxy, ...QUIET_FLAGS, ...(nestsSandboxes ? [] : ["--no-sandbox"])];
 }
 
 /** A browser that is killed leaves its socket and temporary files. In the runtime folder they go with the instance. */
-export function temporaryFolder({ folders, isolation }: DesktopSpec): { TMPDIR?: string } {
+export function temporaryFolder({ folders, confined }: DesktopSpec): { TMPDIR?: string } {
   const fits = Buffer.byteLength(folders.runtime) <= LONGEST_TEMPORARY_PATH;
-  return isolation === "display" && fits ? { TMPDIR: folders.runtime } : {};
+  return !confined && fits ? { TMPDIR: folders.runtime } : {};
 }
 
 /** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, two commands are scripts that start one. */

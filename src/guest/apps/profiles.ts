@@ -30,12 +30,12 @@ function isElectron(program: string): boolean {
 
 export const needsProfile = (program: string): boolean => MOZILLA.test(basename(program)) || isElectron(program);
 
-function mozillaFlags(program: string, { folders, isolation }: DesktopSpec): string[] {
+function mozillaFlags(program: string, { folders, limitsNetwork }: DesktopSpec): string[] {
   const folder = snapFolder(program, folders.profile) ?? join(folders.profile, basename(program));
   const preferences = {
     ...MOZILLA_PREFERENCES,
     "browser.download.dir": folders.files,
-    "network.proxy.allow_hijacking_localhost": isolation !== "display",
+    "network.proxy.allow_hijacking_localhost": limitsNetwork,
   };
   const lines = Object.entries(preferences).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

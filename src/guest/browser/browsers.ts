@@ -1,11 +1,8 @@
-import { rmSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { until } from "../../base/deadline.ts";
-import { processState, runFlag } from "../../base/system/processes.ts";
+import { processState } from "../../base/system/processes.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
-import { browserFlags, prepareProfile, snapFolder, temporaryFolder } from "../apps/browser-profile.ts";
-import { type Child, type ChildOptions, startChild } from "../children.ts";
+import type { Child } from "../children.ts";
 import type { Windows } from "../display/windows.ts";
 import type { EventLog } from "../event-log.ts";
 import { Browser } from "./browser.ts";
@@ -18,7 +15,6 @@ const TITLE_MS = 1000;
 export class Browsers {
   private readonly running = new Set<Browser>();
   private readonly handovers = new WeakMap<Child, Browser>();
-  private readonly throwaway = new Set<string>();
   private lastTab = 0;
 
   constructor(
@@ -27,32 +23,25 @@ export class Browsers {
     private readonly events: EventLog,
   ) {}
 
-  async start(family: string, program: string, args: string[], options: ChildOptions): Promise<Child> {
-    const { folders, devtools, run } = this.spec;
-    const chosen = args.findLast((arg) => arg.startsWith("--user-data-dir="))?.replace("--user-data-dir=", "");
-    const snap = snapFolder(program, folders.profile);
-    if (snap && folders.profile.startsWith(folders.runtime)) this.throwaway.add(snap);
-    const profile = chosen ? resolve(folders.files, chosen) : (snap ?? join(folders.profile, family));
-    const first = [...this.running].find((browser) => browser.profile === profile && processState(browser.child.pid));
-    if (!first) await prepareProfile(profile, folders.files);
-    const piped = devtools && !first;
-    const opensPage = args.some((arg) => !arg.startsWith("-") || arg.startsWith("--app="));
-    const argv = [
-      program,
-      ...browserFlags(profile, piped),
-      runFlag(run),
-      ...args,
-      ...(opensPage ? [] : ["about:blank"]),
-    ];
-    const env = snap ? options.env : { ...temporaryFolder(this.spec), ...options.env };
-    const child = await startChild(argv, { ...options, env, pipes: piped ? 2 : 0 });
+  /** Takes on a browser that was just started on a profile. With two extra pipes, it is driven through them. */
+  add(child: Child, profile: string): void {
+    const browser = new Browser(child, profile, this.events, () => ++this.lastTab);
+    this.running.add(browser);
+    child.exited.then(() => this.running.delete(browser));
+  }
+
+  hasOpen(profile: string): boolean {
+    return this.on(profile) !== undefined;
+  }
+
+  /** Notes a second copy, which passes its arguments to the browser that has the profile open, and exits. */
+  noteHandover(child: Child, profile: string): void {
+    const first = this.on(profile);
     if (first) this.handovers.set(child, first);
-    else {
-      const browser = new Browser(child, profile, this.events, () => ++this.lastTab);
-      this.running.add(browser);
-      child.exited.then(() => this.running.delete(browser));
-    }
-    return child;
+  }
+
+  private on(profile: string): Browser | undefined {
+    return [...this.running].find((browser) => browser.profile === profile && processState(browser.child.pid));
   }
 
   /** The window in which a running browser opened what a second copy asked for. */
@@ -94,8 +83,7 @@ export class Browsers {
   }
 
   ownerOf(pid: number | null): Browser | undefined {
-    const session = pid && this.running.size ? processState(pid)?.session : undefined;
-    return [...this.running].find(({ child }) => child.pid === session);
+    return [...this.running].find(({ child }) => pid && child.owns(pid));
   }
 
   /** The tab in front in an X window. */
@@ -125,7 +113,6 @@ export class Browsers {
 
   async close(): Promise<void> {
     await Promise.all([...this.running].map((browser) => browser.close()));
-    for (const folder of this.throwaway) rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,6 +1,5 @@
 import { abortable, until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
-import { installedBrowser } from "../../base/system/browsers.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Browsers } from "./browsers.ts";
@@ -49,9 +48,8 @@ async function chooseTab(desktop: Desktop, { action, tab: number }: BrowserReque
     if (tab) return tab;
     throw new Failure("not-found", `there is no tab ${number}`, 'List them with browser(action="tabs").');
   }
-  const program =
-    action === "navigate" && browsers.tabs().length === 0 && !browsers.withoutDevTools && installedBrowser();
-  if (program) await apps.launch([program], signal);
+  if (action === "navigate" && browsers.tabs().length === 0 && !browsers.withoutDevTools)
+    await apps.launchBrowser(signal);
   const tab = (action === "dialog" && browsers.tabs().find(({ dialog }) => dialog)) || (await browsers.current());
   if (!tab) throw noBrowser(browsers);
   return tab;

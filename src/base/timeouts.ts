@@ -1,0 +1,57 @@
+// The time-outs whose order matters, in milliseconds. One that depends on no other stays beside the code that waits.
+
+const CLIENT_GIVES_UP = 60_000;
+
+/** A tool call, which must be answered before its MCP client gives up. */
+export const CALL_MS = {
+  /** The longest that a tool waits, unless its caller asks for more. */
+  longestWait: CLIENT_GIVES_UP - 10_000,
+  /** Then the call is cancelled. */
+  limit: CLIENT_GIVES_UP - 8000,
+  /** For cancelled work to say how far it got. */
+  grace: 2500,
+  /** For the step to reach the action log. */
+  record: 2000,
+} as const;
+
+/**
+ * How long a part may stay silent before it is called frozen. Each outer part waits longer than those within it, so
+ * that an error names the part that really stopped.
+ */
+export const FROZEN_MS = {
+  accessibleApp: 2500,
+  page: 3000,
+  display: 5000,
+  guest: 8000,
+  /** It answers a handshake by itself, whatever its guest does. */
+  supervisor: 5000,
+  /** How often a call that is under way checks the part below it. */
+  checkEvery: 1000,
+} as const;
+
+/** The stages of starting an app. `window` and `firstPage` follow each other within one call. */
+export const LAUNCH_MS = {
+  window: 35_000,
+  firstPage: 8000,
+  /** For a second launcher to wait for the first one's instance. */
+  instance: 45_000,
+} as const;
+
+const BROWSER_EXIT = 4000;
+const SAVE_PROFILES = BROWSER_EXIT + 1000;
+const GUEST_EXIT = 4000;
+const TERMINATE = 1500;
+
+/** The stages of ending an instance, in order. Those who wait for the whole of it allow for their sum. */
+export const SHUTDOWN_MS = {
+  browserExit: BROWSER_EXIT,
+  saveProfiles: SAVE_PROFILES,
+  /** From SIGTERM to SIGKILL, where a guest ends its own apps. It must fit in `guestExit`. */
+  terminateInside: GUEST_EXIT / 2,
+  guestExit: GUEST_EXIT,
+  /** From SIGTERM to SIGKILL, for what is left after that. */
+  terminate: TERMINATE,
+  /** For a launch that needs the closing instance's profile. */
+  profileFree: SAVE_PROFILES + GUEST_EXIT + 2 * TERMINATE,
+  whole: SAVE_PROFILES + GUEST_EXIT + 4 * TERMINATE,
+} as const;
