@@ -1,6 +1,7 @@
 // The import rule: folders of src/ import one way, small roles load no heavy library, and src/ uses no Bun API.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { RUNTIMES } from "../src/runtimes/registry.ts";
 
 const BELOW_API = ["instances", "runtimes", "perception", "vision", "data"];
 /** What each folder may import, beside itself, `protocol` and `base`. */
@@ -11,7 +12,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   tools: ["pipeline", "api", "viewer", ...BELOW_API],
   pipeline: ["api"],
   api: ["pipeline", "viewer", ...BELOW_API],
-  viewer: ["instances"],
+  viewer: ["instances", "runtimes"],
   instances: ["runtimes"],
   perception: [],
   vision: [],
@@ -25,6 +26,12 @@ const MAY_IMPORT: Record<string, string[]> = {
 };
 const SMALL_ROLES = ["supervisor/main.ts", "guest/main.ts"];
 const HEAVY = /^(@modelcontextprotocol\/|(zod|sharp|onnxruntime-node|tesseract\.js)(\/|$))/;
+const ISOLATION = `"(${Object.keys(RUNTIMES).join("|")})"`;
+/** An isolation that is compared with a name, switched on, or looked up in a list of names. */
+const COMPARES_ISOLATION = new RegExp(
+  `isolation\\)? [!=]==? ${ISOLATION}|${ISOLATION} [!=]==? \\S*isolation|switch \\(\\S*isolation\\)|${ISOLATION}\\]\\.includes\\(\\S*isolation`,
+  "i",
+);
 
 const source = process.argv[2] ?? join(import.meta.dirname, "../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
@@ -48,6 +55,8 @@ for (const [file, { loads, types, code }] of modules) {
   const from = folderOf(file);
   if (!MAY_IMPORT[from]) faults.push(`${file}: ${from} has no place in the import rule`);
   if (/\bBun\.\w/.test(code) || loads.some((path) => /^bun(:|$)/.test(path))) faults.push(`${file} uses a Bun API`);
+  if (from !== "runtimes" && COMPARES_ISOLATION.test(code))
+    faults.push(`${file} compares an isolation's name: ask its runtime what it can do`);
   const allowed = [from, "..", "base", ...(from === "base" ? [] : ["protocol"]), ...(MAY_IMPORT[from] ?? [])];
   for (const path of new Set([...loads, ...types])) {
     const to = path.startsWith(".") && folderOf(target(file, path));

@@ -4,6 +4,7 @@ import type { Connected } from "../instances/connect.ts";
 import type { Call as Ask } from "../protocol/link.ts";
 import type { Report } from "../protocol/steps.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
+import { runtimeNamed } from "../runtimes/registry.ts";
 import type { LastSeen, Session } from "./session.ts";
 
 const RECORD_MS = 2000;
@@ -50,7 +51,7 @@ export class Call implements Disposable {
   /** Warns of the hosts that a sandbox or container was kept from, whether or not the call succeeded. */
   async noteBlocked(): Promise<void> {
     const connected = await this.connection?.catch(() => undefined);
-    if (connected && connected.hello.isolation !== "display") await this.ask("blockedNews", {}).catch(() => {});
+    if (runtimeNamed(connected?.hello.isolation)?.limitsNetwork) await this.ask("blockedNews", {}).catch(() => {});
   }
 
   /** Adds a step to the action log of the instance that this call has reached, if it has reached one. */

@@ -3,6 +3,7 @@ import { NEEDS } from "../base/system/needs.ts";
 import { VERSION } from "../base/version.ts";
 import { findHostDisplay } from "../instances/host-display.ts";
 import type { InstanceScope } from "../instances/scope.ts";
+import { runtimeOf } from "../runtimes/registry.ts";
 import { visionStatus } from "../vision/status.ts";
 
 /** What is installed and what runs. It starts nothing. */
@@ -16,7 +17,7 @@ export async function diagnose(settings: Settings, scope: InstanceScope) {
   return {
     version: VERSION,
     host_display: host?.display ?? null,
-    headless: settings.isolation !== "display" || (settings.headless ?? !host),
+    headless: !runtimeOf(settings).hasWindow || (settings.headless ?? !host),
     isolation: settings.isolation,
     tmp_dir: settings.folders.runtime,
     cleanup_on_exit: settings.cleanup_on_exit,

@@ -58,6 +58,7 @@ export async function connectTo(settings: Settings, number: number, signal?: Abo
 /** Refuses the last run of a number, alive or not, if these settings may not touch it. Returns that run. */
 export function requireLastRunInReach(settings: Settings, instance: number): string | undefined {
   const origin = logOrigin(settings.folders.logs, instance);
+  // A log of unknown origin counts as that of the weakest isolation.
   const refusal = accessRefusal(settings, origin ?? { instance, isolation: "display", allow: [] });
   if (refusal) throw refusal;
   return origin?.run;

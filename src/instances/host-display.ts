@@ -10,6 +10,7 @@ import { COOKIE_SCHEME, displayNumber, readCookies, xSocketPath } from "../base/
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { survey } from "../protocol/registry.ts";
 import type { Hello } from "../protocol/supervisor.ts";
+import { runtimeNamed } from "../runtimes/registry.ts";
 
 const ANSWER_MS = 1500;
 /** Desktops take low numbers. Higher ones are ssh's, and other programs' virtual displays. */
@@ -67,9 +68,9 @@ export async function reach(display: string, more: (string | undefined)[] = []):
   return (await accepts(display, number, undefined)) ? { display } : undefined;
 }
 
-/** The display number that an instance has on this machine. A sandbox's or container's is not the machine's. */
+/** The display number that an instance has, or under an unknown isolation may have, on this machine. */
 export const ownDisplay = (hello: Hello | undefined): number | undefined =>
-  hello?.isolation === "display" ? displayNumber(hello.display ?? "") : undefined;
+  runtimeNamed(hello?.isolation)?.confined ? undefined : displayNumber(hello?.display ?? "");
 
 /** The person's own display: the one named by the setting, else `DISPLAY`, else their desktop's. Never an instance. */
 export async function findHostDisplay(settings: Settings): Promise<ForeignDisplay | undefined> {

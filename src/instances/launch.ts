@@ -16,7 +16,9 @@ import {
 import type { Size } from "../protocol/desktop.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { Link, LinkClosed } from "../protocol/link.ts";
-import { type ContainerSpec, type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { allowlistWarnings } from "../runtimes/access.ts";
+import { runtimeOf } from "../runtimes/registry.ts";
 import { splitCommand } from "./command.ts";
 import { findHostDisplay } from "./host-display.ts";
 
@@ -41,15 +43,8 @@ export interface LaunchRequest extends Size {
   wayland?: boolean;
 }
 
-export const containerSpec = (settings: Settings): ContainerSpec => ({
-  engine: settings.container_engine,
-  image: settings.container_image,
-  memoryMb: settings.container_memory_mb,
-  processes: settings.container_processes,
-});
-
 function appEnvironment({ isolation, pass_env = [] }: Settings): Record<string, string> {
-  const inherited = isolation === "display" ? INHERITED : INHERITED_INSIDE;
+  const inherited = runtimeOf({ isolation }).confined ? INHERITED_INSIDE : INHERITED;
   const kept = Object.entries(selfEnvironment()).filter(
     ([name]) => inherited.test(name) || (pass_env.includes(name) && !WITHHELD.test(name)),
   );
@@ -67,7 +62,7 @@ function ownScope(env: NodeJS.ProcessEnv): string[] {
 
 async function chooseHost(settings: Settings, warnings: string[]): Promise<ForeignDisplay | undefined> {
   if (settings.headless) return undefined;
-  if (settings.isolation !== "display") {
+  if (!runtimeOf(settings).hasWindow) {
     if (settings.headless === false)
       warnings.push(`A ${settings.isolation} has no window: watch it with \`glovebox view\`.`);
     return undefined;
@@ -96,7 +91,7 @@ export async function launchInstance(
 ): Promise<Started> {
   const argv = request.command ? splitCommand(request.command) : [];
   requireOwnExecutable("Restart the MCP client.");
-  const warnings: string[] = [];
+  const warnings = allowlistWarnings(settings);
   const host = request.attach ? undefined : await chooseHost(settings, warnings);
   const run = randomBytes(6).toString("hex");
   const env = selfEnvironment({ [RUN_VARIABLE]: run, XDG_RUNTIME_DIR: `/run/user/${userId()}` });
@@ -118,10 +113,9 @@ export async function launchInstance(
       debug: settings.debug,
       environment: appEnvironment(settings),
       maxInstances: settings.max_instances,
-      privateHome: settings.private_home,
       isolation: settings.isolation,
-      allow: settings.isolation === "display" ? [] : (settings.allow ?? []),
-      container: containerSpec(settings),
+      allow: runtimeOf(settings).limitsNetwork ? (settings.allow ?? []) : [],
+      settings,
       folders: { runtime, files, profiles, logs, config },
     };
     const started = await link.call("start", spec, signal);

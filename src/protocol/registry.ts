@@ -65,6 +65,8 @@ export async function survey(runtime: string): Promise<Omit<Greeted, "link">[]> 
 /** Ends a run's processes and frees its display number. Resolves to whether the processes have gone. */
 export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
   const gone = await endRun(run, graceMs);
+  // A guest leaves this note in its own runtime folder. It is found here only where the runtime gave the guest this
+  // machine's folder, and so its X displays too.
   const [number, holder] = (readIfPresent(join(folder, "display")) ?? "").split(" ").map(Number);
   if (number !== undefined && holder && Number(readIfPresent(xLockPath(number))) === holder) {
     if (!(await isListening(xSocketPath(number)))) rmSync(xSocketPath(number), { force: true });

@@ -1,4 +1,5 @@
 import type { Box } from "../base/geometry.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import type { InputApi, Launched, ReadApi, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
@@ -13,16 +14,7 @@ export const PROTOCOL = 2;
 export const PERSON = 1;
 export const LARGEST_DISPLAY: Size = { width: 8192, height: 4320 };
 
-/** From the weakest to the strongest. */
-export const ISOLATIONS = ["display", "sandbox", "container"] as const;
-export type Isolation = (typeof ISOLATIONS)[number];
-
-export interface ContainerSpec {
-  engine?: "podman" | "docker";
-  image: string;
-  memoryMb: number;
-  processes: number;
-}
+export type Isolation = Settings["isolation"];
 
 export interface Hello {
   protocol: number;
@@ -33,9 +25,11 @@ export interface Hello {
   display: string | null;
   name: string;
   command: string;
-  isolation: Isolation;
+  /** Another release may name one that this one lacks. */
+  isolation: string;
   /** The allowlist that it was started with. */
   allow: string[];
+  /** The staging folder: on this machine where the runtime shares files, else inside the guest. */
   files_dir: string;
 }
 
@@ -49,11 +43,11 @@ export interface InstanceSpec
   argv: string[];
   wayland?: boolean;
   maxInstances: number;
-  privateHome: boolean;
   debug: boolean;
   isolation: Isolation;
   allow: string[];
-  container: ContainerSpec;
+  /** The launcher's settings, from which a runtime takes its own. */
+  settings: Settings;
   folders: { runtime: string; files: string; profiles: string; logs: string; config: string };
 }
 

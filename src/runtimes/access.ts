@@ -1,24 +1,41 @@
 import { Failure } from "../base/errors.ts";
-import { type Host, parseHost } from "../base/hosts.ts";
+import { parseHost } from "../base/hosts.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { type Hello, ISOLATIONS } from "../protocol/supervisor.ts";
+import type { Hello } from "../protocol/supervisor.ts";
 import { grants } from "./network/rules.ts";
+import { isolationsWith, runtimeNamed, runtimeOf } from "./registry.ts";
 
 type Limits = Pick<Settings, "isolation" | "allow">;
 
-/** Why a server with these settings may not touch an instance; undefined where it may. */
+/**
+ * Why a server with these settings may not touch an instance; undefined where it may. The instance may be of another
+ * release, so an isolation that is unknown here counts as the weakest, and a missing allowlist as the widest.
+ */
 export function accessRefusal(
-  { isolation, allow = [] }: Limits,
-  other: Pick<Hello, "instance" | "isolation" | "allow">,
+  limits: Limits,
+  other: Pick<Hello, "instance" | "isolation"> & Partial<Pick<Hello, "allow">>,
 ): Failure | undefined {
-  if (isolation === "display") return undefined;
+  const own = runtimeOf(limits);
+  if (!own.confined) return undefined;
   const refusal = (why: string) =>
     new Failure("refused", `instance ${other.instance} ${why}`, "Start one of your own with launch_app.");
-  if (ISOLATIONS.indexOf(other.isolation) < ISOLATIONS.indexOf(isolation))
-    return refusal(`has ${other.isolation} isolation, and GLOVEBOX_ISOLATION is ${isolation} here`);
-  const own = allow.map((entry) => parseHost(entry) as Host);
-  const wider = other.allow.find((entry) => !own.some((host) => grants(host, parseHost(entry) ?? { name: "*" })));
+  const theirs = runtimeNamed(other.isolation);
+  if (!theirs) return refusal(`has ${other.isolation} isolation, which this release of glovebox does not know`);
+  if (theirs.strength < own.strength || (own.limitsNetwork && !theirs.limitsNetwork))
+    return refusal(`has ${other.isolation} isolation, and GLOVEBOX_ISOLATION is ${limits.isolation} here`);
+  if (!own.limitsNetwork) return undefined;
+  const allowed = (limits.allow ?? []).flatMap((entry) => parseHost(entry) ?? []);
+  const isGranted = (entry: string) => allowed.some((host) => grants(host, parseHost(entry) ?? { name: "*" }));
+  const wider = (other.allow ?? ["*"]).find((entry) => !isGranted(entry));
   return wider === undefined
     ? undefined
     : refusal(`was started with ${wider} allowed, which GLOVEBOX_ALLOW here lacks`);
+}
+
+/** For each launch: whoever sets an allowlist believes that the network is limited. */
+export function allowlistWarnings(limits: Limits): string[] {
+  if (!limits.allow?.length || runtimeOf(limits).limitsNetwork) return [];
+  return [
+    `GLOVEBOX_ALLOW has no effect under ${limits.isolation} isolation: apps can reach any host. To limit them, set GLOVEBOX_ISOLATION to ${isolationsWith("limitsNetwork")}.`,
+  ];
 }

@@ -3,12 +3,12 @@ import { existsSync } from "node:fs";
 import { Failure } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { userId } from "../base/settings/folders.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import { findProgram, selfEnvironment } from "../base/system/programs.ts";
-import type { ContainerSpec } from "../protocol/supervisor.ts";
 
 const ANSWER_MS = 40_000;
 /** Podman first lowers its own limit on processes to the kernel's, which may be as low as this. */
-const MOST = 32_768;
+const HIGHEST_LIMIT = 32_768;
 
 /** Podman's default runtime, crun, fails where both cgroup versions are mounted. */
 function runtimeFlags(): string[] {
@@ -23,7 +23,7 @@ export class Engine {
   private readonly program: string[];
   private rootless: Promise<boolean> | undefined;
 
-  constructor({ engine }: Pick<ContainerSpec, "engine">) {
+  constructor({ container_engine: engine }: Pick<Settings, "container_engine">) {
     this.name = engine ?? (findProgram("podman") || !findProgram("docker") ? "podman" : "docker");
     const path = findProgram(this.name);
     if (!path) {
@@ -64,7 +64,7 @@ export class Engine {
   limitFlags(): string[] {
     const limits = (this.name === "podman" && userId() === 0 && readIfPresent("/proc/self/limits")) || "";
     return Object.entries({ nofile: "open files", nproc: "processes" }).flatMap(([flag, row]) => {
-      const hard = Math.min(MOST, Number(new RegExp(`^Max ${row} +\\S+ +(\\d+)`, "m").exec(limits)?.[1]));
+      const hard = Math.min(HIGHEST_LIMIT, Number(new RegExp(`^Max ${row} +\\S+ +(\\d+)`, "m").exec(limits)?.[1]));
       return hard ? ["--ulimit", `${flag}=${hard}:${hard}`] : [];
     });
   }

@@ -1,20 +1,21 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { shortHash, userId } from "../base/settings/folders.ts";
 import { listEntries } from "../protocol/registry.ts";
 import type { InstanceSpec } from "../protocol/supervisor.ts";
 import { Engine } from "./container-engine.ts";
-import { accountFiles, guestProgram, HOME, interior, type Mount, SYSTEM_PATH } from "./guest-paths.ts";
-import { keyOf } from "./paths.ts";
-import type { Boundary, GuestCommand, Places } from "./runtime.ts";
+import { accountFiles, confinedGuest, guestProgram, HOME, type Mount, SYSTEM_PATH } from "./guest-paths.ts";
+import { type InstanceFolders, keyOf, makeHostFolders, stagingOf } from "./paths.ts";
+import type { GuestCommand, Runtime, RuntimeInstance } from "./runtime.ts";
 
 const COPY_MS = 600_000;
 const NO_LIMITS = "The container has no memory or process limit: a rootless engine needs cgroups v2 for those.";
 /** Both engines would hand the machine's proxies to a container, passwords included. */
 const PROXIES = ["http", "https", "ftp", "all", "no"].flatMap((one) => [`${one}_proxy`, `${one.toUpperCase()}_PROXY`]);
 
-/** The value is a line of CSV. */
+/** The flags of a bind mount. The engines read the value of `--mount` as a line of CSV. */
 function bind([source, target]: Mount, ...options: string[]): string[] {
   const fields = ["type=bind", `source=${source}`, `target=${target}`, ...options];
   return ["--mount", fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join()];
@@ -24,8 +25,9 @@ function bind([source, target]: Mount, ...options: string[]): string[] {
  * A guest in a container, which is made once and started for each run. Its name is `glovebox-HOME-KEY-LAYOUT`: hashes
  * tell one glovebox home's containers from another's, and say with which flags this one was made.
  */
-export class ContainerBoundary implements Boundary {
-  readonly inside: Boundary["inside"];
+class ContainerInstance implements RuntimeInstance {
+  readonly guest: RuntimeInstance["guest"];
+  readonly hostFiles: string;
   private readonly engine: Engine;
   private readonly prefix: string;
   private readonly stem: string;
@@ -33,11 +35,12 @@ export class ContainerBoundary implements Boundary {
 
   constructor(
     private readonly spec: InstanceSpec,
-    private readonly places: Places,
+    private readonly host: InstanceFolders,
   ) {
     const TZ = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    this.inside = interior(places, { TZ, ...spec.environment }, SYSTEM_PATH);
-    this.engine = new Engine(spec.container);
+    this.hostFiles = host.files;
+    this.guest = confinedGuest(host.files, { TZ, ...spec.environment }, SYSTEM_PATH);
+    this.engine = new Engine(spec.settings);
     this.prefix = `glovebox-${shortHash(spec.folders.profiles)}-`;
     this.stem = `${this.prefix}${keyOf(spec)}`;
   }
@@ -49,11 +52,11 @@ export class ContainerBoundary implements Boundary {
     const name = `${stem}-${shortHash(JSON.stringify([flags, start]))}`;
     const own = all.filter((one) => one.slice(0, one.lastIndexOf("-")) === stem);
     const earlier = own.filter((one) => one !== name);
-    for (const one of own) if (running.includes(one)) await this.kill(one);
+    for (const one of own) if (running.includes(one)) await this.stop(one);
     this.name = name;
     if (!own.includes(name)) {
       // Mounts and limits are fixed when a container is made, so new ones take a copy of its file system.
-      const image = earlier[0] ? `localhost/${stem}` : spec.container.image;
+      const image = earlier[0] ? `localhost/${stem}` : spec.settings.container_image;
       if (earlier[0]) await engine.run(["commit", earlier[0], image], COPY_MS);
       const create = ["create", "--name", name, ...flags, ...engine.limitFlags(), "--entrypoint", start[0] ?? ""];
       await engine.run([...create, image, ...start.slice(1)]).catch(async (cause) => {
@@ -62,7 +65,7 @@ export class ContainerBoundary implements Boundary {
       });
     }
     if (earlier.length) await this.remove(earlier);
-    this.sweep(all);
+    this.removeOrphans(all);
     const warnings = (await engine.setsLimits()) ? [] : [NO_LIMITS];
     return { argv: engine.argv("start", "--attach", "--interactive", name), env: engine.env, warnings };
   }
@@ -71,8 +74,8 @@ export class ContainerBoundary implements Boundary {
     return new Failure("backend", `the container ended as it started: ${output}`, this.engine.fix);
   }
 
-  async halt(): Promise<void> {
-    if (this.name) await this.kill(this.name);
+  async kill(): Promise<void> {
+    if (this.name) await this.stop(this.name);
   }
 
   async discard(): Promise<void> {
@@ -80,7 +83,7 @@ export class ContainerBoundary implements Boundary {
   }
 
   private async flags(): Promise<string[]> {
-    const { memoryMb, processes } = this.spec.container;
+    const { container_memory_mb: memoryMb, container_processes: processes } = this.spec.settings;
     return [
       ...["--interactive", "--pull=never", "--network=none", "--hostname=glovebox", "--add-host=glovebox:127.0.0.1"],
       ...["--cap-drop=ALL", "--security-opt=no-new-privileges"],
@@ -91,7 +94,7 @@ export class ContainerBoundary implements Boundary {
       "--log-driver=none",
       ...[...PROXIES.map((name) => `${name}=`), `HOME=${HOME}`, `PATH=${SYSTEM_PATH}`].map((one) => `--env=${one}`),
       ...guestProgram().mounts.flatMap((mount) => bind(mount, "readonly")),
-      ...bind([this.places.files, this.places.files]),
+      ...bind([this.host.files, this.host.files]),
       ...((await this.engine.rootIsUser()) ? ["--user=0:0"] : this.asUser()),
     ];
   }
@@ -100,7 +103,7 @@ export class ContainerBoundary implements Boundary {
   private asUser(): string[] {
     const [uid, gid] = [userId(), process.getgid?.() ?? 0];
     const accounts = Object.entries(accountFiles(uid, gid)).flatMap(([name, content]) => {
-      const path = join(this.places.profile, name);
+      const path = join(this.host.profile, name);
       writeFileSync(path, content, { mode: 0o644 });
       return bind([path, `/etc/${name}`], "readonly");
     });
@@ -113,7 +116,7 @@ export class ContainerBoundary implements Boundary {
   }
 
   /** Removes the unnamed containers whose instances were killed. A run has its folder before it has a container. */
-  private sweep(names: string[]): void {
+  private removeOrphans(names: string[]): void {
     const runs = listEntries(this.spec.folders.runtime).map(({ run }) => run);
     const orphans = names.filter((name) => {
       const run = /^([0-9a-f]{12})-[0-9a-f]{10}$/.exec(name.slice(this.prefix.length))?.[1];
@@ -122,11 +125,31 @@ export class ContainerBoundary implements Boundary {
     if (orphans.length) this.remove(orphans);
   }
 
-  private async kill(name: string): Promise<void> {
-    await this.engine.run(["stop", "-t", "0", name]).catch(() => {});
+  private async stop(name: string): Promise<void> {
+    await this.engine.run(["stop", "-t", "0", name]).catch(dropped("stopping a container"));
   }
 
   private async remove(names: string[]): Promise<void> {
-    await this.engine.run(["rm", "--force", ...names]).catch(() => {});
+    await this.engine.run(["rm", "--force", ...names]).catch(dropped("removing containers"));
   }
 }
+
+/** A Podman or Docker container of the image that `install --container` builds, with programs of its own. */
+export const container: Runtime = {
+  strength: 2,
+  confined: true,
+  hasWindow: false,
+  limitsNetwork: true,
+  nestsSandboxes: false,
+  persists: true,
+  sharesFiles: true,
+  browser: "chromium",
+  requires: () => ["container-engine"],
+  visiblePaths: (folders) => [stagingOf(folders, "container"), ...guestProgram().mounts.map(([source]) => source)],
+  async probe(settings) {
+    const engine = new Engine(settings);
+    await engine.requireImage(settings.container_image);
+    return `container of ${settings.container_image} on ${engine.name}`;
+  },
+  prepare: (spec, entry) => new ContainerInstance(spec, makeHostFolders(spec, entry)),
+};

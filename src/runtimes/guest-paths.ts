@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { selfCommand } from "../base/system/programs.ts";
-import type { Boundary, Places } from "./runtime.ts";
+import type { RuntimeInstance } from "./runtime.ts";
 
 /** Not under /home: the staging folder keeps its path, and its mount point must not lie where the guest can write. */
 export const HOME = "/glovebox/home";
@@ -18,9 +18,11 @@ export function guestProgram(): { mounts: Mount[]; argv: string[] } {
   const [executable, ...args] = selfCommand("__guest");
   const main = args.find((arg) => arg.endsWith("main.ts"));
   const program = "/glovebox/bin/glovebox";
-  const sources = (main ? ["src", "node_modules", "package.json"] : []).map(
-    (name): Mount => [realpathSync(join(dirname(main as string), "..", name)), `/glovebox/source/${name}`],
-  );
+  const sources = main
+    ? ["src", "node_modules", "package.json"].map(
+        (name): Mount => [realpathSync(join(dirname(main), "..", name)), `/glovebox/source/${name}`],
+      )
+    : [];
   // Deno's child_process rewrites the arguments that follow its own path, wherever that stands in a command.
   const source = main ? executable.replace(/\/(?=[^/]*$)/, "/./") : executable;
   return {
@@ -29,9 +31,14 @@ export function guestProgram(): { mounts: Mount[]; argv: string[] } {
   };
 }
 
-export function interior(places: Places, environment: Record<string, string>, path: string): Boundary["inside"] {
+/** A confined guest's folders and environment. `files` is the staging folder's path inside. */
+export function confinedGuest(
+  files: string,
+  environment: Record<string, string>,
+  path: string,
+): RuntimeInstance["guest"] {
   return {
-    folders: { runtime: RUNTIME, files: places.files, profile: join(HOME, ".glovebox") },
+    folders: { runtime: RUNTIME, files, profile: join(HOME, ".glovebox") },
     environment: { ...environment, HOME, USER, LOGNAME: USER, SHELL: "/bin/bash", PATH: path },
   };
 }

@@ -1,9 +1,12 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+// An instance's folders on this machine.
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { type Folders, shortHash } from "../base/settings/folders.ts";
+import type { DesktopSpec } from "../protocol/guest.ts";
 import type { Entry } from "../protocol/registry.ts";
 import type { InstanceSpec, Isolation } from "../protocol/supervisor.ts";
-import type { Places } from "./runtime.ts";
+
+export type InstanceFolders = DesktopSpec["folders"];
 
 /** The version of the layout below the profiles folder. */
 const PROFILES_VERSION = "v1";
@@ -20,25 +23,33 @@ export function folderName(name: string): string {
 export const profilesOf = ({ profiles }: Pick<Folders, "profiles">, isolation: Isolation): string =>
   join(profiles, PROFILES_VERSION, isolation);
 
-export const stagingOf = ({ files }: Pick<Folders, "files">, isolation: Exclude<Isolation, "display">): string =>
-  join(files, isolation);
+export const stagingOf = ({ files }: Pick<Folders, "files">, isolation: Isolation): string => join(files, isolation);
 
 /** What a sandbox or container is known by. Never its number, which passes from one instance to the next. */
 export const keyOf = ({ person, name, run }: InstanceSpec): string =>
   person ? "person" : name ? folderName(name) : run;
 
-/** Makes an instance's staging folder and profile. An unnamed instance's profile goes with its runtime folder. */
-export function makePlaces(spec: InstanceSpec, entry: Entry): Places {
+/**
+ * Makes an instance's profile and staging folder on this machine. An unnamed instance's profile goes with its runtime
+ * folder.
+ */
+export function makeHostFolders(
+  spec: InstanceSpec,
+  entry: Entry,
+  files = join(stagingOf(spec.folders, spec.isolation), keyOf(spec)),
+): InstanceFolders {
   const { folders, person, name, isolation } = spec;
   const kept = join(profilesOf(folders, isolation), person ? "person" : join("named", folderName(name)));
-  const places = {
-    runtime: entry.folder,
-    files:
-      isolation === "display"
-        ? join(folders.files, String(entry.instance))
-        : join(stagingOf(folders, isolation), keyOf(spec)),
-    profile: person || name ? kept : join(entry.folder, "profile"),
-  };
-  for (const folder of [places.files, places.profile]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return places;
+  const profile = person || name ? kept : join(entry.folder, "profile");
+  for (const folder of [files, profile]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return { runtime: entry.folder, files, profile };
+}
+
+export const isWithin = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+
+/** With its symbolic links followed, as far as it exists. */
+export function realPath(path: string): string {
+  const whole = resolve(path);
+  return existsSync(whole) ? realpathSync(whole) : join(realPath(dirname(whole)), basename(whole));
 }

@@ -1,10 +1,25 @@
-import type { InstanceSpec } from "../protocol/supervisor.ts";
-import { ContainerBoundary } from "./container.ts";
-import { displayBoundary } from "./display.ts";
-import type { Boundary, Places } from "./runtime.ts";
-import { sandboxBoundary } from "./sandbox.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { container } from "./container.ts";
+import { display } from "./display.ts";
+import type { Capabilities, Runtime } from "./runtime.ts";
+import { sandbox } from "./sandbox.ts";
 
-export function boundaryFor(spec: InstanceSpec, places: Places): Boundary {
-  if (spec.isolation === "container") return new ContainerBoundary(spec, places);
-  return spec.isolation === "sandbox" ? sandboxBoundary(spec, places) : displayBoundary(spec, places);
-}
+/** The compiler holds this to the choices of the `isolation` setting: one runtime for each, and no other. */
+export const RUNTIMES: Record<Settings["isolation"], Runtime> = {
+  display,
+  sandbox,
+  container,
+};
+
+export const runtimeOf = ({ isolation }: Pick<Settings, "isolation">): Runtime => RUNTIMES[isolation];
+
+/** The runtime of a running instance. Undefined where another release started it with one that this one lacks. */
+export const runtimeNamed = (isolation: string | undefined): Runtime | undefined =>
+  Object.entries(RUNTIMES).find(([name]) => name === isolation)?.[1];
+
+/** For a message: the isolations that have a capability, as in "sandbox or container". */
+export const isolationsWith = (capability: keyof Capabilities): string =>
+  Object.entries(RUNTIMES)
+    .filter(([, runtime]) => runtime[capability])
+    .map(([name]) => name)
+    .join(" or ");

@@ -1,23 +1,63 @@
 import type { Failure } from "../base/errors.ts";
+import type { Folders } from "../base/settings/folders.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
+import type { Entry } from "../protocol/registry.ts";
+import type { InstanceSpec } from "../protocol/supervisor.ts";
 
-/** An instance's folders on this machine. */
-export type Places = DesktopSpec["folders"];
+/** What an isolation can do. The rest of glovebox asks these, and never compares an isolation's name. */
+export interface Capabilities {
+  /**
+   * The guest has a file system, processes and X displays of its own. It gets none of this machine's paths or proxies,
+   * and is not trusted. Otherwise it runs as the person, and its display is one of this machine's.
+   */
+  confined: boolean;
+  /** An instance can be a window on the person's desktop. */
+  hasWindow: boolean;
+  /** The only way out is the supervisor's proxy, with its allowlist. */
+  limitsNetwork: boolean;
+  /** A browser can make its own sandbox inside. */
+  nestsSandboxes: boolean;
+  /** A name keeps the whole home folder, not just the browsers' profiles. */
+  persists: boolean;
+  /** The staging folder is also a folder of this machine. */
+  sharesFiles: boolean;
+}
 
+/** One isolation. Most commands load this, so a large library is imported inside the method that uses it. */
+export interface Runtime extends Capabilities {
+  /** A server drives only instances whose isolation is at least as strong as its own. */
+  strength: number;
+  /** The browser that the guest brings with it. Without one, this machine's is used. */
+  browser?: string;
+  /** The entries of `NEEDS` without which no instance starts. */
+  requires(options: { headless: boolean }): string[];
+  /** The paths of this machine that a guest can read, with all that is below them. */
+  visiblePaths(folders: Folders): string[];
+  /** For `check`: tries the isolation and describes it in a few words. It throws what a launch would. */
+  probe(settings: Settings): string | Promise<string>;
+  /** Makes the folders of one instance. The runtime's own settings are in `spec.settings`. */
+  prepare(spec: InstanceSpec, entry: Entry): RuntimeInstance;
+}
+
+/** A program whose standard input and output are the link to a guest. */
 export interface GuestCommand {
   argv: string[];
   env: NodeJS.ProcessEnv;
   warnings?: string[];
 }
 
-/** An isolation is only how the guest is started, and what it is told of its surroundings. */
-export interface Boundary {
-  inside: Pick<DesktopSpec, "folders" | "environment">;
+/** How one instance's guest is started and ended. It lasts through restarts. */
+export interface RuntimeInstance {
+  /** The folders, by the paths that the guest sees, and its apps' environment. */
+  guest: Pick<DesktopSpec, "folders" | "environment">;
+  /** The staging folder's path on this machine, where the runtime shares files. */
+  hostFiles?: string;
   command(): Promise<GuestCommand>;
   /** Why a guest never answered, from what its command printed. */
   explain(output: string): Failure;
-  /** Ends whatever a guest that would not leave has left running. */
-  halt?(): Promise<void>;
-  /** Once the instance has ended for good. */
+  /** Ends a guest that did not exit when its link closed. */
+  kill?(): Promise<void>;
+  /** Removes what was made for the instance, once it has ended for good. */
   discard?(): Promise<void>;
 }

@@ -3,13 +3,20 @@ import { randomBytes } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { findProgram } from "../base/system/programs.ts";
 import type { InstanceSpec } from "../protocol/supervisor.ts";
-import { accountFiles, guestProgram, HOME, interior, SYSTEM_PATH } from "./guest-paths.ts";
-import type { Boundary, Places } from "./runtime.ts";
-import { isWithin, realPath, SYSTEM_FOLDERS } from "./visible-paths.ts";
+import { accountFiles, confinedGuest, guestProgram, HOME, SYSTEM_PATH } from "./guest-paths.ts";
+import { type InstanceFolders, isWithin, makeHostFolders, profilesOf, realPath, stagingOf } from "./paths.ts";
+import type { Runtime, RuntimeInstance } from "./runtime.ts";
+
+/** All of the machine that a sandbox sees, read-only. */
+const SYSTEM_FOLDERS = [
+  ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt"],
+  ...["/var/cache/fontconfig", "/var/lib/libreoffice", "/var/lib/ca-certificates", "/sys/devices/system/cpu"],
+];
 
 /** Never root inside, even for root outside: Chromium keeps its own sandbox only for an ordinary user. */
 const INSIDE_ID = "1000";
@@ -50,7 +57,8 @@ function secretsIn(folder: string): string[] {
       if (!(lstatSync(path).mode & 0o004)) return [path];
       return entry.isDirectory() ? secretsIn(path) : [];
     });
-  } catch {
+  } catch (cause) {
+    logDropped(`looking for private files in ${folder}`, cause);
     return [];
   }
 }
@@ -65,7 +73,8 @@ function masks({ folders }: InstanceSpec): string[] {
   );
 }
 
-function identity(runtime: string): string[] {
+/** Mounts account, host and machine-id files of the sandbox's own over the machine's. */
+function identityMounts(runtime: string): string[] {
   const files = {
     ...accountFiles(Number(INSIDE_ID), Number(INSIDE_ID)),
     hosts: "127.0.0.1 localhost glovebox\n::1 localhost\n",
@@ -79,38 +88,63 @@ function identity(runtime: string): string[] {
 }
 
 /** Runs bubblewrap as a launch would, and throws the refusal that a launch would give. */
-export function probeSandbox(): string {
+function probeBubblewrap(): string {
   const options = { env: { PATH: SYSTEM_PATH }, encoding: "utf8", timeout: 10_000 } as const;
   const { status, stderr } = spawnSync(bubblewrap(), [...NAMESPACES, ...systemMounts(), "true"], options);
   if (status !== 0) throw cannotRun(stderr?.trim() ?? "");
   return spawnSync(bubblewrap(), ["--version"], options).stdout.trim();
 }
 
-/** The kernel is shared and no system call is filtered, so a flaw in it is a way out. Nor is memory limited. */
-export function sandboxBoundary(spec: InstanceSpec, places: Places): Boundary {
+function sandboxInstance(spec: InstanceSpec, host: InstanceFolders): RuntimeInstance {
   const shown = (folder: string) => SYSTEM_FOLDERS.some((system) => isWithin(folder, system));
   const PATH = [
     ...new Set([...(spec.environment.PATH ?? "").split(":").filter(shown), ...SYSTEM_PATH.split(":")]),
   ].join(":");
   return {
-    inside: interior(places, spec.environment, PATH),
+    guest: confinedGuest(host.files, spec.environment, PATH),
+    hostFiles: host.files,
     async command() {
       const { mounts, argv } = guestProgram();
       const flags = [
         ...NAMESPACES,
         ...systemMounts(),
         ...masks(spec),
-        ...identity(places.runtime),
+        ...identityMounts(host.runtime),
         ...["/tmp", "/var/tmp", "/run"].flatMap((path) => ["--dir", path]),
         ...mounts.flatMap((mount) => ["--ro-bind", ...mount]),
-        ...["--bind", places.profile, HOME, "--bind", places.files, places.files, "--chdir", "/"],
+        ...["--bind", host.profile, HOME, "--bind", host.files, host.files, "--chdir", "/"],
       ];
       // Not --clearenv: bubblewrap's own process stays inside, where its environment can be read.
       return { argv: [bubblewrap(), ...flags, ...argv], env: { HOME, PATH } };
     },
     explain(output) {
-      probeSandbox();
+      probeBubblewrap();
       return new Failure("backend", `the sandbox ended as it started: ${output}`, "Run `glovebox check`.");
     },
   };
 }
+
+/**
+ * Namespaces made by bubblewrap, with this machine's programs. The kernel is shared and no system call is filtered, so
+ * a flaw in it is a way out. Nor is memory limited.
+ */
+export const sandbox: Runtime = {
+  strength: 1,
+  confined: true,
+  hasWindow: false,
+  limitsNetwork: true,
+  nestsSandboxes: true,
+  persists: true,
+  sharesFiles: true,
+  requires: () => ["bwrap", "Xvfb", "openbox"],
+  visiblePaths: (folders) => [
+    ...SYSTEM_FOLDERS,
+    ...guestProgram().mounts.map(([source]) => source),
+    stagingOf(folders, "sandbox"),
+    profilesOf(folders, "sandbox"),
+    // It holds the homes of unnamed instances.
+    folders.runtime,
+  ],
+  probe: () => `sandbox on ${probeBubblewrap()}`,
+  prepare: (spec, entry) => sandboxInstance(spec, makeHostFolders(spec, entry)),
+};

@@ -7,6 +7,7 @@ import { withLock } from "../base/system/lock.ts";
 import { isListening } from "../protocol/link.ts";
 import { clearRun, type Entry, entryFor, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type InstanceSpec, PERSON } from "../protocol/supervisor.ts";
+import { runtimeOf } from "../runtimes/registry.ts";
 
 const CLOSING_MS = 12_000;
 
@@ -17,8 +18,9 @@ async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec
     if (hello?.name !== name || hello.isolation !== isolation) return false;
     // One that is closing shakes no hands, but its apps may still be saving.
     if (!other) return !(await until(async () => !(await isListening(entry.socket)), { ms: CLOSING_MS }));
-    // A sandbox or container holds its name's whole home, and its guest's word is not taken for anything.
-    if (isolation !== "display") return true;
+    // A name that keeps a whole home is held as long as the instance runs, and a confined guest is not believed.
+    const { persists, confined } = runtimeOf({ isolation });
+    if (persists || confined) return true;
     const answer = await within(3000, other.link.call("occupied", {})).catch(() => undefined);
     return answer?.occupied ?? true;
   } finally {

@@ -9,9 +9,8 @@ import { type Call, LinkClosed, type Result } from "../protocol/link.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
-import { makePlaces } from "../runtimes/paths.ts";
-import { boundaryFor } from "../runtimes/registry.ts";
-import type { Boundary } from "../runtimes/runtime.ts";
+import { runtimeOf } from "../runtimes/registry.ts";
+import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
 import { ActionLog } from "./action-log.ts";
 import { AppLog } from "./app-log.ts";
 import { Control } from "./control.ts";
@@ -44,7 +43,8 @@ export class Instance {
   /** Resolves when the first app is up: until then the input is the launcher's. */
   started: Promise<unknown> = Promise.resolve();
   private readonly log: AppLog;
-  private readonly boundary: Boundary;
+  private readonly runtime: Runtime;
+  private readonly runtimeInstance: RuntimeInstance;
   private guest: GuestProcess | undefined;
 
   constructor(
@@ -53,8 +53,8 @@ export class Instance {
     private readonly onEnded: () => void,
   ) {
     const { instance, run } = entry;
-    const places = makePlaces(spec, entry);
-    this.boundary = boundaryFor(spec, places);
+    this.runtime = runtimeOf(spec);
+    this.runtimeInstance = this.runtime.prepare(spec, entry);
     this.log = new AppLog(logPath(spec.folders.logs, instance));
     this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
@@ -69,7 +69,7 @@ export class Instance {
       command,
       isolation,
       allow,
-      files_dir: places.files,
+      files_dir: this.runtimeInstance.hostFiles ?? this.runtimeInstance.guest.folders.files,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
     this.actions.note("glovebox", "start", `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`);
@@ -101,7 +101,7 @@ export class Instance {
 
   private async startGuest(signal?: AbortSignal): Promise<Started> {
     const { spec, hello } = this;
-    const command = await this.boundary.command();
+    const command = await this.runtimeInstance.command();
     signal?.throwIfAborted();
     if (this.ending) throw this.gone();
     const guest = new GuestProcess(command, this.log, this.network.tunnels.handlers);
@@ -112,11 +112,11 @@ export class Instance {
       .catch(async (cause) => {
         if (!(cause instanceof LinkClosed)) throw cause;
         await within(GRACE_MS, guest.exited);
-        throw this.boundary.explain(guest.output.trim() || cause.message);
+        throw this.runtimeInstance.explain(guest.output.trim() || cause.message);
       });
     hello.display = `:${displayNumber(String(display))}`;
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
-    if (spec.isolation === "display") this.exports = exports;
+    if (!this.runtime.confined) this.exports = exports;
     const app = spec.argv.length
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
       : undefined;
@@ -126,13 +126,13 @@ export class Instance {
   }
 
   private desktop(): DesktopSpec {
-    const { protocol, run, width, height, host, attach, devtools, browser, isolation, name, argv } = this.spec;
+    const { protocol, run, width, height, host, attach, devtools, browser, name, argv } = this.spec;
     const number = this.entry.instance;
     const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
-    const confined = isolation !== "display";
-    const surroundings = { confined, limitsNetwork: confined, nestsSandboxes: isolation !== "container" };
+    const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
+    const capabilities = { confined, limitsNetwork, nestsSandboxes };
     const shown = { width, height, host, attach, title, number };
-    return { protocol, run, devtools, browser, ...shown, ...surroundings, ...this.boundary.inside };
+    return { protocol, run, devtools, browser, ...shown, ...capabilities, ...this.runtimeInstance.guest };
   }
 
   private gone(): Failure {
@@ -160,7 +160,7 @@ export class Instance {
   end(): Promise<unknown> {
     if (!this.ending) this.actions.note("glovebox", "end");
     this.ending ??= this.dismissGuest()
-      .then(() => this.boundary.discard?.())
+      .then(() => this.runtimeInstance.discard?.())
       .then(() => clearRun(this.entry, GRACE_MS))
       .finally(this.onEnded);
     return this.ending;
@@ -173,13 +173,13 @@ export class Instance {
     if (!guest) return;
     await within(SAVE_PROFILES_MS, guest.link.call("stop", {})).catch(() => {});
     this.network.tunnels.closeAll();
-    if (this.spec.isolation === "display") return;
+    if (!this.runtime.confined) return;
     // Ended from outside, its apps would get no time to save. A guest whose link closes ends them itself.
     guest.link.close();
     const left = await within(
       LEAVE_MS,
       guest.exited.then(() => true),
     );
-    if (!left) await this.boundary.halt?.();
+    if (!left) await this.runtimeInstance.kill?.();
   }
 }

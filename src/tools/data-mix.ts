@@ -2,7 +2,9 @@ import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { rootPath } from "../data/root.ts";
 import type { Tool } from "../pipeline/tool.ts";
-import { realPath, visibleInside } from "../runtimes/visible-paths.ts";
+import { realPath } from "../runtimes/paths.ts";
+import { isolationsWith, runtimeOf } from "../runtimes/registry.ts";
+import { visibleInside } from "../runtimes/visible-paths.ts";
 import { isDataTool } from "./data.ts";
 
 /** Whoever names a root expects its files to be unreadable, whether or not the data tools are among those chosen. */
@@ -16,8 +18,11 @@ export function requireSealed(tools: Tool[], settings: Settings): void {
       `${other.name} cannot be offered beside the data in ${root}: ${why}`,
       `Use \`--tools data\` alone, or ${fix}.`,
     );
-  if (settings.isolation === "display") {
-    throw refusal("apps run as you, and could open those files", "set GLOVEBOX_ISOLATION to sandbox or container");
+  if (!runtimeOf(settings).confined) {
+    throw refusal(
+      "apps run as you, and could open those files",
+      `set GLOVEBOX_ISOLATION to ${isolationsWith("confined")}`,
+    );
   }
   if (visibleInside(settings, root)) {
     throw refusal(

@@ -6,6 +6,7 @@ import type { Link } from "../protocol/link.ts";
 import type { NetworkState } from "../protocol/network.ts";
 import { type Entry, greet, listEntries } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
+import { runtimeNamed } from "../runtimes/registry.ts";
 import { type Listed, type PageMessage, pageMessage, type ServerMessage } from "./messages.ts";
 
 const LOOK_EVERY_MS = 1000;
@@ -61,7 +62,7 @@ export class ViewerConnection {
     this.greeting.add(entry.run);
     try {
       const shown = this.shown.get(entry.run) ?? (await this.connect(entry));
-      if (shown && shown.hello.isolation !== "display" && !("only" in this.grant))
+      if (shown && runtimeNamed(shown.hello.isolation)?.limitsNetwork && !("only" in this.grant))
         shown.network = await shown.link.call("network", {});
       if (this.listed) this.list();
     } finally {

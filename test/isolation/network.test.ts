@@ -121,3 +121,18 @@ test("a display instance has no allowlist to change", async () => {
   await home.cli(["start-display", "400x300", "--no-browser"], { GLOVEBOX_ISOLATION: "display" });
   expect((await home.cli(["deny", "1", "*"])).code).toBe(4);
 });
+
+test("each launch warns that an allowlist does nothing where the network is not limited", async () => {
+  const plain = makeHome({ GLOVEBOX_ALLOW: "example.test", GLOVEBOX_VISION: "none" });
+  const warning = expect.stringContaining("GLOVEBOX_ALLOW has no effect under display isolation");
+  try {
+    const own = await plain.serve();
+    expect((await own.ok("browser", { action: "navigate", url: site.origin })).warnings).toContainEqual(warning);
+    expect((await own.ok("launch_app", RUNNER)).warnings).toContainEqual(warning);
+    expect((await own.ok("launch_app", { command: "xterm", instance: 3 })).warnings).toContainEqual(warning);
+    expect((await plain.cli(["start-display", "400x300", "--no-browser"])).stderr).toEqual(warning);
+    expect(launched.warnings).toEqual([]);
+  } finally {
+    await plain.close();
+  }
+});

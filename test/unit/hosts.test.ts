@@ -108,6 +108,12 @@ test.each([
   ["sandbox", ["*"], "sandbox", ["localhost:80"], false],
   ["sandbox", ["a.com"], "sandbox", ["a.com:443"], true],
   ["sandbox", ["a.com:443"], "sandbox", ["a.com"], false],
+  // Instances of another release.
+  ["sandbox", ["*"], "microvm", [], false],
+  ["sandbox", ["*"], "constructor", [], false],
+  ["sandbox", ["*"], undefined, [], false],
+  ["sandbox", ["a.com"], "sandbox", undefined, false],
+  ["display", [], "microvm", [], true],
 ])("a %s server with %j, and a %s instance with %j: %p", (isolation, allow, other, wider, drives) => {
   const refusal = accessRefusal({ isolation, allow }, { instance: 2, isolation: other, allow: wider });
   expect(refusal?.code).toBe(drives ? undefined : "refused");

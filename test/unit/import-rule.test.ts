@@ -9,6 +9,9 @@ test.each([
   [{ "tools/a.ts": 'await import("../cli/b.ts");' }, "tools may not import cli"],
   [{ "guest/main.ts": 'import "../base/a.ts";', "base/a.ts": 'import "zod";' }, "guest/main.ts -> base/a.ts loads zod"],
   [{ "cli/a.ts": "Bun.sleep(1);" }, "uses a Bun API"],
+  [{ "cli/a.ts": 'use(hello?.isolation !== "sandbox");' }, "compares an isolation's name"],
+  [{ "cli/a.ts": 'switch (isolation) { case "display": use(); }' }, "compares an isolation's name"],
+  [{ "cli/a.ts": 'use(["sandbox", "container"].includes(spec.isolation));' }, "compares an isolation's name"],
   [{ "stray/a.ts": "" }, "no place in the import rule"],
 ])("the import rule catches %j", async (files, fault) => {
   const source = mkdtempSync("/tmp/glovebox-test-");

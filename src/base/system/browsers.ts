@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import type { Settings } from "../settings/settings.ts";
 import { findProgram } from "./programs.ts";
 
 /** The browsers that speak DevTools, by the folder name that each gives its own profile. */
@@ -23,7 +22,3 @@ export const installedBrowser = (): string | undefined =>
   Object.values(FAMILIES)
     .flat()
     .find((name) => findProgram(name));
-
-/** The browser that a new instance starts. A container has its own. */
-export const browserFor = ({ isolation }: Pick<Settings, "isolation">): string | undefined =>
-  isolation === "container" ? "chromium" : installedBrowser();

@@ -1,5 +1,4 @@
 import { existsSync, readdirSync } from "node:fs";
-import type { Settings } from "../settings/settings.ts";
 import { installedBrowser } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
 
@@ -9,10 +8,8 @@ export type Packager = (typeof PACKAGERS)[number];
 export interface Need {
   purpose: string;
   present(): boolean;
-  /** Whether nothing works without it. */
-  vital?(settings: Settings, headless: boolean): boolean;
-  /** Where this is false, it is neither installed nor missed. */
-  wanted?(settings: Settings): boolean;
+  /** It is neither installed nor missed unless the chosen runtime requires it. */
+  onlyIfRequired?: boolean;
   /** The packages that hold it, in the order of PACKAGERS. */
   packages: [string, string, string, string];
 }
@@ -29,19 +26,16 @@ export const NEEDS: Record<string, Need> = {
   Xvfb: {
     purpose: "displays without a window",
     present: program("Xvfb"),
-    vital: ({ isolation }, headless) => isolation === "sandbox" || (isolation === "display" && headless),
     packages: ["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb"],
   },
   Xephyr: {
     purpose: "displays in a window",
     present: program("Xephyr"),
-    vital: ({ isolation }, headless) => isolation === "display" && !headless,
     packages: ["xserver-xephyr", "xorg-x11-server-Xephyr", "xorg-server-xephyr", "xorg-x11-server-extra"],
   },
   openbox: {
     purpose: "the window manager",
     present: program("openbox"),
-    vital: ({ isolation }) => isolation !== "container",
     packages: everywhere("openbox"),
   },
   "dbus-daemon": {
@@ -59,15 +53,13 @@ export const NEEDS: Record<string, Need> = {
   bwrap: {
     purpose: "sandbox isolation",
     present: program("bwrap"),
-    vital: () => true,
-    wanted: ({ isolation }) => isolation === "sandbox",
+    onlyIfRequired: true,
     packages: everywhere("bubblewrap"),
   },
   "container-engine": {
     purpose: "container isolation",
     present: () => program("podman")() || program("docker")(),
-    vital: () => true,
-    wanted: ({ isolation }) => isolation === "container",
+    onlyIfRequired: true,
     packages: ["podman uidmap fuse-overlayfs", "podman", "podman", "podman"],
   },
   fonts: {

@@ -1,8 +1,9 @@
 import { diagnose } from "../../api/diagnosis.ts";
 import { EXIT_CODES, Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { NEEDS } from "../../base/system/needs.ts";
 import { InstanceScope } from "../../instances/scope.ts";
+import { wantedNeeds } from "../../runtimes/needs.ts";
+import { runtimeOf } from "../../runtimes/registry.ts";
 import { chooseTools } from "../../tools/catalog.ts";
 import { isDataTool } from "../../tools/data.ts";
 import { OTHER_DEVICE } from "../../vision/models/device.ts";
@@ -32,7 +33,7 @@ async function attempt(name: string, describe: () => string | Promise<string>): 
 
 function display(settings: Settings, { headless, host_display }: Diagnosis): Finding {
   const name = "display";
-  if (settings.isolation !== "display") return { name, level: "ok", detail: "isolated instances are headless" };
+  if (!runtimeOf(settings).hasWindow) return { name, level: "ok", detail: "isolated instances are headless" };
   if (host_display && !headless) return { name, level: "ok", detail: `instances are windows on ${host_display}` };
   if (settings.headless || (headless && !settings.host_display))
     return { name, level: "ok", detail: "instances are headless" };
@@ -59,14 +60,12 @@ function vision(settings: Settings, diagnosis: Diagnosis): Finding[] {
 
 function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
   const missing = missingNeeds(settings);
-  return Object.entries(NEEDS)
-    .filter(([, { wanted }]) => wanted?.(settings) ?? true)
-    .map(([name, { purpose, vital }]) => {
-      if (!missing.includes(name))
-        return { name, level: "ok", detail: (name === "browser" && browserVersion()) || purpose };
-      const level = vital?.(settings, headless) ? "error" : "warning";
-      return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name]) };
-    });
+  return wantedNeeds(settings).map(([name, { purpose }]) => {
+    if (!missing.includes(name))
+      return { name, level: "ok", detail: (name === "browser" && browserVersion()) || purpose };
+    const level = runtimeOf(settings).requires({ headless }).includes(name) ? "error" : "warning";
+    return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name]) };
+  });
 }
 
 async function describeData(settings: Settings): Promise<string> {

@@ -7,10 +7,11 @@ import { basename, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { within } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import { browserFor } from "../../base/system/browsers.ts";
 import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
 import { startClient } from "../../mcp/client.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
+import { browserFor } from "../../runtimes/needs.ts";
+import { runtimeOf } from "../../runtimes/registry.ts";
 import { defineCommand, log, requireWritable, variablesFor } from "../command.ts";
 import { installAdvice } from "../install/packages.ts";
 import page from "./demo-page.html" with { type: "text" };
@@ -52,11 +53,12 @@ export const demo = defineCommand({
     const browser = browserFor(settings);
     if (!browser) throw new Failure("not-found", "no browser is installed", installAdvice(["browser"]));
     using site = await servePage();
+    const { sharesFiles, limitsNetwork } = runtimeOf(settings);
     const own = {
-      GLOVEBOX_TOOLS: "desktop",
+      GLOVEBOX_TOOLS: sharesFiles ? "desktop" : "desktop,write_file",
       GLOVEBOX_CLEANUP_ON_EXIT: "1",
       GLOVEBOX_ROOT: undefined,
-      GLOVEBOX_ALLOW: site.host,
+      GLOVEBOX_ALLOW: limitsNetwork ? site.host : undefined,
     };
     await using client = await startClient(
       selfCommand("mcp"),
@@ -83,11 +85,14 @@ export const demo = defineCommand({
     await step("fill", { label: "Keep it cold", value: "true" }, "Keep it cold");
 
     using cleanup = new DisposableStack();
-    const folder = cleanup.adopt(mkdtempSync(join(launched.files_dir, "demo-")), (path) =>
-      rmSync(path, { recursive: true }),
-    );
-    writeFileSync(join(folder, SAMPLE.file), SAMPLE.content);
-    await step("upload_file", { filepath: join(basename(folder), SAMPLE.file) }, SAMPLE.file);
+    let filepath = SAMPLE.file;
+    if (sharesFiles) {
+      const folder = mkdtempSync(join(launched.files_dir, "demo-"));
+      cleanup.defer(() => rmSync(folder, { recursive: true }));
+      writeFileSync(join(folder, SAMPLE.file), SAMPLE.content);
+      filepath = join(basename(folder), SAMPLE.file);
+    } else await step("write_file", { path: filepath, content: SAMPLE.content }, SAMPLE.file);
+    await step("upload_file", { filepath }, SAMPLE.file);
     const { elements } = await step<{ elements: ScreenElement[] }>(
       "parse_screen",
       { image: false },

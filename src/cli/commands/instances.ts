@@ -4,6 +4,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { connectTo, stopInstance } from "../../instances/connect.ts";
 import { survey } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
+import { runtimeNamed } from "../../runtimes/registry.ts";
 import { defineCommand, log } from "../command.ts";
 
 const instance = { type: "positional", required: false, description: "The instance's number" } as const;
@@ -62,7 +63,7 @@ export const env = defineCommand({
   async run(args, settings) {
     using connected = await connectTo(settings, await instanceNumber(args.instance, settings));
     const { instance, isolation } = connected.hello;
-    if (isolation !== "display") {
+    if (runtimeNamed(isolation)?.confined ?? true) {
       const error = `instance ${instance} is a ${isolation}, whose display cannot be reached from outside`;
       throw new Failure(
         "refused",

@@ -1,7 +1,6 @@
 import { until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { browserFor } from "../../base/system/browsers.ts";
 import { displayNumber } from "../../base/system/x-display.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
 import { connectTo } from "../../instances/connect.ts";
@@ -11,12 +10,14 @@ import type { ForeignDisplay } from "../../protocol/guest.ts";
 import { survey } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { accessRefusal } from "../../runtimes/access.ts";
+import { browserFor } from "../../runtimes/needs.ts";
+import { runtimeOf } from "../../runtimes/registry.ts";
 import { defineCommand, log } from "../command.ts";
 
 async function attachable(display: string, settings: Settings): Promise<ForeignDisplay> {
   if (!/^:\d{1,5}(\.0)?$/.test(display))
     throw new Failure("usage", `${quote(display)} is not a local display`, "Give one such as --attach :5.");
-  if (settings.isolation !== "display") {
+  if (runtimeOf(settings).confined) {
     const error = `an attached display cannot have ${settings.isolation} isolation`;
     throw new Failure("refused", error, "Drop --attach, or pass --isolation display.");
   }

@@ -5,14 +5,13 @@ import { join } from "node:path";
 import containerfile from "../../../Containerfile" with { type: "text" };
 import { Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { containerSpec } from "../../instances/launch.ts";
 import { Engine } from "../../runtimes/container-engine.ts";
 import { log } from "../command.ts";
 
 /** Builds the image of `container` instances. The engine keeps what it has built, so a repeat is quick. */
 export function installContainer(settings: Settings): void {
   const { container_image: image, container_base: base } = settings;
-  const engine = new Engine(containerSpec(settings));
+  const engine = new Engine(settings);
   const context = mkdtempSync(join(tmpdir(), "glovebox-image-"));
   try {
     const file = join(context, "Containerfile");

@@ -7,6 +7,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { installedBrowser } from "../../base/system/browsers.ts";
 import { NEEDS, PACKAGERS, type Packager } from "../../base/system/needs.ts";
 import { findProgram, searchPath } from "../../base/system/programs.ts";
+import { wantedNeeds } from "../../runtimes/needs.ts";
 import { log } from "../command.ts";
 
 const INSTALL: Record<Packager, string> = {
@@ -35,8 +36,7 @@ export function browserVersion(): string | undefined {
 }
 
 export const missingNeeds = (settings: Settings): string[] =>
-  Object.entries(NEEDS)
-    .filter(([, { wanted }]) => wanted?.(settings) ?? true)
+  wantedNeeds(settings)
     .filter(([name, { present }]) => (name === "browser" ? browserVersion() === undefined : !present()))
     .map(([name]) => name);
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { fitItems, pageOfText, TOKEN_BUDGET } from "../../api/tokens.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import { browserFor } from "../../base/system/browsers.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
 import { defineTool } from "../../pipeline/tool.ts";
 import { BROWSER_ACTIONS } from "../../protocol/desktop.ts";
+import { browserFor } from "../../runtimes/needs.ts";
 
 const SCHEMES = ["http:", "https:", "file:", "about:", "data:", "blob:", "view-source:", "chrome:"];
 

@@ -7,6 +7,7 @@ import { requireLastRunInReach, stopInstance } from "../../instances/connect.ts"
 import { defineTool, instance } from "../../pipeline/tool.ts";
 import { listEntries } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
+import { allowlistWarnings } from "../../runtimes/access.ts";
 
 export const status = defineTool({
   name: "status",
@@ -62,6 +63,7 @@ export const launchApp = defineTool({
       };
     }
     const { hello } = await call.connect();
+    call.warnings.push(...allowlistWarnings(call.settings));
     await call.ask("hold", {});
     const [{ window, pid }, actual] = [
       await call.ask("launch", { argv: splitCommand(command), wayland }),
