@@ -1,13 +1,21 @@
 import { connect } from "node:net";
 import { Duplex } from "node:stream";
+import { dropped, logDropped } from "../../base/debug.ts";
+import { errno } from "../../base/errors.ts";
 import { isLocalhost, unbracketed } from "../../base/hosts.ts";
 import type { Call } from "../../protocol/link.ts";
 import { MAX_PIECE_BYTES, type TunnelApi } from "../../protocol/network.ts";
 
+/** Undefined where nothing listens there. */
 function dialInside(host: string, port: number): Promise<Duplex | undefined> {
   return new Promise((resolve) => {
     const socket = connect({ host, port, noDelay: true });
-    socket.once("connect", () => resolve(socket)).on("error", () => resolve(undefined));
+    socket
+      .once("connect", () => resolve(socket))
+      .on("error", (cause) => {
+        if (errno(cause) !== "ECONNREFUSED") logDropped("using a server inside the instance", cause);
+        resolve(undefined);
+      });
   });
 }
 
@@ -33,7 +41,7 @@ export async function openTunnel(call: Call<TunnelApi>, host: string, port: numb
     write: (bytes, _, done) => void send(bytes).then(() => done(), done),
     final: (done) => void call("send", { id }).then(() => done(), done),
     destroy(cause, done) {
-      call("disconnect", { id }).catch(() => {});
+      call("disconnect", { id }).catch(dropped("closing a tunnel"));
       done(cause);
     },
   });
