@@ -212,6 +212,7 @@ describe("settings", () => {
   test.each([
     ["{}", ["--max-instances", "many"], {}, "--max-instances"],
     ["{}", [], { GLOVEBOX_HEADLESS: "maybe" }, "GLOVEBOX_HEADLESS"],
+    ["{}", [], { GLOVEBOX_ISOLATON: "sandbox" }, "GLOVEBOX_ISOLATON"],
     ['{"ocr_scale": 9}', [], {}, '"ocr_scale" in'],
     ['{"vision": {"mode": "none"}}', [], {}, '"vision" in'],
     ['{"isolaton": "sandbox"}', [], {}, '"isolaton"'],
@@ -235,6 +236,16 @@ describe("settings", () => {
   ])("config.json is read with %s", async (_, content) => {
     const status = await configured(content);
     expect([status.vision.requested, status.warnings]).toEqual(["none", undefined]);
+  });
+
+  test("a misspelt variable stops the server and each command, and an unknown one is only a warning", async () => {
+    for (const args of [[], ["mcp", "--http", "0"], ["launch-app", "xterm"], ["check"], ["install", "--dry-run"]])
+      expect(await home.cli(args, { GLOVEBOX_ISOLATON: "sandbox" })).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("Did you mean GLOVEBOX_ISOLATION?"),
+      });
+    const { warnings } = await configured("{}", [], { GLOVEBOX_COLOUR: "red" });
+    expect(warnings).toEqual([expect.stringContaining("GLOVEBOX_COLOUR")]);
   });
 
   test("an unknown key is only a warning", async () => {

@@ -3,6 +3,7 @@ import { formatHost, HOST_FORMS, parseHost } from "../hosts.ts";
 import { nearMiss } from "../near-miss.ts";
 import { configPath, readConfig } from "./config-file.ts";
 import { type Folders, foldersFor } from "./folders.ts";
+import { checkVariables } from "./variables.ts";
 
 interface Kind<T> {
   expected: string;
@@ -157,5 +158,6 @@ export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, 
       if (meant) throw new Failure("usage", unknown, `Did you mean "${meant}"?`);
       return `${unknown}, which is ignored`;
     });
+  warnings.unshift(...checkVariables(env, names.map(variableOf)));
   return { ...values, folders: { ...foldersFor(values.home as string | undefined), config }, warnings } as Settings;
 }
