@@ -1,12 +1,19 @@
-import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { logDropped } from "./debug.ts";
+import { errno } from "./errors.ts";
+
+/** A file under /proc gives ESRCH where its process has just ended. */
+const ABSENT = ["ENOENT", "ENOTDIR", "ESRCH"];
 
 /** A file's content, or undefined where it is missing or unreadable. */
 export function readIfPresent(path: string, encoding: BufferEncoding = "utf8"): string | undefined {
   try {
     return readFileSync(path, encoding);
-  } catch {
+  } catch (cause) {
+    // Scans of /proc meet other users' processes all the time.
+    const expected = ABSENT.includes(errno(cause) ?? "") || (errno(cause) === "EACCES" && path.startsWith("/proc/"));
+    if (!expected) logDropped(`reading ${path}`, cause);
     return undefined;
   }
 }
@@ -22,13 +29,3 @@ export function replaceFile(path: string, content: string | Uint8Array, mode = 0
     rmSync(draft, { force: true });
   }
 }
-
-/** Text as editors save it: UTF-8 or UTF-16 with or without a byte-order mark, else Windows-1252. */
-export function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return isUtf8(bytes) ? "utf-8" : "windows-1252";
-}
-
-export const decodeText = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes);

@@ -52,6 +52,7 @@ test("what had to be assumed is said", async () => {
   expect(await warned(CLEAN)).toBeUndefined();
   expect(await warned(FORMS["a title"])).toContain("title");
   expect(await warned(FORMS["Windows-1252"])).toContain("Windows-1252");
+  expect(await warned(Buffer.from(`${CLEAN}Köln,東京`).subarray(0, -1))).toContain("no whole character");
   expect(await warned(`${CLEAN}a,b,c,d\n`)).toContain("more cells");
   expect(await warned(`${CLEAN}Total,,9\n`)).toContain("total");
   expect(await warned(`${CLEAN}a,b,n/a\n`, { numeric_op: "mean", column: "amount" })).toContain("no number");

@@ -146,6 +146,19 @@ test.each([
   expect(readFileSync(staged("saved.txt"))).toEqual(saved("größe\r\n€\r\nB\r\nc"));
 });
 
+test("UTF-8 that is cut in its last character is read with a warning, and an edit leaves the cut bytes", async () => {
+  const saved = (text) => Buffer.from(text).subarray(0, -1);
+  writeFileSync(staged("cut.txt"), saved("größe\n東京"));
+  const warnings = [expect.stringContaining("no whole character")];
+  expect(await ok("read_file", { path: "cut.txt" })).toMatchObject({
+    content: "größe\n東\ufffd",
+    encoding: "utf-8",
+    warnings,
+  });
+  expect(await ok("edit_file", { path: "cut.txt", old_text: "öß", new_text: "é€" })).toMatchObject({ warnings });
+  expect(readFileSync(staged("cut.txt"))).toEqual(saved("gré€e\n東京"));
+});
+
 test("an edit that is unclear, or out of date, changes nothing", async () => {
   const { sha256 } = await ok("write_file", { path: "edit.txt", content: "a\nb\na\n" });
   const edit = { path: "edit.txt", old_text: "a", new_text: "x" };

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { decodeText } from "../encoding.ts";
 import { Failure, messageOf, quote } from "../errors.ts";
-import { decodeText, replaceFile } from "../files.ts";
+import { replaceFile } from "../files.ts";
 import { parseJsonc, setJsonc } from "./jsonc.ts";
 
 const FORMAT_VERSION = 1;

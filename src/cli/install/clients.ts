@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { decodeText } from "../../base/encoding.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
-import { decodeText, replaceFile } from "../../base/files.ts";
+import { replaceFile } from "../../base/files.ts";
 import { configHome } from "../../base/settings/folders.ts";
 import { editJson, editToml, isRecord, type Table } from "./config-edits.ts";
 

@@ -1,58 +1,55 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { decodeText, type Encoding, encodingOf, isUtf16, markLength, utf8OrWindows } from "../../base/encoding.ts";
 import { LONGEST_LINE, type Note, Refusal } from "../wording.ts";
 
 /** Zip (and so xlsx and ods), gzip, and the old Office formats. */
 const PACKED = ["504b0304", "1f8b", "d0cf11e0"];
 /** UTF-32 in both orders, and PDF. */
 const UNREADABLE = ["fffe0000", "0000feff", "25504446"];
-const SNIFFED_BYTES = 4096;
+const SAMPLE_BYTES = 4096;
 const [LF, CR] = [10, 13];
 
-function sniff(start: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+/** The encoding of a file that starts so, unless it is no text. */
+function requireText(start: Buffer): Encoding {
   const magic = start.toString("hex", 0, 4);
   if (PACKED.some((known) => magic.startsWith(known))) throw new Refusal("packed");
   if (UNREADABLE.includes(magic)) throw new Refusal("binary");
-  if (magic.startsWith("fffe")) return "utf-16le";
-  if (magic.startsWith("feff")) return "utf-16be";
+  const encoding = encodingOf(start);
   // Zero bytes at the very end are padding, or a log that a crash cut off.
-  const sample = start.subarray(0, Math.min(SNIFFED_BYTES, start.findLastIndex(Boolean) + 1));
-  let [even, odd, controls] = [0, 0, 0];
-  sample.forEach((byte, at) => {
-    if (byte === 0) at % 2 ? odd++ : even++;
-    if (byte < 7 || (byte > CR && byte < 26)) controls++;
-  });
-  // Without a mark, UTF-16 shows in the zero half of each ASCII character.
-  const [fewer, more] = [Math.min(even, odd), Math.max(even, odd)];
-  if (more > 1 && more * 20 > sample.length && fewer * 4 < more) return odd > even ? "utf-16le" : "utf-16be";
-  if (controls > 2 && controls * 50 > sample.length) throw new Refusal("binary");
-  return "utf-8";
+  const sample = start.subarray(0, Math.min(SAMPLE_BYTES, start.findLastIndex(Boolean) + 1));
+  const controls = sample.filter((byte) => byte < 7 || (byte > CR && byte < 26)).length;
+  if (!isUtf16(encoding) && controls > 2 && controls * 50 > sample.length) throw new Refusal("binary");
+  return encoding;
 }
 
-/** UTF-8, and Windows-1252 for each line that is not: one file may have been added to by several programs. */
+/** Each line is UTF-8 or Windows-1252 by itself: several programs may have added to one file. */
 function decodeLines(bytes: Buffer, notes: Set<Note>): string {
   if (isAscii(bytes)) return bytes.toString("latin1");
   if (isUtf8(bytes)) return bytes.toString();
-  notes.add("windows-1252");
-  const legacy = new TextDecoder("windows-1252");
   let text = "";
   for (let start = 0; start < bytes.length; ) {
     const line = bytes.subarray(start, bytes.indexOf(LF, start) + 1 || bytes.length);
-    text += isUtf8(line) ? line.toString() : legacy.decode(line);
+    if (isUtf8(line)) text += line.toString();
+    else {
+      const encoding = utf8OrWindows(line);
+      notes.add(encoding === "utf-8" ? "damaged-utf-8" : encoding);
+      text += decodeText(line, encoding);
+    }
     start += line.length;
   }
   return text;
 }
 
 function* decode(chunks: Iterable<Buffer>, narrow: (bytes: Buffer) => string): Generator<string> {
-  let encoding: string | undefined;
+  let encoding: Encoding | undefined;
   let wide: TextDecoder | undefined;
   let held: Buffer[] = [];
   let heldBytes = 0;
   for (let chunk of chunks) {
     if (!encoding) {
-      encoding = sniff(chunk);
-      if (encoding !== "utf-8") wide = new TextDecoder(encoding);
-      else if (chunk.toString("hex", 0, 3) === "efbbbf") chunk = chunk.subarray(3);
+      encoding = requireText(chunk);
+      if (isUtf16(encoding)) wide = new TextDecoder(encoding);
+      else chunk = chunk.subarray(markLength(chunk));
     }
     if (wide) {
       yield wide.decode(chunk, { stream: true });

@@ -1,10 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { logDropped } from "../../base/debug.ts";
+import { loadEncoder } from "../../base/encoding.ts";
 import { errno, Failure, messageOf } from "../../base/errors.ts";
 import { type Edit, type FileFacts, MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
 import type { Staging } from "./staging.ts";
-import { decode, encode, replaceIn } from "./text.ts";
+import { decode, encode, replaceIn, type Saved, spellingIn } from "./text.ts";
 
 const BY_COMMAND = "Use terminal_execute, with head, sed or base64.";
 const DRAFT = /^\.glovebox-[0-9a-f]{12}\.partial$/;
@@ -15,6 +17,8 @@ const factsOf = (path: string, bytes: Uint8Array): FileFacts => ({
   sha256: createHash("sha256").update(bytes).digest("hex"),
 });
 
+const warningsOf = ({ warnings }: Saved) => (warnings.length ? { warnings } : {});
+
 function requireRegular(path: string, stats: fs.Stats): void {
   if (stats.isFile()) return;
   throw new Failure("usage", `${path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}`, "Name a file.");
@@ -24,17 +28,17 @@ function readText(path: string) {
   // Opening a named pipe would block, and a file under /proc does not know its size.
   requireRegular(path, fs.statSync(path));
   const file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-  const room = Buffer.allocUnsafe(MAX_TEXT_FILE_BYTES + 1);
+  const buffer = Buffer.allocUnsafe(MAX_TEXT_FILE_BYTES + 1);
   let size = 0;
   try {
-    for (let count = 1; count > 0 && size < room.length; size += count) {
-      count = fs.readSync(file, room, size, room.length - size, null);
+    for (let count = 1; count > 0 && size < buffer.length; size += count) {
+      count = fs.readSync(file, buffer, size, buffer.length - size, null);
     }
   } finally {
     fs.closeSync(file);
   }
   if (size > MAX_TEXT_FILE_BYTES) throw new Failure("refused", `${path} is larger than 1 MiB`, BY_COMMAND);
-  const bytes = room.subarray(0, size);
+  const bytes = buffer.subarray(0, size);
   const saved = decode(bytes);
   if (!saved) throw new Failure("refused", `${path} is not a text file`, BY_COMMAND);
   return { saved, facts: factsOf(path, bytes) };
@@ -75,12 +79,13 @@ function save(path: string, bytes: Uint8Array, beforeRename?: () => void): boole
 function keepOwner(file: number, { uid, gid }: fs.Stats): void {
   try {
     fs.fchownSync(file, uid, gid);
-  } catch {
+  } catch (cause) {
     // Only root can give a file away.
+    logDropped("keeping a file's owner", cause);
   }
 }
 
-/** Reads and writes files. Each call runs to its end without a pause, so two never overlap. */
+/** Reads and writes files. The work on a file is synchronous, so two calls never overlap. */
 export class Files {
   constructor(private readonly staging: Staging) {
     // What a guest that was killed in the middle of a write has left.
@@ -91,7 +96,7 @@ export class Files {
   read(written: string) {
     return this.at(written, (path) => {
       const { saved, facts } = readText(path);
-      return { ...facts, text: saved.text, encoding: saved.encoding };
+      return { ...facts, text: saved.text, encoding: saved.encoding, ...warningsOf(saved) };
     });
   }
 
@@ -105,7 +110,8 @@ export class Files {
     });
   }
 
-  edit({ path: written, oldText, newText, all, sha256 }: Edit) {
+  async edit({ path: written, oldText, newText, all, sha256 }: Edit) {
+    const encoder = await loadEncoder();
     return this.at(written, (path) => {
       const { saved, facts } = readText(path);
       const requireUnchanged = (now: string | undefined) => {
@@ -113,12 +119,13 @@ export class Files {
         throw new Failure("refused", `${path} has changed since it was read`, "Read it again, and redo the edit.");
       };
       requireUnchanged(sha256);
-      const { text, replacements } = replaceIn(saved.text, oldText, newText, all, MAX_TEXT_FILE_BYTES);
-      const bytes = encode({ ...saved, text });
+      const spell = spellingIn(saved, encoder);
+      const { text, replacements } = replaceIn(saved.editable.text, oldText, newText, all, MAX_TEXT_FILE_BYTES, spell);
+      const bytes = encode(saved, text);
       if (bytes.length > MAX_TEXT_FILE_BYTES)
         throw new Failure("usage", "the edit would make the file too large", BY_COMMAND);
       save(path, bytes, () => requireUnchanged(readText(path).facts.sha256));
-      return { ...factsOf(path, bytes), replacements };
+      return { ...factsOf(path, bytes), replacements, ...warningsOf(saved) };
     });
   }
 
