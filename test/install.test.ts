@@ -55,6 +55,16 @@ describe("install", () => {
     expect(readdirSync(folder)).toEqual([]);
   });
 
+  test("builds the image with a Docker that, like the snap, sees neither /tmp nor hidden folders", async () => {
+    const docker = `#!/bin/sh
+for word; do case "\${word#--file=}" in /tmp/*|/var/tmp/*|*/.*) echo "path $word not found" >&2; exit 1;; esac; done
+[ "$1 $word" = "build -" ] && cat > "$HOME/received"
+`;
+    const { install, read } = person({ "bin/docker": docker });
+    expect((await install("--container", "--container-engine", "docker")).code).toBe(0);
+    expect(read("received")).toBe(readFileSync(join(ROOT, "Containerfile"), "utf8"));
+  });
+
   test("has apt install a browser that is missing, and says so where Ubuntu offers only a snap", async () => {
     const stub = "#!/bin/sh\necho 'requires the chromium snap' >&2; exit 1\n";
     const apt =
@@ -122,6 +132,62 @@ describe("install --client", () => {
     expect(read("dotfiles/codex.toml")).toBe(before.replace("/old/glovebox", command));
     expect(lstatSync(path(".codex/config.toml")).isSymbolicLink()).toBe(true);
     expect(statSync(path("dotfiles/codex.toml")).mode & 0o777).toBe(0o640);
+  });
+
+  test("keeps a sandbox and a tool limit, shows its change without secrets, and saves each old file", async () => {
+    const file = ".cursor/mcp.json";
+    const entry = (start) => `{"command":${start}"--isolation","sandbox","--tools","screenshot"],"env":{"KEY":"hush"}}`;
+    const holding = (start) => `{"mcpServers":{"glovebox":${entry(start)},"b":{"args":["hush"]}}}`;
+    const [before, after] = [holding('"npx","args":["glovebox",'), holding(`"${command}","args":[`)];
+    const { install, read, path } = person({ [file]: before });
+    chmodSync(path(file), 0o660);
+    for (const [flags, content] of [
+      [["--dry-run"], before],
+      [[], after],
+    ]) {
+      const { stderr } = await install("--client", "cursor", ...flags);
+      expect(stderr).toContain(`program: "npx" "glovebox" -> "${command}"`);
+      expect(stderr).toContain("mcp.json.glovebox-backup-1");
+      expect(stderr).not.toContain("hush");
+      expect(read(file)).toBe(content);
+    }
+    await install("--client", "cursor");
+    await install("--client", "cursor", "--trace");
+    const names = ["mcp.json", "mcp.json.glovebox-backup-1", "mcp.json.glovebox-backup-2"];
+    expect(readdirSync(path(".cursor")).sort()).toEqual(names);
+    expect(names.slice(1).map((name) => read(`.cursor/${name}`))).toEqual([before, after]);
+    expect(names.map((name) => statSync(path(`.cursor/${name}`)).mode & 0o777)).toEqual([0o660, 0o660, 0o660]);
+    const { args } = JSON.parse(read(file)).mcpServers.glovebox;
+    const { tools } = await (await home.serve({}, [command, ...args])).client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(["screenshot"]);
+  });
+
+  test("leaves a script that has the binary's name, and an entry's own home", async () => {
+    const { env, read, path } = person({
+      "bin/glovebox": '#!/bin/sh\nexec /opt/glovebox --isolation sandbox "$@"\n',
+      ".cursor/mcp.json": '{"mcpServers":{"glovebox":{"command":"glovebox"}}}',
+      ".gemini/settings.json": '{"mcpServers":{"glovebox":{"command":"/old/glovebox"}}}',
+    });
+    const { stderr } = await run([BINARY, "install", "--no-packages", "--client", "cursor,gemini"], {
+      ...env,
+      GLOVEBOX_HOME: path("other"),
+    });
+    expect(stderr).toMatch(/a wrapper.*keeps its own home/s);
+    expect(JSON.parse(read(".cursor/mcp.json")).mcpServers.glovebox).toEqual({ command: "glovebox" });
+    expect(JSON.parse(read(".gemini/settings.json")).mcpServers.glovebox).toEqual({ command });
+  });
+
+  test("finds Gemini's file under GEMINI_CLI_HOME", async () => {
+    const { env, read, path } = person();
+    await run([BINARY, "install", "--no-packages", "--client", "gemini"], { ...env, GEMINI_CLI_HOME: path("work") });
+    expect(JSON.parse(read("work/.gemini/settings.json")).mcpServers.glovebox.command).toBe(command);
+    expect(existsSync(path(".gemini"))).toBe(false);
+  });
+
+  test("does not quote the line of a file that does not parse", async () => {
+    const { install } = person({ ".codex/config.toml": "\nkey = hush\n" });
+    const { stderr } = await install("--client", "codex");
+    expect([stderr.includes("line 2"), stderr.includes("hush")]).toEqual([true, false]);
   });
 
   test.each([

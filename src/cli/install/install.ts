@@ -9,8 +9,9 @@ import { SETTINGS, type Settings } from "../../base/settings/settings.ts";
 import { searchPath, selfCommand } from "../../base/system/programs.ts";
 import { chooseMode } from "../../vision/status.ts";
 import { confirm, defineCommand, log, variablesFor } from "../command.ts";
-import { CLIENTS, clientNamed, planRegistration } from "./clients.ts";
+import { CLIENTS, clientNamed } from "./clients.ts";
 import { installAdvice, installWithApt, missingNeeds, systemPackager } from "./packages.ts";
+import { planRegistration, register } from "./registration.ts";
 
 async function installPackages(settings: Settings, { dry, yes }: { dry: boolean; yes: boolean }): Promise<void> {
   let missing = missingNeeds(settings);
@@ -78,12 +79,17 @@ export const install = defineCommand({
     const mode = asked === undefined ? undefined : SETTINGS.vision.kind.read(asked);
     if (asked !== undefined && !mode)
       throw new Failure("usage", `there is no vision mode ${quote(asked)}`, "Use auto, none, basic or local.");
-    const clients = [...new Set(client?.split(",").map(clientNamed))];
+    const clients = new Map(client?.split(",").map(clientNamed));
     const user = sudoer();
     const [command, ...args] = selfCommand();
     const entry = { command, args, env: variablesFor(others, settings) };
+    const homeIsFlag = flags.home !== undefined;
+    // Planned afresh, since the client may have saved its file while packages were being installed.
+    const registerAll = () => {
+      for (const [name, one] of clients) register(name, planRegistration(one, entry, homeIsFlag), dry);
+    };
     // Before anything is done, so that a file that cannot be edited stops it all.
-    const plans = user ? [] : clients.map((name) => planRegistration(name, entry));
+    if (!user) for (const one of clients.values()) planRegistration(one, entry, homeIsFlag);
 
     if (packages) await installPackages(container ? { ...settings, isolation: "container" } : settings, { dry, yes });
     if (user) {
@@ -105,7 +111,7 @@ export const install = defineCommand({
       if (container) log.info(`Would build the image ${settings.container_image} on ${settings.container_base}.`);
       if (mode) log.info(`Would save the vision mode ${mode} in ${configPath(config)}.`);
       log.info(`Would write the client entry to ${entryFile}.`);
-      for (const { name, path, changed } of plans) if (changed) log.info(`Would register with ${name} in ${path}.`);
+      registerAll();
       return 0;
     }
     if (container) (await import("./container.ts")).installContainer(settings);
@@ -115,14 +121,7 @@ export const install = defineCommand({
     log.success(`Vision is ${vision.effective}: ${vision.reason}.`);
     replaceFile(entryFile, `${JSON.stringify({ mcpServers: { glovebox: entry } }, null, 2)}\n`);
     log.success(`The entry for an MCP client is in ${entryFile}.`);
-    for (const name of clients) {
-      // Planned afresh, since the client may have saved its file while packages were being installed.
-      const { path, changed, write } = planRegistration(name, entry);
-      if (changed) write();
-      log.success(
-        changed ? `Registered with ${name} in ${path}. Restart it.` : `${name} has glovebox already, in ${path}.`,
-      );
-    }
+    registerAll();
     return 0;
   },
 });
