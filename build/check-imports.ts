@@ -32,6 +32,8 @@ const COMPARES_ISOLATION = new RegExp(
   `isolation\\)? [!=]==? ${ISOLATION}|${ISOLATION} [!=]==? \\S*isolation|switch \\(\\S*isolation\\)|${ISOLATION}\\]\\.includes\\(\\S*isolation`,
   "i",
 );
+/** Only this folder knows the DevTools protocol, and only the list of drivers imports it. */
+const CDP = { folder: "guest/browser/cdp/", importer: "guest/browser/browser.ts" };
 
 const source = process.argv[2] ?? join(import.meta.dirname, "../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
@@ -61,6 +63,11 @@ for (const [file, { loads, types, code }] of modules) {
   for (const path of new Set([...loads, ...types])) {
     const to = path.startsWith(".") && folderOf(target(file, path));
     if (to && !allowed.includes(to)) faults.push(`${file} imports ${path}, but ${from} may not import ${to}`);
+    const knowsCdp =
+      path.startsWith("devtools-protocol") ||
+      (to && target(file, path).startsWith(CDP.folder) && file !== CDP.importer);
+    if (knowsCdp && !file.startsWith(CDP.folder))
+      faults.push(`${file} imports ${path}, but only ${CDP.folder} may know DevTools`);
     if (path.startsWith("@modelcontextprotocol/") && from !== "mcp") faults.push(`${file} imports the MCP SDK`);
   }
 }

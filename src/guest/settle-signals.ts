@@ -22,6 +22,5 @@ export async function isCalm({ windows, browsers }: Desktop, since: number): Pro
   const tab = await browsers.shownIn((await windows.activeId()) ?? 0);
   const quiet = () => tab !== undefined && tab.traffic.lastAt < since && !browsers.busySince(since);
   if (!tab || !quiet()) return false;
-  const calm = await tab.unblocked(async () => tab.top?.call("calm", [since], CALM_MS)).catch(() => false);
-  return calm === true && quiet();
+  return (await tab.idle(since, CALM_MS)) && quiet();
 }

@@ -12,6 +12,8 @@ test.each([
   [{ "cli/a.ts": 'use(hello?.isolation !== "sandbox");' }, "compares an isolation's name"],
   [{ "cli/a.ts": 'switch (isolation) { case "display": use(); }' }, "compares an isolation's name"],
   [{ "cli/a.ts": 'use(["sandbox", "container"].includes(spec.isolation));' }, "compares an isolation's name"],
+  [{ "guest/elements/a.ts": 'import type { Protocol } from "devtools-protocol";' }, "may know DevTools"],
+  [{ "guest/browser/tab.ts": 'import { type B } from "./cdp/connection.ts";' }, "may know DevTools"],
   [{ "stray/a.ts": "" }, "no place in the import rule"],
 ])("the import rule catches %j", async (files, fault) => {
   const source = mkdtempSync("/tmp/glovebox-test-");

@@ -1,117 +1,81 @@
 import { basename } from "node:path";
-import type { Readable, Writable } from "node:stream";
 import { within } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { signalProcess } from "../../base/system/processes.ts";
+import { SHUTDOWN_MS } from "../../base/timeouts.ts";
 import type { Child } from "../children.ts";
 import type { EventLog } from "../event-log.ts";
-import { DevTools, type DevToolsEvent } from "./devtools.ts";
-import { ATTACH, Tab } from "./tab.ts";
+import { cdpDriver } from "./cdp/browser.ts";
+import type { BrowserDriver, Driver, DriverHost, TabDriver } from "./driver.ts";
+import { Tab } from "./tab.ts";
 
-const CLOSE_MS = 4000;
-const SAVE_COOKIES_MS = 100;
+/** A browser is driven by the first of these that connects to it. */
+const DRIVERS: Driver[] = [cdpDriver];
 
-/** One running browser: its tabs and downloads, as its DevTools pipe reports them. */
-export class Browser {
+/** Numbers that are unique among all the browsers of an instance. */
+export interface Numbering {
+  nextTab(): number;
+  nextFrame(): number;
+}
+
+interface Download {
+  name: string;
+  state: "started" | "completed" | "failed";
+  at: number;
+}
+
+/** One running browser: its tabs and downloads, as its driver reports them. */
+export class Browser implements DriverHost {
   readonly tabs = new Set<Tab>();
-  readonly devtools: DevTools | undefined;
-  private readonly sessions = new Map<string, Tab>();
-  private readonly downloads = new Map<
-    string,
-    { name: string; state: "started" | "completed" | "failed"; at: number }
-  >();
-  private saving: NodeJS.Timeout | undefined;
+  /** Undefined where it runs without one: then only its windows and accessibility tree are known. */
+  readonly driver: BrowserDriver | undefined;
+  private readonly downloads = new Map<string, Download>();
 
   constructor(
     readonly child: Child,
     readonly profile: string,
-    private readonly eventLog: EventLog,
-    private readonly nextTabNumber: () => number,
+    private readonly events: EventLog,
+    private readonly numbering: Numbering,
   ) {
-    const [, , , commands, events] = child.process.stdio;
-    if (!commands || !events) return;
-    const devtools = new DevTools(commands as Writable, events as Readable, (event) => this.receive(devtools, event));
-    this.devtools = devtools;
-    child.exited.then(() => devtools.close());
-    Promise.allSettled([
-      devtools.send("Target.setAutoAttach", { ...ATTACH, filter: [{ type: "page" }] }),
-      devtools.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] }),
-      devtools.send("Browser.setDownloadBehavior", { behavior: "default", eventsEnabled: true }),
-    ]);
+    for (const connect of DRIVERS) this.driver ??= connect(child, this);
   }
 
   downloadingSince(since: number): boolean {
-    return [...this.downloads.values()].some(({ at }) => at >= since);
+    return this.downloads.values().some(({ at }) => at >= since);
   }
 
   async close(): Promise<void> {
-    if (this.devtools) this.devtools.send("Browser.close", undefined).catch(() => {});
+    if (this.driver) this.driver.quit().catch(dropped("closing a browser"));
     else if (this.child.process.exitCode === null) signalProcess(this.child.pid, "SIGINT");
-    await within(CLOSE_MS, this.child.exited);
+    await within(SHUTDOWN_MS.browserExit, this.child.exited);
   }
 
-  private receive(devtools: DevTools, event: DevToolsEvent): void {
-    const owner = this.sessions.get(event.sessionId ?? "");
-    switch (event.method) {
-      case "Target.attachedToTarget": {
-        const { sessionId, targetInfo } = event.params;
-        const tab = owner ?? new Tab(devtools, this.nextTabNumber(), targetInfo, sessionId, this.eventLog);
-        if (!owner && tab.isContent && this.tabs.size > 0) {
-          this.eventLog.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
-        }
-        this.tabs.add(tab);
-        this.sessions.set(sessionId, tab);
-        tab.enable(sessionId);
-        return;
-      }
-      case "Target.detachedFromTarget": {
-        const { sessionId } = event.params;
-        const tab = this.sessions.get(sessionId);
-        tab?.forget(sessionId);
-        for (const [id, holder] of this.sessions) {
-          if (id === sessionId || (holder === tab && tab.sessionId === sessionId)) this.sessions.delete(id);
-        }
-        if (tab?.sessionId === sessionId) this.tabs.delete(tab);
-        return;
-      }
-      case "Target.targetInfoChanged":
-        for (const tab of this.tabs)
-          if (tab.targetId === event.params.targetInfo.targetId) tab.info = event.params.targetInfo;
-        return;
-      case "Browser.downloadWillBegin": {
-        const download = { name: event.params.suggestedFilename, state: "started" as const, at: Date.now() };
-        this.downloads.set(event.params.guid, download);
-        this.eventLog.add(() =>
-          download.state === "started" ? { kind: "download", name: download.name, state: "started" } : undefined,
-        );
-        return;
-      }
-      case "Browser.downloadProgress": {
-        const { guid, state, filePath } = event.params;
-        const download = this.downloads.get(guid);
-        if (!download || state === "inProgress") return;
-        this.downloads.delete(guid);
-        download.state = state === "completed" ? "completed" : "failed";
-        this.eventLog.add(() => ({
-          kind: "download",
-          name: filePath ? basename(filePath) : download.name,
-          state: download.state,
-        }));
-        return;
-      }
-      case "Network.loadingFinished":
-      case "Page.frameStoppedLoading":
-        this.saveCookiesSoon(devtools);
-    }
-    owner?.receive(event);
+  tabOpened(driver: TabDriver): void {
+    const tab = new Tab(driver, this.numbering.nextTab(), this.events);
+    if (tab.isContent && this.tabs.size > 0)
+      this.events.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
+    this.tabs.add(tab);
   }
 
-  /** Cookies reach the disk every 30 s, or after a deletion. Deleting none keeps a fresh login through a crash. */
-  private saveCookiesSoon(devtools: DevTools): void {
-    this.saving ??= setTimeout(() => {
-      this.saving = undefined;
-      const [tab] = this.tabs;
-      const none = { origin: "https://glovebox.invalid", storageTypes: "cookies" };
-      devtools.send("Storage.clearDataForOrigin", none, tab?.sessionId).catch(() => {});
-    }, SAVE_COOKIES_MS);
+  tabClosed(driver: TabDriver): void {
+    for (const tab of this.tabs) if (tab.driver === driver) this.tabs.delete(tab);
+  }
+
+  downloadStarted(id: string, name: string): void {
+    const download: Download = { name, state: "started", at: Date.now() };
+    this.downloads.set(id, download);
+    this.events.add(() => (download.state === "started" ? { kind: "download", name, state: "started" } : undefined));
+  }
+
+  downloadEnded(id: string, state: "completed" | "failed", path?: string): void {
+    const download = this.downloads.get(id);
+    if (!download) return;
+    this.downloads.delete(id);
+    download.state = state;
+    this.events.add(() => ({ kind: "download", name: path ? basename(path) : download.name, state }));
+  }
+
+  nextFrameSerial(): string {
+    return String(this.numbering.nextFrame());
   }
 }

@@ -1,5 +1,7 @@
 import { until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { processState } from "../../base/system/processes.ts";
+import { LAUNCH_MS } from "../../base/timeouts.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Child } from "../children.ts";
@@ -8,14 +10,16 @@ import type { EventLog } from "../event-log.ts";
 import { Browser } from "./browser.ts";
 import type { Tab } from "./tab.ts";
 
-const FIRST_LOAD_MS = 8000;
 const TITLE_MS = 1000;
+/** A window's title may hold only the start of a long one. */
+const COMPARED_TITLE = 100;
 
 /** The browsers of this instance, and which of their tabs shows in which X window. */
 export class Browsers {
   private readonly running = new Set<Browser>();
   private readonly handovers = new WeakMap<Child, Browser>();
   private lastTab = 0;
+  private lastFrame = 0;
 
   constructor(
     private readonly spec: DesktopSpec,
@@ -23,9 +27,10 @@ export class Browsers {
     private readonly events: EventLog,
   ) {}
 
-  /** Takes on a browser that was just started on a profile. With two extra pipes, it is driven through them. */
+  /** Takes on a browser that was just started on a profile. It is driven if a driver can connect to it. */
   add(child: Child, profile: string): void {
-    const browser = new Browser(child, profile, this.events, () => ++this.lastTab);
+    const numbering = { nextTab: () => ++this.lastTab, nextFrame: () => ++this.lastFrame };
+    const browser = new Browser(child, profile, this.events, numbering);
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
   }
@@ -53,16 +58,16 @@ export class Browsers {
 
   /** Gives a new browser window the time to show its first page. */
   async firstLoad(window: number, signal: AbortSignal): Promise<void> {
-    if (!this.ownerOf(await this.windows.pid(window))?.devtools) return;
+    if (!this.isDriven(await this.windows.pid(window))) return;
     const loaded = async () => {
       const tab = await this.shownIn(window);
       return tab && (tab.dialog || (await tab.loaded()));
     };
-    if (!(await until(loaded, { ms: FIRST_LOAD_MS, signal }))) return;
+    if (!(await until(loaded, { ms: LAUNCH_MS.firstPage, signal }))) return;
     // The window's title follows the page's a moment later.
     const titled = async () => {
-      const title = (await (await this.shownIn(window))?.describe())?.title;
-      return title && (await this.windows.title(window)).startsWith(title.slice(0, 100));
+      const page = await (await this.shownIn(window))?.describe();
+      return page && showsTitle(await this.windows.title(window), page.title);
     };
     await until(titled, { ms: TITLE_MS, signal });
   }
@@ -86,6 +91,11 @@ export class Browsers {
     return [...this.running].find(({ child }) => pid && child.owns(pid));
   }
 
+  /** Whether a process belongs to a browser whose pages are read through a driver. */
+  isDriven(pid: number | null): boolean {
+    return this.ownerOf(pid)?.driver !== undefined;
+  }
+
   /** The tab in front in an X window. */
   async shownIn(which: number | WindowInfo): Promise<Tab | undefined> {
     if (this.running.size === 0) return undefined;
@@ -93,12 +103,12 @@ export class Browsers {
     const tabs = [...(this.ownerOf(window?.pid ?? null)?.tabs ?? [])].filter((tab) => tab.isContent && tab.shownAt);
     if (!window || tabs.length === 0) return undefined;
     const [only] = tabs;
-    if (tabs.length === 1 && only?.title && window.title.startsWith(only.title)) return only;
+    if (tabs.length === 1 && only && showsTitle(window.title, only.title)) return only;
     const fitting = await Promise.all(tabs.map(async (tab) => ((await fits(tab, window)) ? [tab] : [])));
     // The browser announces a new title late, or not at all.
     for (const tab of tabs) tab.describe();
     // Maximized windows share their bounds, and a frozen page cannot say that it has been hidden.
-    const titled = (tab: Tab) => Number(window.title.startsWith(tab.title));
+    const titled = (tab: Tab) => Number(showsTitle(window.title, tab.title));
     return fitting.flat().sort((a, b) => titled(b) - titled(a) || b.shownAt - a.shownAt)[0];
   }
 
@@ -116,9 +126,17 @@ export class Browsers {
   }
 }
 
-/** DevTools gives a window's bounds in scaled pixels, and no X window id. */
+const showsTitle = (windowTitle: string, pageTitle: string): boolean =>
+  pageTitle !== "" && windowTitle.startsWith(pageTitle.slice(0, COMPARED_TITLE));
+
+/** Whether a tab is in this window. A driver gives a window's bounds in scaled pixels, and no X window id. */
 async function fits(tab: Tab, window: WindowInfo): Promise<boolean> {
-  const { left = 0, top = 0, width = 0, height = 0 } = (await tab.windowBounds()) ?? {};
+  const {
+    left = 0,
+    top = 0,
+    width = 0,
+    height = 0,
+  } = (await tab.driver.windowBounds().catch(dropped("finding a tab's window"))) ?? {};
   const scale = window.width / width;
   const near = (theirs: number, ours: number) => Math.abs(theirs * scale - ours) <= 40 * scale;
   return near(left, window.x) && near(top, window.y) && near(height, window.height);

@@ -1,13 +1,27 @@
 import { abortable, until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
-import type { Desktop } from "../desktop.ts";
+import type { Arranger } from "../display/arrange.ts";
+import type { Windows } from "../display/windows.ts";
 import type { Browsers } from "./browsers.ts";
-import { unlessRefused } from "./devtools.ts";
-import { evaluate, MAX_CONTENT } from "./evaluate.ts";
-import type { Frame } from "./frame.ts";
+import type { Frame } from "./driver.ts";
+import { DialogOpen, ProtocolError, unlessRefused } from "./errors.ts";
 import { goBack, load, navigate, reload } from "./navigation.ts";
-import { DialogOpen, type Tab } from "./tab.ts";
+import type { Tab } from "./tab.ts";
+
+const MAX_CONTENT = 4_000_000;
+
+/** The parts of the desktop that bring a tab to the front. */
+export interface TabParts {
+  browsers: Browsers;
+  windows: Windows;
+  arranger: Arranger;
+}
+
+interface CommandParts extends TabParts {
+  apps: { launchBrowser(signal: AbortSignal): Promise<unknown> };
+}
 
 export function noBrowser(browsers: Browsers): Failure {
   if (browsers.withoutDevTools) {
@@ -25,8 +39,8 @@ export function noBrowser(browsers: Browsers): Failure {
 }
 
 /** Brings a tab to the front of its window, and that window to the front of the screen. */
-export async function showTab({ browsers, windows, arranger }: Desktop, tab: Tab): Promise<void> {
-  await tab.devtools.send("Target.activateTarget", { targetId: tab.targetId });
+export async function showTab({ browsers, windows, arranger }: TabParts, tab: Tab): Promise<void> {
+  await tab.driver.activate();
   const windowOf = async () => {
     for (const id of await windows.ids()) if ((await browsers.shownIn(id)) === tab) return id;
     return undefined;
@@ -35,14 +49,30 @@ export async function showTab({ browsers, windows, arranger }: Desktop, tab: Tab
   if (id) await arranger.focus(id);
 }
 
-async function textOf(tab: Tab, frame: Frame): Promise<string> {
-  const inner = tab.documents.childrenOf(frame).map((child) => textOf(tab, child).catch(() => ""));
+async function textOf(frame: Frame): Promise<string> {
+  const inner = frame.children().map((child) => textOf(child).catch(dropped("reading a frame's text", "")));
   const texts = await Promise.all([frame.call("text", [MAX_CONTENT], 10_000), ...inner]);
   return texts.filter((text) => text.trim()).join("\n\n");
 }
 
-async function chooseTab(desktop: Desktop, { action, tab: number }: BrowserRequest, signal: AbortSignal): Promise<Tab> {
-  const { browsers, apps } = desktop;
+/** Runs a user's script, and returns its result as JSON. */
+async function evaluate(tab: Tab, js: string): Promise<string> {
+  const result = await tab.driver.evaluate(js, MAX_CONTENT).catch((cause) => {
+    if (!(cause instanceof ProtocolError)) throw cause;
+    const fix = "A script may run for 10 s, and must not outlast its page.";
+    throw new Failure("backend", `the script did not finish: ${cause.message}`, fix);
+  });
+  if ("json" in result) return result.json;
+  const withoutStack = result.thrown.split("\n    at ")[0]?.slice(0, 1000);
+  throw new Failure("usage", `the script threw: ${withoutStack}`, "Correct `js`.");
+}
+
+async function chooseTab(
+  parts: CommandParts,
+  { action, tab: number }: BrowserRequest,
+  signal: AbortSignal,
+): Promise<Tab> {
+  const { browsers, apps } = parts;
   if (number !== undefined) {
     const tab = browsers.tabs().find((one) => one.number === number);
     if (tab) return tab;
@@ -56,16 +86,15 @@ async function chooseTab(desktop: Desktop, { action, tab: number }: BrowserReque
 }
 
 export async function runBrowserCommand(
-  desktop: Desktop,
+  parts: CommandParts,
   request: BrowserRequest,
   signal: AbortSignal,
 ): Promise<BrowserReply> {
-  const { browsers } = desktop;
-  const tab = await chooseTab(desktop, request, signal);
-  const { devtools, sessionId, targetId } = tab;
+  const { browsers } = parts;
+  const tab = await chooseTab(parts, request, signal);
   if (["navigate", "back", "reload"].includes(request.action)) {
     if (tab.dialog) throw new DialogOpen(tab.dialog);
-    if ((await browsers.shownIn((await desktop.windows.activeId()) ?? 0)) !== tab) await showTab(desktop, tab);
+    if ((await browsers.shownIn((await parts.windows.activeId()) ?? 0)) !== tab) await showTab(parts, tab);
   }
   switch (request.action) {
     case "navigate":
@@ -76,7 +105,7 @@ export async function runBrowserCommand(
       return load(tab, () => reload(tab), signal);
     case "text": {
       const top = await until(() => tab.top, { ms: 3000, signal });
-      const content = await tab.unblocked(async () => (top ? textOf(tab, top) : ""));
+      const content = await tab.unblocked(async () => (top ? textOf(top) : ""));
       const warnings =
         content.length >= MAX_CONTENT ? [`Only the first ${MAX_CONTENT} characters of the page were read.`] : [];
       return { ...(await tab.describe()), content: content.slice(0, MAX_CONTENT), warnings };
@@ -101,11 +130,11 @@ export async function runBrowserCommand(
         ),
       };
     case "switch_tab":
-      await showTab(desktop, tab);
+      await showTab(parts, tab);
       return tab.describe();
     case "close_tab": {
       const info = await tab.describe();
-      await unlessRefused(devtools.send("Target.closeTarget", { targetId }));
+      await unlessRefused("closing a tab", tab.driver.close());
       if (await until(() => !browsers.tabs().includes(tab), { ms: 10_000, signal }))
         return { ...info, detail: "closed" };
       throw new Failure(
@@ -122,8 +151,7 @@ export async function runBrowserCommand(
           "no dialog is open",
           "A dialog that a page or an app draws itself is answered with click_element.",
         );
-      const promptText = request.text || tab.defaultAnswer;
-      await devtools.send("Page.handleJavaScriptDialog", { accept: request.accept, promptText }, sessionId);
+      await tab.driver.answerDialog(request.accept, request.text || tab.defaultAnswer);
       await until(() => tab.dialog !== dialog, { ms: 2000, every: 5 });
       // The script goes on from here, and may open another.
       await tab.painted();

@@ -1,7 +1,7 @@
 import { abortable, until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { BrowserReply } from "../../protocol/desktop.ts";
-import { DevToolsError, PageFrozen, pageCrashed } from "./devtools.ts";
+import { PageFrozen, ProtocolError, pageCrashed } from "./errors.ts";
 import type { Tab } from "./tab.ts";
 
 const LOAD_MS = 30_000;
@@ -9,11 +9,9 @@ const LOAD_MS = 30_000;
 /** Runs what starts a navigation, and waits for the load. A dialog ends the wait: it is reported beside the result. */
 export async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal): Promise<BrowserReply> {
   let [moved, crashed] = [false, false];
-  using _ = tab.listen(({ method, sessionId }) => {
-    crashed ||= sessionId === tab.sessionId && method === "Inspector.targetCrashed";
-    moved ||=
-      sessionId === tab.sessionId &&
-      /^Page\.(frameNavigated|navigatedWithinDocument|frameStoppedLoading)$/.test(method);
+  using _ = tab.driver.listen(({ type }) => {
+    crashed ||= type === "crashed";
+    moved ||= type === "frameMoved";
   });
   const end = performance.now() + LOAD_MS;
   const before = tab.dialog;
@@ -25,7 +23,8 @@ export async function load(tab: Tab, start: () => Promise<unknown>, signal: Abor
   ).finally(() => over.abort());
   const arrived = async () => {
     if (crashed) throw pageCrashed();
-    if (!tab.devtools.open) throw new Failure("backend", "the browser has closed", 'Start it with action "navigate".');
+    if (!tab.driver.connected)
+      throw new Failure("backend", "the browser has closed", 'Start it with action "navigate".');
     return asking() || (moved && (await tab.loaded()));
   };
   const done = outcome === "download" || (await until(arrived, { ms: end - performance.now(), every: 10, signal }));
@@ -44,36 +43,30 @@ export async function load(tab: Tab, start: () => Promise<unknown>, signal: Abor
   return { ...(await tab.describe()), status: detail ? undefined : tab.traffic.status, detail, warnings };
 }
 
-export async function navigate(tab: Tab, url: string): Promise<"download" | undefined> {
+export async function navigate(tab: Tab, url: string): Promise<"started" | "download"> {
   tab.traffic.status = undefined;
-  const { errorText, isDownload } = await tab.devtools
-    .send("Page.navigate", { url }, tab.sessionId, LOAD_MS)
-    .catch((cause) => {
-      if (cause instanceof DevToolsError)
-        throw new Failure("usage", `${quote(url)} cannot be opened: ${cause.message}`, "Check the address.");
-      if (cause instanceof PageFrozen)
-        throw new Failure(
-          "backend",
-          `${quote(url)} did not answer within ${LOAD_MS / 1000} s`,
-          "Try again later, or another address.",
-        );
-      throw cause;
-    });
-  if (isDownload) return "download";
-  // An HTTP error with no body still is the server's answer.
-  if (!errorText || errorText === "net::ERR_HTTP_RESPONSE_CODE_FAILURE") return undefined;
+  const started = await tab.driver.navigate(url, LOAD_MS).catch((cause) => {
+    if (cause instanceof ProtocolError)
+      throw new Failure("usage", `${quote(url)} cannot be opened: ${cause.message}`, "Check the address.");
+    if (cause instanceof PageFrozen)
+      throw new Failure(
+        "backend",
+        `${quote(url)} did not answer within ${LOAD_MS / 1000} s`,
+        "Try again later, or another address.",
+      );
+    throw cause;
+  });
+  if (started.outcome !== "failed") return started.outcome;
   throw new Failure(
     "backend",
-    `${quote(url)} did not load: ${errorText}`,
+    `${quote(url)} did not load: ${started.reason}`,
     "Check the address, and that its server is running and allowed.",
   );
 }
 
 export async function goBack(tab: Tab): Promise<void> {
-  const { currentIndex, entries } = await tab.devtools.send("Page.getNavigationHistory", undefined, tab.sessionId);
-  const entry = entries[currentIndex - 1];
-  if (!entry) throw new Failure("refused", "this tab has no earlier page", 'Use action "navigate".');
-  await tab.devtools.send("Page.navigateToHistoryEntry", { entryId: entry.id }, tab.sessionId);
+  if (!(await tab.driver.goBack()))
+    throw new Failure("refused", "this tab has no earlier page", 'Use action "navigate".');
 }
 
-export const reload = (tab: Tab): Promise<unknown> => tab.devtools.send("Page.reload", {}, tab.sessionId, LOAD_MS);
+export const reload = (tab: Tab): Promise<void> => tab.driver.reload(LOAD_MS);

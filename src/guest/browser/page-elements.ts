@@ -1,10 +1,9 @@
+import { logDropped } from "../../base/debug.ts";
 import { type Box, contains, intersect } from "../../base/geometry.ts";
-import { probeSource } from "../../injected/agent.ts";
 import type { FoundElement, Scan } from "../../protocol/elements.ts";
-import { PageFrozen, unlessRefused } from "./devtools.ts";
-import type { Frame } from "./frame.ts";
-import type { Placement } from "./frames.ts";
-import type { Tab } from "./tab.ts";
+import type { Frame } from "./driver.ts";
+import { PageFrozen, unlessRefused } from "./errors.ts";
+import type { Placement } from "./placement.ts";
 
 const SCAN_MS = 6000;
 const MAX_FRAMES = 40;
@@ -18,45 +17,25 @@ export const joinFound = (parts: Found[]): Found => ({
   unlisted: parts.some(({ unlisted }) => unlisted),
 });
 
-/** Stands for what is there, and is left neither to the list nor to the pixels. */
+/** The result for content that exists, but is neither listed nor to be read from pixels. */
 export const leftOut = (warning: string): Found => ({ elements: [], blind: [], warnings: [warning], unlisted: true });
 
 const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
 
-function installProbe(tab: Tab, frame: Frame): void {
-  const uniqueContextId = tab.documents.mainContexts.get(frame.id);
-  if (frame.probed || !uniqueContextId) return;
-  frame.probed = true;
-  // Commands run in order, so the scan that follows need not wait for this one's answer.
-  frame
-    .send("Runtime.evaluate", { expression: probeSource(), uniqueContextId, includeCommandLineAPI: true, silent: true })
-    .catch(() => {});
+/** Hands the injected script the closed shadow roots of these elements. Resolves to whether there were any. */
+async function exposeClosedRoots(frame: Frame, hosts: number[]): Promise<boolean> {
+  const exposed = hosts.map((host) => unlessRefused("opening a shadow root", frame.exposeClosedRoot(host)));
+  return (await Promise.all(exposed)).includes(true);
 }
 
-/** Hands the agent the closed shadow roots of these elements. Resolves to whether there were any. */
-async function openClosedRoots(frame: Frame, hosts: number[]): Promise<boolean> {
-  const open = async (number: number) => {
-    using host = await frame.handle("node", [number]);
-    const described = host && (await frame.send("DOM.describeNode", { objectId: host.objectId, pierce: true }));
-    const root = described?.node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === "closed");
-    if (!root) return false;
-    using closed = await frame.resolve(root.backendNodeId);
-    await frame.call("adoptRoot", [closed]);
-    return true;
-  };
-  const opened = await Promise.all(hosts.map((number) => unlessRefused(open(number))));
-
-  return opened.includes(true);
-}
-
-async function scanOwn(tab: Tab, placement: Placement, query: string, holes: Box[]): Promise<Found> {
+async function scanOwn(placement: Placement, query: string, holes: Box[]): Promise<Found> {
   const { frame, shown } = placement;
-  installProbe(tab, frame);
+  frame.exposeListeners();
   const look = () => frame.call("scan", [query, holes.map((hole) => placement.boxToFrame(hole))], SCAN_MS);
   let scan = await look();
-  for (let depth = 0; depth < 4 && (await openClosedRoots(frame, scan.hosts)); depth++) scan = await look();
+  for (let depth = 0; depth < 4 && (await exposeClosedRoots(frame, scan.hosts)); depth++) scan = await look();
   const centers = scan.elements.map(({ center }) => placement.pointToScreen(center));
-  const reached = await placement.reachedAt(centers);
+  const reached = await placement.hitTest(centers);
   const elements = scan.elements.flatMap(({ ref, states = [], ...element }, at): FoundElement[] => {
     const center = centers[at] ?? element.center;
     const box = placement.boxToScreen(element.box);
@@ -85,21 +64,21 @@ async function scanOwn(tab: Tab, placement: Placement, query: string, holes: Box
 }
 
 /** The elements of a frame and of the frames in it. `holes` are the parts of the screen that other windows cover. */
-export async function scanFrames(tab: Tab, placement: Placement, query: string, holes: Box[]): Promise<Found> {
+export async function scanFrames(placement: Placement, query: string, holes: Box[]): Promise<Found> {
   const scanChild = (child: Placement) =>
-    scanFrames(tab, child, query, holes).catch((cause) => ({
-      elements: [],
-      blind: child.shown ? [child.shown] : [],
-      warnings: cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [],
-    }));
+    scanFrames(child, query, holes).catch((cause): Found => {
+      logDropped("reading a frame", cause);
+      const warnings = cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [];
+      return { elements: [], blind: child.shown ? [child.shown] : [], warnings };
+    });
   const scanChildren = async () => {
-    const placed = await Promise.all(tab.documents.childrenOf(placement.frame).map((frame) => placement.child(frame)));
+    const placed = await Promise.all(placement.frame.children().map((frame) => placement.child(frame)));
     const wanted = placed
       .filter((child): child is Placement => Boolean(child && (child.shown || query)))
       .sort((a, b) => Number(!a.shown) - Number(!b.shown));
     const rest = wanted.length > MAX_FRAMES ? [leftOut(`Only ${MAX_FRAMES} of the page's frames were read.`)] : [];
     return [...(await Promise.all(wanted.slice(0, MAX_FRAMES).map(scanChild))), ...rest];
   };
-  const [own, others] = await Promise.all([scanOwn(tab, placement, query, holes), scanChildren()]);
+  const [own, others] = await Promise.all([scanOwn(placement, query, holes), scanChildren()]);
   return joinFound([own, ...others]);
 }

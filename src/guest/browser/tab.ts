@@ -1,35 +1,27 @@
-import type { Protocol } from "devtools-protocol";
-import { Failure } from "../../base/errors.ts";
+import { dropped, logDropped } from "../../base/debug.ts";
 import type { Box, Point } from "../../base/geometry.ts";
-import { agentSource, VISIBILITY_BINDING, WORLD } from "../../injected/agent.ts";
 import type { InputKind } from "../../injected/input-watch.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { EventLog } from "../event-log.ts";
-import { type DevTools, type DevToolsEvent, PageFrozen, pageCrashed, unlessRefused } from "./devtools.ts";
-import { Documents } from "./documents.ts";
-import type { Frame } from "./frame.ts";
+import type { Frame, TabDriver, TabEvent } from "./driver.ts";
+import { DialogOpen, PageFrozen, pageCrashed, unlessRefused } from "./errors.ts";
 import { Traffic } from "./traffic.ts";
 
-export const ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const MAX_TEXT = 500;
 const MAX_WATCHED_FRAMES = 30;
+/** The widest border that a browser draws around its page, in its own scaled pixels. */
+const MAX_BORDER = 16;
 
 const clip = (text: string) => text.slice(0, MAX_TEXT).toWellFormed();
 
-export class DialogOpen extends Failure {
-  constructor(dialog: Dialog) {
-    super("refused", `a ${dialog.type} dialog is blocking the page`, 'Answer it with browser(action="dialog").', {
-      dialog,
-    });
-  }
-}
-
-/** Where a page lies on the screen. `scale` is screen pixels to a CSS pixel. */
+/** Where a page lies on the screen. */
 export interface View {
   box: Box;
-  /** Changes whenever the page may have moved within its window. */
+  /** The sizes of the window and the page. It changes whenever the page may have moved within its window. */
   sizes: string;
+  /** Screen pixels to a CSS pixel. */
   scale: number;
+  /** Something has come under the resting pointer, and the page has seen no motion since. */
   hoverIsStale: boolean;
 }
 
@@ -38,152 +30,112 @@ export interface PageAt {
   view: View;
 }
 
-/** A browser tab, with the frames of all its processes. */
+/** A browser tab's state, and the waits on its page, for any driver. */
 export class Tab {
-  readonly documents: Documents;
-  /** Where the browser's own interface last said that the page lies in its window, and for which sizes. */
+  readonly traffic = new Traffic();
+  /** Where the browser's accessibility tree last said that the page lies in its window, and for which `View.sizes`. */
   measured: { sizes: string; offset: Point } | undefined;
-  readonly targetId: string;
-  readonly traffic: Traffic;
   dialog: Dialog | undefined;
-  /** What an open prompt offers. */
+  /** The text with which an open prompt is filled in. */
   defaultAnswer = "";
   crashed = false;
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
   lastShownAt = 0;
-  private readonly listeners = new Set<(event: DevToolsEvent) => void>();
 
   constructor(
-    readonly devtools: DevTools,
+    readonly driver: TabDriver,
     readonly number: number,
-    public info: Protocol.Target.TargetInfo,
-    readonly sessionId: string,
     private readonly events: EventLog,
   ) {
-    this.targetId = info.targetId;
-    this.documents = new Documents(devtools, number);
-    this.traffic = new Traffic(info.targetId);
+    // The first listener, so that the others see the state that an event has led to.
+    driver.listen((event) => this.track(event));
   }
 
   get url(): string {
-    return clip(this.info.url);
+    return clip(this.driver.url);
   }
 
   get title(): string {
-    return clip(this.info.title);
+    return clip(this.driver.title);
   }
 
-  /** The browser draws some of its own interface with pages, and loads others ahead of time. */
   get isContent(): boolean {
-    return !this.info.subtype && !/^devtools:|^chrome:\/\/[^/]*\.top-chrome\b/.test(this.info.url);
+    return this.driver.isContent;
   }
 
   get top(): Frame | undefined {
-    return this.documents.frames.get(this.targetId);
+    return this.driver.top;
   }
 
   async describe(): Promise<TabInfo> {
     // The browser announces a new title late, or not at all.
-    const asked = this.devtools.send("Target.getTargetInfo", { targetId: this.targetId }, undefined, 2000);
-    this.info = (await asked.catch(() => undefined))?.targetInfo ?? this.info;
+    await this.driver.refresh().catch(dropped("reading a tab's title"));
     return { tab: this.number, url: this.url, title: this.title };
-  }
-
-  /** Turns on a session: the tab's own, or that of a frame in another process. */
-  enable(sessionId: string): void {
-    const send: DevTools["send"] = (method, params) => this.devtools.send(method, params, sessionId);
-    Promise.allSettled([
-      send("Page.enable", {}),
-      send("Inspector.enable", undefined),
-      send("Runtime.enable", undefined),
-      send("Runtime.addBinding", { name: VISIBILITY_BINDING, executionContextName: WORLD }),
-      send("Page.addScriptToEvaluateOnNewDocument", { source: agentSource(), worldName: WORLD, runImmediately: true }),
-      send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
-      send("Target.setAutoAttach", { ...ATTACH, filter: [{ type: "iframe" }] }),
-      send("Runtime.runIfWaitingForDebugger", undefined),
-    ]);
-  }
-
-  forget(sessionId: string): void {
-    this.documents.forget(sessionId);
-    this.traffic.forget(sessionId);
-  }
-
-  receive(event: DevToolsEvent): void {
-    const { sessionId = "" } = event;
-    this.documents.track(event, sessionId);
-    this.traffic.track(event, sessionId);
-    this.track(event, sessionId);
-    for (const listener of this.listeners) listener(event);
-  }
-
-  listen(listener: (event: DevToolsEvent) => void): Disposable {
-    this.listeners.add(listener);
-    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
   }
 
   busySince(since: number): boolean {
     return !this.dialog && this.traffic.busySince(since);
   }
 
-  /** Runs work that needs the page's thread, which a dialog blocks until it is answered. */
+  /** Runs work that needs the page's thread. It rejects as soon as a dialog blocks that thread. */
   async unblocked<T>(work: () => Promise<T>): Promise<T> {
     if (this.dialog) throw new DialogOpen(this.dialog);
     if (this.crashed) throw pageCrashed();
     const { promise: blocked, reject } = Promise.withResolvers<never>();
-    using _ = this.listen(() => this.dialog && reject(new DialogOpen(this.dialog)));
+    using _ = this.driver.listen(() => this.dialog && reject(new DialogOpen(this.dialog)));
     return await Promise.race([work(), blocked]);
   }
 
-  /** As `unblocked`, but undefined as soon as a navigation has begun since a time: DevTools holds calls back during one. */
+  /** As `unblocked`, but undefined once a navigation has begun since a time: a browser holds calls back during one. */
   async unlessLeaving<T>(since: number, work: () => Promise<T>): Promise<T | undefined> {
     const { promise: left, resolve } = Promise.withResolvers<undefined>();
     const check = () => this.traffic.navigatingSince(since) && resolve(undefined);
-    using _ = this.listen(check);
+    using _ = this.driver.listen(check);
     check();
     return await Promise.race([this.unblocked(work), left]);
   }
 
-  /** Whether the page has handled `count` input events of a kind since a time, or clearly will not get them. */
+  /** Waits until the page has handled `count` input events since a time, or will not get them. False if it is frozen. */
   received(kind: InputKind, since: number, count: number, ms: number): Promise<boolean> {
-    const ask = async () => {
-      const frames = [...this.documents.frames.values()].slice(0, MAX_WATCHED_FRAMES);
-      // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
-      // and a second call does not.
-      const handled = async (frame: Frame) =>
-        (await frame.call("received", [kind, since, count], ms)) && frame.call("echo", [], ms);
-      const answers = frames.map((frame) => unlessRefused(handled(frame)));
-      await Promise.any(answers.map(async (answer) => (await answer) || Promise.reject())).catch(() =>
-        Promise.all(answers),
-      );
+    // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
+    // and a second call does not.
+    const handled = async (frame: Frame) =>
+      (await frame.call("received", [kind, since, count], ms)) && frame.call("echo", [], ms);
+    const ask = () => {
+      const frames = this.driver.frames().slice(0, MAX_WATCHED_FRAMES);
+      return firstTrueOrAll(frames.map((frame) => unlessRefused("waiting for input to arrive", handled(frame))));
     };
     return this.responds(this.unlessLeaving(since, ask));
   }
 
-  /** Whether the page has drawn its next frame, and with that handled the pointer's motion. */
+  /** Waits until the page has drawn its next frame, and with that handled the pointer's motion. False if it is frozen. */
   painted(): Promise<boolean> {
     return this.responds(this.unblocked(async () => this.top?.call("painted", [], 2000)));
   }
 
-  /** Takes the keyboard from the browser's own interface. */
+  /** Whether the only input since a time was one click, which the page has answered with nothing left pending. */
+  async idle(since: number, ms: number): Promise<boolean> {
+    const asked = this.unblocked(async () => this.top?.call("calm", [since], ms));
+    return (await asked.catch(dropped("asking whether a page is idle"))) === true;
+  }
+
+  /** Whether an error says that the page is frozen. While a navigation is under way, calls are only held back. */
+  isFrozenBy(cause: unknown): boolean {
+    return cause instanceof PageFrozen && !this.traffic.loading;
+  }
+
+  /** Takes the keyboard focus from the browser's own interface. */
   async focus(): Promise<void> {
-    await this.devtools.send("Page.bringToFront", undefined, this.sessionId).catch(() => {});
+    await this.driver.focus().catch(dropped("focusing a page"));
   }
 
   async loaded(): Promise<boolean> {
-    const state = await this.top?.call("state", []).catch(() => undefined);
+    const state = await this.top?.call("state", []).catch(dropped("asking whether a page has loaded"));
     // A new tab holds an empty document while its first request is out.
     return (
-      state?.loaded === true &&
-      !this.traffic.loading &&
-      (state.url !== "about:blank" || this.info.url === "about:blank")
+      state?.loaded === true && !this.traffic.loading && (state.url !== "about:blank" || this.url === "about:blank")
     );
-  }
-
-  async windowBounds(): Promise<Protocol.Browser.Bounds | undefined> {
-    const asked = this.devtools.send("Browser.getWindowForTarget", { targetId: this.targetId }, undefined, 1000);
-    return (await asked.catch(() => undefined))?.bounds;
   }
 
   /** Undefined while the page cannot say: it is loading, frozen or blocked. */
@@ -195,55 +147,56 @@ export class Tab {
       const scale = page.pixelRatio;
       const [width, height] = [Math.round(page.width * scale), Math.round(page.height * scale)];
       const spare = Math.round((window.width - width) / 2);
-      const metrics = spare > 0 ? await top.send("Page.getLayoutMetrics", undefined, undefined, ms) : undefined;
-      const border = metrics ? Math.min(spare, (16 * scale) / (metrics.cssVisualViewport.zoom ?? 1)) : 0;
+      const border = spare > 0 ? Math.min(spare, (MAX_BORDER * scale) / (await this.driver.zoom(ms))) : 0;
       const sizes = String([window.width, window.height, width, height]);
       const [left, down] =
         this.measured?.sizes === sizes ? this.measured.offset : [border, window.height - height - border];
       return { box: [window.x + left, window.y + down, width, height], sizes, scale, hoverIsStale: page.hoverIsStale };
     };
-    return this.unblocked(measure).catch(() => undefined);
+    return this.unblocked(measure).catch(dropped("measuring a page"));
   }
 
   private responds(answer: Promise<unknown>): Promise<boolean> {
     return answer.then(
       () => true,
-      // While a navigation is under way, DevTools holds calls back.
-      (cause) => !(cause instanceof PageFrozen) || this.traffic.loading,
+      (cause) => {
+        logDropped("waiting for a page", cause);
+        return !this.isFrozenBy(cause);
+      },
     );
   }
 
-  private track(event: DevToolsEvent, sessionId: string): void {
-    switch (event.method) {
-      case "Runtime.bindingCalled":
-        this.shownAt = event.params.payload === "visible" ? Date.now() : 0;
+  private track(event: TabEvent): void {
+    this.traffic.track(event);
+    switch (event.type) {
+      case "visibility":
+        this.shownAt = event.visible ? Date.now() : 0;
         this.lastShownAt = Math.max(this.lastShownAt, this.shownAt);
         return;
-      case "Page.javascriptDialogOpening":
-        this.defaultAnswer = event.params.defaultPrompt ?? "";
-        this.dialog = { type: event.params.type, message: clip(event.params.message) };
+      case "dialogOpened":
+        this.defaultAnswer = event.defaultAnswer;
+        this.dialog = { type: event.dialog.type, message: clip(event.dialog.message) };
         return;
-      case "Page.javascriptDialogClosed":
+      case "dialogClosed":
         this.dialog = undefined;
         return;
-      case "Inspector.targetCrashed":
-        if (sessionId === this.sessionId) this.crashed = true;
-        this.forget(sessionId);
+      case "crashed":
+        this.crashed = true;
         return;
-      case "Page.frameNavigated":
-        if (event.params.frame.id !== this.targetId) return;
-        this.crashed = false;
-        this.noteNavigation();
-        return;
-      case "Page.navigatedWithinDocument":
-        if (event.params.frameId === this.targetId) this.noteNavigation();
+      case "navigated":
+        if (event.newDocument) this.crashed = false;
+        this.events.add(async () => {
+          const { url, title } = await this.describe();
+          return this.shownAt ? { kind: "navigation", url, title } : undefined;
+        });
     }
   }
+}
 
-  private noteNavigation(): void {
-    this.events.add(async () => {
-      const { url, title } = await this.describe();
-      return this.shownAt ? { kind: "navigation", url, title } : undefined;
-    });
-  }
+/** Resolves at the first true answer. Without one it waits for all, and rejects if any did. */
+function firstTrueOrAll(answers: Promise<boolean | undefined>[]): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const answer of answers) answer.then((yes) => yes && resolve(true), dropped("waiting for a frame"));
+    Promise.allSettled(answers).then(() => resolve(Promise.all(answers)));
+  });
 }

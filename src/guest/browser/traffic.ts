@@ -1,9 +1,6 @@
-import type { DevToolsEvent } from "./devtools.ts";
+import type { TabEvent } from "./driver.ts";
 
-/** These stay open by design, or have no effect on the page. */
-const UNAWAITED = ["EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Other", "CSPViolationReport"];
-
-/** A tab's requests and frame loads that are under way. */
+/** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
 export class Traffic {
   /** Whether the tab's own document is loading. */
   loading = false;
@@ -11,59 +8,41 @@ export class Traffic {
   status: number | undefined;
   /** When the last request or load began, or a WebSocket last sent. */
   lastAt = 0;
-  private readonly pending = new Map<string, { at: number; sessionId: string; loader?: string }>();
-
-  constructor(private readonly topFrame: string) {}
+  /** When the load that is under way began. */
+  private loadStartedAt: number | undefined;
+  /** When each request began, by its id. */
+  private readonly pending = new Map<string, number>();
 
   busySince(since: number): boolean {
-    return [...this.pending.values()].some(({ at }) => at >= since);
+    return this.navigatingSince(since) || this.pending.values().some((at) => at >= since);
   }
 
   navigatingSince(since: number): boolean {
-    return (this.pending.get(this.topFrame)?.at ?? 0) >= since;
+    return this.loadStartedAt !== undefined && this.loadStartedAt >= since;
   }
 
-  forget(sessionId: string): void {
-    for (const [id, work] of this.pending) if (work.sessionId === sessionId) this.pending.delete(id);
-  }
-
-  track(event: DevToolsEvent, sessionId: string): void {
-    switch (event.method) {
-      case "Page.frameStartedLoading":
-        if (event.params.frameId === this.topFrame) this.loading = true;
-        this.lastAt = Date.now();
-        this.pending.set(event.params.frameId, { at: this.lastAt, sessionId });
+  track(event: TabEvent): void {
+    switch (event.type) {
+      case "loadStarted":
+        [this.loading, this.loadStartedAt] = [true, Date.now()];
         return;
-      case "Page.frameStoppedLoading":
-      case "Page.frameDetached":
-        if (event.params.frameId === this.topFrame) this.loading = false;
-        this.pending.delete(event.params.frameId);
+      case "loadEnded":
+        [this.loading, this.loadStartedAt] = [false, undefined];
         return;
-      case "Page.frameNavigated": {
-        const { id, loaderId } = event.params.frame;
-        if (id !== this.topFrame) return;
-        if (event.params.type === "BackForwardCacheRestore") this.status = undefined;
-        for (const [key, { loader }] of this.pending) if (loader && loader !== loaderId) this.pending.delete(key);
+      case "crashed":
+        this.loadStartedAt = undefined;
         return;
-      }
-      case "Network.requestWillBeSent": {
-        const { requestId, loaderId, type = "Other", wallTime } = event.params;
-        this.lastAt = Date.now();
-        // A document's request is covered by its frame's load, and a worker's ends in a session that is not watched.
-        if (UNAWAITED.includes(type) || type === "Document" || !loaderId) return;
-        this.pending.set(requestId, { at: wallTime * 1000, sessionId, loader: loaderId });
+      case "requestStarted":
+        this.pending.set(event.id, event.at);
         return;
-      }
-      case "Network.webSocketFrameSent":
+      case "requestEnded":
+        this.pending.delete(event.id);
+        return;
+      case "sent":
         this.lastAt = Date.now();
         return;
-      case "Network.responseReceived":
-        if (event.params.type === "Document" && event.params.frameId === this.topFrame)
-          this.status = event.params.response.status;
-        return;
-      case "Network.loadingFinished":
-      case "Network.loadingFailed":
-        this.pending.delete(event.params.requestId);
+      case "status":
+        this.status = event.status;
     }
   }
 }

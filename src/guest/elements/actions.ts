@@ -1,7 +1,6 @@
 import type { Filled, InputApi } from "../../protocol/desktop.ts";
 import type { Params, Result } from "../../protocol/link.ts";
-import type { Desktop } from "../desktop.ts";
-import { Actor } from "./actor.ts";
+import { Actor, type ActorParts } from "./actor.ts";
 import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
 import { PageTarget } from "./page-target.ts";
@@ -9,17 +8,17 @@ import { PageTarget } from "./page-target.ts";
 const MAX_VALUE = 2000;
 
 export async function clickElement(
-  desktop: Desktop,
+  parts: ActorParts,
   params: Params<InputApi, "clickElement">,
   signal: AbortSignal,
 ): Promise<Result<InputApi, "clickElement">> {
-  const actor = new Actor(desktop, signal);
+  const actor = new Actor(parts, signal);
   const { point, label } = await actor.click(actor.find(params), params.button);
   return { center: point, label, warnings: actor.warnings };
 }
 
-export async function fill(desktop: Desktop, params: Params<InputApi, "fill">, signal: AbortSignal): Promise<Filled> {
-  const actor = new Actor(desktop, signal);
+export async function fill(parts: ActorParts, params: Params<InputApi, "fill">, signal: AbortSignal): Promise<Filled> {
+  const actor = new Actor(parts, signal);
   const target = actor.find(params);
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params.value)
@@ -35,6 +34,6 @@ export async function fill(desktop: Desktop, params: Params<InputApi, "fill">, s
       warnings.push(`It was not submitted: ${(cause as Error).message.replace(/\.$/, "")}.`);
     });
   }
-  const window = actor.window ?? (await desktop.windows.active())?.title ?? null;
+  const window = actor.window ?? (await parts.windows.active())?.title ?? null;
   return { label, verified, value: value?.slice(0, MAX_VALUE), submitted, window, warnings };
 }

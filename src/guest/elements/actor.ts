@@ -28,6 +28,15 @@ export const KEY = {
   Return: KEYSYM.Return,
 };
 
+/** The parts of the desktop that an action on an element uses. */
+export interface ActorParts {
+  scene: Scene;
+  browsers: Browsers;
+  input: Input;
+  windows: Windows;
+  arranger: Arranger;
+}
+
 /** The hands for one action on elements. It gathers the warnings of all its steps. */
 export class Actor implements Acted {
   readonly warnings: string[] = [];
@@ -35,7 +44,7 @@ export class Actor implements Acted {
   window: string | null = null;
 
   constructor(
-    private readonly parts: { scene: Scene; browsers: Browsers; input: Input; windows: Windows; arranger: Arranger },
+    private readonly parts: ActorParts,
     readonly signal: AbortSignal,
   ) {}
 

@@ -54,8 +54,7 @@ class PageFill {
     await this.requireFocus();
     await actor.selectAll();
     // As keys, a tab would leave the field and a line break could send a message.
-    if (/[\n\t]/.test(value) || value.length > MAX_KEYS)
-      await target.ask(() => target.tab.devtools.send("Input.insertText", { text: value }, target.tab.sessionId));
+    if (/[\n\t]/.test(value) || value.length > MAX_KEYS) await target.ask(() => target.tab.driver.insertText(value));
     else await actor.type(value);
     return value;
   }

@@ -2,9 +2,9 @@ import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 
 import type { Browsers } from "../browser/browsers.ts";
-import { DevToolsError, PageFrozen } from "../browser/devtools.ts";
-import type { Frame } from "../browser/frame.ts";
-import { placeFrame } from "../browser/frames.ts";
+import type { Frame } from "../browser/driver.ts";
+import { PageFrozen, ProtocolError } from "../browser/errors.ts";
+import { placeFrame } from "../browser/placement.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Scene } from "./scene.ts";
 import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
@@ -28,7 +28,7 @@ export class PageTarget implements Reachable {
   static byKey(scene: Scene, browsers: Browsers, key: string, name: string): PageTarget {
     const [, serial, ref = ""] = key.split(" ");
     for (const tab of browsers.tabs()) {
-      const frame = [...tab.documents.frames.values()].find((one) => one.serial === serial);
+      const frame = tab.driver.frames().find((one) => one.serial === serial);
       if (frame) return new PageTarget(scene, browsers, tab, frame, ref, name);
     }
     throw gone(name, "is gone with its page");
@@ -47,7 +47,7 @@ export class PageTarget implements Reachable {
     return this.tab
       .unblocked(() => work(this.frame))
       .catch((cause) => {
-        throw cause instanceof DevToolsError ? gone(this.name, "is gone with its page") : cause;
+        throw cause instanceof ProtocolError ? gone(this.name, "is gone with its page") : cause;
       });
   }
 
@@ -71,7 +71,7 @@ export class PageTarget implements Reachable {
 
   /** A page can judge only the presses that come to its own frame. */
   get judgesAlone(): boolean {
-    return this.tab.documents.frames.size === 1;
+    return this.tab.driver.frames().length === 1;
   }
 
   outcome(since: number): ReturnType<Reachable["outcome"]> {
@@ -101,15 +101,14 @@ export class PageTarget implements Reachable {
       });
     }
     const view = await scene.viewOf(tab, layer, stack);
-    if (!view)
-      throw tab.documents.frames.get(frame.id) === frame ? new PageFrozen(2500) : gone(name, "is gone with its page");
+    if (!view) throw tab.driver.frames().includes(frame) ? new PageFrozen(2500) : gone(name, "is gone with its page");
     const placement = await placeFrame(tab, frame, view);
     if (!placement) throw gone(name, "is hidden with its frame");
     const holes = stack.holes(layer.id).map((hole) => placement.boxToFrame(hole));
     const place = await frame.call("locate", [ref, holes, aiming]);
     if (place.found === "clear") {
       const point = placement.pointToScreen(place.point);
-      const [reached] = await placement.reachedAt([point]);
+      const [reached] = await placement.hitTest([point]);
       if (reached === true) return { point, label: place.label, page: { tab, view } };
       return reached ? covered(name, reached) : outOfReach(name);
     }

@@ -5,10 +5,10 @@ import type { FoundElement, Scan } from "../../protocol/elements.ts";
 import { AppFrozen, type Ref } from "../atspi/bus.ts";
 import { clientBox } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
-import { DevToolsError } from "../browser/devtools.ts";
-import { Placement } from "../browser/frames.ts";
+import { DialogOpen, ProtocolError } from "../browser/errors.ts";
 import { type Found, joinFound, leftOut, scanFrames } from "../browser/page-elements.ts";
-import { DialogOpen, type Tab, type View } from "../browser/tab.ts";
+import { Placement } from "../browser/placement.ts";
+import type { Tab, View } from "../browser/tab.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import { Stack, sight } from "./stack.ts";
@@ -97,7 +97,7 @@ export class Scene {
     }
     // By its process, since a window shows no page while a new tab is opening.
     const browserWindows = layers
-      .filter(({ window, pid }) => window && !window.states.includes("modal") && this.browsers.ownerOf(pid)?.devtools)
+      .filter(({ window, pid }) => window && !window.states.includes("modal") && this.browsers.isDriven(pid))
       .filter((layer) => !pages.some((page) => page.layer === layer && page.tab.dialog))
       .map(({ id }) => id);
     const elements = natives.flatMap((element) => {
@@ -131,13 +131,13 @@ export class Scene {
         if (!view || !tab.top)
           throw tab.top && !tab.traffic.loading
             ? new Failure("backend", "the page is frozen", "")
-            : new DevToolsError("the page is still loading");
-        const found = await scanFrames(tab, Placement.ofTop(tab.top, view), query, stack.holes(layer.id));
+            : new ProtocolError("the page is still loading");
+        const found = await scanFrames(Placement.ofTop(tab.top, view), query, stack.holes(layer.id));
         return { ...found, blind: found.blind.flatMap((box) => stack.shown(layer.id, box)) };
       });
     } catch (cause) {
       if (cause instanceof DialogOpen) return leftOut(`The page is not listed: ${cause.message}. ${cause.fix}`);
-      if (cause instanceof DevToolsError && tries > 1 && layer.window) {
+      if (cause instanceof ProtocolError && tries > 1 && layer.window) {
         // The document was replaced while it was being read.
         await sleep(100);
         return this.scanPage(stack, { ...page, view: await tab.view(layer.window, 500) }, query, tries - 1);

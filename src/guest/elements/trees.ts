@@ -30,7 +30,7 @@ export class Trees {
   async read(root: Ref, stack: Stack, query: string, pages: Page[], beyond = query !== ""): Promise<NativeView> {
     const { native } = this;
     const layers = stack.layers.filter(({ pid }) => pid === native.pidOf(root));
-    if (!this.browsers.ownerOf(layers[0]?.pid ?? null)?.devtools)
+    if (!this.browsers.isDriven(layers[0]?.pid ?? null))
       return native.read(root, stack.layers, query, beyond, new Map());
     const sizes = new Map<number, Point | undefined>();
     for (const { id, window } of layers) {

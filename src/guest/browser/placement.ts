@@ -1,6 +1,6 @@
 import type { Box, Point } from "../../base/geometry.ts";
-import { unlessRefused } from "./devtools.ts";
-import type { Frame } from "./frame.ts";
+import type { Frame } from "./driver.ts";
+import { unlessRefused } from "./errors.ts";
 import type { Tab, View } from "./tab.ts";
 
 /** A frame, and how its CSS pixels map to the screen's. */
@@ -11,7 +11,8 @@ export class Placement {
     private readonly scale: number,
     /** The part of the screen that the frame may show in; undefined where it is scrolled out of view. */
     readonly shown: Box | undefined,
-    readonly parent?: Placement,
+    /** The frame around it, and the number there of the element that holds it. */
+    private readonly outer?: { parent: Placement; owner: number },
   ) {}
 
   static ofTop(frame: Frame, { box, scale }: View): Placement {
@@ -28,13 +29,8 @@ export class Placement {
   }
 
   boxToScreen([x, y, width, height]: Box): Box {
-    const exact = [
-      this.origin[0] + x * this.scale,
-      this.origin[1] + y * this.scale,
-      width * this.scale,
-      height * this.scale,
-    ];
-    return exact.map(Math.round) as Box;
+    const scaled = (length: number, start = 0) => Math.round(start + length * this.scale);
+    return [scaled(x, this.origin[0]), scaled(y, this.origin[1]), scaled(width), scaled(height)];
   }
 
   boxToFrame([x, y, width, height]: Box): Box {
@@ -43,42 +39,36 @@ export class Placement {
 
   /** Undefined for a frame that is not rendered, or has gone. */
   async child(frame: Frame): Promise<Placement | undefined> {
-    frame.owner ??= await unlessRefused(this.findOwner(frame));
-    const portal = frame.owner && (await unlessRefused(this.frame.call("portal", [frame.owner])));
-    if (!portal) return undefined;
+    const owner = await unlessRefused("finding a frame's element", frame.ownerElement());
+    const inner = owner && (await unlessRefused("placing a frame", this.frame.call("portal", [owner])));
+    if (!owner || !inner) return undefined;
     const origin: Point = [
-      this.origin[0] + portal.origin[0] * this.scale,
-      this.origin[1] + portal.origin[1] * this.scale,
+      this.origin[0] + inner.origin[0] * this.scale,
+      this.origin[1] + inner.origin[1] * this.scale,
     ];
     return new Placement(
       frame,
       origin,
-      this.scale * portal.scale,
-      this.shown && portal.visible && this.boxToScreen(portal.visible),
-      this,
+      this.scale * inner.scale,
+      this.shown && inner.visible && this.boxToScreen(inner.visible),
+      { parent: this, owner },
     );
   }
 
   /** For each screen point: true where it gets through all the outer frames, else what covers it, else false. */
-  async reachedAt(points: Point[]): Promise<(boolean | string)[]> {
-    const { parent, frame } = this;
-    if (!parent || points.length === 0) return points.map(() => true);
+  async hitTest(points: Point[]): Promise<(boolean | string)[]> {
+    if (!this.outer || points.length === 0) return points.map(() => true);
+    const { parent, owner } = this.outer;
     const [inner, outer] = await Promise.all([
-      parent.frame.call("throughPortal", [frame.owner ?? 0, points.map((point) => parent.pointToFrame(point))]),
-      parent.reachedAt(points),
+      parent.frame.call("throughPortal", [owner, points.map((point) => parent.pointToFrame(point))]),
+      parent.hitTest(points),
     ]);
     return inner.map((answer, at) => (answer === true ? (outer[at] ?? false) : answer));
-  }
-
-  private async findOwner({ id }: Frame): Promise<number> {
-    const { backendNodeId } = await this.frame.send("DOM.getFrameOwner", { frameId: id });
-    using owner = await this.frame.resolve(backendNodeId);
-    return await this.frame.call("numberOf", [owner]);
   }
 }
 
 export async function placeFrame(tab: Tab, frame: Frame, view: View): Promise<Placement | undefined> {
   if (frame === tab.top) return Placement.ofTop(frame, view);
-  const parent = tab.documents.parentOf(frame);
+  const { parent } = frame;
   return parent && (await placeFrame(tab, parent, view))?.child(frame);
 }

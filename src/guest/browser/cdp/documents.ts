@@ -1,41 +1,31 @@
-import { WORLD } from "../../injected/agent.ts";
-import type { DevTools, DevToolsEvent } from "./devtools.ts";
-import { Frame } from "./frame.ts";
+import { logDropped } from "../../../base/debug.ts";
+import { WORLD } from "../../../injected/agent.ts";
+import type { CdpEvent, Connection } from "./connection.ts";
+import { CdpFrame, type FrameTree } from "./frame.ts";
 
-/** The documents of a tab, in all its processes, by the id of their frame. */
-export class Documents {
-  readonly frames = new Map<string, Frame>();
-  private readonly parents = new Map<string, string>();
-  /** The contexts in which the page's own scripts run. */
+/** Keeps track of a tab's documents, in all its processes. */
+export class Documents implements FrameTree {
+  readonly frames = new Map<string, CdpFrame>();
+  readonly parents = new Map<string, string>();
   readonly mainContexts = new Map<string, string>();
-  private count = 0;
 
   constructor(
-    private readonly devtools: DevTools,
-    private readonly tabNumber: number,
+    private readonly connection: Connection,
+    private readonly nextSerial: () => string,
   ) {}
 
-  childrenOf({ id }: Frame): Frame[] {
-    return [...this.frames.values()].filter((frame) => this.parents.get(frame.id) === id);
-  }
-
-  parentOf({ id }: Frame): Frame | undefined {
-    return this.frames.get(this.parents.get(id) ?? "");
-  }
-
-  forget(sessionId: string): void {
+  forgetSession(sessionId: string): void {
     for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
   }
 
-  track(event: DevToolsEvent, sessionId: string): void {
+  track(event: CdpEvent, sessionId: string): void {
     switch (event.method) {
       case "Runtime.executionContextCreated": {
         const { context } = event.params;
         const frameId = context.auxData?.frameId;
         if (context.auxData?.isDefault && frameId) this.mainContexts.set(frameId, context.uniqueId);
         if (context.name !== WORLD || !frameId) return;
-        const serial = `${this.tabNumber}.${++this.count}`;
-        this.frames.set(frameId, new Frame(this.devtools, frameId, sessionId, context, serial));
+        this.frames.set(frameId, new CdpFrame(this.connection, this, frameId, sessionId, context, this.nextSerial()));
         return;
       }
       case "Runtime.executionContextDestroyed":
@@ -44,8 +34,16 @@ export class Documents {
         }
         return;
       case "Runtime.executionContextsCleared":
-        this.forget(sessionId);
+        this.forgetSession(sessionId);
         return;
+      case "Runtime.exceptionThrown": {
+        // An error in one of the injected script's listeners has no caller, and the page does not hear of it either.
+        const { executionContextId, exception, text } = event.params.exceptionDetails;
+        const isThrower = (frame: CdpFrame) => frame.sessionId === sessionId && frame.context.id === executionContextId;
+        if (this.frames.values().some(isThrower))
+          logDropped("running the injected script", exception?.description ?? text);
+        return;
+      }
       case "Page.frameAttached":
         this.parents.set(event.params.frameId, event.params.parentFrameId);
         return;

@@ -1,0 +1,100 @@
+import { Readable, Writable } from "node:stream";
+import type { Protocol } from "devtools-protocol";
+import { dropped } from "../../../base/debug.ts";
+import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
+import { type CdpEvent, Connection } from "./connection.ts";
+import { AUTO_ATTACH, CdpTab } from "./tab.ts";
+
+const SAVE_COOKIES_MS = 100;
+
+/** Drives a browser that was started with `--remote-debugging-pipe`, on file descriptors 3 and 4. */
+export const cdpDriver: Driver = (child, host) => {
+  const [, , , commands, events] = child.process.stdio;
+  if (!(commands instanceof Writable && events instanceof Readable)) return undefined;
+  return new CdpBrowser(commands, events, child.exited, host);
+};
+
+class CdpBrowser implements BrowserDriver {
+  private readonly connection: Connection;
+  /** By session id. A tab has its own session, and one for each frame that runs in another process. */
+  private readonly tabs = new Map<string, CdpTab>();
+  private saving: NodeJS.Timeout | undefined;
+
+  constructor(
+    commands: Writable,
+    events: Readable,
+    exited: Promise<unknown>,
+    private readonly host: DriverHost,
+  ) {
+    const connection = new Connection(commands, events, (event) => this.receive(event));
+    this.connection = connection;
+    exited.then(() => connection.close());
+    for (const sent of [
+      connection.send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "page" }] }),
+      connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] }),
+      connection.send("Browser.setDownloadBehavior", { behavior: "default", eventsEnabled: true }),
+    ])
+      sent.catch(dropped("connecting to a browser"));
+  }
+
+  async quit(): Promise<void> {
+    await this.connection.send("Browser.close", undefined);
+  }
+
+  private receive(event: CdpEvent): void {
+    const owner = this.tabs.get(event.sessionId ?? "");
+    switch (event.method) {
+      case "Target.attachedToTarget":
+        this.attach(event.params, owner);
+        return;
+      case "Target.detachedFromTarget":
+        this.detach(event.params.sessionId);
+        return;
+      case "Target.targetInfoChanged":
+        for (const tab of this.tabs.values())
+          if (tab.info.targetId === event.params.targetInfo.targetId) tab.info = event.params.targetInfo;
+        return;
+      case "Browser.downloadWillBegin":
+        this.host.downloadStarted(event.params.guid, event.params.suggestedFilename);
+        return;
+      case "Browser.downloadProgress": {
+        const { guid, state, filePath } = event.params;
+        if (state !== "inProgress") this.host.downloadEnded(guid, state === "completed" ? state : "failed", filePath);
+        return;
+      }
+      case "Network.loadingFinished":
+      case "Page.frameStoppedLoading":
+        this.saveCookiesSoon();
+    }
+    owner?.receive(event);
+  }
+
+  /** A session that is announced within a tab's session belongs to one of that tab's frames. */
+  private attach({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent, owner: CdpTab | undefined): void {
+    const tab = owner ?? new CdpTab(this.connection, targetInfo, sessionId, () => this.host.nextFrameSerial());
+    this.tabs.set(sessionId, tab);
+    if (!owner) this.host.tabOpened(tab);
+    tab.attachSession(sessionId);
+  }
+
+  private detach(sessionId: string): void {
+    const tab = this.tabs.get(sessionId);
+    tab?.forgetSession(sessionId);
+    this.tabs.delete(sessionId);
+    if (tab?.sessionId !== sessionId) return;
+    for (const [id, owner] of this.tabs) if (owner === tab) this.tabs.delete(id);
+    this.host.tabClosed(tab);
+  }
+
+  /** Cookies reach the disk every 30 s, or after a deletion. Deleting none keeps a fresh login through a crash. */
+  private saveCookiesSoon(): void {
+    this.saving ??= setTimeout(() => {
+      this.saving = undefined;
+      const [tab] = this.tabs.values();
+      const none = { origin: "https://glovebox.invalid", storageTypes: "cookies" };
+      this.connection
+        .send("Storage.clearDataForOrigin", none, { sessionId: tab?.sessionId })
+        .catch(dropped("saving cookies"));
+    }, SAVE_COOKIES_MS);
+  }
+}

@@ -1,0 +1,120 @@
+import type { Protocol } from "devtools-protocol";
+import { dropped } from "../../../base/debug.ts";
+import { FROZEN_MS } from "../../../base/timeouts.ts";
+import { type PageAgent, probeSource } from "../../../injected/agent.ts";
+import type { Frame } from "../driver.ts";
+import { ProtocolError } from "../errors.ts";
+import type { Connection } from "./connection.ts";
+
+/** A tab's frames. Each map's key is a frame's id. */
+export interface FrameTree {
+  readonly frames: ReadonlyMap<string, CdpFrame>;
+  readonly parents: ReadonlyMap<string, string>;
+  /** The unique ids of the contexts in which the page's own scripts run. */
+  readonly mainContexts: ReadonlyMap<string, string>;
+}
+
+/** A reference to an object in the page, which keeps that object alive until it is disposed of. */
+interface Handle extends Disposable {
+  objectId: string;
+}
+
+/** One document, reached through the isolated world in which the injected script runs. */
+export class CdpFrame implements Frame {
+  private owner: number | undefined;
+  private hasProbe = false;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly tree: FrameTree,
+    private readonly id: string,
+    readonly sessionId: string,
+    readonly context: Protocol.Runtime.ExecutionContextDescription,
+    readonly serial: string,
+  ) {}
+
+  get parent(): CdpFrame | undefined {
+    return this.tree.frames.get(this.tree.parents.get(this.id) ?? "");
+  }
+
+  children(): CdpFrame[] {
+    return [...this.tree.frames.values()].filter(({ id }) => this.tree.parents.get(id) === this.id);
+  }
+
+  readonly call: Frame["call"] = async (name, args, ms) => {
+    const values = args.map((value) => ({ value }));
+    return (await this.invoke(name, values, { ms })).value;
+  };
+
+  async ownerElement(): Promise<number | undefined> {
+    const { parent } = this;
+    if (this.owner !== undefined || !parent) return this.owner;
+    const { backendNodeId } = await parent.send("DOM.getFrameOwner", { frameId: this.id });
+    using element = await parent.handleOfNode(backendNodeId);
+    this.owner = (await parent.invoke("numberOf", [{ objectId: element.objectId }])).value;
+    return this.owner;
+  }
+
+  exposeListeners(): void {
+    const uniqueContextId = this.tree.mainContexts.get(this.id);
+    if (this.hasProbe || !uniqueContextId) return;
+    this.hasProbe = true;
+    // Commands run in order, so the call that follows need not wait for this one's answer.
+    this.send("Runtime.evaluate", {
+      expression: probeSource(),
+      uniqueContextId,
+      includeCommandLineAPI: true,
+      silent: true,
+    }).catch(dropped("probing for listeners"));
+  }
+
+  async exposeClosedRoot(host: number): Promise<boolean> {
+    using element = await this.handleOfElement(host);
+    const described = element && (await this.send("DOM.describeNode", { objectId: element.objectId, pierce: true }));
+    const closed = described?.node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === "closed");
+    if (!closed) return false;
+    using root = await this.handleOfNode(closed.backendNodeId);
+    await this.invoke("adoptRoot", [{ objectId: root.objectId }]);
+    return true;
+  }
+
+  async setFiles(input: number, files: string[]): Promise<void> {
+    using element = await this.handleOfElement(input);
+    await this.send("DOM.setFileInputFiles", { files, objectId: element?.objectId });
+  }
+
+  private readonly send: Connection["send"] = (method, params, { ms = FROZEN_MS.page, label } = {}) =>
+    this.connection.send(method, params, { sessionId: this.sessionId, ms, label });
+
+  private async handleOfElement(number: number): Promise<Handle | undefined> {
+    const { objectId } = await this.invoke("node", [{ value: number }], { returnByValue: false });
+    return objectId ? this.handle(objectId) : undefined;
+  }
+
+  private async handleOfNode(backendNodeId: number): Promise<Handle> {
+    const { object } = await this.send("DOM.resolveNode", { backendNodeId, executionContextId: this.context.id });
+    return this.handle(object.objectId ?? "");
+  }
+
+  private handle(objectId: string): Handle {
+    const release = () => this.send("Runtime.releaseObject", { objectId }).catch(dropped("releasing a page's object"));
+    return { objectId, [Symbol.dispose]: () => void release() };
+  }
+
+  private async invoke(
+    name: keyof PageAgent,
+    args: Protocol.Runtime.CallArgument[],
+    { ms, returnByValue = true }: { ms?: number; returnByValue?: boolean } = {},
+  ): Promise<Protocol.Runtime.RemoteObject> {
+    const call = {
+      functionDeclaration: "(name, ...args) => glovebox[name](...args)",
+      uniqueContextId: this.context.uniqueId,
+      arguments: [{ value: name }, ...args],
+      awaitPromise: true,
+      returnByValue,
+    };
+    const { result, exceptionDetails } = await this.send("Runtime.callFunctionOn", call, { ms, label: name });
+    if (exceptionDetails) throw new ProtocolError(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result;
+  }
+}

@@ -1,0 +1,210 @@
+import type { Protocol } from "devtools-protocol";
+import { dropped } from "../../../base/debug.ts";
+import { agentSource, VISIBILITY_BINDING, WORLD } from "../../../injected/agent.ts";
+import type {
+  ChooserInterception,
+  FileChooser,
+  Frame,
+  NavigationStart,
+  TabDriver,
+  TabEvent,
+  WindowBounds,
+} from "../driver.ts";
+import type { CdpEvent, Connection } from "./connection.ts";
+import { Documents } from "./documents.ts";
+import { evaluate } from "./evaluate.ts";
+import { NetworkEvents } from "./network.ts";
+
+/** New targets wait until they are set up, so that the injected script runs before the page's own. */
+export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+
+export class CdpTab implements TabDriver {
+  private readonly documents: Documents;
+  private readonly network: NetworkEvents;
+  private readonly listeners = new Set<(event: TabEvent) => void>();
+  private onFileChooser: ((chooser: FileChooser | undefined) => void) | undefined;
+  /** Also the id of its top frame. */
+  private readonly targetId: string;
+
+  constructor(
+    private readonly connection: Connection,
+    public info: Protocol.Target.TargetInfo,
+    readonly sessionId: string,
+    nextFrameSerial: () => string,
+  ) {
+    this.targetId = info.targetId;
+    this.documents = new Documents(connection, nextFrameSerial);
+    this.network = new NetworkEvents(info.targetId, (event) => this.emit(event));
+  }
+
+  get url(): string {
+    return this.info.url;
+  }
+
+  get title(): string {
+    return this.info.title;
+  }
+
+  get isContent(): boolean {
+    return !this.info.subtype && !/^devtools:|^chrome:\/\/[^/]*\.top-chrome\b/.test(this.info.url);
+  }
+
+  get connected(): boolean {
+    return this.connection.open;
+  }
+
+  get top(): Frame | undefined {
+    return this.documents.frames.get(this.targetId);
+  }
+
+  frames(): Frame[] {
+    return [...this.documents.frames.values()];
+  }
+
+  listen(listener: (event: TabEvent) => void): Disposable {
+    this.listeners.add(listener);
+    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
+  }
+
+  async refresh(): Promise<void> {
+    const { targetId } = this;
+    this.info = (await this.connection.send("Target.getTargetInfo", { targetId }, { ms: 2000 })).targetInfo;
+  }
+
+  async windowBounds(): Promise<WindowBounds> {
+    return (await this.connection.send("Browser.getWindowForTarget", { targetId: this.targetId }, { ms: 1000 })).bounds;
+  }
+
+  async zoom(ms: number): Promise<number> {
+    return (await this.send("Page.getLayoutMetrics", undefined, { ms })).cssVisualViewport.zoom ?? 1;
+  }
+
+  async activate(): Promise<void> {
+    await this.connection.send("Target.activateTarget", { targetId: this.targetId });
+  }
+
+  async focus(): Promise<void> {
+    await this.send("Page.bringToFront", undefined);
+  }
+
+  async close(): Promise<void> {
+    await this.connection.send("Target.closeTarget", { targetId: this.targetId });
+  }
+
+  async navigate(url: string, ms: number): Promise<NavigationStart> {
+    const { errorText, isDownload } = await this.send("Page.navigate", { url }, { ms });
+    if (isDownload) return { outcome: "download" };
+    // An HTTP error with no body still is the server's answer.
+    if (!errorText || errorText === "net::ERR_HTTP_RESPONSE_CODE_FAILURE") return { outcome: "started" };
+    return { outcome: "failed", reason: errorText };
+  }
+
+  async reload(ms: number): Promise<void> {
+    await this.send("Page.reload", {}, { ms });
+  }
+
+  async goBack(): Promise<boolean> {
+    const { currentIndex, entries } = await this.send("Page.getNavigationHistory", undefined);
+    const entry = entries[currentIndex - 1];
+    if (entry) await this.send("Page.navigateToHistoryEntry", { entryId: entry.id });
+    return entry !== undefined;
+  }
+
+  async answerDialog(accept: boolean, promptText: string): Promise<void> {
+    await this.send("Page.handleJavaScriptDialog", { accept, promptText });
+  }
+
+  evaluate(js: string, maxLength: number): ReturnType<TabDriver["evaluate"]> {
+    return evaluate(this.send, js, maxLength);
+  }
+
+  async insertText(text: string): Promise<void> {
+    await this.send("Input.insertText", { text });
+  }
+
+  async interceptFileChooser(): Promise<ChooserInterception> {
+    const sessions = [...new Set([...this.documents.frames.values()].map(({ sessionId }) => sessionId))];
+    const intercept = (enabled: boolean) =>
+      Promise.all(
+        sessions.map((sessionId) =>
+          this.connection
+            .send("Page.setInterceptFileChooserDialog", { enabled }, { sessionId, ms: 2000 })
+            .catch(dropped("intercepting file choosers")),
+        ),
+      );
+    const { promise: opened, resolve } = Promise.withResolvers<FileChooser | undefined>();
+    this.onFileChooser = resolve;
+    await intercept(true);
+    // The end is not awaited: the page may answer its new file with a dialog.
+    return { opened, [Symbol.dispose]: () => void intercept(false) };
+  }
+
+  /** Sets up a session: the tab's own, or that of a frame in another process. */
+  attachSession(sessionId: string): void {
+    const send: Connection["send"] = (method, params) => this.connection.send(method, params, { sessionId });
+    for (const sent of [
+      send("Page.enable", {}),
+      send("Inspector.enable", undefined),
+      send("Runtime.enable", undefined),
+      send("Runtime.addBinding", { name: VISIBILITY_BINDING, executionContextName: WORLD }),
+      send("Page.addScriptToEvaluateOnNewDocument", { source: agentSource(), worldName: WORLD, runImmediately: true }),
+      send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
+      send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "iframe" }] }),
+      send("Runtime.runIfWaitingForDebugger", undefined),
+    ])
+      sent.catch(dropped("setting up a page"));
+  }
+
+  forgetSession(sessionId: string): void {
+    this.documents.forgetSession(sessionId);
+    this.network.forgetSession(sessionId);
+  }
+
+  receive(event: CdpEvent): void {
+    const { sessionId = "" } = event;
+    this.documents.track(event, sessionId);
+    this.network.track(event, sessionId);
+    this.track(event, sessionId);
+    const moved = /^Page\.(frameNavigated|navigatedWithinDocument|frameStoppedLoading)$/.test(event.method);
+    if (moved && sessionId === this.sessionId) this.emit({ type: "frameMoved" });
+  }
+
+  private readonly send: Connection["send"] = (method, params, options) =>
+    this.connection.send(method, params, { sessionId: this.sessionId, ...options });
+
+  private emit(event: TabEvent): void {
+    for (const listener of this.listeners) listener(event);
+  }
+
+  private track(event: CdpEvent, sessionId: string): void {
+    switch (event.method) {
+      case "Runtime.bindingCalled":
+        this.emit({ type: "visibility", visible: event.params.payload === "visible" });
+        return;
+      case "Page.javascriptDialogOpening": {
+        const { type, message, defaultPrompt = "" } = event.params;
+        this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultPrompt });
+        return;
+      }
+      case "Page.javascriptDialogClosed":
+        this.emit({ type: "dialogClosed" });
+        return;
+      case "Page.fileChooserOpened": {
+        const { backendNodeId } = event.params;
+        const setFiles = async (files: string[]) =>
+          void (await this.send("DOM.setFileInputFiles", { files, backendNodeId }, { sessionId }));
+        this.onFileChooser?.(backendNodeId ? { setFiles } : undefined);
+        return;
+      }
+      case "Inspector.targetCrashed":
+        this.forgetSession(sessionId);
+        if (sessionId === this.sessionId) this.emit({ type: "crashed" });
+        return;
+      case "Page.frameNavigated":
+        if (event.params.frame.id === this.targetId) this.emit({ type: "navigated", newDocument: true });
+        return;
+      case "Page.navigatedWithinDocument":
+        if (event.params.frameId === this.targetId) this.emit({ type: "navigated", newDocument: false });
+    }
+  }
+}

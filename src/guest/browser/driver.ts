@@ -1,0 +1,132 @@
+// What glovebox needs of a browser, whatever the protocol. A driver implements these interfaces in a folder of its own.
+// Its methods reject with the errors of errors.ts.
+import type { PageAgent } from "../../injected/agent.ts";
+import type { Dialog } from "../../protocol/desktop.ts";
+import type { Child } from "../children.ts";
+
+/** Connects to a browser that was just started. Undefined where it was not started for this driver's protocol. */
+export type Driver = (child: Child, host: DriverHost) => BrowserDriver | undefined;
+
+/** Where a driver reports what happens in its browser. */
+export interface DriverHost {
+  /** Called before the tab emits any event. */
+  tabOpened(tab: TabDriver): void;
+  tabClosed(tab: TabDriver): void;
+  downloadStarted(id: string, name: string): void;
+  /** `path` is the saved file's, where the browser gives it. */
+  downloadEnded(id: string, state: "completed" | "failed", path?: string): void;
+  /** A new value for `Frame.serial`. */
+  nextFrameSerial(): string;
+}
+
+export interface BrowserDriver {
+  /** Asks the browser to exit in good order, so that it saves its profile. */
+  quit(): Promise<void>;
+}
+
+export type TabEvent =
+  | { type: "visibility"; visible: boolean }
+  | { type: "dialogOpened"; dialog: Dialog; defaultAnswer: string }
+  | { type: "dialogClosed" }
+  | { type: "crashed" }
+  /** The tab has a new address: with a new document, or within the same one. */
+  | { type: "navigated"; newDocument: boolean }
+  /** Any frame has navigated or stopped loading. Going back may move only an inner frame. */
+  | { type: "frameMoved" }
+  /** The tab's own document begins and ends loading. */
+  | { type: "loadStarted" }
+  | { type: "loadEnded" }
+  /** The HTTP status of the tab's own document; undefined for one that was restored from the cache. */
+  | { type: "status"; status: number | undefined }
+  /** A request, or an inner frame's load, that is expected to end and may then change the page. */
+  | { type: "requestStarted"; id: string; at: number }
+  | { type: "requestEnded"; id: string }
+  /** The page has sent anything at all: any request, or a WebSocket message. */
+  | { type: "sent" };
+
+/** A window's place on the screen, in the browser's own scaled pixels. */
+export interface WindowBounds {
+  left?: number;
+  top?: number;
+  width?: number;
+  height?: number;
+}
+
+export type NavigationStart =
+  | { outcome: "started" | "download" }
+  /** `reason` is the browser's name for the network error. */
+  | { outcome: "failed"; reason: string };
+
+export interface FileChooser {
+  setFiles(paths: string[]): Promise<void>;
+}
+
+/** Keeps file choosers from opening on the screen, until it is disposed of. */
+export interface ChooserInterception extends Disposable {
+  /** The first chooser that the page opens; undefined where that is not a file input's. */
+  readonly opened: Promise<FileChooser | undefined>;
+}
+
+export interface TabDriver {
+  /** As last reported. `refresh` brings both up to date. */
+  readonly url: string;
+  readonly title: string;
+  /** False for pages with which the browser draws its own interface, and for those that it loads ahead of time. */
+  readonly isContent: boolean;
+  /** False once its browser has closed. */
+  readonly connected: boolean;
+  /** The tab's own document; undefined between two documents. */
+  readonly top: Frame | undefined;
+  /** The documents of all its frames, of any origin. */
+  frames(): Frame[];
+  listen(listener: (event: TabEvent) => void): Disposable;
+
+  refresh(): Promise<void>;
+  windowBounds(): Promise<WindowBounds>;
+  /** The zoom that the user has set; 1 is 100%. */
+  zoom(ms: number): Promise<number>;
+  /** Brings the tab to the front of its window. */
+  activate(): Promise<void>;
+  /** Takes the keyboard focus from the browser's own interface, such as the address bar. */
+  focus(): Promise<void>;
+  close(): Promise<void>;
+
+  /** These three resolve when the navigation has begun. The events tell the rest. */
+  navigate(url: string, ms: number): Promise<NavigationStart>;
+  reload(ms: number): Promise<void>;
+  /** False where there is no earlier page. */
+  goBack(): Promise<boolean>;
+
+  answerDialog(accept: boolean, text: string): Promise<void>;
+  /** Runs a user's script among the page's own scripts. The JSON is cut at about `maxLength` characters. */
+  evaluate(js: string, maxLength: number): Promise<{ json: string } | { thrown: string }>;
+  /** Puts text in place of the selection, as an input method does, with no key events. */
+  insertText(text: string): Promise<void>;
+  interceptFileChooser(): Promise<ChooserInterception>;
+}
+
+/**
+ * One document, in which the driver has started the injected script before the page's own scripts, and out of their
+ * reach. Elements are named by the numbers that the script gives them.
+ */
+export interface Frame {
+  /** Never given to another document of this instance. */
+  readonly serial: string;
+  readonly parent: Frame | undefined;
+  children(): Frame[];
+
+  /** Calls a function of the injected script. Arguments and result are JSON. It rejects with `PageFrozen` after `ms`. */
+  call<Name extends keyof PageAgent>(
+    name: Name,
+    args: Parameters<PageAgent[Name]>,
+    ms?: number,
+  ): Promise<Awaited<ReturnType<PageAgent[Name]>>>;
+
+  /** The number, in the parent frame, of the element that holds this frame. */
+  ownerElement(): Promise<number | undefined>;
+  /** Lets later calls see which elements have click listeners. It does nothing where the protocol cannot tell. */
+  exposeListeners(): void;
+  /** Hands the injected script this element's closed shadow root. False where it has none. */
+  exposeClosedRoot(host: number): Promise<boolean>;
+  setFiles(input: number, paths: string[]): Promise<void>;
+}

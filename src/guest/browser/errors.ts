@@ -1,0 +1,37 @@
+// The ways in which a call to a browser fails, whatever the driver.
+import { logDropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
+import type { Dialog } from "../../protocol/desktop.ts";
+
+/** The browser refused a command, mostly because its page, frame or node has gone. */
+export class ProtocolError extends Error {}
+
+export class PageFrozen extends Failure {
+  constructor(ms: number) {
+    super(
+      "backend",
+      `the page is frozen: it has not answered for ${ms / 1000} s`,
+      'Wait and try again, or close it with browser(action="close_tab").',
+    );
+  }
+}
+
+export class DialogOpen extends Failure {
+  constructor(dialog: Dialog) {
+    super("refused", `a ${dialog.type} dialog is blocking the page`, 'Answer it with browser(action="dialog").', {
+      dialog,
+    });
+  }
+}
+
+export const pageCrashed = (): Failure =>
+  new Failure("backend", "the page has crashed", 'Load it again with browser(action="reload").');
+
+/** Turns a `ProtocolError` into undefined, and logs it. `doing` names the work, as in "closing a tab". */
+export function unlessRefused<T>(doing: string, answer: Promise<T>): Promise<T | undefined> {
+  return answer.catch((cause) => {
+    if (!(cause instanceof ProtocolError)) throw cause;
+    logDropped(doing, cause);
+    return undefined;
+  });
+}
