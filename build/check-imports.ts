@@ -11,7 +11,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   mcp: ["tools", "pipeline", "api", "viewer"],
   tools: ["pipeline", "api", "viewer", ...BELOW_API],
   pipeline: ["api"],
-  api: ["pipeline", "viewer", ...BELOW_API],
+  api: ["viewer", ...BELOW_API],
   viewer: ["instances", "runtimes"],
   instances: ["runtimes"],
   perception: [],
@@ -25,7 +25,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   base: [],
 };
 const SMALL_ROLES = ["supervisor/main.ts", "guest/main.ts"];
-const HEAVY = /^(@modelcontextprotocol\/|(zod|sharp|onnxruntime-node|tesseract\.js)(\/|$))/;
+const HEAVY = /^(@modelcontextprotocol\/|zod(?!\/mini$)|(sharp|onnxruntime-node|tesseract\.js)(\/|$))/;
 const ISOLATION = `"(${Object.keys(RUNTIMES).join("|")})"`;
 /** An isolation that is compared with a name, switched on, or looked up in a list of names. */
 const COMPARES_ISOLATION = new RegExp(

@@ -1,71 +1,140 @@
 import { within } from "../base/deadline.ts";
+import { debug, dropped, timed } from "../base/debug.ts";
+import type { Point } from "../base/geometry.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import { CALL_MS } from "../base/timeouts.ts";
 import type { Connected } from "../instances/connect.ts";
+import type { ScreenElement } from "../protocol/elements.ts";
 import type { Call as Ask } from "../protocol/link.ts";
-import type { Report } from "../protocol/steps.ts";
-import type { SupervisorApi } from "../protocol/supervisor.ts";
-import { runtimeNamed } from "../runtimes/registry.ts";
-import type { LastSeen, Session } from "./session.ts";
+import type { GuestParams, GuestReply, MethodWith } from "../protocol/methods.ts";
+import { helloWithin } from "../protocol/registry.ts";
+import type { LogEntry } from "../protocol/steps.ts";
+import { type AgentApi, type BeginRequest, type Begun, type Hello, PROTOCOL } from "../protocol/supervisor.ts";
+import type { FrontEndApi, Observed, ObserveRequest } from "../protocol/survey.ts";
+import type { Client, LastSeen } from "./client.ts";
 
-const RECORD_MS = 2000;
+type Plan = Pick<BeginRequest, "turn" | "wantsCursor" | "baseline" | "find">;
 
-/** One tool call: its instance, its deadline, and what it has to add to its result. */
+/**
+ * One tool call: its connection to a supervisor, and what it has to add to its result. The connection is opened by
+ * `begin` and lasts for this call alone, so that closing it gives up the turn at the input.
+ */
 export class Call implements Disposable {
   readonly settings: Settings;
   warnings: string[] = [];
   /** What the result's `instance` and `display` say. */
   subject: { instance: number | null; display: string | null } = { instance: null, display: null };
+  /** The instance that was named. Undefined means the default one. */
   number: number | undefined;
+  /** The element that the current step acted on. */
+  target: Pick<ScreenElement, "id" | "type" | "label"> | undefined;
+  /** How many actions it has sent. */
+  actions = 0;
+  /** This process's debug lines that the instance's log does not have yet. */
+  readonly debugLines: string[] = [];
   private connection: Promise<Connected> | undefined;
+  private holdsTurn = false;
+  private uncheckedPoints: Point[] = [];
 
   constructor(
-    readonly session: Session,
+    readonly client: Client,
     readonly signal: AbortSignal,
-    /** When the signal aborts by itself, as `performance.now()` counts. */
-    readonly deadline: number,
   ) {
-    this.settings = session.settings;
+    this.settings = client.settings;
   }
 
-  /** Names the instance. Without a number it is the default one. */
   choose(number: number | undefined): void {
     this.number = number;
     this.subject.instance = number ?? null;
   }
 
-  connect(): Promise<Connected> {
-    this.connection ??= this.session.instances.connect(this.number, this.warnings, this.signal).then((connected) => {
-      this.subject = { instance: connected.hello.instance, display: connected.hello.display };
-      return connected;
-    });
-    return this.connection;
+  /** Has the next `begin` refuse, before anything is done, unless these points lie on the display. */
+  requireOnScreen(points: Point[]): void {
+    this.uncheckedPoints = points;
   }
 
-  /** Calls the instance's supervisor. A result's warnings become this call's. */
-  readonly ask: Ask<SupervisorApi> = async (method, params) => {
-    const result = await (await this.connect()).call(method, params);
-    this.warnings.push(...((result as { warnings?: string[] }).warnings ?? []));
-    return result;
+  /** Connects, and does what must come before a step. It calls the supervisor only where something is left to do. */
+  async begin(planFor: (seen: LastSeen) => Plan = () => ({})): Promise<Begun> {
+    const { isolation, allow, debug } = this.settings;
+    const always = { protocol: PROTOCOL, limits: { isolation, allow }, client: this.client.id, debug };
+    const requestFor = (instance: { instance: number; run: string }): BeginRequest => {
+      const request = { ...always, points: this.uncheckedPoints, ...planFor(this.client.lastSeenOf(instance)) };
+      [this.uncheckedPoints, request.turn] = [[], request.turn && !this.holdsTurn];
+      this.holdsTurn ||= request.turn === true;
+      return request;
+    };
+    if (!this.connection) return timed("supervisor begin", () => this.open(requestFor));
+    const { hello, call } = await this.connection;
+    const request = requestFor(hello);
+    const { turn, points, wantsCursor, baseline, find } = request;
+    if (!turn && !points?.length && !wantsCursor && !baseline && !find) return { hello };
+    return timed("supervisor begin", () => call("begin", request));
+  }
+
+  /** The first `begin` is the handshake too. Where it fails, a plain handshake tells whether that is the reason. */
+  private async open(requestFor: (instance: { instance: number; run: string }) => BeginRequest): Promise<Begun> {
+    const first = Promise.withResolvers<() => Promise<Begun>>();
+    this.connection = this.client.instances.connect(this.number, this.warnings, this.signal, (link, entry) => {
+      link.serve<FrontEndApi>({
+        readPixels: ({ bytes, areas, reading, ...size }, signal) =>
+          this.client.pixels.read({ ...size, data: bytes }, { ...reading, areas }, signal),
+      });
+      const begun = link.call("begin", requestFor(entry), this.signal);
+      first.resolve(() => begun);
+      return helloWithin(link, begun);
+    });
+    const { instance, display } = (await this.connection).hello;
+    this.subject = { instance, display };
+    return (await first.promise)();
+  }
+
+  async hello(): Promise<Hello> {
+    return (await this.begin()).hello;
+  }
+
+  async lastSeen(): Promise<LastSeen> {
+    return this.client.lastSeenOf(await this.hello());
+  }
+
+  /** Calls the instance's supervisor. A reply's warnings become this call's. */
+  readonly ask: Ask<AgentApi> = async (method, params) => {
+    const { call } = await this.connected();
+    return this.noteWarnings(await timed(`supervisor ${method}`, () => call(method, params)));
   };
 
-  /** Warns of the hosts that a sandbox or container was kept from, whether or not the call succeeded. */
-  async noteBlocked(): Promise<void> {
-    const connected = await this.connection?.catch(() => undefined);
-    if (runtimeNamed(connected?.hello.isolation)?.limitsNetwork) await this.ask("blockedNews", {}).catch(() => {});
+  /** Sends one action to the guest, once it is this call's turn, and observes what follows in the same exchange. */
+  async act<Name extends MethodWith<"takesTurn">>(method: Name, params: GuestParams<Name>, observe?: ObserveRequest) {
+    await this.begin(() => ({ turn: true }));
+    this.actions++;
+    const { reply, ...observed } = await this.ask("act", { method, params, observe });
+    // The supervisor has checked it against this method's schema.
+    return { reply: this.noteWarnings(reply) as GuestReply<Name>, observed } satisfies {
+      observed: Observed;
+      reply: object;
+    };
   }
 
-  /** Adds a step to the action log of the instance that this call has reached, if it has reached one. */
-  async record(report: () => Report): Promise<void> {
+  /**
+   * Adds a step to the action log of the instance that this call has reached, if it has reached one. After the `last`
+   * step, it also warns of the hosts that the instance was kept from.
+   */
+  async finish(entry: () => LogEntry | undefined, last: boolean): Promise<void> {
     const { trace, trace_mb } = this.settings;
-    const connected = await this.connection?.catch(() => undefined);
-    if (!connected) return;
-    const recorded = connected.link.call("record", { ...report(), traceBytes: trace ? trace_mb * 1e6 : undefined });
-    const answer = await within(RECORD_MS, recorded).catch(() => undefined);
-    this.warnings.push(...(answer?.warnings ?? []));
-  }
-
-  async told(): Promise<LastSeen> {
-    return this.session.toldOf((await this.connect()).hello);
+    // A failure to connect is the step's own error.
+    const [connection] = await Promise.allSettled([this.connection]);
+    if (connection.status === "rejected" || !connection.value) return;
+    const finished = connection.value.link.call("finish", {
+      entry: entry(),
+      traceBytes: trace ? trace_mb * 1e6 : undefined,
+      last: last && !this.signal.aborted,
+      debugLines: this.debugLines.splice(0),
+    });
+    const answer = await timed("supervisor finish", () => within(CALL_MS.record, finished)).catch(
+      dropped("logging the step"),
+    );
+    if (!answer) return debug("the supervisor has not confirmed the step");
+    this.noteWarnings(answer);
+    for (const line of answer.debugLines ?? []) console.error(line);
   }
 
   /** The value within its limits, with a warning if it was not. */
@@ -76,6 +145,17 @@ export class Call implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.connection?.then((connected) => connected[Symbol.dispose]()).catch(() => {});
+    Promise.allSettled([this.connection]).then(([one]) => one.status === "fulfilled" && one.value?.[Symbol.dispose]());
+  }
+
+  private async connected(): Promise<Connected> {
+    await this.begin();
+    if (this.connection) return this.connection;
+    throw new Error("`begin` has opened no connection");
+  }
+
+  private noteWarnings<Reply extends object>(reply: Reply): Reply {
+    if ("warnings" in reply && Array.isArray(reply.warnings)) this.warnings.push(...reply.warnings);
+    return reply;
   }
 }

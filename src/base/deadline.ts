@@ -18,6 +18,10 @@ export function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T>
   });
 }
 
+/** Resolves when the signal aborts. */
+export const aborted = (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted ? Promise.resolve() : new Promise((resolve) => signal.addEventListener("abort", resolve));
+
 /** The result of `work`, or whatever `late` returns or throws once `ms` have passed. */
 export function within<T, Late = undefined>(
   ms: number,

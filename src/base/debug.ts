@@ -1,10 +1,13 @@
 // The debug log (GLOVEBOX_DEBUG=1). A process writes to it only while something listens.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { errno, messageOf } from "./errors.ts";
 
-export type DebugSink = (line: string) => void;
+/** `role` is set for a line that another process wrote. */
+export type DebugSink = (line: string, role?: string) => void;
 
 const MAX_MESSAGE = 500;
 const sinks = new Set<DebugSink>();
+const scopedSink = new AsyncLocalStorage<DebugSink>();
 
 /** Sends this process's debug lines to `sink`, until the result is disposed of. */
 export function listenToDebug(sink: DebugSink): Disposable {
@@ -13,9 +16,21 @@ export function listenToDebug(sink: DebugSink): Disposable {
 }
 
 /** Writes one line. It must hold nothing that was typed, or read from the screen. */
-export function debug(line: string): void {
-  for (const sink of sinks) sink(line);
+export function debug(line: string, role?: string): void {
+  if (sinks.size === 0) return;
+  for (const sink of sinks) sink(line, role);
+  scopedSink.getStore()?.(line, role);
 }
+
+/** Also gives `sink` the lines that `work` writes, and none of those of work that runs beside it. */
+export const withDebugSink = <T>(sink: DebugSink, work: () => T): T => scopedSink.run(sink, work);
+
+/** A line as it stands in a log: with the time and the process that wrote it. */
+export const stamped = (role: string, line: string): string =>
+  `glovebox debug ${new Date().toISOString().slice(11, 23)} ${role}: ${line}`;
+
+/** For a process whose stderr is where its person looks. */
+export const debugToStderr = (role: string): Disposable => listenToDebug((line) => console.error(stamped(role, line)));
 
 /** Runs one stage of a call, and logs how long it took. */
 export async function timed<T>(stage: string, work: () => Promise<T>): Promise<T> {

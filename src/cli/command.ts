@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type ArgsDef, parseArgs } from "citty";
 import { createConsola, type LogType } from "consola/core";
+import { debugToStderr } from "../base/debug.ts";
 import { Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import { expandHome } from "../base/settings/folders.ts";
@@ -156,6 +157,7 @@ export async function runCommand(name: string, command: Command, words: string[]
   const extra = args._[room.length];
   if (extra !== undefined) throw new Failure("usage", `${quote(extra)} is one argument too many`, help);
   const settings = loadSettings(flags);
+  if (settings.debug) debugToStderr("front end");
   for (const warning of settings.warnings) log.warn(warning);
   return Number((await command.run(args, settings, flags)) ?? 0);
 }

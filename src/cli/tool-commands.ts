@@ -1,15 +1,17 @@
 // Every tool as a command, made from its one declaration.
+
 import { writeFileSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import type { ArgDef, ArgsDef } from "citty";
-import { Session } from "../api/session.ts";
-import { EXIT_CODES, Failure, type FailureFields, messageOf, quote } from "../base/errors.ts";
+import type { Picture } from "../api/screen/capture.ts";
+import { EXIT_CODES, Failure, messageOf, quote } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { makePrivateFolder } from "../base/settings/folders.ts";
 import { flagOf, type Settings } from "../base/settings/settings.ts";
 import { callTool, type Outcome } from "../pipeline/call-tool.ts";
 import { type Schema, schemaOf, toJson } from "../pipeline/schema.ts";
-import type { Args, Picture, Tool } from "../pipeline/tool.ts";
+import { Session } from "../pipeline/session.ts";
+import type { Args, Tool } from "../pipeline/tool.ts";
 import { chooseTools, TOOLSETS } from "../tools/catalog.ts";
 import { type Command, complain, log, printable, requireWritable } from "./command.ts";
 import { describeResult } from "./result-text.ts";
@@ -94,17 +96,17 @@ async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args,
   const { body, picture } = await callTool(session, tool.name, args, cancel.signal);
   await session.close();
   if (picture) Object.assign(body, saveImage(body, picture, out, settings));
-  else if (out && body.ok) body.warnings = [...((body.warnings as string[]) ?? []), "There was no image for --out."];
+  else if (out && body.ok) body.warnings = [...(body.warnings ?? []), "There was no image for --out."];
 
   if (given.json) await print(process.stdout, toJson(body));
   else {
-    for (const warning of (body.warnings as string[] | undefined) ?? []) log.warn(warning);
-    if (!body.ok) complain(body as unknown as FailureFields);
+    for (const warning of body.warnings ?? []) log.warn(warning);
+    if (!body.ok) complain(body);
     const text = describeResult(body);
     if (text) await print(body.ok ? process.stdout : process.stderr, printable(text));
   }
   if (body.image_error) return EXIT_CODES.backend;
-  return body.ok ? 0 : EXIT_CODES[body.code as FailureFields["code"]];
+  return body.ok ? 0 : EXIT_CODES[body.code];
 }
 
 /** The data toolset is left out: it keeps files from a client, and a shell reads them anyway. */

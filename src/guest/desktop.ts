@@ -1,3 +1,4 @@
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { DesktopReady, DesktopSpec, GuestHostApi } from "../protocol/guest.ts";
 import type { Call } from "../protocol/link.ts";
@@ -24,6 +25,7 @@ import { EventLog } from "./event-log.ts";
 import { Input } from "./input/input.ts";
 import { PersonInput } from "./input/person-input.ts";
 import { startProxy } from "./network/proxy.ts";
+import { SettleSignals } from "./settle-signals.ts";
 import { Commands } from "./workspace/commands.ts";
 import { Files } from "./workspace/files.ts";
 import { Staging } from "./workspace/staging.ts";
@@ -92,6 +94,7 @@ async function furnish(
     scene,
     clipboard,
     compositors,
+    settleSignals: new SettleSignals(windows, barrier, browsers),
     drawing: new Drawing(x),
     person: new PersonInput(x, windows, barrier, clipboard, compositors),
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
@@ -104,7 +107,7 @@ async function noteNewWindows(x: Connection, windows: Windows, events: EventLog)
   let known = await windows.ids();
   x.onEvent(async ({ name, atom }) => {
     if (name !== "PropertyNotify" || atom !== list) return;
-    const ids = await windows.ids().catch(() => known);
+    const ids = await windows.ids().catch(dropped("listing the windows", known));
     for (const id of ids.filter((one) => !known.includes(one))) {
       events.add(async () => (known.includes(id) ? { kind: "window", id, title: await windows.title(id) } : undefined));
     }

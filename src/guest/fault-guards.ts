@@ -1,26 +1,12 @@
 // What can go wrong around a call, whatever the call does: the display freezes, the window manager or an app dies.
 import { Failure } from "../base/errors.ts";
-import type { Acted } from "../protocol/desktop.ts";
-import type { GuestApi } from "../protocol/guest.ts";
-import type { Handlers } from "../protocol/link.ts";
+import { FROZEN_MS } from "../base/timeouts.ts";
+import { type Handlers, wrapHandlers } from "../protocol/link.ts";
+import { hasTrait } from "../protocol/methods.ts";
 import type { Desktop } from "./desktop.ts";
+import type { DesktopApi } from "./handlers.ts";
 
-type Method = keyof GuestApi;
-type Handler = (params: never, signal: AbortSignal) => object | Promise<object>;
-type Work<T> = (signal: AbortSignal) => T | Promise<T>;
-
-const HEARTBEAT_EVERY_MS = 1000;
-/** These go on while the display is frozen. */
-const OFF_DISPLAY: Method[] = [
-  ...(["start", "stop", "ping", "occupied", "drawn"] as const),
-  ...(["files", "execute", "readFile", "writeFile", "editFile"] as const),
-];
-const KEYS_AND_POINTER: Method[] = [
-  ...(["click", "move", "drag", "scroll", "leftButton"] as const),
-  ...(["type", "press", "clickElement", "fill"] as const),
-];
-const WINDOW_READS: Method[] = ["windows", "scan"];
-const APP_STARTS: Method[] = ["launch", "open", "browser"];
+type Work = (signal: AbortSignal) => Promise<object>;
 
 /** A signal that follows another, and can be aborted by itself too. */
 function branch(signal: AbortSignal): AbortController & Disposable {
@@ -32,7 +18,7 @@ function branch(signal: AbortSignal): AbortController & Disposable {
 }
 
 /** Fails when the display freezes, whatever the work is waiting for. On one that is known to be frozen, it never begins. */
-async function unlessFrozen({ heartbeat }: Desktop, signal: AbortSignal, work: Work<object>) {
+async function unlessFrozen({ heartbeat }: Desktop, signal: AbortSignal, work: Work) {
   if (heartbeat.inDoubt) await heartbeat.check();
   using stop = branch(signal);
   const { promise: froze, reject } = Promise.withResolvers<never>();
@@ -40,7 +26,7 @@ async function unlessFrozen({ heartbeat }: Desktop, signal: AbortSignal, work: W
     stop.abort(cause);
     reject(cause);
   };
-  const timer = setInterval(() => heartbeat.check().catch(giveUp), HEARTBEAT_EVERY_MS);
+  const timer = setInterval(() => heartbeat.check().catch(giveUp), FROZEN_MS.checkEvery);
   try {
     return await Promise.race([work(stop.signal), froze]);
   } catch (cause) {
@@ -54,11 +40,11 @@ async function unlessFrozen({ heartbeat }: Desktop, signal: AbortSignal, work: W
 }
 
 /** Runs work under a window manager. If that dies meanwhile, the work is stopped and its result dropped. */
-async function managed<T>(
+async function withWindowManager(
   { manager }: Desktop,
   signal: AbortSignal,
-  work: Work<T>,
-): Promise<{ result: T } | { died: Failure }> {
+  work: Work,
+): Promise<{ result: object } | { died: Failure }> {
   await manager.ready();
   using stop = branch(signal);
   let died: Failure | undefined;
@@ -79,11 +65,12 @@ async function managed<T>(
   }
 }
 
-async function attendInput(desktop: Desktop, signal: AbortSignal, work: Work<Acted>): Promise<Acted> {
+/** Names a crash as the cause where input fails, and warns of one where it seems to have worked. */
+async function guardInput(desktop: Desktop, signal: AbortSignal, work: Work): Promise<object> {
   const { apps, browsers, scene } = desktop;
   const bus = scene.trees?.native.bus;
   const hadBus = bus?.open;
-  const outcome = await managed(desktop, signal, work).catch(async (cause) => {
+  const outcome = await withWindowManager(desktop, signal, work).catch(async (cause) => {
     const crashes = await apps.crashes();
     if (hadBus && !bus?.open) crashes.push("the accessibility bus died");
     if (crashes.length === 0) throw cause;
@@ -94,30 +81,28 @@ async function attendInput(desktop: Desktop, signal: AbortSignal, work: Work<Act
   const acted = outcome.result;
   const crashed = browsers.tabs().filter((tab) => tab.crashed && tab.shownAt);
   const warnings = [
-    ...acted.warnings,
+    ...("warnings" in acted && Array.isArray(acted.warnings) ? acted.warnings : []),
     ...(await apps.crashes()).map((crash) => `${crash}, and may not have got this input.`),
     ...crashed.map((tab) => `The page in tab ${tab.number} has crashed, and takes no input: reload it.`),
   ];
   return { ...acted, warnings };
 }
 
-async function attend(desktop: Desktop, method: Method, work: Work<object>, signal: AbortSignal) {
-  if (KEYS_AND_POINTER.includes(method)) return attendInput(desktop, signal, work as Work<Acted>);
-  if (WINDOW_READS.includes(method)) {
-    const outcome = await managed(desktop, signal, work);
+async function guard(desktop: Desktop, method: string, work: Work, signal: AbortSignal): Promise<object> {
+  if (hasTrait(method, "usesKeysOrPointer")) return guardInput(desktop, signal, work);
+  if (hasTrait(method, "readsWindows")) {
+    const outcome = await withWindowManager(desktop, signal, work);
     if ("result" in outcome) return outcome.result;
   }
-  if (APP_STARTS.includes(method)) await desktop.buses.ready();
+  if (hasTrait(method, "startsApps")) await desktop.buses.ready();
   await desktop.manager.ready();
   return work(signal);
 }
 
-/** The same handlers, each of which now allows for these mishaps. `desktop` is there once `start` has ended. */
-export function withFaultGuards(desktop: () => Desktop, handlers: Handlers<GuestApi>): Handlers<GuestApi> {
-  const wrapped = (Object.entries(handlers) as [Method, Handler][]).map(([method, handler]) => {
-    const attended: Handler = (params, signal) =>
-      unlessFrozen(desktop(), signal, (stop) => attend(desktop(), method, (own) => handler(params, own), stop));
-    return [method, OFF_DISPLAY.includes(method) ? handler : attended];
-  });
-  return Object.fromEntries(wrapped);
-}
+/** Wraps each handler, by its method's traits, so that a dead window manager or a frozen X server becomes a named error. */
+export const withFaultGuards = (desktop: Desktop, handlers: Handlers<DesktopApi>): Handlers<DesktopApi> =>
+  wrapHandlers(handlers, (method, run, signal) =>
+    hasTrait(method, "needsNoDisplay")
+      ? run(signal)
+      : unlessFrozen(desktop, signal, (stop) => guard(desktop, method, run, stop)),
+  );

@@ -1,26 +1,52 @@
-import type { Desktop } from "./desktop.ts";
+import type { GuestReply } from "../protocol/methods.ts";
+import type { Browsers } from "./browser/browsers.ts";
+import type { Barrier } from "./display/barrier.ts";
+import type { Windows } from "./display/windows.ts";
 
 const APP_MS = 300;
-const CALM_MS = 100;
+const IDLE_MS = 100;
+/** More than a batch has steps. */
+const KEPT_ACTIONS = 200;
 
-/**
- * Whether work that began after `since` is still under way. It also waits for the active app to catch up and draw, so
- * that a screen which is still because the machine is busy does not pass for a settled one.
- */
-export async function isBusy({ windows, barrier, browsers }: Desktop, since: number): Promise<boolean> {
-  if (browsers.busySince(since)) return true;
-  const active = await windows.activeId();
-  const [caughtUp, tab] = await Promise.all([
-    barrier.app(active, APP_MS),
-    active ? browsers.shownIn(active) : undefined,
-  ]);
-  return !caughtUp || (await tab?.painted()) === false || browsers.busySince(since);
-}
+/** What the guest knows of whether the screen has settled. The rule that weighs it is in perception/settle.ts. */
+export class SettleSignals {
+  /** When each of the last actions began, by this machine's clock, which its pages share. */
+  private readonly starts: number[] = [];
 
-/** Whether the active page has answered a click since that time, and is known to have nothing of it pending. */
-export async function isCalm({ windows, browsers }: Desktop, since: number): Promise<boolean> {
-  const tab = await browsers.shownIn((await windows.activeId()) ?? 0);
-  const quiet = () => tab !== undefined && tab.traffic.lastAt < since && !browsers.busySince(since);
-  if (!tab || !quiet()) return false;
-  return (await tab.idle(since, CALM_MS)) && quiet();
+  constructor(
+    private readonly windows: Windows,
+    private readonly barrier: Barrier,
+    private readonly browsers: Browsers,
+  ) {}
+
+  actionBegins(): void {
+    if (this.starts.push(Date.now()) > KEPT_ACTIONS) this.starts.shift();
+  }
+
+  async activity(actions: number): Promise<GuestReply<"activity">> {
+    const { windows, barrier, browsers } = this;
+    const since = this.startOf(actions);
+    if (browsers.busySince(since)) return { requesting: true, appBehind: false };
+    const active = await windows.activeId();
+    const [caughtUp, tab] = await Promise.all([
+      barrier.app(active, APP_MS),
+      active ? browsers.shownIn(active) : undefined,
+    ]);
+    const appBehind = !caughtUp || (await tab?.painted()) === false;
+    return { requesting: browsers.busySince(since), appBehind };
+  }
+
+  async pageIdle(actions: number): Promise<boolean> {
+    const { windows, browsers } = this;
+    const since = this.startOf(actions);
+    const tab = await browsers.shownIn((await windows.activeId()) ?? 0);
+    const quiet = () => tab !== undefined && tab.traffic.lastAt < since && !browsers.busySince(since);
+    if (!tab || !quiet()) return false;
+    return (await tab.idle(since, IDLE_MS)) && quiet();
+  }
+
+  /** When the first of the last `actions` began. */
+  private startOf(actions: number): number {
+    return this.starts[Math.max(0, this.starts.length - actions)] ?? Date.now();
+  }
 }

@@ -1,3 +1,4 @@
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { find } from "./connect.ts";
@@ -9,6 +10,7 @@ export async function requireUntaken(settings: Settings, number: number): Promis
     if (greeted?.hello) await greeted.link.call("admit", {});
   } catch (cause) {
     if (Failure.from(cause).code === "refused") throw cause;
+    logDropped("asking whether a person has control", cause);
   } finally {
     greeted?.link.close();
   }

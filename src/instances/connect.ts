@@ -1,12 +1,12 @@
 import { within } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import { type Call, type Link, LinkClosed } from "../protocol/link.ts";
-import { clearRun, type Greeted, greet, listEntries, logOrigin } from "../protocol/registry.ts";
+import { clearRun, type Greeted, greet, type Handshake, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
 import { accessRefusal } from "../runtimes/access.ts";
-
-const STOP_MS = 15_000;
 
 /** A connection to a running instance. Closing it gives up whatever it holds. */
 export interface Connected extends Disposable {
@@ -20,9 +20,14 @@ export const notRunning = (number: number, fix = "Start one with launch_app, or 
   new Failure("not-found", `instance ${number} is not running`, fix);
 
 /** The instance with this number, and with `run` only that very one. */
-export async function find(settings: Settings, number: number, run?: string): Promise<Greeted | undefined> {
+export async function find(
+  settings: Settings,
+  number: number,
+  run?: string,
+  handshake?: Handshake,
+): Promise<Greeted | undefined> {
   for (const entry of listEntries(settings.folders.runtime)) {
-    const greeted = entry.instance === number && (run ?? entry.run) === entry.run && (await greet(entry));
+    const greeted = entry.instance === number && (run ?? entry.run) === entry.run && (await greet(entry, handshake));
     if (greeted) return greeted;
   }
   return undefined;
@@ -55,8 +60,12 @@ export async function connectTo(settings: Settings, number: number, signal?: Abo
   return usable(greeted, signal);
 }
 
+/** For a command that acts without a tool. The turn at the input lasts until the connection closes. */
+export const takeTurn = ({ isolation, allow }: Settings, { call }: Connected): Promise<unknown> =>
+  call("begin", { protocol: PROTOCOL, limits: { isolation, allow }, client: "", debug: false, turn: true });
+
 /** Refuses the last run of a number, alive or not, if these settings may not touch it. Returns that run. */
-export function requireLastRunInReach(settings: Settings, instance: number): string | undefined {
+export function requireAccessToLastRun(settings: Settings, instance: number): string | undefined {
   const origin = logOrigin(settings.folders.logs, instance);
   // A log of unknown origin counts as that of the weakest isolation.
   const refusal = accessRefusal(settings, origin ?? { instance, isolation: "display", allow: [] });
@@ -69,7 +78,7 @@ export async function stopInstance(settings: Settings, number: number, run?: str
   const greeted = await find(settings, number, run);
   if (!greeted) throw notRunning(number, "Nothing is left to close: see list_instances.");
   const { entry, link, hello } = greeted;
-  if (hello) await within(STOP_MS, link.call("stop", {})).catch(() => {});
+  if (hello) await within(SHUTDOWN_MS.whole, link.call("stop", {})).catch(dropped("asking an instance to stop"));
   link.close();
   if (await clearRun(entry, 500)) return hello;
   throw new Failure(

@@ -1,7 +1,9 @@
 import { spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { userId } from "../base/settings/folders.ts";
 import type { Settings } from "../base/settings/settings.ts";
@@ -32,6 +34,9 @@ const INHERITED_INSIDE = /^(TZ|LANG|LANGUAGE|LC_\w+)$/;
 /** These would lead an app to the person's desktop, so not even GLOVEBOX_PASS_ENV passes them. */
 const WITHHELD = /^(WAYLAND_(DISPLAY|SOCKET)|AT_SPI_BUS_ADDRESS|SESSION_MANAGER)$/;
 
+const MAX_CRASH_LOG_BYTES = 1024 * 1024;
+const crashLogPath = (logs: string) => join(logs, "supervisors.log");
+
 export interface LaunchRequest extends Size {
   /** Empty for a display with no app. */
   command: string;
@@ -45,10 +50,11 @@ export interface LaunchRequest extends Size {
 
 function appEnvironment({ isolation, pass_env = [] }: Settings): Record<string, string> {
   const inherited = runtimeOf({ isolation }).confined ? INHERITED_INSIDE : INHERITED;
-  const kept = Object.entries(selfEnvironment()).filter(
-    ([name]) => inherited.test(name) || (pass_env.includes(name) && !WITHHELD.test(name)),
+  const passes = (name: string) => inherited.test(name) || (pass_env.includes(name) && !WITHHELD.test(name));
+  const kept = Object.entries(selfEnvironment()).flatMap(([name, value]) =>
+    value !== undefined && passes(name) ? [[name, value]] : [],
   );
-  return { ...(Object.fromEntries(kept) as Record<string, string>), HOME: homedir(), PATH: searchPath() };
+  return { ...Object.fromEntries(kept), HOME: homedir(), PATH: searchPath() };
 }
 
 /** An editor may kill its whole cgroup when it closes. A scope of its own keeps the instance out of that. */
@@ -83,6 +89,23 @@ async function chooseHost(settings: Settings, warnings: string[]): Promise<Forei
   return undefined;
 }
 
+/**
+ * The supervisors' stderr. A supervisor writes its errors to its instance's log, so this gets only what the runtime
+ * prints as it crashes, and what comes before the instance has a number.
+ */
+function openCrashLog(logs: string): number | undefined {
+  const path = crashLogPath(logs);
+  try {
+    mkdirSync(logs, { recursive: true, mode: 0o700 });
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size > MAX_CRASH_LOG_BYTES) truncateSync(path);
+    return openSync(path, "a", 0o600);
+  } catch (cause) {
+    logDropped("opening the supervisors' log", cause);
+    return undefined;
+  }
+}
+
 /** Starts an instance. With `tied` it ends when this process does, however that ends; else it lives on. */
 export async function launchInstance(
   settings: Settings,
@@ -96,7 +119,10 @@ export async function launchInstance(
   const run = randomBytes(6).toString("hex");
   const env = selfEnvironment({ [RUN_VARIABLE]: run, XDG_RUNTIME_DIR: `/run/user/${userId()}` });
   const [program = "", ...args] = [...ownScope(env), ...selfCommand("__supervisor")];
-  const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const crashLog = openCrashLog(settings.folders.logs);
+  const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: ["pipe", "pipe", crashLog ?? "ignore"] });
+  if (crashLog !== undefined) closeSync(crashLog);
+  if (!child.stdout || !child.stdin) throw new Error("the supervisor has no pipes");
   const link = new Link<LaunchApi>(child.stdout, child.stdin);
   child.on("error", (cause) => link.close(Failure.from(cause))).unref();
   const { runtime, files, profiles, logs, config } = settings.folders;
@@ -127,7 +153,7 @@ export async function launchInstance(
     throw new Failure(
       "backend",
       "the instance's supervisor ended as it started",
-      "Launch again, or run `glovebox check`.",
+      `Launch again, or run \`glovebox check\`. ${crashLogPath(logs)} may say why.`,
     );
   }
 }

@@ -1,6 +1,7 @@
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { type Greeted, survey } from "../protocol/registry.ts";
+import { type Greeted, type Handshake, survey } from "../protocol/registry.ts";
 import { PERSON } from "../protocol/supervisor.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
@@ -37,7 +38,7 @@ export class InstanceScope {
     const { only } = this.scope;
     if (only === undefined) return number;
     const fix = `This server was started for instance ${only} alone`;
-    if ((number ?? only) !== only) throw notRunning(number as number, `${fix}: omit \`instance\`.`);
+    if ((number ?? only) !== only) throw notRunning(number ?? only, `${fix}: omit \`instance\`.`);
     const [visible] = await this.visible();
     if (!visible) throw notRunning(only, `${fix}: ask the person to start both again.`);
     if (!this.met.has(only)) this.met.set(only, visible.entry.run);
@@ -72,8 +73,16 @@ export class InstanceScope {
     }));
   }
 
-  async connect(number: number | undefined, warnings: string[], signal: AbortSignal): Promise<Connected> {
-    const greeted = number === undefined ? await this.findDefault() : await find(this.settings, number);
+  async connect(
+    number: number | undefined,
+    warnings: string[],
+    signal: AbortSignal,
+    handshake: Handshake,
+  ): Promise<Connected> {
+    const greeted =
+      number === undefined
+        ? await this.findDefault(handshake)
+        : await find(this.settings, number, undefined, handshake);
     if (!greeted) throw notRunning(number ?? 0);
     const refusal = greeted.hello && accessRefusal(this.settings, greeted.hello);
     if (refusal) {
@@ -116,15 +125,18 @@ export class InstanceScope {
 
   async close(): Promise<void> {
     if (!this.settings.cleanup_on_exit) return;
-    await Promise.allSettled(this.launched.map(({ instance, run }) => stopInstance(this.settings, instance, run)));
+    const stop = ({ instance, run }: Known) =>
+      stopInstance(this.settings, instance, run).catch(dropped("closing an instance"));
+    await Promise.all(this.launched.map(stop));
   }
 
   private async visible() {
     const { only } = this.scope;
     const all = await survey(this.settings.folders.runtime);
+    if (only === undefined) return all;
     // Instance 1 is the person's in every run, while another number may pass to somebody else.
-    const same = (run: string) => only === PERSON || (this.met.get(only as number) ?? run) === run;
-    return only === undefined ? all : all.filter(({ entry }) => entry.instance === only && same(entry.run));
+    const same = (run: string) => only === PERSON || (this.met.get(only) ?? run) === run;
+    return all.filter(({ entry }) => entry.instance === only && same(entry.run));
   }
 
   private async running(): Promise<Known[]> {
@@ -135,10 +147,10 @@ export class InstanceScope {
     }));
   }
 
-  private async findDefault(): Promise<Greeted> {
+  private async findDefault(handshake: Handshake): Promise<Greeted> {
     const chosen = this.fallback ?? this.choose(await this.running());
     if (!chosen.forbidden) this.fallback ??= chosen;
-    const greeted = await find(this.settings, chosen.instance, chosen.run);
+    const greeted = await find(this.settings, chosen.instance, chosen.run, handshake);
     if (greeted) return greeted;
     throw notRunning(
       chosen.instance,

@@ -7,11 +7,11 @@ import {
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import guideText from "../../AGENTS.md" with { type: "text" };
-import type { Session } from "../api/session.ts";
-import { Failure, type FailureFields, quote } from "../base/errors.ts";
+import { Failure, quote } from "../base/errors.ts";
 import { callTool } from "../pipeline/call-tool.ts";
 import { toJson } from "../pipeline/schema.ts";
-import type { Args, Picture, Resource } from "../pipeline/tool.ts";
+import type { Session } from "../pipeline/session.ts";
+import type { Args, Resource } from "../pipeline/tool.ts";
 import { isDataTool } from "../tools/data.ts";
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -20,25 +20,28 @@ const RESOURCE_NOT_FOUND = -32002;
 async function ask(session: Session, name: string, args: Args, signal: AbortSignal) {
   const outcome = await callTool(session, name, args, signal);
   if (outcome.body.ok) return outcome;
-  throw Failure.fromFields(outcome.body as unknown as FailureFields);
+  throw Failure.fromFields(outcome.body);
 }
 
-const screen = (name: string, args: Args): Resource => ({
+const screen = (session: Session, name: string, args: Args): Resource => ({
   uri: "computer://screen/current.png",
   name: "screen",
   description: "The default instance's screen, now",
   mimeType: "image/png",
-  read: async (session, signal) => (await ask(session, name, args, signal)).picture as Picture,
+  async read(signal) {
+    const { picture } = await ask(session, name, args, signal);
+    if (!picture) throw new Error(`${name} returned no image`);
+    return picture;
+  },
 });
 
-const elements: Resource = {
+const elements = (session: Session): Resource => ({
   uri: "computer://screen/accessibility.json",
   name: "accessibility",
   description: "The accessibility elements on the default instance's screen, as parse_screen lists them",
   mimeType: "application/json",
-  read: async (session, signal) =>
-    toJson((await ask(session, "parse_screen", { source: "a11y", image: false }, signal)).body),
-};
+  read: async (signal) => toJson((await ask(session, "parse_screen", { source: "a11y", image: false }, signal)).body),
+});
 
 const guide: Resource = {
   uri: "computer://guide/AGENTS.md",
@@ -48,16 +51,17 @@ const guide: Resource = {
   read: async () => guideText,
 };
 
-function resourcesOf({ tools }: Session): Resource[] {
+function resourcesOf(session: Session): Resource[] {
+  const { tools } = session;
   const offers = (name: string) => tools.some((tool) => tool.name === name);
   const shown = offers("screenshot")
-    ? [screen("screenshot", { format: "png" })]
+    ? [screen(session, "screenshot", { format: "png" })]
     : offers("computer")
-      ? [screen("computer", { action: "screenshot" })]
+      ? [screen(session, "computer", { action: "screenshot" })]
       : [];
   return [
     ...shown,
-    ...(offers("parse_screen") ? [elements] : []),
+    ...(offers("parse_screen") ? [elements(session)] : []),
     ...(tools.every(isDataTool) ? [] : [guide]),
     ...new Set(tools.flatMap((tool) => tool.resources ?? [])),
   ];
@@ -72,7 +76,7 @@ export function serveResources(server: Server, session: Session): void {
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }, { signal }) => {
     const resource = resources.find((one) => one.uri === uri);
     if (!resource) throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${quote(uri)}.`);
-    const content = await resource.read(session, signal).catch((cause) => {
+    const content = await resource.read(signal).catch((cause) => {
       const { code, message, fix } = Failure.from(cause);
       throw new McpError(ErrorCode.InternalError, `${message}. ${fix}`, { code, fix });
     });

@@ -1,9 +1,9 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
-import type { Session } from "../api/session.ts";
 import { VERSION } from "../base/version.ts";
 import { callTool, type Outcome } from "../pipeline/call-tool.ts";
 import { annotationsOf, schemaOf, toJson } from "../pipeline/schema.ts";
+import type { Session } from "../pipeline/session.ts";
 import { instructionsFor } from "./instructions.ts";
 import { serveResources } from "./resources.ts";
 

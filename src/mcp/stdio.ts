@@ -1,5 +1,5 @@
-import type { Session } from "../api/session.ts";
 import { until } from "../base/deadline.ts";
+import type { Session } from "../pipeline/session.ts";
 import { LineTransport } from "./line-transport.ts";
 import { createServer } from "./server.ts";
 

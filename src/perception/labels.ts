@@ -1,7 +1,6 @@
 import type { Box } from "../base/geometry.ts";
-import type { FoundElement } from "../protocol/elements.ts";
+import { FIELD_TYPES, type FoundElement } from "../protocol/elements.ts";
 
-const FIELDS = ["input", "select", "slider", "checkbox", "radio"];
 const SECRET = /pass(word|phrase|code|wort)|mot de passe|contraseña|geslo|\bpin\b/i;
 const LONGEST_LABEL = 80;
 const FARTHEST_BESIDE = 320;
@@ -62,7 +61,7 @@ const withoutSecret = (element: FoundElement): FoundElement =>
 export function labelFields(elements: FoundElement[]): FoundElement[] {
   return elements
     .map((element) => {
-      if (!element.naming || !FIELDS.includes(element.type)) return element;
+      if (!element.naming || !FIELD_TYPES.includes(element.type)) return element;
       const others = elements.filter(({ source }) => source === element.source);
       const label = labelBeside(element, others);
       const above = neighbour(element, others, "above", FARTHEST_ABOVE)?.label;

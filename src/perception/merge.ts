@@ -1,13 +1,7 @@
 import { area, type Box, center, contains, type Point, shareInside } from "../base/geometry.ts";
 import type { FoundElement, Scan } from "../protocol/elements.ts";
+import type { Reading } from "../protocol/survey.ts";
 import { fold } from "./match.ts";
-
-/** How a screen's pixels were read. It is part of a key, so that the element is looked for in the same way again. */
-export interface Reading {
-  source: "auto" | "a11y" | "vision";
-  granularity: "line" | "word";
-  boxThreshold: number;
-}
 
 type Seen = Omit<FoundElement, "key" | "center">;
 

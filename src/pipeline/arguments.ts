@@ -15,7 +15,9 @@ const isObject = (value: unknown): value is Args =>
 function fromJson(value: unknown): unknown {
   try {
     return typeof value === "string" && value.length <= MAX_JSON_STRING ? JSON.parse(value) : value;
-  } catch {
+  } catch (cause) {
+    // Text that is not JSON is left for the schema to refuse.
+    if (!(cause instanceof SyntaxError || cause instanceof RangeError)) throw cause;
     return value;
   }
 }
@@ -43,9 +45,11 @@ function coerce(value: unknown, schema: Schema): unknown {
       if (items && Array.isArray(parsed)) return parsed.slice(0, 1000).map((item) => coerce(item, items));
       if (!properties || !isObject(parsed)) return parsed;
       const given = Object.entries(parsed).filter(([, field]) => field !== null && field !== undefined);
-      const known = (name: string) => (Object.hasOwn(properties, name) ? properties[name] : undefined);
       return Object.fromEntries(
-        given.map(([name, field]) => [name, known(name) ? coerce(field, known(name) as Schema) : field]),
+        given.map(([name, field]) => {
+          const known = Object.hasOwn(properties, name) && properties[name];
+          return [name, known ? coerce(field, known) : field];
+        }),
       );
     }
   }
@@ -53,7 +57,7 @@ function coerce(value: unknown, schema: Schema): unknown {
 
 function explain(issue: z.core.$ZodIssue, args: Args): string {
   const name = issue.path.join(".");
-  const value = issue.path.reduce<unknown>((holder, key) => (holder as Args | undefined)?.[key as string], args);
+  const value = issue.path.reduce<unknown>((holder, key) => Object(holder)[key], args);
   if (value === undefined) return `\`${name}\` is missing`;
   const reason = issue.message.replace(/^Invalid (input|option): /, "").replace(/, received .*/, "");
   return `\`${name}\` is ${quote(value)}: ${reason.replace("expected int", "expected a whole number")}`;

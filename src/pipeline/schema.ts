@@ -39,8 +39,8 @@ export function schemaOf(tool: Tool): Schema {
   return schema;
 }
 
-export function annotationsOf({ kind }: Tool): Record<string, boolean> {
-  return kind === "look" ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: true };
+export function annotationsOf({ readOnly }: Tool): Record<string, boolean> {
+  return readOnly ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: true };
 }
 
 /** A result as text. Strict parsers reject a lone surrogate, and with it the whole reply. */

@@ -1,73 +1,51 @@
-// What the action log says of a call. Text is reduced to its length unless it is known to be no content.
-import { Failure } from "../base/errors.ts";
-import type { Report } from "../protocol/steps.ts";
-import type { Args, Reply, Tool } from "./tool.ts";
+import { apiFor } from "../api/api.ts";
+import type { Call } from "../api/call.ts";
+import { debug } from "../base/debug.ts";
+import { Failure, quote } from "../base/errors.ts";
+import { nearMiss } from "../base/near-miss.ts";
+import { logEntryOf, type Step } from "./log-entry.ts";
+import type { Args, Context, Reply, Tool } from "./tool.ts";
 
-const MAX_VALUE = 200;
-/** The parameters that name something, in any tool. */
-const NAMES = new Set([
-  ...["action", "direction", "scroll_direction", "format", "granularity", "source", "region", "encoding"],
-  ...["label", "window", "selector", "name", "filepath", "path", "working_directory", "command", "app", "args"],
-]);
-const UNSAID = new Set(["instance", "observe", "settle_ms", "modifiers"]);
-
-const cut = (text: string) => (text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text).toWellFormed();
-const quoted = (text: string) => JSON.stringify(cut(text));
-
-function lengthOf(text: string): string {
-  const length = text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, "x").length;
-  return `(${length} character${length === 1 ? "" : "s"})`;
+export function toolNamed(tools: Tool[], name: string): Tool {
+  const tool = tools.find((one) => one.name === name);
+  if (tool) return tool;
+  const names = tools.map((one) => one.name);
+  const meant = nearMiss(name, names);
+  throw new Failure(
+    "usage",
+    `there is no tool ${quote(name)}`,
+    meant ? `Did you mean ${meant}?` : `Use one of: ${names.join(", ")}.`,
+  );
 }
 
-/** A form puts what was typed into the query, and a `data:` address is all content. */
-function place(address: string): string {
-  const url = URL.parse(address);
-  if (!url || ["data:", "view-source:"].includes(url.protocol)) return `${url?.protocol ?? ""}${lengthOf(address)}`;
-  const more = url.search || url.hash ? "?…" : "";
-  Object.assign(url, { username: "", password: "", search: "", hash: "" });
-  return quoted(url.href + more);
-}
-
-const COMMANDING = /^(ctrl|control|cmd|command|alt|super|meta|win)(_?[lr])?\+./i;
-const MOVING =
-  /^(shift\+)?(return|enter|tab|esc(ape)?|backspace|delete|home|end|page_?(up|down)|(arrow)?(up|down|left|right)|f\d+)$/i;
-
-/** Single keys can spell a password, so only shortcuts and the keys that write nothing are named. */
-const keysOf = (words: string[]) =>
-  quoted(words.map((word) => (COMMANDING.test(word) || MOVING.test(word) ? word : "•")).join(" "));
-
-/** `secret` is set where the value was kept back. */
-function show(tool: string, args: Args, name: string, value: unknown): { text: string; secret?: boolean } | undefined {
-  if (typeof value === "number" || typeof value === "boolean") return { text: String(value) };
-  if (name === "keys") return { text: keysOf((value as { words: string[] }).words), secret: true };
-  if (Array.isArray(value)) {
-    if (value.length === 0) return undefined;
-    if (NAMES.has(name) || value.every(Number.isFinite)) return { text: cut(JSON.stringify(value)) };
-    return { text: String(value.length), secret: true };
+async function outcomeOf(tool: Tool, args: Args, context: Context): Promise<Step["outcome"]> {
+  const api = apiFor(context.call);
+  try {
+    await tool.prepare?.(args, api, context);
+    context.call.requireOnScreen(tool.points?.(args) ?? []);
+    return { reply: await tool.run(args, api, context) };
+  } catch (cause) {
+    return { failure: Failure.from(cause) };
   }
-  if (typeof value !== "string" || value === "") return undefined;
-  if (NAMES.has(name) || (name === "text" && tool === "click_element")) return { text: quoted(value) };
-  if (name === "url") return { text: place(value), secret: true };
-  const keys = tool === "computer" && (args.action === "key" || args.action === "hold_key");
-  return { text: keys ? keysOf(value.trim().split(/\s+/)) : lengthOf(value), secret: true };
 }
 
-export function reportOf(tool: Tool, args: Args, ms: number, outcome: { reply: Reply } | { cause: unknown }): Report {
-  const shown = Object.entries(args).flatMap(([name, value]) => {
-    const usual = UNSAID.has(name) || value === tool.input.shape[name]?.def.defaultValue;
-    const one = !usual && show(tool.name, args, name, value);
-    return one ? [{ name, ...one }] : [];
-  });
-  const words = shown.map(({ name, text }) => `${name}=${text}`);
-  const base = { action: tool.name, ms: Math.round(ms) };
-  if ("reply" in outcome) {
-    const { label, verified } = outcome.reply;
-    if (args.id !== undefined && typeof label === "string" && label) words.push(`label=${quoted(label)}`);
-    if (verified === false) words.push("verified=false");
-    return { ...base, detail: words.join(" "), ok: true };
-  }
-  const { code, message } = Failure.from(outcome.cause);
-  // An error may quote the text that was kept back.
-  const error = shown.some(({ secret }) => secret) ? code : `${code}: ${cut(message)}`;
-  return { ...base, detail: words.join(" "), ok: false, error };
+/** The action log's words, which hold no typed text. Nor does the debug log get an error's message, which may. */
+function debugStep(step: Step): void {
+  const { action, detail, ms } = logEntryOf(step);
+  const outcome = "failure" in step.outcome ? `failed (${step.outcome.failure.code})` : "ok";
+  debug(`${action} ${detail && `${detail} `}${outcome} ${ms} ms`);
+}
+
+/** Runs a tool whose arguments have been parsed, and logs it. Only a step of a batch is not the `last` of its call. */
+export async function runStep(tool: Tool, args: Args, context: Context, last: boolean): Promise<Reply> {
+  const call: Call = context.call;
+  const begun = performance.now();
+  debug(`${tool.name} begins`);
+  const outcome = await outcomeOf(tool, args, context);
+  const step: Step = { tool, args, target: call.target, outcome, ms: performance.now() - begun };
+  call.target = undefined;
+  if (call.settings.debug) debugStep(step);
+  await call.finish(() => (tool.unlogged ? undefined : logEntryOf(step)), last);
+  if ("failure" in outcome) throw outcome.failure;
+  return outcome.reply;
 }

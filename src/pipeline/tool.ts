@@ -1,13 +1,10 @@
 import { z } from "zod";
+import type { Api } from "../api/api.ts";
 import type { Call } from "../api/call.ts";
-import type { Session } from "../api/session.ts";
+import type { Picture } from "../api/screen/capture.ts";
 import type { Point } from "../base/geometry.ts";
 
-export interface Picture {
-  bytes: Uint8Array;
-  format: "png" | "jpeg";
-}
-
+export type Args = Record<string, unknown>;
 /** A tool's own result fields, and its image. */
 export type Reply = { picture?: Picture } & Record<string, unknown>;
 
@@ -19,55 +16,54 @@ export interface Resource {
   mimeType: string;
   /** MCP's `_meta`, on the listing and on the content. */
   meta?: Record<string, unknown>;
-  read(session: Session, signal: AbortSignal): Promise<string | Picture>;
+  read(signal: AbortSignal): Promise<string | Picture>;
 }
 
-interface Declaration<Args> {
-  name: string;
+/** For a tool that runs other tools. */
+export interface Context {
+  call: Call;
+  tools: Tool[];
+}
+
+interface Declaration<Name extends string, Input, Output extends Reply> {
+  name: Name;
   description: string;
   /** MCP's `_meta`. */
   meta?: Record<string, unknown>;
   resources?: Resource[];
-  /**
-   * `look` changes nothing. `act` takes its turn at an instance's input, reports what it set off, and has `observe`
-   * and `settle_ms`. `manage` changes something else, or sees to the turn itself.
-   */
-  kind: "look" | "act" | "manage";
+  /** It changes nothing. */
+  readOnly?: boolean;
   /** Keeps its calls out of the action log. */
   unlogged?: boolean;
-  /** Whether it can end in key presses, after which an observation waits out a debounce. */
-  types?(args: Args): boolean;
+  /** It cannot be a step of a batch. */
+  unbatchable?: boolean;
   /** Rules between arguments. Like `points`, it is applied before anything is done, in a batch too. */
-  check?(args: Args): void;
+  check?(args: Input): void;
   /** The points that must lie on the display. */
-  points?(args: Args): Point[];
+  points?(args: Input): Point[];
   /** How long the caller has asked it to wait. Past the usual limit of a call, that limit gives way. */
-  waitsMs?(args: Args): number;
+  waitsMs?(args: Input): number;
   /** Runs before the instance is looked for. */
-  prepare?(args: Args, call: Call): Promise<void>;
-  run(args: Args, call: Call): Promise<Reply>;
+  prepare?(args: Input, api: Api, context: Context): Promise<void> | undefined;
+  run(args: Input, api: Api, context: Context): Promise<Output>;
 }
 
-export type Args = Record<string, unknown>;
-export type Tool = Declaration<Args> & { input: z.ZodObject };
+/** Without type arguments, any tool. */
+export interface Tool<
+  Name extends string = string,
+  Schema extends z.ZodObject = z.ZodObject,
+  Output extends Reply = Reply,
+> extends Declaration<Name, z.output<Schema>, Output> {
+  input: Schema;
+}
 
-export const instance = z.int().optional();
-export const observe = z.enum(["none", "changes", "screenshot", "parse"]).default("none");
-export type Observe = z.output<typeof observe>;
-export const pixel = z.number().transform(Math.round);
+/** The arguments as a caller writes them, before defaults. */
+export type InputOf<One extends Tool> = z.input<One["input"]>;
+export type OutputOf<One extends Tool> = Awaited<ReturnType<One["run"]>>;
 
-const BUTTONS = ["left", "middle", "right"];
-export const button = z
-  .preprocess(
-    (value) => (typeof value === "string" && BUTTONS.indexOf(value.toLowerCase()) + 1) || value,
-    z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
-  )
-  .default(1);
-
-/** The one declaration of a tool, from which MCP, `batch` and the reference are made. */
-export function defineTool<Shape extends z.ZodRawShape>(
-  declaration: Declaration<z.output<z.ZodObject<Shape>>> & { input: Shape },
-): Tool {
-  const shared = declaration.kind === "act" ? { instance, observe, settle_ms: z.number().optional() } : {};
-  return { ...declaration, input: z.object({ ...declaration.input, ...shared }) } as Tool;
+/** The one declaration of a tool, from which MCP, the command line, `batch` and the reference are made. */
+export function defineTool<const Name extends string, Shape extends z.ZodRawShape, Output extends Reply>(
+  declaration: Declaration<Name, z.output<z.ZodObject<Shape>>, Output> & { input: Shape },
+): Tool<Name, z.ZodObject<Shape>, Output> {
+  return { ...declaration, input: z.object(declaration.input) };
 }

@@ -1,51 +1,44 @@
-import type { Box, Point } from "../base/geometry.ts";
-import type { Scan } from "./elements.ts";
-import type { Nothing } from "./link.ts";
-import type { WorkspaceApi } from "./workspace.ts";
+// What the guest's methods on windows, input and browsers take and return.
+import * as z from "zod/mini";
+import { box, bytes, count, size, warnings } from "./shapes.ts";
 
-export interface Size {
-  width: number;
-  height: number;
-}
+export type Size = z.infer<typeof size>;
 
 /** A window's client area, without its frame. */
-export interface WindowInfo extends Size {
-  id: number;
-  title: string;
-  x: number;
-  y: number;
-  pid: number | null;
-  class: string;
-  states: string[];
-  workspace: number;
-}
+export const windowInfo = z.object({
+  id: z.int(),
+  title: z.string(),
+  x: z.int(),
+  y: z.int(),
+  ...size.shape,
+  pid: z.nullable(z.int()),
+  class: z.string(),
+  states: z.array(z.string()),
+  workspace: z.int(),
+});
+export type WindowInfo = z.infer<typeof windowInfo>;
 
-export interface Launched {
-  pid: number;
-  window: WindowInfo | null;
-  warnings: string[];
-}
+export const launched = z.object({ pid: z.int(), window: z.nullable(windowInfo), warnings });
+export type Launched = z.infer<typeof launched>;
 
-export interface StagedFile {
-  name: string;
-  bytes: number;
-  modifiedMs: number;
-  is_dir: boolean;
-  partial: boolean;
-}
+export const stagedFile = z.object({
+  name: z.string(),
+  bytes: count,
+  modifiedMs: z.number(),
+  is_dir: z.boolean(),
+  partial: z.boolean(),
+});
+export type StagedFile = z.infer<typeof stagedFile>;
 
 /** Keysyms that go down in order and come up in reverse. */
 export type Chord = number[];
 
-export interface Typed {
-  /** The title of the window that had the focus. */
-  window: string | null;
-  warnings: string[];
-}
+export const acted = z.object({ warnings });
+export type Acted = z.infer<typeof acted>;
 
-export interface Acted {
-  warnings: string[];
-}
+/** `window` is the title of the window that had the focus. */
+export const typed = z.object({ window: z.nullable(z.string()), warnings });
+export type Typed = z.infer<typeof typed>;
 
 export const WINDOW_ACTIONS = [
   "focus",
@@ -91,21 +84,21 @@ export interface BrowserRequest {
   text: string;
 }
 
-export interface TabInfo {
-  tab: number;
-  url: string;
-  title: string;
-}
+const tabInfo = z.object({ tab: z.int(), url: z.string(), title: z.string() });
+export type TabInfo = z.infer<typeof tabInfo>;
 
-export interface BrowserReply extends Partial<TabInfo> {
-  detail?: string;
-  /** The HTTP status of the page that was loaded. */
-  status?: number;
-  /** The page's text, or a script's result as JSON. */
-  content?: string;
-  tabs?: (TabInfo & { active: boolean })[];
-  warnings?: string[];
-}
+export const browserReply = z.partial(
+  z.extend(tabInfo, {
+    /** The HTTP status of the page that was loaded. */
+    status: z.int(),
+    detail: z.string(),
+    /** The page's text, or a script's result as JSON. */
+    content: z.string(),
+    tabs: z.array(z.extend(tabInfo, { active: z.boolean() })),
+    warnings,
+  }),
+);
+export type BrowserReply = z.infer<typeof browserReply>;
 
 /** An element to find again. `name` is what an error calls it. */
 export interface Target {
@@ -113,110 +106,39 @@ export interface Target {
   name: string;
 }
 
-export interface Filled extends Acted {
-  label?: string;
+export const filled = z.object({
+  label: z.optional(z.string()),
   /** Null where the field cannot be read. */
-  verified: boolean | null;
+  verified: z.nullable(z.boolean()),
   /** Never a password. */
-  value?: string;
-  submitted?: boolean;
-  window: string | null;
-}
+  value: z.optional(z.string()),
+  submitted: z.optional(z.boolean()),
+  ...typed.shape,
+});
+export type Filled = z.infer<typeof filled>;
 
-export interface Dialog {
-  type: string;
-  message: string;
-}
+export const dialog = z.object({ type: z.string(), message: z.string() });
+export type Dialog = z.infer<typeof dialog>;
 
 /** Something that an agent should hear of without asking. */
-export type DesktopEvent =
-  | { kind: "window"; id: number; title: string }
-  | { kind: "navigation"; url: string; title: string }
-  | { kind: "download"; name: string; state: "started" | "completed" | "failed" }
-  | { kind: "tab"; tab: number; url: string };
-
-/** What changes an instance. The supervisor passes these on only for the caller that holds the input. */
-export interface InputApi {
-  launch(params: { argv: string[]; wayland?: boolean }): Launched;
-  open(params: { path: string; app: string[] }): Launched & { path: string; app: string };
-  click(params: { point: Point; button: number; count: number; modifiers: Chord }): Acted;
-  move(params: { point: Point }): Acted;
-  drag(params: { from: Point; to: Point; button: number; steps: number; modifiers?: Chord }): Acted;
-  scroll(params: { point?: Point; button: number; notches: number; modifiers?: Chord }): Acted;
-  /** The left button stays down between calls, and moving then drags. */
-  leftButton(params: { point: Point; down: boolean }): Acted;
-  type(params: { text: string }): Typed;
-  press(params: { chords: Chord[]; holdMs?: number }): Typed;
-  setClipboard(params: { text: string }): Nothing;
-  changeWindow(params: WindowChange): { window: WindowInfo | null; warnings: string[] };
-  clickElement(params: Target & { button: number }): Acted & { center: Point; label?: string };
-  fill(params: Target & { value: string; submit: boolean }): Filled;
-  browser(params: BrowserRequest): BrowserReply;
-  upload(params: {
-    path: string;
-    selector: string;
-    key?: string;
-    urlPart: string;
-  }): Acted & { page: string; path: string };
-}
-
-/** What needs no turn at the input. */
-export interface ReadApi extends WorkspaceApi {
-  size(params: Nothing): Size;
-  windows(params: Nothing): { active: number | null; windows: WindowInfo[]; pointer: Point };
-  clipboard(params: Nothing): { text: string; cut: boolean };
-  /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
-  scan(params: { trees: boolean; query: string }): Scan;
-  /** Whether a page has answered the one click since a time (epoch ms), with nothing pending. */
-  calm(params: { since: number }): { calm: boolean };
-  files(params: { limit: number }): { total: number; files: StagedFile[] };
-  /** Without `since`, only the cursor. `dialog` is one that is open now. */
-  happenings(params: { since?: number }): { cursor: number; happenings: DesktopEvent[]; dialog?: Dialog };
-}
+export const desktopEvent = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("window"), id: z.int(), title: z.string() }),
+  z.object({ kind: z.literal("navigation"), url: z.string(), title: z.string() }),
+  z.object({ kind: z.literal("download"), name: z.string(), state: z.enum(["started", "completed", "failed"]) }),
+  z.object({ kind: z.literal("tab"), tab: z.int(), url: z.string() }),
+]);
+export type DesktopEvent = z.infer<typeof desktopEvent>;
 
 /** The pixels of `boxes`, one after the other, packed by `packRuns`. */
-export interface Damage extends Size {
-  boxes: Box[];
-  bytes?: Uint8Array;
+export const damage = z.extend(size, {
+  boxes: z.array(box),
+  bytes: z.optional(bytes),
   /** How many further parts of this change wait to be asked for. */
-  more?: number;
+  more: z.optional(count),
   /** The display was resized before this part was read. */
-  stale?: boolean;
-}
+  stale: z.optional(z.boolean()),
+});
+export type Damage = z.infer<typeof damage>;
 
 /** A change is sent in parts, cut at the multiples of this many rows. */
 export const PART_ROWS = 128;
-
-const names = <Api>(all: Record<keyof Api, 0>) => Object.keys(all) as (keyof Api)[];
-
-export const INPUT_METHODS = names<InputApi>({
-  launch: 0,
-  open: 0,
-  click: 0,
-  move: 0,
-  drag: 0,
-  scroll: 0,
-  leftButton: 0,
-  type: 0,
-  press: 0,
-  setClipboard: 0,
-  changeWindow: 0,
-  clickElement: 0,
-  fill: 0,
-  browser: 0,
-  upload: 0,
-});
-
-export const READ_METHODS = names<ReadApi>({
-  size: 0,
-  windows: 0,
-  clipboard: 0,
-  scan: 0,
-  calm: 0,
-  files: 0,
-  happenings: 0,
-  execute: 0,
-  readFile: 0,
-  writeFile: 0,
-  editFile: 0,
-});

@@ -1,7 +1,8 @@
-import type { Damage, InputApi, ReadApi, Size } from "./desktop.ts";
+import * as z from "zod/mini";
+import type { Size } from "./desktop.ts";
 import type { Nothing } from "./link.ts";
 import type { TunnelApi } from "./network.ts";
-import type { PersonApi } from "./viewing.ts";
+import { size } from "./shapes.ts";
 
 /** An X server that somebody else runs, and the file that holds its cookie. */
 export interface ForeignDisplay {
@@ -32,26 +33,15 @@ export interface DesktopSpec extends Size {
   folders: { runtime: string; files: string; profile: string };
 }
 
-export interface DesktopReady extends Size {
-  display: string;
+export const desktopReady = z.extend(size, {
+  display: z.string(),
   /** The variables with which a program reaches this display. */
-  exports: Record<string, string>;
-}
-
-export interface GuestApi extends InputApi, ReadApi, PersonApi {
-  start(params: DesktopSpec): DesktopReady;
-  /** Closes the browsers in good order, so that they save their profiles. */
-  stop(params: Nothing): Nothing;
-  ping(params: Nothing): Nothing;
-  /** What was drawn since the last call, or with `all` the whole screen. */
-  damage(params: { all: boolean }): Damage;
-  /** Whether a request or navigation that began after `since` (epoch ms) is still under way. */
-  busy(params: { since: number }): { busy: boolean };
-  /** Whether an app that was launched here still runs. */
-  occupied(params: Nothing): { occupied: boolean };
-}
+  exports: z.record(z.string(), z.string()),
+});
+export type DesktopReady = z.infer<typeof desktopReady>;
 
 /** What a guest may ask of its supervisor. */
 export interface GuestHostApi extends TunnelApi {
   log(params: { bytes: Uint8Array }): Nothing;
+  debug(params: { line: string }): Nothing;
 }

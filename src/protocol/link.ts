@@ -21,6 +21,20 @@ export type Call<Api extends Methods<Api>> = <Name extends keyof Api & string>(
 ) => Promise<Result<Api, Name>>;
 export type Nothing = Record<never, never>;
 
+type AnyHandler = (params: never, signal: AbortSignal) => object | Promise<object>;
+
+/** Puts `around` round every handler. Its `run` carries out the call, under the signal that it is given. */
+export function wrapHandlers<All extends { [Name in keyof All]: AnyHandler }>(
+  handlers: All,
+  around: (method: string, run: (signal: AbortSignal) => Promise<object>, signal: AbortSignal) => Promise<object>,
+): All {
+  const wrapped = Object.entries<AnyHandler>(handlers).map(([method, handler]) => [
+    method,
+    (params: never, signal: AbortSignal) => around(method, async (own) => handler(params, own), signal),
+  ]);
+  return Object.fromEntries(wrapped);
+}
+
 interface Message {
   id: number;
   method?: string;
@@ -86,6 +100,11 @@ export class Link<Remote extends Methods<Remote> = Nothing> {
     }
   };
 
+  /** A call whose answer nobody needs. It is lost where the link has closed. */
+  notify<Name extends keyof Remote & string>(method: Name, params: Params<Remote, Name>): void {
+    this.send({ id: ++this.lastId, method, value: params });
+  }
+
   /** Resolves once every call that the other side has made so far has ended. */
   async idle(): Promise<void> {
     await Promise.all([...this.running.values()].map(({ done }) => done));
@@ -102,7 +121,7 @@ export class Link<Remote extends Methods<Remote> = Nothing> {
 
   private send({ value, ...message }: Message): void {
     if (this.reason) return;
-    const { bytes, ...rest } = (value ?? {}) as { bytes?: unknown };
+    const { bytes, ...rest }: { bytes?: unknown } = value ?? {};
     const packet =
       bytes instanceof Uint8Array ? { body: { ...message, value: rest }, bytes } : { body: { ...message, value } };
     for (const chunk of encodePacket(packet)) this.output.write(chunk);

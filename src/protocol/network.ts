@@ -32,11 +32,9 @@ export interface NetworkState {
   blocked: BlockedHost[];
 }
 
+/** These are the person's. No tool calls them. */
 export interface NetworkApi {
-  /** These three are the person's. No tool calls them. */
   network(params: Nothing): NetworkState;
   allow(params: { host: string }): NetworkState;
   deny(params: { host: string }): NetworkState;
-  /** What has been blocked since a tool call last asked. */
-  blockedNews(params: Nothing): { warnings: string[] };
 }

@@ -1,15 +1,15 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { within } from "../base/deadline.ts";
+import { sleep, within } from "../base/deadline.ts";
+import { logDropped } from "../base/debug.ts";
 import { readIfPresent } from "../base/files.ts";
 import { privateFolderExists } from "../base/settings/folders.ts";
 import { endRun } from "../base/system/processes.ts";
 import { xLockPath, xSocketPath } from "../base/system/x-display.ts";
+import { FROZEN_MS } from "../base/timeouts.ts";
 import { dial, isListening, Link, LinkClosed } from "./link.ts";
 import type { Hello, SupervisorApi } from "./supervisor.ts";
-
-const HELLO_MS = 5000;
 
 /** An instance's folder in the runtime folder. Only a handshake tells whether it is alive. */
 export interface Entry {
@@ -41,13 +41,41 @@ export interface Greeted {
   hello?: Hello;
 }
 
+/** The first call on a link. It resolves to undefined where the supervisor is frozen. */
+export type Handshake = (link: Link<SupervisorApi>, entry: Entry) => Promise<Hello | undefined>;
+
+const sayHello = (link: Link<SupervisorApi>, ms: number = FROZEN_MS.supervisor) => within(ms, link.call("hello", {}));
+const plainHandshake: Handshake = (link) => sayHello(link);
+
+/**
+ * Takes the handshake from a first call that does other work too, and so may take long or fail. Meanwhile, and after
+ * such a failure, a plain `hello` tells whether the supervisor is frozen or of another release.
+ */
+export async function helloWithin(
+  link: Link<SupervisorApi>,
+  first: Promise<{ hello: Hello }>,
+): Promise<Hello | undefined> {
+  const answered = first.then(
+    ({ hello }) => hello,
+    // The caller hears of the failure from the call itself.
+    () => sayHello(link),
+  );
+  const over = new AbortController();
+  const frozen = async () => {
+    do await sleep(FROZEN_MS.checkEvery, over.signal);
+    while (await sayHello(link, FROZEN_MS.supervisor - FROZEN_MS.checkEvery));
+    return undefined;
+  };
+  return Promise.race([answered, frozen()]).finally(() => over.abort());
+}
+
 /** Connects and shakes hands; undefined where the supervisor has gone. The caller closes the link. */
-export async function greet(entry: Entry): Promise<Greeted | undefined> {
+export async function greet(entry: Entry, handshake = plainHandshake): Promise<Greeted | undefined> {
   const socket = await dial(entry.socket);
   if (!socket) return undefined;
   const link = new Link<SupervisorApi>(socket, socket);
   try {
-    return { entry, link, hello: await within(HELLO_MS, link.call("hello", {})) };
+    return { entry, link, hello: await handshake(link, entry) };
   } catch (cause) {
     link.close();
     if (cause instanceof LinkClosed) return undefined;
@@ -57,7 +85,9 @@ export async function greet(entry: Entry): Promise<Greeted | undefined> {
 
 /** Every instance that is alive, in order of number. */
 export async function survey(runtime: string): Promise<Omit<Greeted, "link">[]> {
-  const greeted = (await Promise.all(listEntries(runtime).map(greet))).filter((one) => one !== undefined);
+  const greeted = (await Promise.all(listEntries(runtime).map((entry) => greet(entry)))).filter(
+    (one) => one !== undefined,
+  );
   for (const { link } of greeted) link.close();
   return greeted;
 }
@@ -79,7 +109,8 @@ export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">,
 function removeFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  } catch {
+  } catch (cause) {
+    logDropped("removing an instance's folder", cause);
     spawnSync("chmod", ["-R", "u+rwX", folder], { stdio: "ignore" });
     spawnSync("rm", ["-rf", folder], { stdio: "ignore" });
   }
@@ -99,8 +130,9 @@ export const logOriginPath = (logs: string, instance: number): string => join(lo
 
 export function logOrigin(logs: string, instance: number): Hello | undefined {
   try {
-    return JSON.parse(readIfPresent(logOriginPath(logs, instance)) ?? "");
-  } catch {
+    return JSON.parse(readIfPresent(logOriginPath(logs, instance)) ?? "null") ?? undefined;
+  } catch (cause) {
+    logDropped("reading which run wrote a log", cause);
     return undefined;
   }
 }

@@ -1,6 +1,8 @@
 // The action log as it is stored: a folder for each run, with one JSON step a line and the trace's screens.
+
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import type { Point } from "../base/geometry.ts";
@@ -9,7 +11,7 @@ import type { Point } from "../base/geometry.ts";
 export const STEPS_VERSION = 1;
 
 /** What a front end says of a tool call. It holds no typed text. */
-export interface Report {
+export interface LogEntry {
   action: string;
   detail: string;
   ok: boolean;
@@ -17,7 +19,7 @@ export interface Report {
   error?: string;
 }
 
-export interface Step extends Report {
+export interface Step extends LogEntry {
   version: number;
   /** Counts from 1. */
   step: number;
@@ -42,9 +44,10 @@ export function listRuns(runs: string): number[] {
 
 function parseLine(line: string): Step | undefined {
   try {
-    return JSON.parse(line);
-  } catch {
+    return line ? JSON.parse(line) : undefined;
+  } catch (cause) {
     // A full disk or a crash cuts a line short.
+    logDropped("reading a line of the action log", cause);
     return undefined;
   }
 }

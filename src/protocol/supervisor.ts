@@ -1,10 +1,22 @@
-import type { Box } from "../base/geometry.ts";
+import type { Point } from "../base/geometry.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import type { InputApi, Launched, ReadApi, Size } from "./desktop.ts";
+import type { Launched, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
+import type { GuestApi, GuestParams, MethodWith } from "./methods.ts";
 import type { NetworkApi } from "./network.ts";
+import type { LogEntry } from "./steps.ts";
+import type {
+  Capture,
+  CaptureRequest,
+  Observed,
+  ObserveRequest,
+  Settled,
+  SettleRule,
+  Survey,
+  SurveyRequest,
+} from "./survey.ts";
 import type { ViewingApi } from "./viewing.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
@@ -64,29 +76,64 @@ export interface LaunchApi {
   detach(params: Nothing): Nothing;
 }
 
-export interface Stillness {
-  stable: boolean;
-  /** The share of pixels that changed in the last interval. */
-  change: number;
-  frames: number;
+/** What must come before a step. Its parts are done in this order. */
+export interface BeginRequest {
+  protocol: number;
+  /** The caller's own isolation. It is refused an instance with less. */
+  limits: Pick<Settings, "isolation" | "allow">;
+  /** The same in all of one client's calls. */
+  client: string;
+  debug: boolean;
+  /** Waits for this connection's turn at the input. The turn lasts until the connection closes. */
+  turn?: boolean;
+  /** Refuses unless these lie on the display. */
+  points?: Point[];
+  /** For a client that has yet to read the event log. */
+  wantsCursor?: boolean;
+  /** For a client that has yet to see the screen, and will ask what changed. */
+  baseline?: SurveyRequest;
+  /** Looks for the step's element. With `readsPixels`, one that only pixels show is looked for afresh. */
+  find?: SurveyRequest | { id: number; readsPixels?: boolean };
 }
 
-export interface SupervisorApi extends InputApi, ReadApi, NetworkApi, ViewingApi {
+export interface Begun {
+  hello: Hello;
+  cursor?: number;
+  baseline?: Survey;
+  found?: { element?: Remembered; survey?: Survey };
+}
+
+type Action = MethodWith<"takesTurn">;
+
+/** What an agent's tools ask for. All of it is refused while a person has control. */
+export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">, Action>> {
+  begin(params: BeginRequest): Begun;
+  /** Passes an action on to the guest, for the connection whose turn it is, and then observes. */
+  act(params: { method: Action; params: GuestParams<Action>; observe?: ObserveRequest }): Observed & { reply: object };
+  observe(params: ObserveRequest): Observed;
+  survey(params: SurveyRequest): Survey;
+  capture(params: CaptureRequest): { capture: Capture; bytes: Uint8Array };
+  settle(params: SettleRule): Settled;
+  /** Does nothing else than be refused. */
+  admit(params: Nothing): Nothing;
+}
+
+export interface FinishRequest {
+  entry?: LogEntry;
+  /** Keeps the screen with the entry. This is the most that all the run's screens may take. */
+  traceBytes?: number;
+  /** Whether the call's result is about to leave, and can tell of the hosts that were blocked. */
+  last: boolean;
+  debugLines: string[];
+}
+
+export interface SupervisorApi extends AgentApi, NetworkApi, ViewingApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
   restart(params: Nothing): Started;
   exports(params: Nothing): { exports: Record<string, string> };
   /** Whether the instance still needs its name's profile. */
   occupied(params: Nothing): { occupied: boolean };
-  /** Waits for this connection's turn at the input. The turn lasts until the connection closes. */
-  hold(params: Nothing): Nothing;
-  /** The id of each element: the one that its key has had, else a new one. */
-  identify(params: { elements: Remembered[] }): { ids: number[] };
-  recall(params: { id: number }): Remembered;
-  frame(params: { region?: Box }): Size & { bytes: Uint8Array };
-  /** Rises whenever a pixel changes in the rows of these boxes, or anywhere. */
-  version(params: { boxes?: Box[] }): Size & { version: number };
-  png(params: Nothing): Size & { bytes: Uint8Array };
-  /** With `since` (epoch ms), the requests and navigations begun after it must have ended too. */
-  still(params: { quietMs: number; timeoutMs: number; threshold: number; since?: number }): Stillness;
+  /** Logs a step. Each side gets the other's debug lines. */
+  finish(params: FinishRequest): { warnings: string[]; debugLines?: string[] };
 }

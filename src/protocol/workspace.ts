@@ -1,3 +1,7 @@
+// Commands and files. The guest does all of it, so it reaches no more than the instance's apps do.
+import * as z from "zod/mini";
+import { count, warnings } from "./shapes.ts";
+
 export const MAX_TEXT_FILE_BYTES = 1024 * 1024;
 
 export interface Command {
@@ -10,26 +14,21 @@ export interface Command {
 }
 
 /** What a command printed on one stream. Where that is long, the middle is missing between `head` and `tail`. */
-export interface Printed {
-  head: string;
-  tail: string;
-  bytes: number;
-}
+const printed = z.object({ head: z.string(), tail: z.string(), bytes: count });
+export type Printed = z.infer<typeof printed>;
 
-export interface Executed {
-  stdout: Printed;
-  stderr: Printed;
-  exitCode: number;
-  timedOut: boolean;
-  ms: number;
-  warnings: string[];
-}
+export const executed = z.object({
+  stdout: printed,
+  stderr: printed,
+  exitCode: z.int(),
+  timedOut: z.boolean(),
+  ms: count,
+  warnings,
+});
+export type Executed = z.infer<typeof executed>;
 
-export interface FileFacts {
-  path: string;
-  size_bytes: number;
-  sha256: string;
-}
+export const fileFacts = z.object({ path: z.string(), size_bytes: count, sha256: z.string() });
+export type FileFacts = z.infer<typeof fileFacts>;
 
 export interface Edit {
   path: string;
@@ -38,12 +37,4 @@ export interface Edit {
   all: boolean;
   /** What the caller takes the file's hash to be. */
   sha256?: string;
-}
-
-/** Commands and files. The guest does all of it, so it reaches no more than the instance's apps do. */
-export interface WorkspaceApi {
-  execute(params: Command): Executed;
-  readFile(params: { path: string }): FileFacts & { text: string; encoding: string };
-  writeFile(params: { path: string; bytes?: Uint8Array; makeParents: boolean }): FileFacts & { created: boolean };
-  editFile(params: Edit): FileFacts & { replacements: number };
 }

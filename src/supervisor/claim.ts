@@ -1,15 +1,15 @@
 import { mkdirSync } from "node:fs";
 import type { Server } from "node:net";
 import { until, within } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { makePrivateFolder } from "../base/settings/folders.ts";
 import { withLock } from "../base/system/lock.ts";
+import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import { isListening } from "../protocol/link.ts";
 import { clearRun, type Entry, entryFor, greet, listEntries, logOrigin } from "../protocol/registry.ts";
 import { type InstanceSpec, PERSON } from "../protocol/supervisor.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
-
-const CLOSING_MS = 12_000;
 
 async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec): Promise<boolean> {
   const other = await greet(entry);
@@ -17,11 +17,13 @@ async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec
     const hello = other?.hello ?? logOrigin(folders.logs, entry.instance);
     if (hello?.name !== name || hello.isolation !== isolation) return false;
     // One that is closing shakes no hands, but its apps may still be saving.
-    if (!other) return !(await until(async () => !(await isListening(entry.socket)), { ms: CLOSING_MS }));
+    if (!other) return !(await until(async () => !(await isListening(entry.socket)), { ms: SHUTDOWN_MS.profileFree }));
     // A name that keeps a whole home is held as long as the instance runs, and a confined guest is not believed.
     const { persists, confined } = runtimeOf({ isolation });
     if (persists || confined) return true;
-    const answer = await within(3000, other.link.call("occupied", {})).catch(() => undefined);
+    const answer = await within(3000, other.link.call("occupied", {})).catch(
+      dropped("asking whether a name is in use"),
+    );
     return answer?.occupied ?? true;
   } finally {
     other?.link.close();
@@ -29,7 +31,7 @@ async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec
 }
 
 /** Takes an instance number by listening on its socket. `taken` runs before any other launch can look. */
-export function claimNumber(spec: InstanceSpec, server: Server, taken: (entry: Entry) => void): Promise<void> {
+export function claimNumber<T>(spec: InstanceSpec, server: Server, taken: (entry: Entry) => T): Promise<T> {
   const runtime = makePrivateFolder(spec.folders.runtime);
   return withLock(runtime, async () => {
     const live: Entry[] = [];
@@ -60,7 +62,8 @@ export function claimNumber(spec: InstanceSpec, server: Server, taken: (entry: E
     while (used.has(number)) number++;
     const entry = entryFor(runtime, number, spec.run);
     mkdirSync(entry.folder, { mode: 0o700 });
-    taken(entry);
+    const result = taken(entry);
     await new Promise<void>((resolve, reject) => server.once("error", reject).listen(entry.socket, resolve));
+    return result;
   });
 }

@@ -1,11 +1,22 @@
 import { within } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
+import type { Call } from "../protocol/link.ts";
+import type { GuestApi } from "../protocol/methods.ts";
 import type { Gesture, Holder } from "../protocol/viewing.ts";
-import type { Instance } from "./instance.ts";
+import type { ActionLog } from "./action-log.ts";
+import type { InputQueue } from "./input-queue.ts";
 
 /** For the last keys that the person pressed. */
 const DRAIN_MS = 2000;
 const WAIT = "Wait until they give it back: try again after wait_ms, then look at the screen before you go on.";
+
+interface Controlled {
+  hello: { instance: number };
+  queue: InputQueue;
+  actions: ActionLog;
+  call: Call<GuestApi>;
+}
 
 interface Takeover {
   by: object;
@@ -23,7 +34,7 @@ export class Control {
   readonly calls = new Set<AbortController>();
   private takeover: Takeover | undefined;
 
-  constructor(private readonly instance: Instance) {}
+  constructor(private readonly instance: Controlled) {}
 
   holder(asker?: object): Holder {
     return !this.takeover ? "agent" : this.takeover.by === asker ? "you" : "person";
@@ -39,7 +50,12 @@ export class Control {
     const { queue, actions, call } = this.instance;
     const over = Promise.withResolvers<void>();
     const input = queue.turn(over.promise).then(() => call("letGo", {}));
-    this.takeover = { by, over, input: input.catch(() => {}), dropInput: new AbortController() };
+    this.takeover = {
+      by,
+      over,
+      input: input.catch(dropped("releasing the agent's keys")),
+      dropInput: new AbortController(),
+    };
     const stopped = new Failure("refused", `a person took control of ${this.name}, which stopped this call`, WAIT);
     for (const one of this.calls) one.abort(stopped);
     actions.note("person", "take_control");
@@ -52,7 +68,7 @@ export class Control {
     if (takeover?.by !== by || takeover.leaving)
       throw new Failure("refused", "this page does not have control", "Take control first.");
     const done = takeover.input.then(() => this.instance.call("gesture", gesture, takeover.dropInput.signal));
-    takeover.input = done.catch(() => {});
+    takeover.input = Promise.allSettled([done]);
     await done;
   }
 
@@ -62,7 +78,7 @@ export class Control {
     takeover.leaving = true;
     await within(DRAIN_MS, takeover.input);
     takeover.dropInput.abort(new Failure("refused", "control was given back", "Take control again."));
-    await takeover.input.then(() => this.instance.call("letGo", {})).catch(() => {});
+    await takeover.input.then(() => this.instance.call("letGo", {})).catch(dropped("releasing the person's keys"));
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");

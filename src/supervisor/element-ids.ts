@@ -1,3 +1,4 @@
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { readIfPresent, replaceFile } from "../base/files.ts";
 import type { Remembered } from "../protocol/elements.ts";
@@ -52,8 +53,9 @@ export class ElementIds {
     this.saved = count;
     try {
       replaceFile(this.counterPath, `${count}\n`);
-    } catch {
+    } catch (cause) {
       // On a full disk, a later instance starts from an older count.
+      logDropped("saving the last element id", cause);
     }
   }
 }

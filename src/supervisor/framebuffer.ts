@@ -1,3 +1,4 @@
+import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { area, type Box, type Frame } from "../base/geometry.ts";
 import { type Damage, PART_ROWS } from "../protocol/desktop.ts";
@@ -9,8 +10,7 @@ export type RowWatcher = (x: number, y: number, before: Uint32Array, after: Uint
 
 const MAX_TRIES = 20;
 
-const whole = (value: unknown, most: number) =>
-  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
+const whole = (value: number, most: number) => Number.isInteger(value) && value >= 0 && value <= most;
 
 function check({ width, height, boxes }: Damage): void {
   const inside = (box: Box) =>
@@ -54,10 +54,17 @@ export class Framebuffer {
     });
     // Those who queued behind a frozen display share its failure rather than wait as long again.
     this.last = next;
-    next.catch(() => {
+    next.catch((cause) => {
+      logDropped("reading the screen", cause);
       this.last = Promise.resolve();
     });
     return next;
+  }
+
+  /** Rises whenever a pixel changes in the rows of these boxes. */
+  versionOf(boxes: Box[]): number {
+    const rows = boxes.map(([, top, , height]) => Math.max(0, ...this.rowVersions.subarray(top, top + height)));
+    return Math.max(0, ...rows);
   }
 
   private async catchUp(afterPart?: () => void): Promise<boolean> {

@@ -1,21 +1,19 @@
 import { spawn } from "node:child_process";
 import { sleep, within } from "../base/deadline.ts";
+import { debug, timed } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
-import type { GuestApi, GuestHostApi } from "../protocol/guest.ts";
+import { FROZEN_MS } from "../base/timeouts.ts";
+import type { GuestHostApi } from "../protocol/guest.ts";
 import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts";
+import type { GuestApi } from "../protocol/methods.ts";
 import type { TunnelApi } from "../protocol/network.ts";
 import type { GuestCommand } from "../runtimes/runtime.ts";
 import type { AppLog } from "./app-log.ts";
+import { checkFailure, checkReply } from "./guest-replies.ts";
 
-const PING_EVERY_MS = 1000;
-const FROZEN_MS = 8000;
+const MAX_DEBUG_LINE = 1000;
 /** A guest that asks and never reads the answers would fill the supervisor's memory. */
 const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
-/** Fields that only the outside may set in a tool's result. */
-const RESERVED = ["ok", "action", "instance", "display", "picture", "files_dir"];
-
-const withoutReserved = <T extends object>(fields: T): T =>
-  Object.fromEntries(Object.entries(fields).filter(([name]) => !RESERVED.includes(name))) as T;
 
 /** A guest, reached over its standard streams. */
 export class GuestProcess {
@@ -37,6 +35,10 @@ export class GuestProcess {
         if (bytes instanceof Uint8Array) log.append(bytes);
         return {};
       },
+      debug({ line }) {
+        if (typeof line === "string") debug(line.slice(0, MAX_DEBUG_LINE).replace(/\p{Cc}/gu, " "), "guest");
+        return {};
+      },
     });
     child.stdout.on("data", () => {
       if (child.stdin.writableLength > MAX_UNREAD_BYTES) this.link.close(new LinkClosed("the guest reads no answers"));
@@ -50,6 +52,14 @@ export class GuestProcess {
     child.on("error", () => this.link.close());
   }
 
+  /** Every answer of the guest's that is used comes through here, and is checked. */
+  readonly callUnwatched: Call<GuestApi> = (method, params, signal) =>
+    this.link.call(method, params, signal).then(
+      (reply) => checkReply(method, reply),
+      (cause) =>
+        Promise.reject(cause instanceof Failure && !(cause instanceof LinkClosed) ? checkFailure(cause) : cause),
+    );
+
   /** A call may take as long as it needs, while the guest goes on answering pings. */
   readonly call: Call<GuestApi> = async (method, params, signal) => {
     signal?.throwIfAborted();
@@ -58,11 +68,9 @@ export class GuestProcess {
     const watch = new AbortController();
     signal?.addEventListener("abort", end);
     try {
-      const reply = await Promise.race([this.link.call(method, params, ended.signal), this.watch(watch.signal)]);
-      return method === "start" ? reply : withoutReserved(reply);
-    } catch (cause) {
-      if (!(cause instanceof Failure) || cause instanceof LinkClosed) throw cause;
-      throw new Failure(cause.code, cause.message, cause.fix, withoutReserved(cause.details));
+      return await timed(`guest ${method}`, () =>
+        Promise.race([this.callUnwatched(method, params, ended.signal), this.watch(watch.signal)]),
+      );
     } finally {
       signal?.removeEventListener("abort", end);
       watch.abort();
@@ -72,11 +80,11 @@ export class GuestProcess {
   };
 
   private async watch(ended: AbortSignal): Promise<never> {
-    do await sleep(PING_EVERY_MS, ended);
-    while (await within(FROZEN_MS, this.link.call("ping", {})));
+    do await sleep(FROZEN_MS.checkEvery, ended);
+    while (await within(FROZEN_MS.guest, this.callUnwatched("ping", {})));
     throw new Failure(
       "backend",
-      `the instance is frozen: it has not answered for ${FROZEN_MS / 1000} s`,
+      `the instance is frozen: it has not answered for ${FROZEN_MS.guest / 1000} s`,
       "Close it with close_instance and launch again, or run `glovebox restart N`.",
     );
   }

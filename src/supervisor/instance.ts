@@ -1,29 +1,34 @@
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
+import { Recent } from "../base/recent.ts";
 import { requireOwnExecutable } from "../base/system/programs.ts";
 import { displayNumber } from "../base/system/x-display.ts";
-import type { DesktopSpec, GuestApi } from "../protocol/guest.ts";
-import { type Call, LinkClosed, type Result } from "../protocol/link.ts";
+import { SHUTDOWN_MS } from "../base/timeouts.ts";
+import type { DesktopSpec } from "../protocol/guest.ts";
+import { type Call, LinkClosed } from "../protocol/link.ts";
+import type { GuestApi, GuestReply } from "../protocol/methods.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import type { PixelsRead } from "../protocol/survey.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
 import { ActionLog } from "./action-log.ts";
 import { AppLog } from "./app-log.ts";
 import { Control } from "./control.ts";
+import { DebugLog } from "./debug-log.ts";
+import { Drawings } from "./drawings.ts";
 import { ElementIds } from "./element-ids.ts";
 import { Framebuffer } from "./framebuffer.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
 import { PngEncoder } from "./png.ts";
-import { Drawings } from "./watching.ts";
 
-const SAVE_PROFILES_MS = 5000;
-const GRACE_MS = 1500;
-const LEAVE_MS = 4000;
+/** How many clients' last readings of pixels are kept. */
+const KEPT_READINGS = 16;
 
 /** One instance, from its start to its teardown. A restart replaces the guest and keeps the rest. */
 export class Instance {
@@ -33,16 +38,18 @@ export class Instance {
   readonly network: Gateway;
   readonly actions: ActionLog;
   readonly control = new Control(this);
-  readonly drawings = new Drawings(this);
+  readonly drawings = new Drawings(() => this.drawn());
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
+  readonly pixelReadings = new Recent<{ key: string; read: PixelsRead }>(KEPT_READINGS);
+  readonly debugLog: DebugLog;
+  readonly log: AppLog;
   exports: Record<string, string> = {};
   /** Set once the teardown has begun, and resolved when it is done. */
   ending: Promise<unknown> | undefined;
   starting = true;
   /** Resolves when the first app is up: until then the input is the launcher's. */
   started: Promise<unknown> = Promise.resolve();
-  private readonly log: AppLog;
   private readonly runtime: Runtime;
   private readonly runtimeInstance: RuntimeInstance;
   private guest: GuestProcess | undefined;
@@ -56,6 +63,7 @@ export class Instance {
     this.runtime = runtimeOf(spec);
     this.runtimeInstance = this.runtime.prepare(spec, entry);
     this.log = new AppLog(logPath(spec.folders.logs, instance));
+    this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest?.link.notify("setDebug", { on }));
     this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
     this.network = openGateway(spec, instance, (line) => this.log.append(`glovebox: ${line}\n`));
@@ -88,14 +96,14 @@ export class Instance {
   };
 
   /** Not through `call`, whose pings would wake an idle guest for as long as its screen is still. */
-  async drawn(): Promise<Result<GuestApi, "drawn">> {
+  private async drawn(): Promise<GuestReply<"drawn">> {
     if (!this.guest) throw this.gone();
-    return this.guest.link.call("drawn", {});
+    return this.guest.callUnwatched("drawn", {});
   }
 
   start(signal?: AbortSignal): Promise<Started> {
     const started = this.startGuest(signal);
-    this.started = started.catch(() => {});
+    this.started = Promise.allSettled([started]);
     return started;
   }
 
@@ -106,15 +114,16 @@ export class Instance {
     if (this.ending) throw this.gone();
     const guest = new GuestProcess(command, this.log, this.network.tunnels.handlers);
     this.guest = guest;
+    if (this.debugLog.on) guest.link.notify("setDebug", { on: true });
     guest.link.closed.then(() => this.guest === guest && this.end());
     const { display, exports, width, height } = await guest
       .call("start", this.desktop(), signal)
       .catch(async (cause) => {
         if (!(cause instanceof LinkClosed)) throw cause;
-        await within(GRACE_MS, guest.exited);
+        await within(SHUTDOWN_MS.terminate, guest.exited);
         throw this.runtimeInstance.explain(guest.output.trim() || cause.message);
       });
-    hello.display = `:${displayNumber(String(display))}`;
+    hello.display = `:${displayNumber(display)}`;
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
     if (!this.runtime.confined) this.exports = exports;
     const app = spec.argv.length
@@ -148,7 +157,7 @@ export class Instance {
     this.actions.note("person", "restart");
     try {
       await this.dismissGuest();
-      await endDesktop(this.entry, GRACE_MS);
+      await endDesktop(this.entry, SHUTDOWN_MS.terminate);
       if (this.ending) throw this.gone();
       return await this.start();
     } catch (cause) {
@@ -161,7 +170,7 @@ export class Instance {
     if (!this.ending) this.actions.note("glovebox", "end");
     this.ending ??= this.dismissGuest()
       .then(() => this.runtimeInstance.discard?.())
-      .then(() => clearRun(this.entry, GRACE_MS))
+      .then(() => clearRun(this.entry, SHUTDOWN_MS.terminate))
       .finally(this.onEnded);
     return this.ending;
   }
@@ -171,13 +180,13 @@ export class Instance {
     this.guest = undefined;
     this.ids.forgetAll();
     if (!guest) return;
-    await within(SAVE_PROFILES_MS, guest.link.call("stop", {})).catch(() => {});
+    await within(SHUTDOWN_MS.saveProfiles, guest.callUnwatched("stop", {})).catch(dropped("closing the browsers"));
     this.network.tunnels.closeAll();
     if (!this.runtime.confined) return;
     // Ended from outside, its apps would get no time to save. A guest whose link closes ends them itself.
     guest.link.close();
     const left = await within(
-      LEAVE_MS,
+      SHUTDOWN_MS.guestExit,
       guest.exited.then(() => true),
     );
     if (!left) await this.runtimeInstance.kill?.();

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { createServer } from "node:net";
+import { inspect } from "node:util";
 import { sleep } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import { isListening, Link } from "../protocol/link.ts";
@@ -27,7 +28,7 @@ export async function runSupervisor(): Promise<void> {
         throw new Failure("refused", "glovebox was upgraded since this server started", "Restart the MCP client.");
       }
       try {
-        await claimNumber(spec, server, (entry) => {
+        const claimed = await claimNumber(spec, server, (entry) => {
           try {
             instance = new Instance(spec, entry, ended.resolve);
           } catch (cause) {
@@ -36,8 +37,9 @@ export async function runSupervisor(): Promise<void> {
           }
           // An instance whose socket was deleted could never be reached, or closed, again.
           setInterval(async () => (await isListening(entry.socket)) || end(), CHECK_SOCKET_MS);
+          return instance;
         });
-        return await (instance as Instance).start(signal);
+        return await claimed.start(signal);
       } catch (cause) {
         await instance?.end();
         throw cause;
@@ -51,7 +53,9 @@ export async function runSupervisor(): Promise<void> {
 
   launcher.closed.then(() => launcher.idle()).then(() => detached || end());
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
-  process.on("unhandledRejection", (cause) => console.error(cause));
+  const report = (cause: unknown) =>
+    instance ? instance.log.append(`glovebox: the supervisor met an error: ${inspect(cause)}\n`) : console.error(cause);
+  process.on("unhandledRejection", report).on("uncaughtExceptionMonitor", report);
   await ended.promise;
   await sleep(LINGER_MS);
 }

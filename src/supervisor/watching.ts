@@ -1,5 +1,5 @@
 import { abortable, sleep } from "../base/deadline.ts";
-import { type Box, crop, type Point, union } from "../base/geometry.ts";
+import { type Box, crop, union } from "../base/geometry.ts";
 import type { Holder, Update } from "../protocol/viewing.ts";
 import type { RowWatcher } from "./framebuffer.ts";
 import type { Instance } from "./instance.ts";
@@ -8,33 +8,6 @@ import { PngEncoder } from "./png.ts";
 const BAND_ROWS = 64;
 /** The least time between two looks at a screen that is drawn on without changing. */
 const PAUSE_MS = 25;
-const RETRY_MS = 300;
-
-/** One wait for the guest's next drawing, shared by all who watch. Nothing is asked of the guest while nobody does. */
-export class Drawings {
-  readonly listeners = new Set<() => void>();
-  count = 0;
-  pointer: Point | undefined;
-  private pending: Promise<void> | undefined;
-
-  constructor(private readonly instance: Instance) {}
-
-  /** The listeners hear of the next drawing. */
-  expect(): void {
-    this.pending ??= this.instance
-      .drawn()
-      .then(({ pointer }) => {
-        this.pointer = [Number(pointer[0]), Number(pointer[1])];
-      })
-      // The guest is being restarted.
-      .catch(() => sleep(RETRY_MS))
-      .then(() => {
-        this.count++;
-        this.pending = undefined;
-        for (const listener of this.listeners) listener();
-      });
-  }
-}
 
 /** What one viewer has not seen yet. It asks for each update, so a slow one gets fewer and nothing piles up. */
 export class Watcher {
@@ -54,7 +27,8 @@ export class Watcher {
       let [left, right] = [0, after.length - 1];
       while (left < right && before[left] === after[left]) left++;
       while (left < right && before[right] === after[right]) right--;
-      const [band, row] = [Math.floor(y / BAND_ROWS), [x + left, y, right - left + 1, 1] as Box];
+      const band = Math.floor(y / BAND_ROWS);
+      const row: Box = [x + left, y, right - left + 1, 1];
       this.bands.set(band, union(this.bands.get(band) ?? row, row));
       wake();
     };
@@ -99,7 +73,7 @@ export class Watcher {
 
   private takeChanged(): Box[] {
     const { width, height, data } = this.instance.framebuffer.frame;
-    const boxes = this.seen.pixels === data ? [...this.bands.values()] : [[0, 0, width, height] as Box];
+    const boxes: Box[] = this.seen.pixels === data ? [...this.bands.values()] : [[0, 0, width, height]];
     this.seen.pixels = data;
     this.bands.clear();
     return boxes;

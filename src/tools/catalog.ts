@@ -1,9 +1,9 @@
 import { Failure, quote } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import type { Tool } from "../pipeline/tool.ts";
-import { computer } from "./computer/computer.ts";
+import type { InputOf, OutputOf, Tool } from "../pipeline/tool.ts";
+import { computer } from "./computer.ts";
 import { DATA_TOOLS } from "./data.ts";
-import { requireSealed } from "./data-mix.ts";
+import { requireDataHidden } from "./data-isolation.ts";
 import { batch } from "./desktop/batch.ts";
 import { browser } from "./desktop/browser.ts";
 import { clickElement, fill } from "./desktop/elements.ts";
@@ -18,7 +18,7 @@ import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
 
-export const TOOLSETS: Record<string, Tool[]> = {
+const DECLARED = {
   desktop: [
     ...[status, launchApp, listInstances, closeInstance],
     ...[parseScreen, screenshot, getScreenSize, windowInfo],
@@ -31,6 +31,16 @@ export const TOOLSETS: Record<string, Tool[]> = {
   workspace: [terminalExecute, readFile, writeFile, editFile],
   view: [computerUi],
   data: DATA_TOOLS,
+};
+
+export const TOOLSETS: Record<string, Tool[]> = DECLARED;
+
+/** What each tool takes and returns, by its name, for programs that call tools. */
+export type ToolTypes = {
+  [One in (typeof DECLARED)[keyof typeof DECLARED][number] as One["name"]]: {
+    input: InputOf<One>;
+    output: OutputOf<One>;
+  };
 };
 
 /** The tools that the settings ask for, by toolset or by name. */
@@ -47,6 +57,6 @@ export function chooseTools(settings: Settings): Tool[] {
       `Use ${Object.keys(TOOLSETS).join(", ")}, or tools' names.`,
     );
   });
-  requireSealed(chosen, settings);
+  requireDataHidden(chosen, settings);
   return [...new Set(chosen)];
 }

@@ -1,40 +1,33 @@
 import { z } from "zod";
-import { estimateTokens, TOKEN_BUDGET } from "../api/tokens.ts";
+import type { Question } from "../api/data.ts";
 import { Failure } from "../base/errors.ts";
-import type { Answer } from "../data/figures.ts";
-import type { Access, Request } from "../data/gate.ts";
+import type { Request } from "../data/gate.ts";
 import { defineTool, type Tool } from "../pipeline/tool.ts";
 
 const MAX_PATTERN = 10_000;
 const MAX_NAME = 1000;
 const MAX_BINS = 100;
 
-type Answers = typeof import("../data/answers.ts");
-type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Request["args"];
 
-/** A data tool has no `run` of its own: it works inside the gate, which decides what comes out. */
-function sealedTool<Shape extends z.ZodRawShape & { relative_path: z.ZodType<string> }>({
+/** `echo` is the caller's own words that the result repeats. */
+function dataTool<const Name extends string, Shape extends z.ZodRawShape & { relative_path: z.ZodType<string> }>({
   echo,
   work,
   ...declaration
 }: {
-  name: string;
+  name: Name;
   description: string;
   input: Shape;
   check?(args: Parsed<Shape>): void;
   echo(args: Parsed<Shape>): Request["echo"];
-  work(answers: Answers): (access: Access, args: Parsed<Shape>) => Answer | Promise<Answer>;
-}): Tool {
-  // No character takes more than three tokens, so a short text need not be counted.
-  const share = (text: string) => (text.length * 3 < TOKEN_BUDGET ? 0 : estimateTokens(text) / TOKEN_BUDGET);
+  work: Question<Parsed<Shape>>;
+}) {
   return defineTool({
     ...declaration,
-    kind: "look",
-    async run(args, { settings, warnings, signal }) {
-      const [{ gateFor }, answers] = await Promise.all([import("../data/gate.ts"), import("../data/answers.ts")]);
-      const request = { tool: declaration.name, args: args as Request["args"], echo: echo(args), warnings, signal };
-      return gateFor(settings).answer({ ...request, share }, (access) => work(answers)(access, args));
-    },
+    readOnly: true,
+    unbatchable: true,
+    run: (args: Parsed<Shape>, api) => api.data.answer({ tool: declaration.name, args, echo: echo(args) }, work),
   });
 }
 
@@ -48,7 +41,7 @@ const columnName = z
   .transform((name) => name || undefined)
   .optional();
 
-const list = sealedTool({
+const list = dataTool({
   name: "glovebox_list",
   description: "List a folder under the data root: names, sizes and times. Omit the path for the root itself.",
   input: { relative_path: relative_path.default(""), offset },
@@ -56,7 +49,7 @@ const list = sealedTool({
   work: (answers) => answers.list,
 });
 
-const stat = sealedTool({
+const stat = dataTool({
   name: "glovebox_stat",
   description: "The size and time of one file or folder under the data root.",
   input: { relative_path },
@@ -64,7 +57,7 @@ const stat = sealedTool({
   work: (answers) => answers.stat,
 });
 
-const search = sealedTool({
+const search = dataTool({
   name: "glovebox_search",
   description:
     "Count a regex's matches in a file, or list the numbers of the lines that have one. Never returns their text. A match lies within one line; no look-around or back-references; (?i) ignores case. Spends one search of a limited budget.",
@@ -79,7 +72,7 @@ const search = sealedTool({
   work: (answers) => answers.search,
 });
 
-const aggregate = sealedTool({
+const aggregate = dataTool({
   name: "glovebox_aggregate",
   description:
     "Count a text file's lines, or a CSV's columns and rows (header included). For CSV, each of these spends one search: filter_col with filter_val keeps the rows that have that value; group_by counts the rows of each value, under opaque labels; numeric_op summarises `column`, to 4 significant digits.",
@@ -117,4 +110,4 @@ const aggregate = sealedTool({
 });
 
 export const DATA_TOOLS = [list, stat, search, aggregate];
-export const isDataTool = (tool: Tool): boolean => DATA_TOOLS.includes(tool);
+export const isDataTool = (tool: Tool): boolean => DATA_TOOLS.some((one) => one === tool);

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { takeScreenshot } from "../api/capture.ts";
-import { Failure } from "../base/errors.ts";
-import { defineTool, instance, type Resource } from "../pipeline/tool.ts";
+import { defineTool, type Resource } from "../pipeline/tool.ts";
+import { instance } from "./parameters.ts";
 
 const app: Resource = {
   uri: "ui://glovebox/view.html",
@@ -16,19 +15,10 @@ export const computerUi = defineTool({
   name: "computer_ui",
   description:
     "Show the person a live, watch-only view of an instance, in the chat where the client can, and return its url. image adds a screenshot.",
-  kind: "look",
+  readOnly: true,
   unlogged: true,
   meta: { ui: { resourceUri: app.uri }, "ui/resourceUri": app.uri },
   resources: [app],
   input: { image: z.boolean().default(false), instance },
-  async run({ image }, call) {
-    const { hello } = await call.connect();
-    if (call.session.scope.shell) {
-      const fix = `Run \`glovebox view ${hello.instance} --watch-only\`, which stays running.`;
-      throw new Failure("refused", "the link would end with this command", fix);
-    }
-    await call.ask("admit", {});
-    const url = (await call.session.viewServer()).watchUrl(hello.run);
-    return { url, watch_only: true, picture: image ? (await takeScreenshot(call)).picture : undefined };
-  },
+  run: (args, api) => api.instances.watchLink(args),
 });

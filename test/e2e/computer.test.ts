@@ -66,6 +66,13 @@ test.each([
   else await eventually(() => site.all("mouseup").length === count);
 });
 
+test("a click's modifiers may come as `key`, alone or beside `text`", async () => {
+  expect((await act("left_click", { coordinate: [500, 640], key: "ctrl" })).warnings).toBeUndefined();
+  expect(await site.take("mouseup")).toMatchObject({ at: [625, 800], held: "ctrl" });
+  await act("left_click", { coordinate: [540, 640], key: "ctrl", text: "shift" });
+  expect((await site.take("mouseup")).held.split(/\W/).sort()).toEqual(["ctrl", "shift"]);
+});
+
 test("a click without a coordinate happens at the pointer, and a drag goes between two", async () => {
   await act("mouse_move", { coordinate: [700, 400] });
   await act("left_click");
@@ -130,6 +137,7 @@ test("bad arguments do nothing", async () => {
     { action: "mouse_move" },
     { action: "mouse_move", coordinate: [1] },
     { action: "left_click", coordinate: [9, 500], text: "hello" },
+    { action: "left_click", coordinate: [9, 500], key: "hello" },
     { action: "left_click_drag", start_coordinate: [9, 500], coordinate: [9, 800] },
     { action: "left_mouse_up" },
     { action: "zoom", region: [50, 50, 40, 90] },

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
 import { parseChords, parseModifiers } from "../../src/api/keys/chords.ts";
-import { parseRegion } from "../../src/api/region.ts";
+import { parseRegion } from "../../src/api/screen/region.ts";
 import { formatHost, parseHost } from "../../src/base/hosts.ts";
 import { loadSettings, SETTINGS, variableOf } from "../../src/base/settings/settings.ts";
 import { parseSize, splitCommand } from "../../src/instances/command.ts";

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
+import { completeUrl } from "../../src/api/desktop/browser.ts";
 import { area, contains, intersect } from "../../src/base/geometry.ts";
 import { freePoint, subtract } from "../../src/guest/elements/visibility.ts";
 import { compare, withChanges } from "../../src/perception/changes.ts";
@@ -8,7 +9,6 @@ import { labelFields } from "../../src/perception/labels.ts";
 import { bestMatches, findText } from "../../src/perception/match.ts";
 import { keyPixels, merge, readingOrder } from "../../src/perception/merge.ts";
 import { ElementIds } from "../../src/supervisor/element-ids.ts";
-import { completeUrl } from "../../src/tools/desktop/browser.ts";
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns: 200 });
 const side = fc.integer({ min: 1, max: 300 });

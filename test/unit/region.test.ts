@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { corners, parseRegion, requireOnScreen } from "../../src/api/region.ts";
+import { corners, parseRegion } from "../../src/api/screen/region.ts";
 import { Failure } from "../../src/base/errors.ts";
+import { requireOnScreen } from "../../src/perception/on-screen.ts";
 
 const holds = (property) => fc.assert(property, { seed: 7, numRuns: 300 });
 const [offset, side] = [fc.integer({ min: -3, max: 12 }), fc.integer({ min: 1, max: 12 })];

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import * as fc from "fast-check";
 import sharp from "sharp";
+import { pictureOf, Space } from "../../src/api/computer/space.ts";
 import { shareInside } from "../../src/base/geometry.ts";
-import { pictureOf, Space } from "../../src/tools/computer/space.ts";
 
 const screen = fc.record({ width: fc.integer({ min: 1, max: 8192 }), height: fc.integer({ min: 1, max: 4320 }) });
 

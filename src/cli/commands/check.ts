@@ -1,4 +1,4 @@
-import { diagnose } from "../../api/diagnosis.ts";
+import { diagnose } from "../../api/desktop/diagnosis.ts";
 import { EXIT_CODES, Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { InstanceScope } from "../../instances/scope.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import { Session } from "../../api/session.ts";
 import { Failure, quote } from "../../base/errors.ts";
+import { Session } from "../../pipeline/session.ts";
 import { chooseTools } from "../../tools/catalog.ts";
 import { defineCommand, log } from "../command.ts";
 

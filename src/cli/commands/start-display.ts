@@ -3,7 +3,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { displayNumber } from "../../base/system/x-display.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
-import { connectTo } from "../../instances/connect.ts";
+import { connectTo, takeTurn } from "../../instances/connect.ts";
 import { findHostDisplay, ownDisplay, reach } from "../../instances/host-display.ts";
 import { launchInstance } from "../../instances/launch.ts";
 import type { ForeignDisplay } from "../../protocol/guest.ts";
@@ -55,8 +55,9 @@ async function reuse(settings: Settings, browser: string, attach: ForeignDisplay
       "Run `glovebox stop 1` first.",
     );
   }
-  await connected.call("hold", {});
-  if (browser && !(await connected.call("occupied", {})).occupied) await connected.call("launch", { argv: [browser] });
+  await takeTurn(settings, connected);
+  if (browser && !(await connected.call("occupied", {})).occupied)
+    await connected.call("act", { method: "launch", params: { argv: [browser] } });
   const { width, height } = await connected.call("size", {});
   log.success(`Instance 1 is already running on display ${display}, at ${width}x${height}.`);
 }

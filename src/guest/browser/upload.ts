@@ -1,8 +1,7 @@
 import { within } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import type { InputApi } from "../../protocol/desktop.ts";
-import type { Params, Result } from "../../protocol/link.ts";
+import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { Actor, type ActorParts } from "../elements/actor.ts";
 import { PageTarget } from "../elements/page-target.ts";
 import { disabled } from "../elements/target.ts";
@@ -12,7 +11,7 @@ import type { Tab } from "./tab.ts";
 
 const CHOOSER_MS = 3000;
 
-type Request = Params<InputApi, "upload">;
+type Request = GuestParams<"upload">;
 
 interface UploadParts extends ActorParts {
   staging: { existing(path: string, kind: "file"): string };
@@ -90,11 +89,7 @@ async function throughChooser(parts: UploadParts, actor: Actor, target: PageTarg
   await chooser.setFiles([path]);
 }
 
-export async function upload(
-  parts: UploadParts,
-  request: Request,
-  signal: AbortSignal,
-): Promise<Result<InputApi, "upload">> {
+export async function upload(parts: UploadParts, request: Request, signal: AbortSignal): Promise<GuestReply<"upload">> {
   const path = parts.staging.existing(request.path, "file");
   const actor = new Actor(parts, signal);
   const target = await findTarget(parts, request, actor.warnings);

@@ -9,6 +9,11 @@ const FROM_PAGER = 2;
 const ICONIC = 3;
 const STATIC_GRAVITY = 10;
 const MAXIMIZED = ["MAXIMIZED_VERT", "MAXIMIZED_HORZ"];
+const RESULTING_STATE: Partial<Record<WindowChange["action"], string>> = {
+  maximize: "maximized",
+  fullscreen: "fullscreen",
+  minimize: "minimized",
+};
 const MAX_BORDER = 4;
 const CLOSE_MS = 2000;
 
@@ -49,7 +54,7 @@ export class Arranger {
       return { window: window ?? null, warnings };
     }
     const window = await this.windows.info(id);
-    const wanted = { maximize: "maximized", fullscreen: "fullscreen", minimize: "minimized" }[action as string];
+    const wanted = RESULTING_STATE[action];
     if (window && wanted && !window.states.includes(wanted)) {
       throw new Failure("refused", `this window cannot be made ${wanted}`, 'Use action "move" to place it.', {
         window,

@@ -1,4 +1,5 @@
 import type { XEvent } from "x11";
+import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Connection, eventMask, toNumbers } from "./x11/connection.ts";
 
@@ -28,7 +29,7 @@ export class Clipboard {
     this.window = x.createWindow();
     x.onEvent((event) => {
       // A reader that goes away in the middle needs no answer.
-      if (event.name === "SelectionRequest") this.serve(event).catch(() => {});
+      if (event.name === "SelectionRequest") this.serve(event).catch(dropped("handing the clipboard to an app"));
     });
   }
 

@@ -1,5 +1,6 @@
 import { within } from "../../base/deadline.ts";
-import { type Connection, FROZEN_MS, frozen } from "./x11/connection.ts";
+import { FROZEN_MS } from "../../base/timeouts.ts";
+import { type Connection, frozen } from "./x11/connection.ts";
 
 /** For a server that has just been resumed. */
 const LEAST_WAIT_MS = 250;
@@ -23,6 +24,6 @@ export class Heartbeat {
     const answered = this.x.roundTrip().then(() => {
       this.open = undefined;
     });
-    return { answered, due: performance.now() + FROZEN_MS };
+    return { answered, due: performance.now() + FROZEN_MS.display };
   }
 }

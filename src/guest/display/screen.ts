@@ -1,3 +1,4 @@
+import { dropped } from "../../base/debug.ts";
 import { type Box, intersect, union } from "../../base/geometry.ts";
 import { type Damage, PART_ROWS, type Size } from "../../protocol/desktop.ts";
 import { packRuns } from "../../protocol/runs.ts";
@@ -75,15 +76,15 @@ export class Screen {
     const part = this.read(first, size);
     this.parts = later.map((boxes) => this.read(boxes, size));
     // Where the first part fails, nobody asks for the others.
-    for (const one of this.parts) one.catch(() => {});
+    for (const one of this.parts) one.catch(dropped("reading a part of the screen"));
     return { ...(await part), more: later.length };
   }
 
   private async read(boxes: Box[], size: Size): Promise<Damage> {
     const images = await Promise.all(boxes.map((box) => this.pixels(box)));
     // The window that shows the display was resized between the two requests.
-    if (images.includes(undefined)) return { ...size, boxes: [], stale: true };
-    const runs = boxes.map((box, index) => packRuns(images[index] as Buffer, box[2]));
+    if (!images.every((image) => image !== undefined)) return { ...size, boxes: [], stale: true };
+    const runs = images.map((image, index) => packRuns(image, boxes[index]?.[2] ?? 0));
     return { ...size, boxes, bytes: runs.length === 1 ? runs[0] : Buffer.concat(runs) };
   }
 }

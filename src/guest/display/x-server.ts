@@ -3,6 +3,7 @@ import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 // @ts-types="./x11/x11.d.ts"
 import type { RandR } from "x11";
+import { dropped, logDropped } from "../../base/debug.ts";
 import { Failure, isDiskFull } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { withLock } from "../../base/system/lock.ts";
@@ -38,7 +39,7 @@ async function claim(number: number, note: string): Promise<boolean> {
     if (holder !== undefined) rmSync(lock);
     writeFileSync(lock, `${String(process.pid).padStart(10)}\n`, { flag: "wx", mode: 0o444 });
   } catch (cause) {
-    if (!isDiskFull(cause)) return false;
+    if (!isDiskFull(cause)) return dropped(`locking display :${number}`, false)(cause);
     // The file may have been made, and no other number would fare better.
     rmSync(lock, { force: true });
     throw cause;
@@ -46,8 +47,9 @@ async function claim(number: number, note: string): Promise<boolean> {
   try {
     rmSync(socket, { force: true });
     return true;
-  } catch {
+  } catch (cause) {
     // Another user's leftover.
+    logDropped("removing an X server's old socket", cause);
     rmSync(lock);
     return false;
   }
@@ -79,7 +81,8 @@ async function announceResizes(x: Connection): Promise<void> {
     if (now !== known) await replyTo((done) => randr.GetScreenInfo(x.root, done));
     known = now;
   };
-  const again = () => void setTimeout(() => check().then(again, again), RESIZE_CHECK_MS);
+  const again = () =>
+    void setTimeout(() => check().catch(dropped("following the window's size")).then(again), RESIZE_CHECK_MS);
   again();
 }
 

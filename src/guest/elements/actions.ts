@@ -1,5 +1,5 @@
-import type { Filled, InputApi } from "../../protocol/desktop.ts";
-import type { Params, Result } from "../../protocol/link.ts";
+import type { Filled } from "../../protocol/desktop.ts";
+import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { Actor, type ActorParts } from "./actor.ts";
 import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
@@ -9,15 +9,15 @@ const MAX_VALUE = 2000;
 
 export async function clickElement(
   parts: ActorParts,
-  params: Params<InputApi, "clickElement">,
+  params: GuestParams<"clickElement">,
   signal: AbortSignal,
-): Promise<Result<InputApi, "clickElement">> {
+): Promise<GuestReply<"clickElement">> {
   const actor = new Actor(parts, signal);
   const { point, label } = await actor.click(actor.find(params), params.button);
   return { center: point, label, warnings: actor.warnings };
 }
 
-export async function fill(parts: ActorParts, params: Params<InputApi, "fill">, signal: AbortSignal): Promise<Filled> {
+export async function fill(parts: ActorParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
   const actor = new Actor(parts, signal);
   const target = actor.find(params);
   const filled = await (target instanceof PageTarget

@@ -1,8 +1,8 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
-import type { Acted, Chord, InputApi, Typed, WindowInfo } from "../../protocol/desktop.ts";
+import type { Acted, Chord, Typed, WindowInfo } from "../../protocol/desktop.ts";
 import { keysymOf } from "../../protocol/keysyms.ts";
-import type { Params } from "../../protocol/link.ts";
+import type { GuestParams } from "../../protocol/methods.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { PageAt, Tab } from "../browser/tab.ts";
 import type { Barrier } from "../display/barrier.ts";
@@ -40,7 +40,7 @@ export class Input {
 
   /** `page` is the one at that point, where the caller knows it. */
   async click(
-    { point, button, count, modifiers }: Params<InputApi, "click">,
+    { point, button, count, modifiers }: GuestParams<"click">,
     signal: AbortSignal,
     page?: PageAt,
   ): Promise<Acted> {
@@ -60,22 +60,19 @@ export class Input {
     return this.pointer.afresh(point, signal);
   }
 
-  async move({ point }: Params<InputApi, "move">, signal: AbortSignal): Promise<Acted> {
+  async move({ point }: GuestParams<"move">, signal: AbortSignal): Promise<Acted> {
     const tab = this.pointer.leftHeld ? await this.carry(point, signal) : await this.approach(point, signal);
     return this.handled(() => tab?.painted());
   }
 
-  async scroll(
-    { point, button, notches, modifiers = [] }: Params<InputApi, "scroll">,
-    signal: AbortSignal,
-  ): Promise<Acted> {
+  async scroll({ point, button, notches, modifiers = [] }: GuestParams<"scroll">, signal: AbortSignal): Promise<Acted> {
     const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
     await this.keyboard.holding(modifiers, async () => this.pointer.wheel(button, notches));
     return this.awaited(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
-  async drag(path: Params<InputApi, "drag">, signal: AbortSignal): Promise<Acted> {
+  async drag(path: GuestParams<"drag">, signal: AbortSignal): Promise<Acted> {
     const freed = await this.free(path.button);
     await this.pointer.afresh(path.from, signal);
     const tab = await this.approach(path.from, signal);
@@ -84,7 +81,7 @@ export class Input {
     return { warnings: [...freed, ...warnings] };
   }
 
-  async leftButton({ point, down }: Params<InputApi, "leftButton">, signal: AbortSignal): Promise<Acted> {
+  async leftButton({ point, down }: GuestParams<"leftButton">, signal: AbortSignal): Promise<Acted> {
     if (down === this.pointer.leftHeld) {
       const fix = down ? "Let go of it with left_mouse_up." : "Press it with left_mouse_down.";
       throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);

@@ -1,3 +1,4 @@
+import { dropped } from "../../base/debug.ts";
 import type { Chord } from "../../protocol/desktop.ts";
 import type { Gesture } from "../../protocol/viewing.ts";
 import type { Barrier } from "../display/barrier.ts";
@@ -58,8 +59,8 @@ export class PersonInput {
   }
 
   private async held(): Promise<string | undefined> {
-    await this.compositors.collect().catch(() => {});
-    return (await this.clipboard.get().catch(() => undefined))?.text;
+    await this.compositors.collect().catch(dropped("reading a Wayland app's clipboard"));
+    return (await this.clipboard.get().catch(dropped("reading the clipboard")))?.text;
   }
 
   private async hold(text: string): Promise<void> {

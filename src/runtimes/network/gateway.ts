@@ -30,7 +30,6 @@ export function openGateway({ isolation, allow }: InstanceSpec, instance: number
     network: state,
     allow: ({ host }) => decide(host, true),
     deny: ({ host }) => decide(host, false),
-    blockedNews: () => ({ warnings: network.takeNews() }),
   };
   return { tunnels, handlers, takeNews: () => network.takeNews() };
 }

@@ -1,26 +1,21 @@
 import { z } from "zod";
-import { takeScreenshot } from "../../api/capture.ts";
-import { parseScreen as parse } from "../../api/parse.ts";
-import { corners, region } from "../../api/region.ts";
-import { VERSION } from "../../base/version.ts";
-import { defineTool, instance } from "../../pipeline/tool.ts";
-import { chooseMode } from "../../vision/status.ts";
+import { corners } from "../../api/screen/region.ts";
+import { defineTool } from "../../pipeline/tool.ts";
+import { instance, region } from "../parameters.ts";
 
 export const getScreenSize = defineTool({
   name: "get_screen_size",
   description: "The display's current width and height.",
-  kind: "look",
+  readOnly: true,
   input: { instance },
-  async run(_, call) {
-    return { ...(await call.ask("size", {})), vision: chooseMode(call.settings).effective, version: VERSION };
-  },
+  run: (_, api) => api.screen.size(),
 });
 
 export const screenshot = defineTool({
   name: "screenshot",
   description:
     "A picture of the screen or a region. scale is 0.1 to 1, or up to 4 with a region, to zoom. Screen pixel = region corner + image pixel / scale.",
-  kind: "look",
+  readOnly: true,
   input: {
     region,
     scale: z.number().positive().default(1),
@@ -29,21 +24,14 @@ export const screenshot = defineTool({
     instance,
   },
   points: ({ region }) => corners(region),
-  run({ region, scale, format, quality }, call) {
-    const framing = {
-      scale: call.clamp("scale", scale, 0.1, region ? 4 : 1),
-      format: format === "jpg" ? ("jpeg" as const) : format,
-      quality: call.clamp("quality", quality, 1, 100),
-    };
-    return takeScreenshot(call, framing, region);
-  },
+  run: (args, api) => api.screen.screenshot(args),
 });
 
 export const parseScreen = defineTool({
   name: "parse_screen",
   description:
     "List what is visible, controls and text, in pages and native apps, with lasting ids for click_element and fill, and a numbered image. Cheapest: compact=true, image=false. query filters by label and also finds what is scrolled out of view.",
-  kind: "look",
+  readOnly: true,
   input: {
     query: z.string().max(1000).default(""),
     compact: z.boolean().default(false),
@@ -56,6 +44,5 @@ export const parseScreen = defineTool({
     instance,
   },
   points: ({ region }) => corners(region),
-  run: ({ source, granularity, box_threshold, ...selection }, call) =>
-    parse(call, { source, granularity, boxThreshold: box_threshold }, selection),
+  run: (args, api) => api.screen.parse(args),
 });

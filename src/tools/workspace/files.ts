@@ -1,51 +1,27 @@
 import { z } from "zod";
-import { pageOfText } from "../../api/tokens.ts";
-import { Failure } from "../../base/errors.ts";
-import { defineTool, instance } from "../../pipeline/tool.ts";
+import { bytesOf } from "../../api/workspace/files.ts";
+import { defineTool } from "../../pipeline/tool.ts";
 import { MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
+import { instance } from "../parameters.ts";
 
-const MAX_BINARY_BYTES = 6 * 1024 * 1024;
 const path = z
   .string()
   .max(4096)
   .regex(/^[^\0]*[^\0/]$/, "must name a file");
 const text = z.string().refine((value) => value.isWellFormed(), "holds a lone surrogate, which no file can");
 
-function bytesOf(content: string, encoding: "text" | "base64"): Buffer {
-  const limit = encoding === "text" ? MAX_TEXT_FILE_BYTES : MAX_BINARY_BYTES;
-  const bytes = Buffer.from(content, encoding === "text" ? "utf8" : "base64");
-  if (bytes.length > limit) {
-    throw new Failure(
-      "usage",
-      `the content is larger than ${limit >> 20} MiB`,
-      "Write it in parts, and join them with terminal_execute.",
-    );
-  }
-  // The decoder skips whatever it does not know.
-  const digits = encoding === "base64" && content.replace(/\s/g, "").replace(/==?$/, "");
-  if (digits && (/[^\w+/-]/.test(digits) || digits.length % 4 === 1)) {
-    throw new Failure("usage", "`content` is not base64", 'Correct it, or pass encoding="text".');
-  }
-  return bytes;
-}
-
 export const readFile = defineTool({
   name: "read_file",
   description:
     "Read a text file of up to 1 MiB inside the instance. Relative paths resolve in files_dir. Long text is paged by offset.",
-  kind: "look",
+  readOnly: true,
   input: { path, offset: z.int().min(0).default(0), instance },
-  async run({ path, offset }, call) {
-    const { text: whole, ...facts } = await call.ask("readFile", { path });
-    const { text: content, ...page } = pageOfText(whole, offset);
-    return { ...facts, content, ...page };
-  },
+  run: (args, api) => api.workspace.read(args),
 });
 
 export const writeFile = defineTool({
   name: "write_file",
   description: "Create or replace a file inside the instance, atomically. Relative paths resolve in files_dir.",
-  kind: "manage",
   input: {
     path,
     content: text,
@@ -54,16 +30,13 @@ export const writeFile = defineTool({
     instance,
   },
   check: ({ content, encoding }) => void bytesOf(content, encoding),
-  async run({ path, content, encoding, create_parent_directories: makeParents }, call) {
-    return { ...(await call.ask("writeFile", { path, bytes: bytesOf(content, encoding), makeParents })) };
-  },
+  run: (args, api) => api.workspace.write(args),
 });
 
 export const editFile = defineTool({
   name: "edit_file",
   description:
     "Replace old_text, which must occur once unless replace_all is set, in a text file inside the instance. Keeps line ends, encoding and mode. With expected_sha256 (from read_file), refuses a file that has changed.",
-  kind: "manage",
   input: {
     path,
     old_text: text.min(1).max(MAX_TEXT_FILE_BYTES),
@@ -77,7 +50,5 @@ export const editFile = defineTool({
       .default(""),
     instance,
   },
-  async run({ path, old_text: oldText, new_text: newText, replace_all: all, expected_sha256 }, call) {
-    return { ...(await call.ask("editFile", { path, oldText, newText, all, sha256: expected_sha256 || undefined })) };
-  },
+  run: (args, api) => api.workspace.edit(args),
 });

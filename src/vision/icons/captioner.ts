@@ -3,11 +3,11 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Failure } from "../../base/errors.ts";
 import { crop, type Frame } from "../../base/geometry.ts";
+import { Recent } from "../../base/recent.ts";
 import { IMAGENET_RGB, imageTensor } from "../models/image-tensor.ts";
 import { checkedFile, REINSTALL } from "../models/models.ts";
 import type { Model, Runtime, Tensor } from "../models/onnx.ts";
 import type { Icon } from "../reading.ts";
-import { Recent } from "../recent.ts";
 
 export type CaptionModels = Record<"vision" | "embed" | "encoder" | "decoder", Model>;
 

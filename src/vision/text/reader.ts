@@ -1,10 +1,10 @@
 // Reads the text of a flat screen: lines are found by their edges, and recognised unless their pixels were seen before.
 import { hash } from "node:crypto";
 import { type Box, intersect } from "../../base/geometry.ts";
+import { Recent } from "../../base/recent.ts";
 import { peelIcons } from "../icons/shapes.ts";
 import type { Plane } from "../plane.ts";
 import { moved, OUT_OF_TIME, type Word } from "../reading.ts";
-import { Recent } from "../recent.ts";
 import { findBlobs } from "./blobs.ts";
 import { sift } from "./confirm.ts";
 import { findRuns } from "./lines.ts";

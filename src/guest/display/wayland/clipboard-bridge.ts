@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { dropped } from "../../../base/debug.ts";
 import { Failure } from "../../../base/errors.ts";
 import { requireProgram } from "../../children.ts";
 import type { Clipboard } from "../clipboard.ts";
@@ -25,7 +26,7 @@ export class ClipboardBridge {
 
   /** Gives the compositor what was copied outside it. */
   async push(): Promise<void> {
-    const held = await this.clipboard.get().catch(() => undefined);
+    const held = await this.clipboard.get().catch(dropped("reading the clipboard"));
     if (!held || held.text === this.shared) return;
     await this.run(["wl-copy", "--type", "text/plain;charset=utf-8"], held.text);
     this.shared = held.text;
@@ -33,7 +34,7 @@ export class ClipboardBridge {
 
   /** Takes what was copied inside the compositor, unless something was copied outside since. */
   async pull(): Promise<void> {
-    const held = await this.clipboard.get().catch(() => undefined);
+    const held = await this.clipboard.get().catch(dropped("reading the clipboard"));
     if (held?.text !== this.shared) return;
     const text = await this.run(["wl-paste", "--no-newline", "--type", "text"]);
     if (text === undefined || text === this.shared) return;
@@ -50,7 +51,7 @@ export class ClipboardBridge {
       detached: true,
       stdio: pasting ? ["ignore", "pipe", "ignore"] : ["pipe", "ignore", "ignore"],
     });
-    child.stdin?.on("error", () => {}).end(input);
+    child.stdin?.on("error", dropped("writing to wl-copy")).end(input);
     const pieces: Buffer[] = [];
     let size = 0;
     child.stdout?.on("data", (piece: Buffer) => {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { until } from "../../../base/deadline.ts";
+import { dropped } from "../../../base/debug.ts";
 import { Failure, quote } from "../../../base/errors.ts";
 import { browserFamily } from "../../../base/system/browsers.ts";
 import { membersOf, signalProcess } from "../../../base/system/processes.ts";
@@ -62,7 +63,7 @@ export class Compositors {
     runtime: string,
   ) {
     this.mirror = new KeymapMirror(parts.x, join(runtime, "weston"), options.env);
-    onKeyboardSwitch(parts.x, () => this.followKeymap().catch(() => {}));
+    onKeyboardSwitch(parts.x, () => this.followKeymap().catch(dropped("copying the keymap to Weston")));
   }
 
   async launch(argv: string[], signal: AbortSignal): Promise<Launched> {
@@ -117,14 +118,14 @@ export class Compositors {
       if (!(await this.mirror.update())) return;
       await Promise.all([...this.byWindow.values()].map(({ pid }) => this.parts.barrier.asleep(pid, CATCH_UP_MS)));
     });
-    this.mirroring = followed.catch(() => {});
+    this.mirroring = Promise.allSettled([followed]);
     return followed;
   }
 
   /** Brings the clipboard along when input is about to go to a window. */
   async beforeInput(window: number): Promise<void> {
     const next = this.byWindow.get(window);
-    if (next !== this.used) await this.collect().catch(() => {});
+    if (next !== this.used) await this.collect().catch(dropped("reading a Wayland app's clipboard"));
     this.used = next;
     await next?.bridge.push();
   }
@@ -133,7 +134,7 @@ export class Compositors {
   async collect(): Promise<void> {
     if (this.byWindow.size === 0) return;
     const source = this.used ?? this.byWindow.get((await this.parts.windows.activeId()) ?? 0);
-    if ([...this.byWindow.values()].includes(source as Compositor)) await source?.bridge.pull();
+    if (source && [...this.byWindow.values()].includes(source)) await source.bridge.pull();
   }
 
   /** Hands a clipboard that was just set to the compositor in front. The others get it with their next input. */

@@ -1,11 +1,13 @@
 // @ts-types="./x11.d.ts"
+
 import x11, { type Client, type Display, type Done, type Extensions, type Replies, type XEvent } from "x11";
 import { within } from "../../../base/deadline.ts";
+import { logDropped } from "../../../base/debug.ts";
 import { Failure } from "../../../base/errors.ts";
 import { COOKIE_SCHEME, xSocketPath } from "../../../base/system/x-display.ts";
+import { FROZEN_MS } from "../../../base/timeouts.ts";
 import { dial } from "../../../protocol/link.ts";
 
-export const FROZEN_MS = 5000;
 const INPUT_ONLY = 2;
 export const { eventMask } = x11;
 
@@ -14,7 +16,7 @@ type Requests = Record<keyof Replies, (...args: unknown[]) => void>;
 export function frozen(): never {
   throw new Failure(
     "backend",
-    `the display is frozen: its X server has not answered for ${FROZEN_MS / 1000} s`,
+    `the display is frozen: its X server has not answered for ${FROZEN_MS.display / 1000} s`,
     "Close it with close_instance and launch again, or run `glovebox restart N`.",
   );
 }
@@ -27,13 +29,14 @@ export function replyTo<T>(send: (done: Done<T>) => void): Promise<T> {
       return true;
     });
   });
-  return within(FROZEN_MS, reply, frozen);
+  return within(FROZEN_MS.display, reply, frozen);
 }
 
 /** For a request about a window that may have gone: X errors become undefined, a frozen display stays an error. */
 export function unlessGone<T>(reply: Promise<T>): Promise<T | undefined> {
   return reply.catch((cause) => {
     if (cause instanceof Failure) throw cause;
+    logDropped("asking about a window", cause);
     return undefined;
   });
 }
@@ -69,6 +72,7 @@ export class Connection {
     const display = await replyTo<Display>((done) => {
       // Errors that no request waits for are about windows that closed meanwhile.
       x11.createClient({ display: `:${number}`, stream, auth, bufferRequests }, done).on("error", (error) => {
+        logDropped("sending a request to the X server", error);
         done(error, undefined as never);
       });
     });

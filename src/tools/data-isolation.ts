@@ -8,7 +8,7 @@ import { visibleInside } from "../runtimes/visible-paths.ts";
 import { isDataTool } from "./data.ts";
 
 /** Whoever names a root expects its files to be unreadable, whether or not the data tools are among those chosen. */
-export function requireSealed(tools: Tool[], settings: Settings): void {
+export function requireDataHidden(tools: Tool[], settings: Settings): void {
   const other = tools.find((tool) => !isDataTool(tool));
   if (!other || (settings.root === undefined && !tools.some(isDataTool))) return;
   const root = rootPath(settings);

@@ -1,9 +1,8 @@
-import { MAX_BYTES } from "../../api/capture.ts";
-import { requireOnScreen } from "../../api/region.ts";
 import type { Box, Frame, Point } from "../../base/geometry.ts";
-import type { Picture } from "../../pipeline/tool.ts";
+import { requireOnScreen } from "../../perception/on-screen.ts";
 import type { Size } from "../../protocol/desktop.ts";
 import { encodePicture } from "../../vision/picture.ts";
+import { MAX_BYTES, type Picture } from "../screen/capture.ts";
 
 export const LONGEST_SIDE = 1280;
 const JPEG_QUALITIES = [80, 50, 20, 1];

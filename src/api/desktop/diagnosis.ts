@@ -1,10 +1,10 @@
-import type { Settings } from "../base/settings/settings.ts";
-import { NEEDS } from "../base/system/needs.ts";
-import { VERSION } from "../base/version.ts";
-import { findHostDisplay } from "../instances/host-display.ts";
-import type { InstanceScope } from "../instances/scope.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
-import { visionStatus } from "../vision/status.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { NEEDS } from "../../base/system/needs.ts";
+import { VERSION } from "../../base/version.ts";
+import { findHostDisplay } from "../../instances/host-display.ts";
+import type { InstanceScope } from "../../instances/scope.ts";
+import { runtimeOf } from "../../runtimes/registry.ts";
+import { visionStatus } from "../../vision/status.ts";
 
 /** What is installed and what runs. It starts nothing. */
 export async function diagnose(settings: Settings, scope: InstanceScope) {

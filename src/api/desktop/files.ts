@@ -1,0 +1,52 @@
+import { Action } from "../action.ts";
+import type { Call } from "../call.ts";
+import type { ObserveOptions } from "../screen/observation.ts";
+import { fitItems } from "../tokens.ts";
+
+const MAX_FILES = 200;
+export const FILE_INPUT = "input[type=file]";
+
+interface Upload extends ObserveOptions {
+  filepath: string;
+  selector: string;
+  id?: number;
+  page_url_contains: string;
+}
+
+const localTime = (ms: number): string =>
+  new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+
+/** The staging folder, and handing its files to apps. Only the guest resolves a path. */
+export class Files {
+  constructor(private readonly call: Call) {}
+
+  upload({ filepath, selector, id, page_url_contains, ...after }: Upload) {
+    return Action.run(this.call, after, async (action) => {
+      const { found } = await action.begin(id === undefined ? undefined : { id });
+      const { page, path } = await action.perform("upload", {
+        path: filepath,
+        selector: selector || FILE_INPUT,
+        key: found?.element?.key,
+        urlPart: page_url_contains,
+      });
+      return { page, detail: `attached ${path}` };
+    });
+  }
+
+  async open({ filepath, app }: { filepath: string; app: string[] }) {
+    const { reply } = await this.call.act("open", { path: filepath, app });
+    return { opened: reply.path, app: reply.app, pid: reply.pid, window: reply.window };
+  }
+
+  async list() {
+    const { call } = this;
+    const { total, files: found } = await call.ask("files", { limit: MAX_FILES });
+    const files = fitItems(
+      found.map(({ name, bytes, modifiedMs, ...rest }) => ({ name, bytes, modified: localTime(modifiedMs), ...rest })),
+    );
+    const truncated = files.length < total;
+    if (truncated)
+      call.warnings.push(`Only the newest ${files.length} of ${total} files are listed; the rest are in \`dir\`.`);
+    return { dir: (await call.hello()).files_dir, count: files.length, truncated, files };
+  }
+}

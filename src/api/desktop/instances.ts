@@ -1,0 +1,118 @@
+import { Failure } from "../../base/errors.ts";
+import { readIfPresent } from "../../base/files.ts";
+import { requireUntaken } from "../../instances/access.ts";
+import { DEFAULT_SIZE, splitCommand } from "../../instances/command.ts";
+import { requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
+import type { Size } from "../../protocol/desktop.ts";
+import { listEntries, logPath, survey } from "../../protocol/registry.ts";
+import { PERSON } from "../../protocol/supervisor.ts";
+import { allowlistWarnings } from "../../runtimes/access.ts";
+import type { Call } from "../call.ts";
+import { takeScreenshot } from "../screen/capture.ts";
+import { fitItems } from "../tokens.ts";
+import { diagnose } from "./diagnosis.ts";
+
+const MAX_LOG_LINE = 2000;
+
+interface Launch {
+  command: string;
+  name: string;
+  size: Size;
+  wayland: boolean;
+}
+
+/** Starting, listing and closing instances. */
+export class Instances {
+  constructor(private readonly call: Call) {}
+
+  status() {
+    const { settings, warnings, client } = this.call;
+    warnings.push(...settings.warnings);
+    return diagnose(settings, client.instances);
+  }
+
+  /** Starts an app: on the instance that the call names, else on a new one. */
+  async launch(launch: Launch) {
+    const { hello, width, height, window, pid } = await (this.call.number === undefined
+      ? this.launchNew(launch)
+      : this.launchBeside(launch));
+    const command = launch.command.slice(0, 2000).toWellFormed();
+    return { name: hello.name, command, files_dir: hello.files_dir, width, height, window, pid, warnings: [] };
+  }
+
+  private async launchNew({ command, name, size, wayland }: Launch) {
+    const { call } = this;
+    const { app, warnings, ...started } = await call.client.instances.launch(
+      { command, name, wayland, ...size },
+      call.signal,
+    );
+    call.subject = { instance: started.hello.instance, display: started.hello.display };
+    call.warnings.push(...warnings);
+    return { ...started, window: app?.window, pid: app?.pid };
+  }
+
+  private async launchBeside({ command, name, size, wayland }: Launch) {
+    const { call } = this;
+    call.warnings.push(...allowlistWarnings(call.settings));
+    const { reply, observed } = await call.act("launch", { argv: splitCommand(command), wayland }, { events: {} });
+    const [hello, seen] = [await call.hello(), await call.lastSeen()];
+    if ((name && name !== hello.name) || `${size.width}x${size.height}` !== DEFAULT_SIZE)
+      call.warnings.push("`name` and `size` are for a new instance, and were ignored.");
+    // The caller has this window in the result, and need not hear of it again.
+    seen.cursor = observed.events?.cursor ?? seen.cursor;
+    return { hello, ...(await call.ask("size", {})), window: reply.window, pid: reply.pid };
+  }
+
+  async list() {
+    const instances = await this.call.client.instances.list();
+    return { count: instances.length, instances };
+  }
+
+  async close(instance: number) {
+    const { settings, subject } = this.call;
+    if (instance === PERSON)
+      throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
+    if (listEntries(settings.folders.runtime).some((entry) => entry.instance === instance))
+      requireAccessToLastRun(settings, instance);
+    await requireUntaken(settings, instance);
+    subject.display = (await stopInstance(settings, instance))?.display ?? null;
+    return { detail: `closed instance ${instance}` };
+  }
+
+  /** The last lines that an instance's apps printed. Its supervisor keeps them on this machine, past its end. */
+  async appLog({ lines: asked }: { lines: number }) {
+    const { call } = this;
+    const { folders } = call.settings;
+    const number = call.number ?? (await call.client.instances.defaultNumber());
+    const running = (await survey(folders.runtime)).find(({ entry }) => entry.instance === number);
+    call.subject = { instance: number, display: running?.hello?.display ?? null };
+    await requireUntaken(call.settings, number);
+    const path = logPath(folders.logs, number);
+    const text = readIfPresent(path);
+    if (text === undefined)
+      throw new Failure("not-found", `instance ${number} has no log: it has never run`, "See list_instances.");
+    const run = requireAccessToLastRun(call.settings, number);
+    if (call.number === undefined && run !== (call.client.instances.lastMet(number) ?? run)) {
+      const error = `instance ${number} has ended, and a new one with its number has replaced its log`;
+      throw new Failure("not-found", error, `Pass instance=${number} for the new one's.`);
+    }
+    const all = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+    const cut = (line: string) =>
+      line.length > MAX_LOG_LINE ? `${line.slice(0, MAX_LOG_LINE).toWellFormed()}…` : line;
+    const last = all.slice(-call.clamp("lines", asked, 1, 500)).map(cut);
+    const lines = fitItems(last.reverse()).reverse();
+    return { path, lines, total_lines: all.length, truncated: lines.length < all.length };
+  }
+
+  /** A link at which the person can watch the instance, for as long as this client stays. */
+  async watchLink({ image }: { image: boolean }) {
+    const { call } = this;
+    const hello = await call.hello();
+    if (call.client.scope.shell) {
+      const fix = `Run \`glovebox view ${hello.instance} --watch-only\`, which stays running.`;
+      throw new Failure("refused", "the link would end with this command", fix);
+    }
+    const url = (await call.client.viewServer()).watchUrl(hello.run);
+    return { url, watch_only: true, picture: image ? (await takeScreenshot(call)).picture : undefined };
+  }
+}

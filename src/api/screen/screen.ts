@@ -1,0 +1,50 @@
+import { Failure } from "../../base/errors.ts";
+import type { Box } from "../../base/geometry.ts";
+import { VERSION } from "../../base/version.ts";
+import type { Reading } from "../../protocol/survey.ts";
+import { chooseMode } from "../../vision/status.ts";
+import type { Call } from "../call.ts";
+import { type Picture, takeScreenshot } from "./capture.ts";
+import { type Selection, toParse } from "./parse.ts";
+import { surveyRequest } from "./survey.ts";
+
+interface ScreenshotOptions {
+  region?: Box;
+  scale: number;
+  format?: Picture["format"] | "jpg";
+  quality: number;
+}
+
+interface ParseOptions extends Omit<Selection, "budget">, Omit<Reading, "boxThreshold"> {
+  image: boolean;
+  box_threshold: number;
+}
+
+/** Looking at an instance's screen. */
+export class Screen {
+  constructor(private readonly call: Call) {}
+
+  async size() {
+    return { ...(await this.call.ask("size", {})), vision: chooseMode(this.call.settings).effective, version: VERSION };
+  }
+
+  screenshot({ region, scale, format, quality }: ScreenshotOptions) {
+    const { call } = this;
+    const framing = {
+      scale: call.clamp("scale", scale, 0.1, region ? 4 : 1),
+      format: format === "jpg" ? ("jpeg" as const) : format,
+      quality: call.clamp("quality", quality, 1, 100),
+    };
+    return takeScreenshot(call, framing, region);
+  }
+
+  async parse({ source, granularity, box_threshold, image, ...selection }: ParseOptions) {
+    const { call } = this;
+    const reading = { source, granularity, boxThreshold: box_threshold };
+    await call.begin();
+    const request = { survey: surveyRequest(call.settings, reading, selection.query), capture: image ? {} : undefined };
+    const { survey, failure, ...observed } = await call.ask("observe", request);
+    if (!survey) throw failure ? Failure.fromFields(failure) : new Error("the supervisor sent no survey");
+    return toParse(call, { ...observed, survey }, reading, selection);
+  }
+}

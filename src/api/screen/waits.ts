@@ -1,0 +1,81 @@
+import { sleep } from "../../base/deadline.ts";
+import { CALL_MS } from "../../base/timeouts.ts";
+import { findText, fold } from "../../perception/match.ts";
+import type { Call } from "../call.ts";
+import { type Observe, Observer } from "./observation.ts";
+import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
+
+const LOOK_EVERY_MS = 100;
+
+interface Timed {
+  timeout_ms: number;
+  observe: Observe;
+}
+
+/** Waiting for time to pass, for the screen to settle, or for a text. A time-out is a result, not a failure. */
+export class Waits {
+  constructor(private readonly call: Call) {}
+
+  async sleep({ ms }: { ms: number }) {
+    const waited = this.call.clamp("ms", ms, 0, 10_000);
+    await sleep(waited, this.call.signal);
+    return { requested_ms: ms, waited_ms: waited, clamped: waited !== ms };
+  }
+
+  forStable({ timeout_ms, interval_ms, threshold, observe }: Timed & { interval_ms: number; threshold: number }) {
+    const { call } = this;
+    const quietMs = call.clamp("interval_ms", interval_ms, 20, 10_000);
+    // Less than one interval could never be found stable.
+    const timeoutMs = call.clamp("timeout_ms", timeout_ms, quietMs, 30_000);
+    return this.observing(observe, async () => {
+      const begun = performance.now();
+      const { stable, change, frames } = await call.ask("settle", { quietMs, timeoutMs, threshold });
+      const elapsed_ms = Math.round(performance.now() - begun);
+      return { stable, timed_out: !stable, elapsed_ms, change: Number(change.toFixed(6)), frames };
+    });
+  }
+
+  forText({ text, appear, timeout_ms, observe }: Timed & { text: string; appear: boolean }) {
+    const { call } = this;
+    const timeoutMs = call.clamp("timeout_ms", timeout_ms, 0, CALL_MS.longestWait);
+    return this.observing(observe, async () => {
+      const begun = performance.now();
+      const earlier = call.warnings.length;
+      for (;;) {
+        const looked = performance.now();
+        // Only the last look's warnings describe the answer.
+        call.warnings.length = earlier;
+        const { element, window, partial } = await this.lookFor(text);
+        const found = Boolean(element ?? window);
+        const met = appear ? found : !found && !partial;
+        const elapsed = performance.now() - begun;
+        if (met || elapsed >= timeoutMs)
+          return { found, timed_out: !met, elapsed_ms: Math.round(elapsed), element, window };
+        // A slow screen is left half of the time for its own work.
+        await sleep(Math.min(timeoutMs - elapsed, Math.max(LOOK_EVERY_MS, performance.now() - looked)), call.signal);
+      }
+    });
+  }
+
+  private async observing<Reply extends object>(observe: Observe, wait: () => Promise<Reply>) {
+    const observer = new Observer(this.call, { observe });
+    await observer.begin();
+    const reply = await wait();
+    return { ...reply, ...(await observer.report(await observer.look(), {})) };
+  }
+
+  private async lookFor(text: string) {
+    const survey = await this.call.ask("survey", surveyRequest(this.call.settings, USUAL_READING, text));
+    // A word in the address or the tab's title is there before its page is.
+    const counted = uncovered(survey).filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text));
+    const element = findText(counted.map(toScreenElement), text) ?? null;
+    return { element, window: element ? undefined : await this.dialogTitled(text), partial: survey.partial };
+  }
+
+  /** A dialog's name often stands only in its title bar, which is no element. */
+  private async dialogTitled(text: string): Promise<string | undefined> {
+    const { active, windows } = await this.call.ask("windows", {});
+    const { title = "", states = [] } = windows.find(({ id }) => id === active) ?? {};
+    return states.includes("modal") && fold(title).startsWith(fold(text)) ? title : undefined;
+  }
+}

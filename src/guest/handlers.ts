@@ -1,0 +1,75 @@
+// Which part of the desktop answers each method of protocol/methods.ts.
+import { type Handlers, wrapHandlers } from "../protocol/link.ts";
+import { type GuestApi, hasTrait } from "../protocol/methods.ts";
+import { runBrowserCommand } from "./browser/commands.ts";
+import { upload } from "./browser/upload.ts";
+import type { Desktop } from "./desktop.ts";
+import { clickElement, fill } from "./elements/actions.ts";
+
+/** The methods that need a desktop. The others are answered in main.ts, from before there is one. */
+export type DesktopApi = Omit<GuestApi, "start" | "ping" | "setDebug">;
+
+const nothing = () => ({});
+
+export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
+  const { apps, arranger, browsers, clipboard, compositors, events, files, input, person, screen, windows } = desktop;
+  const handlers: Handlers<DesktopApi> = {
+    stop: () => apps.close().then(nothing),
+    occupied: () => ({ occupied: apps.running() }),
+
+    launch: ({ argv, wayland }, signal) => (wayland ? compositors : apps).launch(argv, signal),
+    open: ({ path, app }, signal) => apps.open(path, app, signal),
+    browser: (params, signal) => runBrowserCommand(desktop, params, signal),
+    async windows() {
+      const [active = null, list, pointer] = await Promise.all([windows.activeId(), windows.list(), windows.pointer()]);
+      return { active, windows: list, pointer };
+    },
+    changeWindow: (change) => arranger.change(change),
+
+    click: (params, signal) => input.click(params, signal),
+    move: (params, signal) => input.move(params, signal),
+    drag: (params, signal) => input.drag(params, signal),
+    scroll: (params, signal) => input.scroll(params, signal),
+    leftButton: (params, signal) => input.leftButton(params, signal),
+    type: ({ text }, signal) => input.type(text, signal),
+    press: ({ chords, holdMs }, signal) => input.press(chords, signal, { holdMs }),
+    clipboard: () => compositors.collect().then(() => clipboard.get()),
+    async setClipboard({ text }) {
+      await clipboard.set(text);
+      await compositors.spread();
+      return {};
+    },
+
+    async scan({ trees, query }) {
+      const [scan, size] = await Promise.all([desktop.scene.scan(trees, query), screen.size()]);
+      return { ...scan, screen: size };
+    },
+    clickElement: (params, signal) => clickElement(desktop, params, signal),
+    fill: (params, signal) => fill(desktop, params, signal),
+    upload: (params, signal) => upload(desktop, params, signal),
+
+    size: () => screen.size(),
+    damage: ({ all }) => screen.damage(all),
+    async events({ since }) {
+      const { cursor } = events;
+      const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
+      return { cursor, events: await events.since(since ?? cursor), dialog };
+    },
+    activity: ({ actions }) => desktop.settleSignals.activity(actions),
+    pageIdle: async ({ actions }) => ({ idle: await desktop.settleSignals.pageIdle(actions) }),
+
+    files: ({ limit }) => desktop.staging.list(limit),
+    execute: (command, signal) => desktop.commands.execute(command, signal),
+    readFile: ({ path }) => files.read(path),
+    writeFile: ({ path, bytes, makeParents }) => files.write(path, bytes ?? new Uint8Array(), makeParents),
+    editFile: (edit) => files.edit(edit),
+
+    drawn: (_, signal) => desktop.drawing.drawn(signal).then(async () => ({ pointer: await windows.pointer() })),
+    gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
+    letGo: () => person.letGo().then(nothing),
+  };
+  return wrapHandlers(handlers, (method, run, signal) => {
+    if (hasTrait(method, "takesTurn")) desktop.settleSignals.actionBegins();
+    return run(signal);
+  });
+}

@@ -1,0 +1,14 @@
+import { Client, type Scope } from "../api/client.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import type { Tool } from "./tool.ts";
+
+/** A client, and the tools that it is offered. */
+export class Session extends Client {
+  constructor(
+    settings: Settings,
+    readonly tools: Tool[],
+    scope: Scope = {},
+  ) {
+    super(settings, scope);
+  }
+}

@@ -1,0 +1,189 @@
+// Every method of the guest, declared once. Its types, and each list of methods, are derived from this table.
+import * as z from "zod/mini";
+import type { Point } from "../base/geometry.ts";
+import {
+  acted,
+  type BrowserRequest,
+  browserReply,
+  type Chord,
+  damage,
+  desktopEvent,
+  dialog,
+  filled,
+  launched,
+  stagedFile,
+  type Target,
+  typed,
+  type WindowChange,
+  windowInfo,
+} from "./desktop.ts";
+import { screenScan } from "./elements.ts";
+import { type DesktopSpec, desktopReady } from "./guest.ts";
+import type { Nothing } from "./link.ts";
+import { count, nothing, point, size, warnings } from "./shapes.ts";
+import type { Gesture } from "./viewing.ts";
+import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
+
+export type Trait =
+  /** Front ends may call it for an agent. It is refused while a person has control. */
+  | "forAgents"
+  /** It changes the desktop, so it runs only for the caller whose turn it is at the input. */
+  | "takesTurn"
+  /** It sends keys or pointer events, which a dying window manager or app can lose. Its reply needs `warnings`. */
+  | "usesKeysOrPointer"
+  /** Its success is reported even if a person takes control meanwhile, as is that of a method that takes the turn. */
+  | "changesFiles"
+  /** It is run again if the window manager dies meanwhile. */
+  | "readsWindows"
+  /** It waits for the D-Bus buses, which an app looks for only as it starts. */
+  | "startsApps"
+  /** It goes on while the X server is frozen. */
+  | "needsNoDisplay";
+
+/** Parameters are only a type: they come from the supervisor, which the guest trusts. */
+const params = <Params>(): { type?: Params } => ({});
+
+const POINTER_OR_KEYS = ["forAgents", "takesTurn", "usesKeysOrPointer"] as const;
+
+export const GUEST_METHODS = {
+  start: { params: params<DesktopSpec>(), reply: desktopReady, traits: ["needsNoDisplay"] },
+  /** Closes the browsers in good order, so that they save their profiles. */
+  stop: { params: params<Nothing>(), reply: nothing, traits: ["needsNoDisplay"] },
+  ping: { params: params<Nothing>(), reply: nothing, traits: ["needsNoDisplay"] },
+  setDebug: { params: params<{ on: boolean }>(), reply: nothing, traits: ["needsNoDisplay"] },
+  /** Whether an app that was launched here still runs. */
+  occupied: { params: params<Nothing>(), reply: z.object({ occupied: z.boolean() }), traits: ["needsNoDisplay"] },
+
+  // Apps and windows.
+  launch: {
+    params: params<{ argv: string[]; wayland?: boolean }>(),
+    reply: launched,
+    traits: ["forAgents", "takesTurn", "startsApps"],
+  },
+  open: {
+    params: params<{ path: string; app: string[] }>(),
+    reply: z.extend(launched, { path: z.string(), app: z.string() }),
+    traits: ["forAgents", "takesTurn", "startsApps"],
+  },
+  browser: { params: params<BrowserRequest>(), reply: browserReply, traits: ["forAgents", "takesTurn", "startsApps"] },
+  windows: {
+    params: params<Nothing>(),
+    reply: z.object({ active: z.nullable(z.int()), windows: z.array(windowInfo), pointer: point }),
+    traits: ["forAgents", "readsWindows"],
+  },
+  changeWindow: {
+    params: params<WindowChange>(),
+    reply: z.object({ window: z.nullable(windowInfo), warnings }),
+    traits: ["forAgents", "takesTurn"],
+  },
+
+  // Pointer, keys and clipboard.
+  click: {
+    params: params<{ point: Point; button: number; count: number; modifiers: Chord }>(),
+    reply: acted,
+    traits: POINTER_OR_KEYS,
+  },
+  move: { params: params<{ point: Point }>(), reply: acted, traits: POINTER_OR_KEYS },
+  drag: {
+    params: params<{ from: Point; to: Point; button: number; steps: number; modifiers?: Chord }>(),
+    reply: acted,
+    traits: POINTER_OR_KEYS,
+  },
+  scroll: {
+    params: params<{ point?: Point; button: number; notches: number; modifiers?: Chord }>(),
+    reply: acted,
+    traits: POINTER_OR_KEYS,
+  },
+  /** The left button stays down between calls, and moving then drags. */
+  leftButton: { params: params<{ point: Point; down: boolean }>(), reply: acted, traits: POINTER_OR_KEYS },
+  type: { params: params<{ text: string }>(), reply: typed, traits: POINTER_OR_KEYS },
+  press: { params: params<{ chords: Chord[]; holdMs?: number }>(), reply: typed, traits: POINTER_OR_KEYS },
+  clipboard: {
+    params: params<Nothing>(),
+    reply: z.object({ text: z.string(), cut: z.boolean() }),
+    traits: ["forAgents"],
+  },
+  setClipboard: { params: params<{ text: string }>(), reply: nothing, traits: ["forAgents", "takesTurn"] },
+
+  // Elements.
+  /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
+  scan: { params: params<{ trees: boolean; query: string }>(), reply: screenScan, traits: ["readsWindows"] },
+  clickElement: {
+    params: params<Target & { button: number }>(),
+    reply: z.object({ center: point, label: z.optional(z.string()), warnings }),
+    traits: POINTER_OR_KEYS,
+  },
+  fill: { params: params<Target & { value: string; submit: boolean }>(), reply: filled, traits: POINTER_OR_KEYS },
+  upload: {
+    params: params<{ path: string; selector: string; key?: string; urlPart: string }>(),
+    reply: z.object({ page: z.string(), path: z.string(), warnings }),
+    traits: POINTER_OR_KEYS,
+  },
+
+  // The screen, and what goes on behind it.
+  size: { params: params<Nothing>(), reply: size, traits: ["forAgents"] },
+  /** What was drawn since the last call, or with `all` the whole screen. */
+  damage: { params: params<{ all: boolean }>(), reply: damage, traits: [] },
+  /** The events after the cursor `since`; without it, only the cursor. `dialog` is one that is open now. */
+  events: {
+    params: params<{ since?: number }>(),
+    reply: z.object({ cursor: count, events: z.array(desktopEvent), dialog: z.optional(dialog) }),
+    traits: ["forAgents"],
+  },
+  /** Two signals for perception/settle.ts. `actions` counts back over the calls that took the turn: no clock is shared. */
+  activity: {
+    params: params<{ actions: number }>(),
+    reply: z.object({ requesting: z.boolean(), appBehind: z.boolean() }),
+    traits: [],
+  },
+  pageIdle: { params: params<{ actions: number }>(), reply: z.object({ idle: z.boolean() }), traits: [] },
+
+  // Commands and files.
+  files: {
+    params: params<{ limit: number }>(),
+    reply: z.object({ total: count, files: z.array(stagedFile) }),
+    traits: ["forAgents", "needsNoDisplay"],
+  },
+  execute: { params: params<Command>(), reply: executed, traits: ["forAgents", "changesFiles", "needsNoDisplay"] },
+  readFile: {
+    params: params<{ path: string }>(),
+    reply: z.extend(fileFacts, { text: z.string(), encoding: z.string(), warnings: z.optional(warnings) }),
+    traits: ["forAgents", "needsNoDisplay"],
+  },
+  writeFile: {
+    params: params<{ path: string; bytes?: Uint8Array; makeParents: boolean }>(),
+    reply: z.extend(fileFacts, { created: z.boolean() }),
+    traits: ["forAgents", "changesFiles", "needsNoDisplay"],
+  },
+  editFile: {
+    params: params<Edit>(),
+    reply: z.extend(fileFacts, { replacements: count, warnings: z.optional(warnings) }),
+    traits: ["forAgents", "changesFiles", "needsNoDisplay"],
+  },
+
+  // The live view.
+  /** Waits until something has been drawn since the last answer. */
+  drawn: { params: params<Nothing>(), reply: z.object({ pointer: point }), traits: ["needsNoDisplay"] },
+  gesture: { params: params<Gesture>(), reply: nothing, traits: [] },
+  /** Releases every button and key, and takes what the person pasted off the clipboard. */
+  letGo: { params: params<Nothing>(), reply: nothing, traits: [] },
+} as const satisfies Record<string, { params: object; reply: z.ZodMiniObject; traits: readonly Trait[] }>;
+
+type Table = typeof GUEST_METHODS;
+export type GuestMethod = keyof Table;
+export type GuestParams<Name extends GuestMethod> = NonNullable<Table[Name]["params"]["type"]>;
+export type GuestReply<Name extends GuestMethod> = z.infer<Table[Name]["reply"]>;
+export type GuestApi = { [Name in GuestMethod]: (params: GuestParams<Name>) => GuestReply<Name> };
+export type MethodWith<One extends Trait> = {
+  [Name in GuestMethod]: One extends Table[Name]["traits"][number] ? Name : never;
+}[GuestMethod];
+
+const isGuestMethod = (name: string): name is GuestMethod => Object.hasOwn(GUEST_METHODS, name);
+
+export function hasTrait<One extends Trait>(name: string, trait: One): name is MethodWith<One> {
+  const traits: readonly Trait[] = isGuestMethod(name) ? GUEST_METHODS[name].traits : [];
+  return traits.includes(trait);
+}
+
+export const methodsWith = <One extends Trait>(trait: One): MethodWith<One>[] =>
+  Object.keys(GUEST_METHODS).filter((name) => hasTrait(name, trait));

@@ -1,0 +1,106 @@
+// How a front end asks its supervisor to look at the screen, by itself or after an action.
+import type { FailureFields } from "../base/errors.ts";
+import type { Box } from "../base/geometry.ts";
+import type { Size } from "./desktop.ts";
+import type { FoundElement } from "./elements.ts";
+import type { GuestReply } from "./methods.ts";
+
+/** How a screen is read. It is part of a pixel element's key, so that the element is looked for in the same way again. */
+export interface Reading {
+  source: "auto" | "a11y" | "vision";
+  granularity: "line" | "word";
+  boxThreshold: number;
+}
+
+export interface SurveyRequest {
+  reading: Reading;
+  /** Also finds what matches this and is scrolled out of view. */
+  query: string;
+  /** False where the front end has no vision, so that only pages and accessibility trees are read. */
+  readsPixels: boolean;
+}
+
+export type Identified = FoundElement & { id: number };
+
+export interface PixelTiming {
+  via: "service" | "in-process";
+  queued_ms: number;
+  parse_ms: number;
+  load_seconds: number;
+}
+
+export interface PixelsRead extends PixelTiming {
+  elements: Omit<FoundElement, "key" | "center">[];
+  warnings: string[];
+}
+
+/** The one list of what is on the screen, in reading order. */
+export interface Survey {
+  elements: Identified[];
+  screen: Size;
+  /** Missing where no pixels were needed. */
+  pixels?: PixelTiming;
+  /** Whether some window could not be read, so that what is not listed may still be there. */
+  partial: boolean;
+  warnings: string[];
+}
+
+/** What a supervisor asks of the front end that it is surveying for. Vision is heavy, and its settings are the caller's. */
+export interface FrontEndApi {
+  readPixels(params: Size & { bytes: Uint8Array; areas: Box[]; reading: Reading }): PixelsRead;
+}
+
+export interface CaptureRequest {
+  region?: Box;
+  /** Asks for the whole screen as a PNG, where that is within these limits. */
+  png?: { longestSide: number; maxBytes: number };
+}
+
+export interface Capture extends Size {
+  screen: Size;
+  /** `raw` is a `Frame`'s pixels. */
+  format: "png" | "raw";
+  /** Set where a PNG was made, and passed `maxBytes`. */
+  pngTooLarge?: boolean;
+}
+
+/** When the screen counts as settled. The rules are in perception/settle.ts. */
+export interface SettleRule {
+  /** How long the screen must stay the same. */
+  quietMs: number;
+  timeoutMs: number;
+  /** The share of the pixels that may change all the same. */
+  threshold: number;
+  /** How many of the last actions' requests must have ended too. Without it, only the pixels count. */
+  actions?: number;
+  /** Whether a page that says it has nothing left to do is believed at once. */
+  trustsIdlePage?: boolean;
+}
+
+export interface Settled {
+  stable: boolean;
+  /** The share of pixels that changed in the last interval. */
+  change: number;
+  frames: number;
+}
+
+/** The parts run in this order, and each is optional. */
+export interface ObserveRequest {
+  sleepMs?: number;
+  settle?: SettleRule;
+  survey?: SurveyRequest;
+  capture?: CaptureRequest;
+  events?: { since?: number };
+}
+
+export interface Observed {
+  slept?: boolean;
+  settled?: boolean;
+  survey?: Survey;
+  capture?: Capture;
+  /** The capture's. */
+  bytes?: Uint8Array;
+  events?: GuestReply<"events">;
+  /** What stopped the waiting or looking. It is no failure of the call: the action before it has happened. */
+  failure?: FailureFields;
+}

@@ -1,0 +1,86 @@
+// What a tool call asks of the supervisor. An action takes three calls: `begin`, `act` and `finish`.
+import { abortable } from "../base/deadline.ts";
+import { dropped, timed } from "../base/debug.ts";
+import { Failure } from "../base/errors.ts";
+import { isPixelKey, readPixelKey } from "../perception/merge.ts";
+import { requireOnScreen } from "../perception/on-screen.ts";
+import type { Call, Handlers } from "../protocol/link.ts";
+import { hasTrait, methodsWith } from "../protocol/methods.ts";
+import { type AgentApi, type BeginRequest, type Begun, PROTOCOL } from "../protocol/supervisor.ts";
+import type { FrontEndApi } from "../protocol/survey.ts";
+import { accessRefusal } from "../runtimes/access.ts";
+import type { Instance } from "./instance.ts";
+import { awaitSettled, capture, observe } from "./observer.ts";
+import type { Recorder } from "./recorder.ts";
+import { Surveyor } from "./surveyor.ts";
+
+export interface AgentConnection {
+  recorder: Recorder;
+  frontEnd: Call<FrontEndApi>;
+  /** Resolves when this connection's turn at the input is over. */
+  turnEnded(): Promise<unknown>;
+}
+
+/** The front end words these refusals itself, from `hello`, since it must for other releases too. */
+function requireUsable({ hello }: Instance, { protocol, limits }: BeginRequest): void {
+  if (protocol !== PROTOCOL || !hello.display || accessRefusal(limits, hello))
+    throw new Failure("backend", `instance ${hello.instance} is not ready for this caller`, "Try again in a moment.");
+}
+
+export function agentHandlers(instance: Instance, connection: AgentConnection): Handlers<AgentApi> {
+  const surveyor = new Surveyor(instance, connection.frontEnd);
+  let holdsTurn = false;
+
+  async function takeTurn(signal: AbortSignal): Promise<void> {
+    if (!holdsTurn) await abortable(instance.queue.turn(connection.turnEnded()), signal);
+    await abortable(instance.started, signal);
+    holdsTurn = true;
+  }
+
+  async function find(wanted: NonNullable<BeginRequest["find"]>, signal: AbortSignal): Promise<Begun["found"]> {
+    if (!("id" in wanted)) return { survey: await surveyor.survey(wanted, signal) };
+    const element = instance.ids.recall(wanted.id);
+    if (wanted.readsPixels === undefined || !isPixelKey(element.key)) return { element };
+    // An element that only pixels show has nothing else to be found by, so they are read again.
+    const { window: _, ...reading } = readPixelKey(element.key);
+    return { element, survey: await surveyor.survey({ reading, query: "", readsPixels: wanted.readsPixels }, signal) };
+  }
+
+  const reads = methodsWith("forAgents").filter((method) => !hasTrait(method, "takesTurn"));
+  const forwarded = reads.map((method) => [
+    method,
+    (params: never, signal: AbortSignal) => instance.call(method, params, signal),
+  ]);
+  return {
+    ...Object.fromEntries(forwarded),
+    ...({
+      async begin(request, signal) {
+        const { turn, points, wantsCursor, baseline } = request;
+        requireUsable(instance, request);
+        surveyor.client = request.client;
+        await Promise.all([
+          turn && timed("wait for the turn", () => takeTurn(signal)),
+          points?.length && instance.call("size", {}, signal).then((size) => requireOnScreen(points, size)),
+        ]);
+        return {
+          hello: instance.hello,
+          cursor: wantsCursor ? (await instance.call("events", {}, signal)).cursor : undefined,
+          // What keeps the screen from being read now is reported after the action.
+          baseline: baseline && (await surveyor.survey(baseline, signal).catch(dropped("looking before an action"))),
+          found: request.find && (await find(request.find, signal)),
+        };
+      },
+      async act({ method, params, observe: then }, signal) {
+        if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
+        const reply = await instance.call(method, params, signal);
+        connection.recorder.noteInput(params, reply);
+        return { reply, ...(then && (await observe(instance, surveyor, then, signal))) };
+      },
+      observe: (request, signal) => observe(instance, surveyor, request, signal),
+      survey: (request, signal) => surveyor.survey(request, signal),
+      capture: (request) => capture(instance, request),
+      settle: (rule, signal) => awaitSettled(instance, rule, signal),
+      admit: () => ({}),
+    } satisfies Partial<Handlers<AgentApi>>),
+  };
+}

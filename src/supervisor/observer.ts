@@ -1,0 +1,65 @@
+import { sleep } from "../base/deadline.ts";
+import { dropped, timed } from "../base/debug.ts";
+import { Failure } from "../base/errors.ts";
+import { type Box, crop, shareInside } from "../base/geometry.ts";
+import { IDLE_PAGE_DRAWN_MS, settle } from "../perception/settle.ts";
+import type { Capture, CaptureRequest, Observed, ObserveRequest, SettleRule } from "../protocol/survey.ts";
+import type { Instance } from "./instance.ts";
+import { startPixelMeter } from "./pixel-meter.ts";
+import type { Surveyor } from "./surveyor.ts";
+
+export function awaitSettled({ framebuffer, call }: Instance, rule: SettleRule, signal: AbortSignal) {
+  const signals = {
+    meter: () => startPixelMeter(framebuffer),
+    activity: (actions: number) => call("activity", { actions }, signal),
+    pageIdle: async (actions: number) => (await call("pageIdle", { actions }, signal)).idle,
+  };
+  return timed("settle", () => settle(rule, signals, signal));
+}
+
+export async function capture(
+  { framebuffer, png: encoder }: Instance,
+  { region, png }: CaptureRequest,
+): Promise<{ capture: Capture; bytes: Uint8Array }> {
+  const wantsPng = () => png && Math.max(framebuffer.frame.width, framebuffer.frame.height) <= png.longestSide;
+  // The first rows are encoded while the guest still reads the later ones.
+  const frame = await framebuffer.refresh(
+    () => wantsPng() && encoder.update(framebuffer.frame, framebuffer.rowVersions),
+  );
+  const screen = { width: frame.width, height: frame.height };
+  const encoded = wantsPng() ? encoder.encode(frame, framebuffer.rowVersions) : undefined;
+  if (png && encoded && encoded.length <= png.maxBytes)
+    return { capture: { ...screen, screen, format: "png" }, bytes: encoded };
+  const whole: Box = [0, 0, screen.width, screen.height];
+  if (region && shareInside(region, whole) < 1)
+    throw new Failure("backend", "the display was resized", "Call it again.");
+  // A copy: the framebuffer may change while the socket is still sending.
+  const { width, height, data } = crop(frame, region ?? whole);
+  return { capture: { width, height, screen, format: "raw", pngTooLarge: encoded !== undefined }, bytes: data };
+}
+
+/** Waits and looks as asked. It never throws, since the action that it follows has happened. */
+export async function observe(
+  instance: Instance,
+  surveyor: Surveyor,
+  request: ObserveRequest,
+  signal: AbortSignal,
+): Promise<Observed> {
+  const observed: Observed = {};
+  try {
+    if (request.sleepMs !== undefined) observed.slept = await sleep(request.sleepMs, signal).then(() => true);
+    const settled = request.settle && (await awaitSettled(instance, request.settle, signal));
+    observed.settled = settled?.stable;
+    const drawn = settled?.idlePage && sleep(IDLE_PAGE_DRAWN_MS);
+    const survey = request.survey && (await surveyor.survey(request.survey, signal, drawn));
+    const captured = request.capture && (await capture(instance, request.capture));
+    // What is on the screen after a person has taken control is theirs.
+    signal.throwIfAborted();
+    Object.assign(observed, { survey }, captured);
+  } catch (cause) {
+    observed.failure = Failure.from(signal.aborted ? signal.reason : cause).fields();
+  }
+  const events =
+    request.events && (await instance.call("events", request.events, signal).catch(dropped("reading events")));
+  return signal.aborted ? observed : { ...observed, events };
+}

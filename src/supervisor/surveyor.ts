@@ -1,0 +1,67 @@
+import { abortable } from "../base/deadline.ts";
+import { timed } from "../base/debug.ts";
+import { type Box, crop, intersect, union } from "../base/geometry.ts";
+import { labelFields } from "../perception/labels.ts";
+import { keyPixels, merge, readingOrder } from "../perception/merge.ts";
+import type { Call } from "../protocol/link.ts";
+import type { FrontEndApi, PixelsRead, Reading, Survey, SurveyRequest } from "../protocol/survey.ts";
+import type { Instance } from "./instance.ts";
+
+/** Makes the element list for one front end: from the guest's scan, and from pixels where that is blind. */
+export class Surveyor {
+  /** Names the front end's client, whose settings decide what pixels read as. */
+  client = "";
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly frontEnd: Call<FrontEndApi>,
+  ) {}
+
+  /** Pixels are read only once `drawn` has resolved. */
+  async survey({ reading, query, readsPixels }: SurveyRequest, signal: AbortSignal, drawn?: Promise<unknown>) {
+    const { source } = reading;
+    const scan = await this.instance.call("scan", { trees: source !== "vision", query }, signal);
+    let found = labelFields(scan.elements);
+    const survey: Survey = { elements: [], screen: scan.screen, partial: false, warnings: [...scan.warnings] };
+    let unread = scan.warnings.length > 0;
+    if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length))) {
+      await drawn;
+      const parts = source === "auto" ? scan.blind : undefined;
+      const { elements, warnings, ...timing } = await this.readPixels(reading, parts, signal);
+      survey.warnings.push(...warnings);
+      survey.pixels = timing;
+      // The pixels stand in for whatever the scan could not read.
+      unread = warnings.length > 0;
+      found = merge(found, keyPixels(elements, scan.layers, reading), scan);
+    }
+    survey.partial = unread || scan.unlisted === true;
+    const ordered = readingOrder(found);
+    const ids = this.instance.ids.identify(ordered.map(({ key, type, label, box }) => ({ key, type, label, box })));
+    // Elements with one key are one element.
+    const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
+    survey.elements = [...byId].map(([id, element]) => ({ ...element, id }));
+    return survey;
+  }
+
+  /** Has the front end read some parts of the screen, or all of it, unless it has read those very pixels last. */
+  private async readPixels(reading: Reading, parts: Box[] | undefined, signal: AbortSignal): Promise<PixelsRead> {
+    const { framebuffer, pixelReadings } = this.instance;
+    const frame = await framebuffer.refresh();
+    const screen: Box = [0, 0, frame.width, frame.height];
+    const areas = (parts ?? [screen]).map((box) => intersect(box, screen)).filter((box) => box !== undefined);
+    const key = JSON.stringify([framebuffer.versionOf(areas), areas, reading]);
+    const last = pixelReadings.get(this.client);
+    if (last?.key === key) return { ...last.read, queued_ms: 0, parse_ms: 0, load_seconds: 0 };
+
+    const bounds = areas.reduce(union, areas[0] ?? [0, 0, 1, 1]);
+    const shift = ([x, y, ...size]: Box, sign: number): Box => [x + sign * bounds[0], y + sign * bounds[1], ...size];
+    const { data: bytes, ...size } = crop(frame, bounds);
+    const request = { ...size, bytes, reading, areas: areas.map((box) => shift(box, -1)) };
+    // A front end that is suspended must not hold up a person who takes control.
+    const found = await timed("read pixels", () => abortable(this.frontEnd("readPixels", request, signal), signal));
+    const read = { ...found, elements: found.elements.map((element) => ({ ...element, box: shift(element.box, 1) })) };
+    // A reading that is not finished comes with a warning.
+    if (read.warnings.length === 0) pixelReadings.set(this.client, { key, read });
+    return read;
+  }
+}

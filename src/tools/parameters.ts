@@ -1,0 +1,22 @@
+// Parameters that several tools have.
+import { z } from "zod";
+import { requireTypable } from "../api/keys/typable.ts";
+import { OBSERVE_MODES } from "../api/screen/observation.ts";
+import { parseRegion } from "../api/screen/region.ts";
+
+export const instance = z.int().optional();
+export const observe = z.enum(OBSERVE_MODES).default("none");
+/** Those of every tool that sends input, after its own. */
+export const acting = { instance, observe, settle_ms: z.number().optional() };
+
+export const pixel = z.number().transform(Math.round);
+export const region = z.string().default("").describe("x,y,w,h").transform(parseRegion);
+export const typable = z.string().transform(requireTypable);
+
+const BUTTONS = ["left", "middle", "right"];
+export const button = z
+  .preprocess(
+    (value) => (typeof value === "string" && BUTTONS.indexOf(value.toLowerCase()) + 1) || value,
+    z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
+  )
+  .default(1);
