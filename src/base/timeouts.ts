@@ -37,6 +37,15 @@ export const LAUNCH_MS = {
   instance: 45_000,
 } as const;
 
+/** Reading pixels. A service that falls silent must leave time to read without it, and the whole must fit in a call. */
+export const VISION_MS = {
+  /** What is not read by then is reported, and read by the next parse. */
+  read: CALL_MS.longestWait - 15_000,
+  serviceStart: 10_000,
+  /** One run of a model blocks the service, and takes seconds on a slow, busy machine. */
+  serviceSilent: 8000,
+} as const;
+
 const BROWSER_EXIT = 4000;
 const SAVE_PROFILES = BROWSER_EXIT + 1000;
 const GUEST_EXIT = 4000;

@@ -1,5 +1,5 @@
 import type { Frame } from "../base/geometry.ts";
-import { type Mark, marksAsSvg } from "./marks.ts";
+import { type Mark, marksAsSvg } from "./image/set-of-marks.ts";
 
 export type { Mark };
 
@@ -23,9 +23,9 @@ async function open({ width, height, data }: Frame) {
   const sharp = await loadSharp();
   const rgb = new Uint8Array(width * height * 3);
   for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
-    rgb[to] = data[from + 2] as number;
-    rgb[to + 1] = data[from + 1] as number;
-    rgb[to + 2] = data[from] as number;
+    rgb[to] = data[from + 2] ?? 0;
+    rgb[to + 1] = data[from + 1] ?? 0;
+    rgb[to + 2] = data[from] ?? 0;
   }
   return sharp(rgb, { raw: { width, height, channels: 3 } });
 }
@@ -48,9 +48,9 @@ export async function drawNumbered(frame: Frame, marks: Mark[]): Promise<Frame> 
   // Little is covered, so blending here is quicker than a round trip through sharp's order of channels.
   const data = new Uint8Array(frame.data);
   for (let at = 0; at < data.length; at += 4) {
-    const alpha = overlay[at + 3] as number;
+    const alpha = overlay[at + 3] ?? 0;
     for (let channel = 0; alpha && channel < 3; channel++) {
-      const [under, over] = [data[at + channel] as number, overlay[at + 2 - channel] as number];
+      const [under, over] = [data[at + channel] ?? 0, overlay[at + 2 - channel] ?? 0];
       data[at + channel] = under + ((over - under) * alpha) / 255;
     }
   }

@@ -4,10 +4,12 @@ import { Failure } from "../base/errors.ts";
 import { area, type Box, crop, type Frame, intersect, shareInside } from "../base/geometry.ts";
 import { Recent } from "../base/recent.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { Engines, type Parse } from "./engines.ts";
+import { VISION_MS } from "../base/timeouts.ts";
+import { EnginePool, type Parse } from "./engines/pool.ts";
+import { mapBox } from "./image/grid.ts";
 import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
 import { MAX_PIXELS } from "./service/api.ts";
-import { readInService, Unreachable } from "./service/client.ts";
+import { readInService, ServiceUnreachable } from "./service/client.ts";
 import { type Setup, setupFor } from "./setup.ts";
 
 export type { PixelElement };
@@ -21,16 +23,14 @@ export interface PixelRead {
   warnings: string[];
 }
 
-/** Leaves room under a tool call's 55 s. What is not read by then is reported, and read by the next parse. */
-const BUDGET_MS = 35_000;
 const RETRY_SERVICE_MS = 60_000;
 const SMALLEST_SIDE = 6;
 const REMEMBERED_AREAS = 256;
 
 /** Whole pixels inside the frame, the largest first, without those that another one holds. */
-function tidyAreas(areas: Box[], whole: Box): Box[] {
+function distinctAreas(areas: Box[], whole: Box): Box[] {
   const sorted = areas
-    .map((box) => intersect(box.map(Math.round) as Box, whole))
+    .map((box) => intersect(mapBox(box, Math.round), whole))
     .filter((box): box is Box => box !== undefined && Math.min(box[2], box[3]) >= SMALLEST_SIDE)
     .sort((a, b) => area(b) - area(a));
   return sorted.filter((box, index) => !sorted.slice(0, index).some((larger) => shareInside(box, larger) === 1));
@@ -38,7 +38,7 @@ function tidyAreas(areas: Box[], whole: Box): Box[] {
 
 /** Reads text and icons from pixels for one front end: in the shared service where it can, else here. */
 export class PixelReader {
-  private readonly engines = new Engines();
+  private readonly engines = new EnginePool();
   private readonly known = new Recent<{ reading: Reading; via: PixelRead["via"] }>(REMEMBERED_AREAS);
   private readonly closing = new AbortController();
   private outage: { reason: string; until: number } | undefined;
@@ -53,12 +53,12 @@ export class PixelReader {
       throw new Failure("usage", `a frame of ${size} has more than ${MAX_PIXELS} pixels`, "Give a smaller `region`.");
     }
     const stop = AbortSignal.any([signal, this.closing.signal]);
-    const deadline = performance.now() + BUDGET_MS;
+    const deadline = performance.now() + VISION_MS.read;
     const whole: Box = [0, 0, frame.width, frame.height];
     const via = this.settings.vision_service ? "service" : "in-process";
     const result: PixelRead = { elements: [], via, queued_ms: 0, parse_ms: 0, load_seconds: 0, warnings: [] };
     const warnings = new Set<string>();
-    for (const box of tidyAreas(options.areas ?? [whole], whole)) {
+    for (const box of distinctAreas(options.areas ?? [whole], whole)) {
       const part = area(box) === area(whole) ? frame : crop(frame, box);
       const key = `${JSON.stringify(setup)} ${part.width} ${hash("sha256", part.data, "base64")}`;
       let seen = this.known.get(key);
@@ -105,7 +105,7 @@ export class PixelReader {
           this.outage = undefined;
           return { ...parse, via: "service" };
         } catch (cause) {
-          if (!(cause instanceof Unreachable)) throw cause;
+          if (!(cause instanceof ServiceUnreachable)) throw cause;
           this.outage = { reason: cause.message, until: cause.lasting ? performance.now() + RETRY_SERVICE_MS : 0 };
         }
       }

@@ -1,6 +1,7 @@
 // Which vision mode is in effect and why. Nothing here loads a model or starts the service.
 
 import { join } from "node:path";
+import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { chooseDevice, findHardware, OTHER_DEVICE } from "./models/device.ts";
@@ -77,7 +78,7 @@ export async function visionStatus(settings: Settings) {
   const [socket, weights] = [socketPath(settings), modelsFolder(settings)];
   const [hardware, service] = await Promise.all([
     findHardware(weights),
-    serviceState(socket, SERVICE_ANSWER_MS).catch(() => undefined),
+    serviceState(socket, SERVICE_ANSWER_MS).catch(dropped("asking the vision service for its state")),
   ]);
   const { devices, enough, note } = chooseDevice(settings.vision_device, settings.vision_caption_ms > 0, hardware);
   const noDevice = !devices.length && { ready: false, reason: `${note} ${OTHER_DEVICE}` };

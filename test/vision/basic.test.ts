@@ -4,10 +4,10 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { builtInLanguageFile } from "../../src/base/assets.ts";
 import { type Box, center, contains, shareInside } from "../../src/base/geometry.ts";
-import { BasicEngine } from "../../src/vision/basic.ts";
+import { BasicEngine } from "../../src/vision/engines/basic.ts";
+import { findBlobs } from "../../src/vision/image/blobs.ts";
 import { PixelReader } from "../../src/vision/read.ts";
 import { chooseMode } from "../../src/vision/status.ts";
-import { findBlobs } from "../../src/vision/text/blobs.ts";
 import { drawn, LINES, labelsOf, never, rectangle, settingsOf, text } from "./frames.ts";
 
 const HERE = { GLOVEBOX_VISION: "basic", GLOVEBOX_VISION_SERVICE: "0" };

@@ -3,14 +3,14 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { type Box, type Frame, shareInside } from "../../src/base/geometry.ts";
 import { Captioner } from "../../src/vision/icons/captioner.ts";
+import { findBlobs } from "../../src/vision/image/blobs.ts";
+import { toGray } from "../../src/vision/image/gray.ts";
 import { detectIcons, iconBoxes } from "../../src/vision/models/detectors.ts";
 import { chooseDevice } from "../../src/vision/models/device.ts";
+import { IncrementalDetector } from "../../src/vision/models/incremental.ts";
 import { explain } from "../../src/vision/models/onnx.ts";
-import { decodeSteps } from "../../src/vision/models/recogniser.ts";
-import { Regional } from "../../src/vision/models/regional.ts";
-import { brightness } from "../../src/vision/plane.ts";
+import { decodeCtc } from "../../src/vision/models/recogniser.ts";
 import { toElements } from "../../src/vision/reading.ts";
-import { findBlobs } from "../../src/vision/text/blobs.ts";
 import { LINES, never } from "./frames.ts";
 
 const holds = (property) => fc.assert(property, { seed: 7, numRuns: 60 });
@@ -27,7 +27,7 @@ test("CTC decoding recovers any text, doubled letters too", () => {
     fc.property(fc.array(fc.tuple(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 3 }))), (letters) => {
       const steps = letters.flatMap(([letter, length]) => [...Array(length).fill(letter), 0]);
       const odds = Float32Array.from(steps.flatMap((best) => alphabet.map((_, index) => (index === best ? 0.7 : 0.1))));
-      expect(decodeSteps(odds, alphabet).map(({ text }) => text)).toEqual(letters.map(([letter]) => alphabet[letter]));
+      expect(decodeCtc(odds, alphabet).map(({ text }) => text)).toEqual(letters.map(([letter]) => alphabet[letter]));
     }),
   );
 });
@@ -90,13 +90,13 @@ test("detecting only what changed finds what detecting everything does, in fewer
   await holds(
     fc.asyncProperty(cells, fc.nat(199), async (lit, toggled) => {
       let pixels = 0;
-      const regional = new Regional(async (part) => {
+      const regional = new IncrementalDetector(async (part) => {
         pixels = part.width * part.height;
-        return findBlobs(brightness(part));
+        return findBlobs(toGray(part));
       });
       const [before, after] = [lit, [...new Set(lit).symmetricDifference(new Set([toggled]))]].map(frameOf);
-      await regional.find(before, brightness(before));
-      expect(boxes(await regional.find(after, brightness(after)))).toEqual(boxes(findBlobs(brightness(after))));
+      await regional.find(before, toGray(before));
+      expect(boxes(await regional.find(after, toGray(after)))).toEqual(boxes(findBlobs(toGray(after))));
       expect(pixels).toBeLessThan(800 * 100);
     }),
   );

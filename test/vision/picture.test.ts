@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import sharp from "sharp";
 import { type Box, crop } from "../../src/base/geometry.ts";
+import { toGray } from "../../src/vision/image/gray.ts";
 import { drawNumbered, encodePicture } from "../../src/vision/picture.ts";
-import { brightness } from "../../src/vision/plane.ts";
-import { stripAt } from "../../src/vision/text/strip.ts";
+import { cropLine } from "../../src/vision/text/line-image.ts";
 import { Tesseract } from "../../src/vision/text/tesseract.ts";
 import { decode, drawn, rectangle, text } from "./frames.ts";
 
@@ -28,7 +28,7 @@ test("OCR reads every digit of the numbers", async () => {
   const tesseract = await Tesseract.load([{ code: "eng" }], 2);
   for (const id of [1234, 5678, 9012]) {
     const numbered = await drawNumbered(await drawn(200, 80), [{ id, box: [100, 20, 60, 30], interactive: id > 5000 }]);
-    const words = await tesseract.read(stripAt(brightness(numbered), [69, 19, 28, 11]));
+    const words = await tesseract.read(cropLine(toGray(numbered), [69, 19, 28, 11]));
     expect(words.map((word) => word.text)).toEqual([String(id)]);
   }
   await tesseract.close();

@@ -164,3 +164,22 @@ test("a file in the socket's place is left alone, and a service of another proto
   }
   expect(readFileSync(file, "utf8")).toBe("mine");
 });
+
+test("a caller with the debug setting makes a running service log its stages, and none of the text", async () => {
+  const { home, reader, serve } = setUp();
+  const log = join(home.env.GLOVEBOX_HOME, "logs/vision-service.log");
+  await serve();
+  await reader().read(short, LINES, never);
+  expect(existsSync(log)).toBe(false);
+  const debugging = reader({ GLOVEBOX_DEBUG: "1" });
+  expect(labelsOf(await debugging.read(short, LINES, never))).toEqual(["Shared reading"]);
+  expect(readFileSync(log, "utf8")).toMatch(/reading 200x40 pixels [\d.]+ ms/);
+
+  const link = await connectToService(join(home.env.GLOVEBOX_HOME, "run/glovebox-vision.sock"));
+  const setup = { mode: "basic", languages: [{ code: "xyz", file: "/nonexistent/xyz.traineddata" }], scale: 2 };
+  const failed = await link.call("read", { setup, ...short, data: undefined, bytes: short.data, budgetMs: 1000 }).catch(Boolean);
+  link.close();
+  expect(failed).toBe(true);
+  await eventually(() => readFileSync(log, "utf8").includes("dropped an error while reading pixels: [ENOENT]"));
+  expect(readFileSync(log, "utf8")).not.toContain("Shared");
+});

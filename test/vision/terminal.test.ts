@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { padded } from "../../src/vision/plane.ts";
-import { findBlobs } from "../../src/vision/text/blobs.ts";
+import { findBlobs } from "../../src/vision/image/blobs.ts";
+import { padded } from "../../src/vision/image/gray.ts";
 import font from "../../src/vision/text/fixed-font.json";
-import { readTerminalText, shapes } from "../../src/vision/text/terminal.ts";
+import { readTerminalText, unpackGlyphs } from "../../src/vision/text/terminal.ts";
 
-const glyphs = new Map(shapes(font.regular));
+const glyphs = new Map(unpackGlyphs(font.regular));
 
 test("any ASCII in xterm's font, in any two shades and at any place, is read exactly", () => {
   const line = fc.stringMatching(/^[ -~]{0,30}$/).map((text) => `$ ${text}`.padEnd(32));

@@ -1,12 +1,14 @@
 // Names icons with Florence-2, for as long as a parse can spare.
+
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { crop, type Frame } from "../../base/geometry.ts";
 import { Recent } from "../../base/recent.ts";
 import { IMAGENET_RGB, imageTensor } from "../models/image-tensor.ts";
 import { checkedFile, REINSTALL } from "../models/models.ts";
-import type { Model, Runtime, Tensor } from "../models/onnx.ts";
+import type { Model, OnnxModels, Tensor } from "../models/onnx.ts";
 import type { Icon } from "../reading.ts";
 
 export type CaptionModels = Record<"vision" | "embed" | "encoder" | "decoder", Model>;
@@ -31,13 +33,15 @@ export class Captioner {
     this.tokens = new Map(Object.entries(vocabulary).map(([token, id]) => [id, token]));
   }
 
-  static async load(runtime: Runtime): Promise<Captioner> {
-    const path = await checkedFile(runtime.folder, "caption-vocab.json");
-    const vocabulary = await Promise.try(() => JSON.parse(readFileSync(path, "utf8"))).catch(() => {});
+  static async load(onnx: OnnxModels): Promise<Captioner> {
+    const path = await checkedFile(onnx.folder, "caption-vocab.json");
+    const vocabulary = await Promise.try(() => JSON.parse(readFileSync(path, "utf8"))).catch(
+      dropped("reading the captioner's vocabulary"),
+    );
     if (!PROMPT.every((token) => Number.isInteger(vocabulary?.[token]))) {
       throw new Failure("backend", `${path} is not Florence-2's vocabulary`, `Remove that file. ${REINSTALL}`);
     }
-    const open = (part: string) => runtime.open(`caption-${part}.onnx`);
+    const open = (part: string) => onnx.open(`caption-${part}.onnx`);
     const [vision, embed] = [await open("vision"), await open("embed")];
     const captioner = new Captioner(
       { vision, embed, encoder: await open("encoder"), decoder: await open("decoder") },
@@ -67,13 +71,13 @@ export class Captioner {
   private async describe(picture: Frame): Promise<string> {
     const started = performance.now();
     const { vision, embed, encoder, decoder } = this.models;
-    const idsOf = (tokens: string[]) => tokens.map((token) => this.vocabulary[token] as number);
+    const idsOf = (tokens: string[]) => tokens.map((token) => this.vocabulary[token] ?? 0);
     const seen = await vision.run(imageTensor(picture, IMAGENET_RGB, [SIDE, SIDE]));
     const asked = await embed.run(integers(idsOf(PROMPT)));
     const data = new Float32Array(seen.data.length + asked.data.length);
     data.set(seen.data);
     data.set(asked.data, seen.data.length);
-    const length = (seen.dims[1] as number) + PROMPT.length;
+    const length = (seen.dims[1] ?? 0) + PROMPT.length;
     const mask = integers(new Array(length).fill(1));
     const states = await encoder.run({
       inputs_embeds: { data, dims: [1, length, data.length / length] },
@@ -85,8 +89,8 @@ export class Captioner {
     while (ids.length < LONGEST_CAPTION) {
       const inputs_embeds = await embed.run(integers(ids));
       const logits = await decoder.run({ inputs_embeds, encoder_hidden_states: states, encoder_attention_mask: mask });
-      const odds = logits.data.subarray(-(logits.dims[2] as number));
-      const next = odds.reduce((best, value, index) => (value > (odds[best] as number) ? index : best), 0);
+      const scores = logits.data.subarray(-(logits.dims[2] ?? 0));
+      const next = scores.reduce((best, value, index) => (value > (scores[best] ?? 0) ? index : best), 0);
       if (next === ids[0]) break;
       ids.push(next);
     }

@@ -1,8 +1,10 @@
 // Which GPU there is, found without loading a driver library.
+
 import { execFile } from "node:child_process";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { dropped } from "../../base/debug.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { findProgram } from "../../base/system/programs.ts";
 
@@ -30,7 +32,7 @@ async function fromNvidiaSmi(): Promise<Gpu | undefined> {
   if (!program) return undefined;
   const query = ["--query-gpu=name,memory.total,memory.free", "--format=csv,noheader,nounits"];
   const answer = await promisify(execFile)(program, query, { timeout: QUERY_MS, killSignal: "SIGKILL" }).catch(
-    () => {},
+    dropped("asking nvidia-smi"),
   );
   const [, name, total, free] = /^(.+),(.+),(.+)$/m.exec(answer?.stdout ?? "") ?? [];
   return name ? { vendor: "nvidia", name, totalMb: megabytes(total), freeMb: megabytes(free) } : undefined;

@@ -1,7 +1,9 @@
 // Downloads a file from Hugging Face: resumed where it stopped, checked against the hub's digest, installed by rename.
+
 import { renameSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { sleep } from "../../base/deadline.ts";
+import { logDropped } from "../../base/debug.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import { digestOf, fileStats } from "./models.ts";
 
@@ -14,8 +16,8 @@ export interface HubFile {
 
 const LARGEST_FILE = 2 ** 31;
 const STALL_MS = 60_000;
-const MOST_REDIRECTS = 5;
-const FRUITLESS_TRIES = 3;
+const MAX_REDIRECTS = 5;
+const TRIES_WITHOUT_PROGRESS = 3;
 const PLAIN = { "accept-encoding": "identity" };
 const BY_HAND = "set HF_ENDPOINT to a mirror, or put the files in a folder and set GLOVEBOX_MODELS to it.";
 
@@ -29,8 +31,10 @@ const unreachable = (url: string, cause: unknown) =>
     `Check the connection and run \`glovebox install local\` again, which resumes. Or ${BY_HAND}`,
   );
 
+const asError = (cause: unknown): Error => (cause instanceof Error ? cause : new Error(messageOf(cause)));
+
 export async function describeFile(url: string): Promise<HubFile> {
-  for (let at = url, hops = 0; hops <= MOST_REDIRECTS; hops++) {
+  for (let at = url, hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const request = {
       method: "HEAD",
       redirect: "manual",
@@ -62,7 +66,7 @@ async function resume({ url, bytes }: HubFile, part: string, progress: (done: nu
   try {
     let done = (await file.stat()).size;
     const headers = { ...PLAIN, ...(done && { range: `bytes=${done}-` }) };
-    const response = await fetch(url, { headers, signal: stalled.signal }).catch((cause) => cause as Error);
+    const response = await fetch(url, { headers, signal: stalled.signal }).catch(asError);
     if (response instanceof Error) return response;
     if (!response.ok || !response.body) return `the server answered ${response.status}`;
     if (response.status !== 206) {
@@ -70,7 +74,7 @@ async function resume({ url, bytes }: HubFile, part: string, progress: (done: nu
       done = 0;
     }
     for (const reader = response.body.getReader(); done < bytes; ) {
-      const chunk = await reader.read().catch((cause) => cause as Error);
+      const chunk = await reader.read().catch(asError);
       if (chunk instanceof Error || chunk.done) return chunk instanceof Error ? chunk : "the connection ended early";
       await file.appendFile(chunk.value);
       done += chunk.value.length;
@@ -90,11 +94,13 @@ export async function download(source: HubFile, path: string, progress: (done: n
   // Named by its content, so that a part of an older file is never continued.
   const part = `${path}.${source.digest.slice(0, 12)}.part`;
   const size = () => fileStats(part)?.size ?? 0;
-  for (let fruitless = 0, most = size(); size() < source.bytes; most = Math.max(most, size())) {
+  for (let triesWithoutProgress = 0, most = size(); size() < source.bytes; most = Math.max(most, size())) {
     const trouble = await resume(source, part, progress);
-    fruitless = size() > most ? 0 : fruitless + 1;
-    if (trouble && fruitless === FRUITLESS_TRIES) throw unreachable(source.url, trouble);
-    if (trouble) await sleep(300 * fruitless);
+    triesWithoutProgress = size() > most ? 0 : triesWithoutProgress + 1;
+    if (!trouble) continue;
+    if (triesWithoutProgress === TRIES_WITHOUT_PROGRESS) throw unreachable(source.url, trouble);
+    logDropped("downloading a model", trouble);
+    await sleep(300 * triesWithoutProgress);
   }
   const sha256 = await digestOf(part);
   const digest = source.digest.length === 64 ? sha256 : await digestOf(part, "sha1", `blob ${source.bytes}\0`);

@@ -1,7 +1,9 @@
 // The models of `local`, and the state of their files. Nothing here loads one.
+
 import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { logDropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
 import { expandHome } from "../../base/settings/folders.ts";
@@ -70,7 +72,7 @@ export const modelsFolder = ({ models, folders }: Settings): string =>
 /** What `install local` downloaded. A file that it does not list is the user's own, and is taken as it is. */
 export interface Manifest {
   files: Record<string, { bytes: number; sha256: string; url: string } | undefined>;
-  /** Why the trial that ends an installation did not pass. */
+  /** Why the test reading that ends an installation did not pass. */
   failed?: string;
 }
 
@@ -81,13 +83,15 @@ export function readManifest(folder: string): Manifest {
   const path = join(folder, "models.json");
   const text = readIfPresent(path);
   if (text === undefined) return { files: {} };
-  let saved: Manifest & { version: unknown };
+  const damaged = new Failure("backend", `${path} is damaged`, `Remove that file. ${REINSTALL}`);
+  let saved: (Manifest & { version: unknown }) | null;
   try {
     saved = JSON.parse(text);
-    if (saved.version === MANIFEST_VERSION) Object.keys(saved.files);
-  } catch {
-    throw new Failure("backend", `${path} is damaged`, `Remove that file. ${REINSTALL}`);
+  } catch (cause) {
+    logDropped("parsing the models' manifest", cause);
+    throw damaged;
   }
+  if (!saved || (saved.version === MANIFEST_VERSION && !saved.files)) throw damaged;
   if (saved.version === MANIFEST_VERSION) return { files: saved.files, failed: saved.failed };
   throw new Failure("backend", `${path} has format version ${quote(saved.version)}, not 1`, "Upgrade glovebox.");
 }
@@ -97,9 +101,10 @@ export const saveManifest = (folder: string, manifest: Manifest): void =>
 
 export function fileStats(path: string): { size: number; mtimeMs: number } | undefined {
   try {
-    const stats = statSync(path);
-    return stats.isFile() ? stats : undefined;
-  } catch {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() ? stats : undefined;
+  } catch (cause) {
+    logDropped(`looking at ${path}`, cause);
     return undefined;
   }
 }

@@ -21,8 +21,10 @@ export interface Model {
   run(inputs: Tensor | Record<string, Tensor>): Promise<Tensor<Float32Array>>;
 }
 
-const MOST_THREADS = 4;
+const MAX_THREADS = 4;
 const NO_TELEMETRY = "ORT_DISABLE_TELEMETRY";
+
+const isTensor = (inputs: Tensor | Record<string, Tensor>): inputs is Tensor => "dims" in inputs;
 
 export function explain(cause: unknown, path: string, device: Device): Failure {
   const message = messageOf(cause);
@@ -48,7 +50,7 @@ async function importWithoutTelemetry() {
 }
 
 /** The models that one engine has open on one device. */
-export class Runtime {
+export class OnnxModels {
   private readonly sessions: InferenceSession[] = [];
 
   constructor(
@@ -67,7 +69,7 @@ export class Runtime {
     const fail = (cause: unknown) => Promise.reject(explain(cause, path, device));
     const session = await onnx.InferenceSession.create(path, {
       executionProviders: [device],
-      intraOpNumThreads: Math.min(MOST_THREADS, availableParallelism()),
+      intraOpNumThreads: Math.min(MAX_THREADS, availableParallelism()),
       // Every input has another size, so a planned arena would only grow.
       enableMemPattern: false,
       enableCpuMemArena: false,
@@ -81,10 +83,14 @@ export class Runtime {
     return {
       shape: input?.isTensor ? input.shape : [],
       async run(inputs) {
-        const named = Object.entries("dims" in inputs ? { [input?.name ?? ""]: inputs as Tensor } : inputs);
-        const feeds = named.map(([key, { data, dims }]) => [key, new onnx.Tensor(data as Float32Array, dims)]);
-        const results = await session.run(Object.fromEntries(feeds), [output]).catch(fail);
-        return results[output] as Tensor<Float32Array>;
+        const named = Object.entries(isTensor(inputs) ? { [input?.name ?? ""]: inputs } : inputs);
+        const feeds = named.map(([key, { data, dims }]) => [
+          key,
+          data instanceof Float32Array ? new onnx.Tensor("float32", data, dims) : new onnx.Tensor("int64", data, dims),
+        ]);
+        const result = (await session.run(Object.fromEntries(feeds), [output]).catch(fail))[output];
+        if (result?.data instanceof Float32Array) return { data: result.data, dims: result.dims };
+        return fail("its output is not of 32-bit floats");
       },
     };
   }

@@ -1,13 +1,15 @@
-// PaddleOCR's recogniser: one line of pixels in, and for each step along it the odds of each character out.
+// PaddleOCR's recogniser: one line of pixels in, and for each step along it the scores of each character out.
+
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
+import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
-import { cut, type Plane, padded, resized } from "../plane.ts";
+import { cropGray, type GrayImage, padded, resized } from "../image/gray.ts";
 import type { Word } from "../reading.ts";
 import type { Recogniser } from "../text/reader.ts";
 import { roundUp } from "./image-tensor.ts";
 import { checkedFile, REINSTALL } from "./models.ts";
-import type { Model, Runtime } from "./onnx.ts";
+import type { Model, OnnxModels } from "./onnx.ts";
 
 const HEIGHT = 48;
 const STEP = 8;
@@ -24,23 +26,23 @@ export interface Letter {
 }
 
 /** Greedy CTC: the likeliest class of each step, less repeats and class 0, which is "nothing here". */
-export function decodeSteps(odds: Float32Array, alphabet: string[]): Letter[] {
+export function decodeCtc(scores: Float32Array, alphabet: string[]): Letter[] {
   const letters: Letter[] = [];
-  for (let step = 0, last = 0; step * alphabet.length < odds.length; step++) {
-    const row = odds.subarray(step * alphabet.length, (step + 1) * alphabet.length);
+  for (let step = 0, last = 0; step * alphabet.length < scores.length; step++) {
+    const row = scores.subarray(step * alphabet.length, (step + 1) * alphabet.length);
     let best = 0;
-    if ((row[0] as number) < 0.5) {
-      for (let index = 1; index < row.length; index++) if ((row[index] as number) > (row[best] as number)) best = index;
+    if ((row[0] ?? 0) < 0.5) {
+      for (let index = 1; index < row.length; index++) if ((row[index] ?? 0) > (row[best] ?? 0)) best = index;
     }
-    if (best && best !== last) letters.push({ text: alphabet[best] as string, step, confidence: row[best] as number });
+    if (best && best !== last) letters.push({ text: alphabet[best] ?? "", step, confidence: row[best] ?? 0 });
     last = best;
   }
   return letters;
 }
 
-function inkedColumns({ width, data }: Plane): Uint8Array {
+function inkedColumns({ width, data }: GrayImage): Uint8Array {
   const inked = new Uint8Array(width);
-  for (let at = 0; at < data.length; at++) if ((data[at] as number) < 176) inked[at % width] = 1;
+  for (let at = 0; at < data.length; at++) if ((data[at] ?? 0) < 176) inked[at % width] = 1;
   return inked;
 }
 
@@ -83,7 +85,7 @@ function toWords(all: (Letter & { x: number })[], inked: Uint8Array, height: num
 }
 
 export class PaddleRecogniser implements Recogniser {
-  readonly least = { long: 0.6, short: 0.8 };
+  readonly minConfidence = { long: 0.6, short: 0.8 };
 
   private constructor(
     private readonly model: Model,
@@ -91,26 +93,30 @@ export class PaddleRecogniser implements Recogniser {
     private readonly alphabetFile: string,
   ) {}
 
-  static async load(runtime: Runtime): Promise<PaddleRecogniser> {
-    const path = await checkedFile(runtime.folder, "text-recogniser.yml");
+  static async load(onnx: OnnxModels): Promise<PaddleRecogniser> {
+    const path = await checkedFile(onnx.folder, "text-recogniser.yml");
     let characters: string[];
     try {
       // Plain strings only: the characters 1, ~ and y are no number, null or boolean.
       characters = [...parse(readFileSync(path, "utf8"), { schema: "failsafe" }).PostProcess.character_dict];
-    } catch {
+    } catch (cause) {
+      logDropped("reading the recogniser's alphabet", cause);
       throw new Failure("backend", `${path} has no PostProcess.character_dict`, `Remove that file. ${REINSTALL}`);
     }
-    return new PaddleRecogniser(await runtime.open("text-recogniser.onnx"), ["", ...characters, " "], path);
+    return new PaddleRecogniser(await onnx.open("text-recogniser.onnx"), ["", ...characters, " "], path);
   }
 
-  async read(strip: Plane): Promise<Word[]> {
-    const inked = inkedColumns(strip);
-    const longest = LONGEST_PIECE * strip.height;
+  async read(lineImage: GrayImage): Promise<Word[]> {
+    const inked = inkedColumns(lineImage);
+    const longest = LONGEST_PIECE * lineImage.height;
     const words: Word[] = [];
-    for (let start = 0; start < strip.width; ) {
+    for (let start = 0; start < lineImage.width; ) {
       const gap = widestGap(inked, start + longest / 2, start + longest);
-      const end = strip.width - start > 1.2 * longest ? gap.start + (gap.width >> 1) : strip.width;
-      const piece = await this.readPiece(cut(strip, [start, 0, end - start, strip.height]), inked.subarray(start, end));
+      const end = lineImage.width - start > 1.2 * longest ? gap.start + (gap.width >> 1) : lineImage.width;
+      const piece = await this.readPiece(
+        cropGray(lineImage, [start, 0, end - start, lineImage.height]),
+        inked.subarray(start, end),
+      );
       for (const word of piece) word.box[0] += start;
       words.push(...piece);
       start = end;
@@ -118,21 +124,21 @@ export class PaddleRecogniser implements Recogniser {
     return words;
   }
 
-  private async readPiece(piece: Plane, inked: Uint8Array): Promise<Word[]> {
+  private async readPiece(piece: GrayImage, inked: Uint8Array): Promise<Word[]> {
     const margin = Math.round(piece.height * 0.08);
     const framed = padded(piece, 3 * margin, margin, 255);
     const width = Math.max(32, roundUp((framed.width * HEIGHT) / framed.height, STEP));
     const line = Float32Array.from(resized(framed, width, HEIGHT).data, (shade) => shade / 127.5 - 1);
     const data = new Float32Array(3 * line.length);
     for (const channel of [0, 1, 2]) data.set(line, channel * line.length);
-    const odds = await this.model.run({ data, dims: [1, 3, HEIGHT, width] });
-    if (odds.dims[2] !== this.alphabet.length) {
+    const scores = await this.model.run({ data, dims: [1, 3, HEIGHT, width] });
+    if (scores.dims[2] !== this.alphabet.length) {
       const cause = `${this.alphabetFile} has ${this.alphabet.length - 2} characters, which is not its model's number`;
       throw new Failure("backend", cause, `Remove that file and its model. ${REINSTALL}`);
     }
-    const columnOf = ({ step }: Letter) => ((step + 0.5) * framed.width) / (odds.dims[1] as number) - 3 * margin;
+    const columnOf = ({ step }: Letter) => ((step + 0.5) * framed.width) / (scores.dims[1] ?? 0) - 3 * margin;
 
-    const letters = decodeSteps(odds.data, this.alphabet).map((letter) => ({ ...letter, x: columnOf(letter) }));
+    const letters = decodeCtc(scores.data, this.alphabet).map((letter) => ({ ...letter, x: columnOf(letter) }));
     return toWords(letters, inked, piece.height);
   }
 }

@@ -1,24 +1,24 @@
 import { Failure, quote } from "../../base/errors.ts";
 import type { Frame } from "../../base/geometry.ts";
-import { padded, resized } from "../plane.ts";
+import { LocalEngine } from "../engines/local.ts";
+import { padded, resized } from "../image/gray.ts";
 import type { LocalSetup } from "../setup.ts";
 import font from "../text/fixed-font.json" with { type: "json" };
-import { shapes } from "../text/terminal.ts";
-import { LocalEngine } from "./engine.ts";
+import { unpackGlyphs } from "../text/terminal.ts";
 
 const SAMPLE = "Start 2457";
 const TRIAL_MS = 120_000;
 
 /** Enlarged, so that the models must read it: at its own size the font is matched without them. */
 function sampleFrame(): Frame {
-  const glyphs = new Map(shapes(font.regular));
+  const glyphs = new Map(unpackGlyphs(font.regular));
   const width = 6 * SAMPLE.length;
   const small = Uint8Array.from({ length: 13 * width }, (_, at) => {
     const row = glyphs.get(SAMPLE.charAt((at % width) / 6))?.[Math.floor(at / width)] ?? 0;
     return row & (32 >> (at % 6)) ? 0 : 255;
   });
-  const plane = padded(resized({ width, height: 13, data: small }, 2 * width, 26), 32, 32, 255);
-  return { ...plane, data: Uint8Array.from({ length: 4 * plane.data.length }, (_, at) => plane.data[at >> 2] ?? 0) };
+  const image = padded(resized({ width, height: 13, data: small }, 2 * width, 26), 32, 32, 255);
+  return { ...image, data: Uint8Array.from({ length: 4 * image.data.length }, (_, at) => image.data[at >> 2] ?? 0) };
 }
 
 /** Runs every model once, and throws unless they read a sample. Returns the device that they ran on. */

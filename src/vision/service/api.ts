@@ -6,7 +6,7 @@ import { Failure } from "../../base/errors.ts";
 import { expandHome, userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { dial, Link, type Nothing } from "../../protocol/link.ts";
-import type { Parse } from "../engines.ts";
+import type { Parse } from "../engines/pool.ts";
 import type { Setup } from "../setup.ts";
 
 export const PROTOCOL = 1;
@@ -32,7 +32,15 @@ export interface ServiceState {
 export interface ServiceApi {
   hello(params: Nothing): ServiceState;
   stop(params: Nothing): Nothing;
-  read(params: { setup: Setup; width: number; height: number; budgetMs: number; bytes: Uint8Array }): Parse;
+  /** With `debug`, the service writes its debug log from now on. */
+  read(params: {
+    setup: Setup;
+    width: number;
+    height: number;
+    budgetMs: number;
+    debug?: boolean;
+    bytes: Uint8Array;
+  }): Parse;
 }
 
 export const socketPath = ({ vision_socket, folders }: Settings): string =>

@@ -1,22 +1,19 @@
 import { spawn } from "node:child_process";
 import { sleep, until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import type { Frame } from "../../base/geometry.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { withLock } from "../../base/system/lock.ts";
 import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
+import { FROZEN_MS, VISION_MS } from "../../base/timeouts.ts";
 import { type Link, LinkClosed } from "../../protocol/link.ts";
-import type { Parse } from "../engines.ts";
+import type { Parse } from "../engines/pool.ts";
 import type { Setup } from "../setup.ts";
 import { connectToService, greet, PROTOCOL, type ServiceApi, socketPath } from "./api.ts";
 
-const START_MS = 10_000;
-/** One run of a model blocks the service, and takes seconds on a slow, busy machine. */
-const SILENCE_MS = 8000;
-const HEARTBEAT_MS = 1000;
-
 /** The service cannot do this parse, which says nothing against doing it elsewhere. */
-export class Unreachable extends Error {
+export class ServiceUnreachable extends Error {
   constructor(
     cause: unknown,
     /** Whether the next parse would meet the same trouble. A service that died is simply started again. */
@@ -37,19 +34,23 @@ async function start(settings: Settings, path: string): Promise<Link<ServiceApi>
   const child = spawn(program, args, { env, cwd: "/", detached: true, stdio: "ignore" });
   let ended = false;
   for (const event of ["exit", "error"]) child.once(event, () => (ended = true));
+  child.on("error", dropped("starting the vision service"));
   child.unref();
-  const link = await until(async () => (await connectToService(path)) ?? ended, { ms: START_MS, every: 10 });
+  const link = await until(async () => (await connectToService(path)) ?? ended, {
+    ms: VISION_MS.serviceStart,
+    every: 10,
+  });
   if (typeof link === "object") return link;
   throw new Error("it did not start, and `glovebox vision-service serve` shows why");
 }
 
-async function reach(settings: Settings): Promise<Link<ServiceApi>> {
+async function connectOrStart(settings: Settings): Promise<Link<ServiceApi>> {
   const path = socketPath(settings);
   const link =
     (await connectToService(path)) ??
     (await withLock(`the start of ${path}`, async () => (await connectToService(path)) ?? start(settings, path)));
   try {
-    const { protocol, version } = await greet(link, SILENCE_MS);
+    const { protocol, version } = await greet(link, VISION_MS.serviceSilent);
     if (protocol === PROTOCOL) return link;
     throw new Error(`it belongs to glovebox ${version}, and \`glovebox vision-service stop\` ends it`);
   } catch (cause) {
@@ -58,11 +59,11 @@ async function reach(settings: Settings): Promise<Link<ServiceApi>> {
   }
 }
 
-async function watch(link: Link<ServiceApi>, done: AbortSignal): Promise<void> {
+async function closeWhenFrozen(link: Link<ServiceApi>, done: AbortSignal): Promise<void> {
   try {
     for (;;) {
-      await sleep(HEARTBEAT_MS, done);
-      await greet(link, SILENCE_MS);
+      await sleep(FROZEN_MS.checkEvery, done);
+      await greet(link, VISION_MS.serviceSilent);
     }
   } catch (cause) {
     link.close(Failure.from(cause).with({ frozen: true }));
@@ -77,13 +78,13 @@ export async function readInService(
   budgetMs: number,
   signal: AbortSignal,
 ): Promise<Parse> {
-  const link = await reach(settings).catch((cause) => Promise.reject(new Unreachable(cause)));
+  const link = await connectOrStart(settings).catch((cause) => Promise.reject(new ServiceUnreachable(cause)));
   const done = new AbortController();
-  watch(link, done.signal);
+  closeWhenFrozen(link, done.signal);
   try {
-    return await link.call("read", { setup, width, height, budgetMs, bytes: data }, signal);
+    return await link.call("read", { setup, width, height, budgetMs, debug: settings.debug, bytes: data }, signal);
   } catch (cause) {
-    throw cause instanceof LinkClosed || Failure.from(cause).details.frozen ? new Unreachable(cause) : cause;
+    throw cause instanceof LinkClosed || Failure.from(cause).details.frozen ? new ServiceUnreachable(cause) : cause;
   } finally {
     done.abort();
     link.close();

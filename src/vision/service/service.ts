@@ -1,19 +1,22 @@
 // The vision service: one process that holds the engines for all of a user's servers.
+
 import { once } from "node:events";
 import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { dirname, join } from "node:path";
+import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { makePrivateFolder } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { withLock } from "../../base/system/lock.ts";
 import { VERSION } from "../../base/version.ts";
 import { type Handlers, isListening, Link } from "../../protocol/link.ts";
-import { Engines } from "../engines.ts";
+import { EnginePool } from "../engines/pool.ts";
 import { MAX_PIXELS, ownSocketExists, PROTOCOL, type ServiceApi, socketPath } from "./api.ts";
+import { startDebugLog } from "./debug-log.ts";
 
 const WATCH_MS = 500;
-const MOST_PENDING = 64;
+const MAX_PENDING = 64;
 
 /** Tells this socket file from a later one, which may get the same inode number. */
 function identityOf(path: string): string | undefined {
@@ -35,7 +38,7 @@ async function listenAt(server: Server, path: string): Promise<void> {
 }
 
 export class VisionService {
-  private readonly engines = new Engines();
+  private readonly engines = new EnginePool();
   private readonly links = new Set<Link>();
   private readonly stopping = Promise.withResolvers<string>();
   private readonly server = createServer((socket) => {
@@ -46,6 +49,7 @@ export class VisionService {
   private identity: string | undefined;
   private lastWork = performance.now();
   private parses = 0;
+  private debugLog: Disposable | undefined;
 
   private readonly handlers: Handlers<ServiceApi> = {
     hello: () => ({
@@ -63,14 +67,15 @@ export class VisionService {
       setImmediate(() => this.stop("it was asked to"));
       return {};
     },
-    read: async ({ setup, width, height, budgetMs, bytes }, signal) => {
+    read: async ({ setup, width, height, budgetMs, debug, bytes }, signal) => {
+      if (debug) this.debugLog ??= startDebugLog(this.logs);
       const whole = [width, height].every((side) => Number.isInteger(side) && side > 0);
       if (!whole || width * height > MAX_PIXELS || bytes?.length !== width * height * 4) {
         const frame = `${quote(width)}x${quote(height)} in ${bytes?.length ?? 0} bytes`;
         throw new Failure("usage", `${frame} is no frame`, `Send 4 bytes a pixel, and ${MAX_PIXELS} pixels at most.`);
       }
-      if (this.engines.pending >= MOST_PENDING) {
-        throw new Failure("refused", `${MOST_PENDING} parses are waiting already`, "Parse again in a few seconds.");
+      if (this.engines.pending >= MAX_PENDING) {
+        throw new Failure("refused", `${MAX_PENDING} parses are waiting already`, "Parse again in a few seconds.");
       }
       try {
         return await this.engines.read(setup, { width, height, data: bytes }, budgetMs, signal);
@@ -81,7 +86,10 @@ export class VisionService {
     },
   };
 
-  private constructor(readonly path: string) {}
+  private constructor(
+    readonly path: string,
+    private readonly logs: string,
+  ) {}
 
   /** Undefined where another service has the socket. */
   static start(settings: Settings): Promise<VisionService | undefined> {
@@ -90,7 +98,8 @@ export class VisionService {
       if (settings.vision_socket) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       else makePrivateFolder(dirname(path));
       if (ownSocketExists(path) && (await isListening(path))) return undefined;
-      const service = new VisionService(path);
+      const service = new VisionService(path, settings.folders.logs);
+      if (settings.debug) service.debugLog = startDebugLog(service.logs);
       await listenAt(service.server, path);
       service.identity = identityOf(path);
       return service;
@@ -111,10 +120,13 @@ export class VisionService {
       return await this.stopping.promise;
     } finally {
       clearInterval(watch);
-      await withLock(this.path, async () => this.ownsSocket() && rmSync(this.path, { force: true })).catch(() => {});
+      await withLock(this.path, async () => this.ownsSocket() && rmSync(this.path, { force: true })).catch(
+        dropped("removing the socket"),
+      );
       this.server.close();
       for (const link of this.links) link.close();
       await this.engines.release();
+      this.debugLog?.[Symbol.dispose]();
     }
   }
 

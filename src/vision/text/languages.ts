@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { builtInLanguageFile } from "../../base/assets.ts";
-import { Failure } from "../../base/errors.ts";
+import { logDropped } from "../../base/debug.ts";
+import { errno, Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 
 export const BUILT_IN_LANGUAGES = ["slv", "eng"];
@@ -18,7 +19,8 @@ const SYSTEM_FOLDERS = [
 function listed(folder: string): string[] {
   try {
     return readdirSync(folder);
-  } catch {
+  } catch (cause) {
+    if (errno(cause) !== "ENOENT") logDropped(`listing ${folder}`, cause);
     return [];
   }
 }
@@ -65,7 +67,7 @@ function holdsNetwork(data: Buffer): boolean {
   const count = data.length > 4 ? data.readInt32LE(0) : 0;
   if (count < 18 || 4 + 8 * count > data.length) return false;
   const offsets = Array.from({ length: count }, (_, index) => data.readBigInt64LE(4 + 8 * index));
-  return (offsets[17] as bigint) > 0n && offsets.every((offset) => offset <= data.length);
+  return (offsets[17] ?? 0n) > 0n && offsets.every((offset) => offset <= data.length);
 }
 
 /** Checked here, since tesseract goes on without a language that it cannot load. */

@@ -1,6 +1,6 @@
 // Where a line of words ends: at a gap that is wider than a space.
 import { type Box, intersect, union } from "../../base/geometry.ts";
-import { Grid, grown, right } from "../grid.ts";
+import { Grid, grown, right } from "../image/grid.ts";
 import type { Word } from "../reading.ts";
 
 /** In characters. A monospaced space is one, and the margins of the letters beside it. */
@@ -24,7 +24,7 @@ export function splitAtGaps(words: Word[]): Word[][] {
   return lines;
 }
 
-/** A monospaced space is wider than small letters are high, so their marks fall apart. Once read, they show its width. */
+/** A monospaced space is wider than small letters are high, so their blobs fall apart. Once read, they show its width. */
 export function joinAtSpaces(pieces: Word[][]): Word[][] {
   const ends = new Grid<Word[]>();
   const lines: Word[][] = [];
@@ -33,12 +33,13 @@ export function joinAtSpaces(pieces: Word[][]): Word[][] {
     const middle = grown(box, 0, -box[3] / 3);
     const space: Box = [box[0] - WIDEST_SPACE * advance, middle[1], WIDEST_SPACE * advance, middle[3]];
     const line = ends.near(space).find((words) => {
-      const end = (words.at(-1) as Word).box;
+      const end = boxOf(words.slice(-1));
       return right(end) < box[0] && intersect(end, space) && Math.abs(advanceOf(words) / advance - 1) < 0.2;
     });
-    if (line) line.push(...piece);
-    else lines.push([...piece]);
-    ends.add(box, line ?? (lines.at(-1) as Word[]));
+    const joined = line ?? [];
+    if (!line) lines.push(joined);
+    joined.push(...piece);
+    ends.add(box, joined);
   }
   return lines;
 }

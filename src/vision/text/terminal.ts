@@ -1,15 +1,16 @@
 // Reads xterm's default font, "fixed", by exact match. Its letters are too coarse for OCR, and never vary.
 import type { Box } from "../../base/geometry.ts";
-import type { Plane } from "../plane.ts";
+import type { GrayImage } from "../image/gray.ts";
 import type { Word } from "../reading.ts";
 import font from "./fixed-font.json" with { type: "json" };
 
 const [WIDTH, HEIGHT, FULL_ROW, UNDERLINE_ROW] = [6, 13, 63, 12];
-const MOST_UNKNOWN_CELLS = 2;
+const MAX_UNKNOWN_CELLS = 2;
 
 const keyOf = (rows: number[]) => String.fromCharCode(...rows);
 
-export function shapes(packed: string): [character: string, rows: number[]][] {
+/** Unpacks fixed-font.json: each glyph is its character, then one character for each row of pixels. */
+export function unpackGlyphs(packed: string): [character: string, rows: number[]][] {
   return (packed.match(/.{14}/g) ?? []).map((glyph) => [
     glyph.charAt(0),
     [...glyph.slice(1)].map((row) => row.charCodeAt(0) - 48),
@@ -17,21 +18,25 @@ export function shapes(packed: string): [character: string, rows: number[]][] {
 }
 
 /** Without a bold font, xterm draws each letter twice, one pixel apart. */
-const overstruck = shapes(font.regular).map(([text, rows]) => [text, rows.map((row) => row | (row >> 1))] as const);
+const overstruck = unpackGlyphs(font.regular).map(
+  ([text, rows]) => [text, rows.map((row) => row | (row >> 1))] as const,
+);
 const GLYPHS: ReadonlyMap<string, string> = new Map(
-  [...shapes(font.regular), ...shapes(font.bold), ...overstruck].reverse().map(([text, rows]) => [keyOf(rows), text]),
+  [...unpackGlyphs(font.regular), ...unpackGlyphs(font.bold), ...overstruck]
+    .reverse()
+    .map(([text, rows]) => [keyOf(rows), text]),
 );
 
 /** The character in the cell at x, y: a space where it is empty, and undefined where it holds anything else. */
-function readCell({ width, height, data }: Plane, x: number, y: number): string | undefined {
+function readCell({ width, height, data }: GrayImage, x: number, y: number): string | undefined {
   if (x < 0 || y < 0 || x + WIDTH > width || y + HEIGHT > height) return undefined;
-  const paper = data[y * width + x + WIDTH - 1];
+  const background = data[y * width + x + WIDTH - 1];
   const rows: number[] = [];
   let ink: number | undefined;
   for (let row = 0; row < HEIGHT; row++) {
     let bits = 0;
     for (let column = 0, at = (y + row) * width + x; column < WIDTH; column++, at++) {
-      if (data[at] === paper) continue;
+      if (data[at] === background) continue;
       ink ??= data[at];
       if (data[at] !== ink) return undefined;
       bits |= 32 >> column;
@@ -41,13 +46,13 @@ function readCell({ width, height, data }: Plane, x: number, y: number): string 
   return rows.some(Boolean) ? GLYPHS.get(keyOf(rows)) : " ";
 }
 
-function readRow(screen: Plane, x: number, y: number): Word[] {
+function readRow(screen: GrayImage, x: number, y: number): Word[] {
   const words: Word[] = [];
-  for (let at = x - WIDTH, unknown = 0; at >= 0 && unknown <= MOST_UNKNOWN_CELLS; at -= WIDTH) {
+  for (let at = x - WIDTH, unknown = 0; at >= 0 && unknown <= MAX_UNKNOWN_CELLS; at -= WIDTH) {
     unknown = readCell(screen, at, y) ? 0 : unknown + 1;
     if (!unknown) x = at;
   }
-  for (let unknown = 0; unknown <= MOST_UNKNOWN_CELLS; x += WIDTH) {
+  for (let unknown = 0; unknown <= MAX_UNKNOWN_CELLS; x += WIDTH) {
     const text = readCell(screen, x, y);
     unknown = text ? 0 : unknown + 1;
     if (!text || text === " ") continue;
@@ -60,17 +65,17 @@ function readRow(screen: Plane, x: number, y: number): Word[] {
   return words;
 }
 
-/** The lines in that font, split at two spaces, and the marks that are no part of them. */
-export function readTerminalText<Mark extends { box: Box }>(
-  screen: Plane,
-  marks: Mark[],
-): { lines: Word[][]; rest: Mark[] } {
+/** The lines in that font, split at two spaces, and the blobs that are no part of them. */
+export function readTerminalText<Item extends { box: Box }>(
+  screen: GrayImage,
+  blobs: Item[],
+): { lines: Word[][]; rest: Item[] } {
   const lines: Word[][] = [];
   const covered = new Uint8Array(screen.data.length);
-  const isRead = ({ box }: Mark) => covered[(box[1] + (box[3] >> 1)) * screen.width + box[0] + (box[2] >> 1)];
-  for (const mark of marks) {
-    const [x, y, width, height] = mark.box;
-    if (width < 5 || height < 6 || height > 11 || isRead(mark)) continue;
+  const isRead = ({ box }: Item) => covered[(box[1] + (box[3] >> 1)) * screen.width + box[0] + (box[2] >> 1)];
+  for (const blob of blobs) {
+    const [x, y, width, height] = blob.box;
+    if (width < 5 || height < 6 || height > 11 || isRead(blob)) continue;
     // Most letters start in their cell's first column, and in the row of capitals or that of small letters.
     const top = [y - 2, y - 5].find((top) => /[^\s|_]/.test(readCell(screen, x, top) ?? ""));
     let end = Number.NaN;
@@ -85,5 +90,5 @@ export function readTerminalText<Mark extends { box: Box }>(
       }
     }
   }
-  return { lines, rest: lines.length ? marks.filter((mark) => !isRead(mark)) : marks };
+  return { lines, rest: lines.length ? blobs.filter((blob) => !isRead(blob)) : blobs };
 }

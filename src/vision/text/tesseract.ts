@@ -6,16 +6,17 @@ import type { Worker } from "tesseract.js";
 import { ocrWorkerFile } from "../../base/assets.ts";
 import { abortable } from "../../base/deadline.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
-import { type Plane, padded, resized } from "../plane.ts";
+import { type GrayImage, padded, resized } from "../image/gray.ts";
+import { mapBox } from "../image/grid.ts";
 import type { Word } from "../reading.ts";
 import { type Language, languageFile } from "./languages.ts";
 import type { Recogniser } from "./reader.ts";
 
-/** A strip of ordinary screen text is about this high, so `ocr_scale` enlarges such text by its value. */
+/** A line of ordinary screen text is about this high, so `ocr_scale` enlarges such text by its value. */
 const USUAL_HEIGHT = 15;
 const WORD_ROW = "5";
 
-const asPgm = ({ width, height, data }: Plane): Buffer =>
+const asPgm = ({ width, height, data }: GrayImage): Buffer =>
   Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), data]);
 
 /**
@@ -23,6 +24,7 @@ const asPgm = ({ width, height, data }: Plane): Buffer =>
  * process. So data from outside is loaded only behind this guard. Aborts when the worker or the listener fails.
  */
 function guard(worker: Worker): AbortSignal {
+  // tesseract.js has the thread in a field that its types leave out.
   const thread = (worker as unknown as { worker: EventEmitter }).worker;
   const crashed = new AbortController();
   const reject = (cause: unknown) => crashed.abort(cause);
@@ -33,9 +35,9 @@ function guard(worker: Worker): AbortSignal {
   return crashed.signal;
 }
 
-/** tesseract.js in its worker thread, reading one strip of text at a time. */
+/** tesseract.js in its worker thread, reading one line of text at a time. */
 export class Tesseract implements Recogniser {
-  readonly least = { long: 0.3, short: 0.7 };
+  readonly minConfidence = { long: 0.3, short: 0.7 };
 
   private constructor(
     private readonly worker: Worker,
@@ -77,10 +79,10 @@ export class Tesseract implements Recogniser {
     }
   }
 
-  async read(strip: Plane): Promise<Word[]> {
-    const margin = Math.ceil(strip.height / 3);
-    const framed = padded(strip, margin, margin, 255);
-    const zoom = Math.min(2 * this.scale, (this.scale * USUAL_HEIGHT) / strip.height);
+  async read(lineImage: GrayImage): Promise<Word[]> {
+    const margin = Math.ceil(lineImage.height / 3);
+    const framed = padded(lineImage, margin, margin, 255);
+    const zoom = Math.min(2 * this.scale, (this.scale * USUAL_HEIGHT) / lineImage.height);
     const image = asPgm(resized(framed, framed.width * zoom, framed.height * zoom));
     const { data } = await abortable(this.worker.recognize(image, {}, { text: false, tsv: true }), this.crashed);
     return (data.tsv ?? "").split("\n").flatMap((row): Word[] => {
@@ -88,7 +90,7 @@ export class Tesseract implements Recogniser {
       const text = cells[11]?.trim();
       if (cells[0] !== WORD_ROW || !text) return [];
       const [x = 0, y = 0, width = 0, height = 0] = cells.slice(6, 10).map((cell) => Number(cell) / zoom);
-      const box = [x - margin, y - margin, width, height].map(Math.round) as Word["box"];
+      const box = mapBox([x - margin, y - margin, width, height], Math.round);
       return [{ text, box, confidence: Number(cells[10]) / 100 }];
     });
   }

@@ -1,10 +1,10 @@
-import type { Frame } from "../base/geometry.ts";
-import { findShapes } from "./icons/shapes.ts";
-import { brightness } from "./plane.ts";
-import type { Engine, Reading } from "./reading.ts";
-import type { Language } from "./text/languages.ts";
-import { TextReader } from "./text/reader.ts";
-import { Tesseract } from "./text/tesseract.ts";
+import type { Frame } from "../../base/geometry.ts";
+import { findShapes } from "../icons/shapes.ts";
+import { toGray } from "../image/gray.ts";
+import type { Engine, Reading } from "../reading.ts";
+import type { Language } from "../text/languages.ts";
+import { TextReader } from "../text/reader.ts";
+import { Tesseract } from "../text/tesseract.ts";
 
 /** The `basic` engine: tesseract for text, and geometry for icons. */
 export class BasicEngine implements Engine {
@@ -19,10 +19,10 @@ export class BasicEngine implements Engine {
   }
 
   async read(frame: Frame, deadline: number, signal: AbortSignal): Promise<Reading> {
-    const screen = brightness(frame);
-    const { loose, ...text } = await this.text.read(screen, deadline, signal);
+    const screen = toGray(frame);
+    const { nonText, ...text } = await this.text.read(screen, deadline, signal);
     const words = text.lines.flat().map(({ box }) => box);
-    return { ...text, icons: findShapes(screen, loose, words) };
+    return { ...text, icons: findShapes(screen, nonText, words) };
   }
 
   close(): Promise<void> {

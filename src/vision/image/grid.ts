@@ -1,7 +1,7 @@
-import type { Box } from "../base/geometry.ts";
+import { type Box, intersect } from "../../base/geometry.ts";
 
 const CELL = 32;
-const MOST_COLUMNS = 4096;
+const MAX_COLUMNS = 4096;
 
 export const right = (box: Box): number => box[0] + box[2];
 export const bottom = (box: Box): number => box[1] + box[3];
@@ -13,14 +13,26 @@ export const grown = ([x, y, width, height]: Box, across: number, down = across)
   height + 2 * down,
 ];
 
+/** The same arithmetic on each of a box's four numbers. */
+export const mapBox = ([x, y, width, height]: Box, change: (value: number) => number): Box => [
+  change(x),
+  change(y),
+  change(width),
+  change(height),
+];
+
+/** The part of a box that lies in an image. It is empty where none does. */
+export const clipped = (box: Box, { width, height }: { width: number; height: number }): Box =>
+  intersect(box, [0, 0, width, height]) ?? [0, 0, 0, 0];
+
 function eachCell(box: Box, visit: (key: number) => void): void {
   for (let row = Math.floor(box[1] / CELL); row * CELL < bottom(box); row++) {
     for (let column = Math.floor(box[0] / CELL); column * CELL < right(box); column++)
-      visit(row * MOST_COLUMNS + column);
+      visit(row * MAX_COLUMNS + column);
   }
 }
 
-/** Finds the items near a box without visiting all: a photo has tens of thousands of marks. */
+/** Finds the items near a box without visiting all: a photo has tens of thousands of blobs. */
 export class Grid<Item> {
   private readonly cells = new Map<number, Item[]>();
 

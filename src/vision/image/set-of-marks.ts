@@ -1,5 +1,6 @@
-import { area, type Box, center, contains, type Frame, intersect } from "../base/geometry.ts";
-import { grown } from "./grid.ts";
+// Set-of-marks: an outline and a numbered tag for each element, drawn over a screenshot.
+import { area, type Box, center, contains, type Frame, intersect } from "../../base/geometry.ts";
+import { grown, mapBox } from "./grid.ts";
 
 export interface Mark {
   id: number;
@@ -34,7 +35,7 @@ function detailUnder({ width, data }: Frame, [x, y, w, h]: Box): number {
   for (let row = y; row < y + h; row++) {
     const end = (row * width + x + w - 1) * 4;
     for (let at = (row * width + x) * 4 + 1; at < end; at += 4) {
-      if (Math.abs((data[at] as number) - (data[at + 4] as number)) > 24) steps++;
+      if (Math.abs((data[at] ?? 0) - (data[at + 4] ?? 0)) > 24) steps++;
     }
   }
   return steps;
@@ -43,6 +44,7 @@ function detailUnder({ width, data }: Frame, [x, y, w, h]: Box): number {
 const overlap = (box: Box, others: Box[]): number =>
   others.reduce((sum, other) => sum + area(intersect(box, other) ?? [0, 0, 0, 0]), 0);
 
+/** The place beside a box where its number hides least, and is least easily taken for another box's. */
 function placeTag(frame: Frame, [x, y, w, h]: Box, width: number, height: number, taken: Box[], others: Box[]): Box {
   const middle = y + Math.min(0, Math.round((h - height) / 2));
   const corners = [
@@ -59,7 +61,7 @@ function placeTag(frame: Frame, [x, y, w, h]: Box, width: number, height: number
   const rivals = taken.filter((other) => intersect(other, around));
   // A tag that touches a second box could be taken for that one's.
   const neighbours = others.filter((other) => intersect(other, around) && !contains(other, center([x, y, w, h])));
-  let best = { box: [0, 0, 0, 0] as Box, cost: Number.POSITIVE_INFINITY };
+  let best: { box: Box; cost: number } = { box: [0, 0, 0, 0], cost: Number.POSITIVE_INFINITY };
   for (const [rank, [left, top]] of corners.entries()) {
     if (best.cost <= 3 * rank) break;
     const box: Box = [
@@ -83,7 +85,7 @@ export function marksAsSvg(frame: Frame, marks: Mark[]): string {
   const tags: string[] = [];
   let digits = "";
   for (const [index, { id, box, interactive }] of marks.entries()) {
-    const visible = intersect(box.map(Math.round) as Box, [0, 0, frame.width, frame.height]);
+    const visible = intersect(mapBox(box, Math.round), [0, 0, frame.width, frame.height]);
     if (!visible) continue;
     const colour = (interactive ? CONTROL_COLOURS : TEXT_COLOURS)[index % 3];
     // Just outside the box, whose edge the letters of a text touch.

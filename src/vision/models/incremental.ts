@@ -1,18 +1,18 @@
 // Runs a detector only where a frame differs from one that it has seen.
 import { area, type Box, crop, type Frame, intersect, union } from "../../base/geometry.ts";
-import { grown } from "../grid.ts";
-import type { Plane } from "../plane.ts";
+import type { GrayImage } from "../image/gray.ts";
+import { clipped, grown } from "../image/grid.ts";
 import { moved } from "../reading.ts";
 
 const TILE = 32;
 /** A detector needs to see around what it finds. */
 const CONTEXT = 32;
-const MOST_REGIONS = 6;
-/** Eight servers' screens, in bytes. */
-const MOST_REMEMBERED = 16 * 2 ** 20;
+const MAX_REGIONS = 6;
+/** Enough for the screens of eight servers. */
+const MAX_HISTORY_BYTES = 16 * 2 ** 20;
 
-/** The tiles in which two planes of one size differ. */
-function changedTiles(a: Plane, b: Plane): Box[] {
+/** The tiles in which two images of one size differ. */
+function changedTiles(a: GrayImage, b: GrayImage): Box[] {
   const tiles: Box[] = [];
   const { width, height } = a;
   const same = (from: number, to: number) => !Buffer.compare(a.data.subarray(from, to), b.data.subarray(from, to));
@@ -45,13 +45,13 @@ function joined(boxes: Box[], reach: number): Box[] {
   return apart;
 }
 
-export class Regional<Item extends { box: Box }> {
-  private history: { screen: Plane; items: Item[] }[] = [];
+export class IncrementalDetector<Item extends { box: Box }> {
+  private history: { screen: GrayImage; items: Item[] }[] = [];
 
   /** `detect` gets a part of the frame, and the whole for its scale. */
   constructor(private readonly detect: (part: Frame, whole: Frame) => Promise<Item[]>) {}
 
-  async find(frame: Frame, screen: Plane): Promise<Item[]> {
+  async find(frame: Frame, screen: GrayImage): Promise<Item[]> {
     const whole: Box = [0, 0, frame.width, frame.height];
     const [closest] = this.history
       .filter((seen) => seen.screen.width === screen.width && seen.screen.height === screen.height)
@@ -61,12 +61,12 @@ export class Regional<Item extends { box: Box }> {
     const before = closest?.seen.items ?? [];
     const changed = joined(tiles, 2 * CONTEXT);
     const isStale = ({ box }: Item) => changed.some((region) => intersect(region, box));
-    const parts = joined([...changed, ...before.filter(isStale).map(({ box }) => box)], 2 * CONTEXT).map(
-      (region) => intersect(grown(region, CONTEXT), whole) as Box,
+    const parts = joined([...changed, ...before.filter(isStale).map(({ box }) => box)], 2 * CONTEXT).map((region) =>
+      clipped(grown(region, CONTEXT), frame),
     );
 
     let items: Item[];
-    if (parts.length > MOST_REGIONS || parts.reduce((sum, part) => sum + area(part), 0) > area(whole) / 2) {
+    if (parts.length > MAX_REGIONS || parts.reduce((sum, part) => sum + area(part), 0) > area(whole) / 2) {
       items = await this.detect(frame, frame);
     } else {
       items = before.filter((item) => !isStale(item));
@@ -78,8 +78,8 @@ export class Regional<Item extends { box: Box }> {
     }
     let bytes = 0;
     this.history = [{ screen, items }, ...this.history].filter((seen, index) => {
-      bytes += Math.max(seen.screen.data.length, MOST_REMEMBERED / 64);
-      return !index || bytes <= MOST_REMEMBERED;
+      bytes += Math.max(seen.screen.data.length, MAX_HISTORY_BYTES / 64);
+      return !index || bytes <= MAX_HISTORY_BYTES;
     });
     return items;
   }

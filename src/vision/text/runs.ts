@@ -1,7 +1,7 @@
-// Groups blobs into runs, which may be stretches of one text line, and loose marks, which are not.
+// Groups blobs into runs: rows of neighbouring blobs that may be text. Those that fit in no run are `nonText`.
 import { type Box, intersect, shareInside, union } from "../../base/geometry.ts";
-import { bottom, Grid, grown, right } from "../grid.ts";
-import type { Blob } from "./blobs.ts";
+import type { Blob } from "../image/blobs.ts";
+import { bottom, Grid, grown, right } from "../image/grid.ts";
 
 export interface Run {
   box: Box;
@@ -19,14 +19,34 @@ export const isLetter = (box: Box): boolean => box[3] >= LOWEST_LETTER;
 export const runOf = (parts: Box[]): Run => ({ parts, box: parts.reduce(union) });
 const sharedHeight = (a: Box, b: Box) => Math.min(bottom(a), bottom(b)) - Math.max(a[1], b[1]);
 
-/** What is left of a border once its long sides are gone: a corner, or the end of a button. */
-function isOffcut({ box: [, , width, height], pixels, ruled, capsRule }: Blob): boolean {
-  if (height >= 20 && width <= 2) return true;
-  if (capsRule && (height >= 16 || pixels <= 1.5 * (width + height))) return true;
-  return ruled > 0 && (height >= 20 || Math.min(width, height) <= 2 || ruled > pixels / 2);
+export const heightOf = (box: Box) => box[3];
+
+export const quantile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? 0;
+
+/** The run's parts in groups that a space lies between. */
+export function splitAtSpaces({ parts }: Run): Run[] {
+  const space = Math.max(3, 0.3 * quantile(parts.filter(isLetter).map(heightOf), 0.5));
+  const groups: Run[] = [];
+  for (const part of parts.toSorted((a, b) => a[0] - b[0])) {
+    const last = groups.at(-1);
+    if (!last || part[0] - right(last.box) >= space) groups.push(runOf([part]));
+    else {
+      last.parts.push(part);
+      last.box = union(last.box, part);
+    }
+  }
+  return groups;
 }
 
-/** A thin outline around other marks: a small button or a badge, but not a large O or 8 around its holes. */
+/** Whether a blob is what is left of a border once its long sides are gone: a corner, or the end of a button. */
+function isBorderFragment({ box: [, , width, height], pixels, rulePixels, touchesRuleEnd }: Blob): boolean {
+  if (height >= 20 && width <= 2) return true;
+  if (touchesRuleEnd && (height >= 16 || pixels <= 1.5 * (width + height))) return true;
+  return rulePixels > 0 && (height >= 20 || Math.min(width, height) <= 2 || rulePixels > pixels / 2);
+}
+
+/** A thin outline around other blobs: a small button or a badge, but not a large O or 8 around its holes. */
 function isOutline({ box, pixels, rim }: Blob, all: Grid<Box>): boolean {
   const [, , width, height] = box;
   if (Math.min(width, height) < SMALLEST_OUTLINE || pixels > 4 * (width + height)) return false;
@@ -43,6 +63,7 @@ function isOutline({ box, pixels, rim }: Blob, all: Grid<Box>): boolean {
   return !inWord && (round || (width >= 0.75 * height && rim >= (width > height ? 0.6 : 0.75)));
 }
 
+/** Whether a letter is level with a run's last letters, of like height, and close enough to follow them. */
 function continues(run: Run, letters: Box[], box: Box): boolean {
   const tail = letters.slice(-4).reduce(union);
   const [low, high] = [Math.min(tail[3], box[3]), Math.max(tail[3], box[3])];
@@ -51,7 +72,7 @@ function continues(run: Run, letters: Box[], box: Box): boolean {
   return high <= 2.8 * low && box[0] - right(run.box) <= Math.min(1.2 * high, 1.8 * low);
 }
 
-/** Accents, the dots of i and j, and punctuation that leads a run. */
+/** Whether a tiny blob belongs to a run, as an accent, the dot of an i or leading punctuation does. */
 function owns({ box: line }: Run, speck: Box): boolean {
   if (speck[2] > 1.5 * line[3] || speck[0] > right(line) || line[0] - right(speck) > 0.6 * line[3]) return false;
   const above = right(speck) > line[0] && speck[2] <= 0.8 * line[3] ? Math.max(2, 0.25 * line[3]) : -1;
@@ -59,7 +80,7 @@ function owns({ box: line }: Run, speck: Box): boolean {
 }
 
 /** Joins the pieces of a line that a thin letter, fallen into fragments, has broken. */
-function mend(pieces: Run[]): Run[] {
+function joinFragments(pieces: Run[]): Run[] {
   const placed = new Grid<Run>();
   return pieces.filter((piece) => {
     const { box } = piece;
@@ -74,8 +95,8 @@ function mend(pieces: Run[]): Run[] {
   });
 }
 
-export function findRuns(blobs: Blob[]): { runs: Run[]; loose: Box[] } {
-  const kept = blobs.filter((blob) => blob.box[3] <= TALLEST_LETTER && !isOffcut(blob));
+export function findRuns(blobs: Blob[]): { runs: Run[]; nonText: Box[] } {
+  const kept = blobs.filter((blob) => blob.box[3] <= TALLEST_LETTER && !isBorderFragment(blob));
   const all = Grid.of(kept.map(({ box }) => box));
   const boxes = kept
     .filter((blob) => !isOutline(blob, all))
@@ -111,11 +132,11 @@ export function findRuns(blobs: Blob[]): { runs: Run[]; loose: Box[] } {
     if (run) extend(run, box);
     else specks.push(box);
   }
-  const owners = specks.map((box) => placed.near(grown(box, 12, 6)).find((run) => owns(run, box)));
-  for (const [index, owner] of owners.entries()) if (owner) extend(owner, specks[index] as Box);
+  const claims = specks.map((box) => ({ box, owner: placed.near(grown(box, 12, 6)).find((run) => owns(run, box)) }));
+  for (const { box, owner } of claims) if (owner) extend(owner, box);
 
-  const loose = specks.filter((_, index) => !owners[index]);
-  const runs = mend([...letters.keys()]);
+  const nonText = claims.filter(({ owner }) => !owner).map(({ box }) => box);
+  const runs = joinFragments([...letters.keys()]);
   // The parts of an icon can lie in rows, like very short lines of text, but closer together.
   const short = Grid.of(runs.map(({ box }) => box).filter((box) => box[2] <= WIDEST_ICON_ROW));
   const isStacked = ({ box }: Run) =>
@@ -123,6 +144,6 @@ export function findRuns(blobs: Blob[]): { runs: Run[]; loose: Box[] } {
     short.near(grown(box, 0, 3)).some((to) => to !== box && intersect(to, grown(box, 0, 3)));
   return {
     runs: runs.filter((run) => !isStacked(run)),
-    loose: [...loose, ...runs.filter(isStacked).flatMap(({ parts }) => parts)],
+    nonText: [...nonText, ...runs.filter(isStacked).flatMap(({ parts }) => parts)],
   };
 }

@@ -1,7 +1,8 @@
-import { abortable } from "../base/deadline.ts";
-import type { Frame } from "../base/geometry.ts";
-import type { Engine, Reading } from "./reading.ts";
-import type { Setup } from "./setup.ts";
+import { abortable } from "../../base/deadline.ts";
+import { dropped, timed } from "../../base/debug.ts";
+import type { Frame } from "../../base/geometry.ts";
+import type { Engine, Reading } from "../reading.ts";
+import type { Setup } from "../setup.ts";
 
 export interface Parse {
   reading: Reading;
@@ -12,15 +13,15 @@ export interface Parse {
 }
 
 /** Servers may differ in mode or languages; each loaded engine takes 100 MB or more. */
-const MOST_LOADED = 3;
+const MAX_LOADED = 3;
 
 async function load(setup: Setup): Promise<Engine> {
-  if (setup.mode === "local") return (await import("./models/engine.ts")).LocalEngine.load(setup);
+  if (setup.mode === "local") return (await import("./local.ts")).LocalEngine.load(setup);
   return (await import("./basic.ts")).BasicEngine.load(setup.languages, setup.scale);
 }
 
 /** The loaded engines of one process, which read one frame at a time, in the order asked. */
-export class Engines {
+export class EnginePool {
   loads = 0;
   /** Requests that are running or queued. */
   pending = 0;
@@ -47,7 +48,9 @@ export class Engines {
       this.loaded.delete(key);
       this.loaded.set(key, { setup, engine });
       const ready = known ? started : performance.now();
-      const reading = await engine.read(frame, asked + budgetMs, signal).catch(async (cause) => {
+      const reading = await timed(`reading ${frame.width}x${frame.height} pixels`, () =>
+        engine.read(frame, asked + budgetMs, signal),
+      ).catch(async (cause) => {
         // It may be broken for good, as after a crash of its worker or a lost GPU.
         if (!signal.aborted) await this.unload(key);
         throw cause;
@@ -68,13 +71,14 @@ export class Engines {
   private queue<T>(work: () => Promise<T>): Promise<T> {
     this.pending++;
     const done = this.tail.then(work).finally(() => this.pending--);
-    this.tail = done.catch(() => {});
+    this.tail = done.catch(dropped("reading pixels"));
     return done;
   }
 
   private async load(setup: Setup): Promise<Engine> {
-    if (this.loaded.size >= MOST_LOADED) await this.unload(this.loaded.keys().next().value as string);
-    const engine = await load(setup);
+    const [leastRecent] = this.loaded.keys();
+    if (leastRecent && this.loaded.size >= MAX_LOADED) await this.unload(leastRecent);
+    const engine = await timed(`loading the ${setup.mode} engine`, () => load(setup));
     this.loads++;
     return engine;
   }
@@ -82,6 +86,6 @@ export class Engines {
   private async unload(key: string): Promise<void> {
     const engine = this.loaded.get(key)?.engine;
     this.loaded.delete(key);
-    await engine?.close().catch(() => {});
+    await engine?.close().catch(dropped("unloading a vision engine"));
   }
 }
