@@ -130,7 +130,7 @@ export class Instance {
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
       : undefined;
     this.starting = false;
-    const warnings = [...(command.warnings ?? []), ...(app?.warnings ?? []), ...this.network.takeNews()];
+    const warnings = [...(command.warnings ?? []), ...(app?.warnings ?? []), ...this.network.takeWarnings()];
     return { width, height, hello, app, warnings };
   }
 

@@ -57,7 +57,7 @@ export function serve(instance: Instance, socket: Socket): void {
     },
     async finish({ entry, traceBytes, last, debugLines }, signal) {
       const warnings = entry ? await recorder.record(entry, traceBytes, signal) : [];
-      if (last) warnings.push(...instance.network.takeNews());
+      if (last) warnings.push(...instance.network.takeWarnings());
       instance.debugLog.append(debugLines);
       return { warnings, debugLines: debugTap?.take() };
     },

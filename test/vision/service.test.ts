@@ -177,7 +177,9 @@ test("a caller with the debug setting makes a running service log its stages, an
 
   const link = await connectToService(join(home.env.GLOVEBOX_HOME, "run/glovebox-vision.sock"));
   const setup = { mode: "basic", languages: [{ code: "xyz", file: "/nonexistent/xyz.traineddata" }], scale: 2 };
-  const failed = await link.call("read", { setup, ...short, data: undefined, bytes: short.data, budgetMs: 1000 }).catch(Boolean);
+  const failed = await link
+    .call("read", { setup, ...short, data: undefined, bytes: short.data, budgetMs: 1000 })
+    .catch(Boolean);
   link.close();
   expect(failed).toBe(true);
   await eventually(() => readFileSync(log, "utf8").includes("dropped an error while reading pixels: [ENOENT]"));

@@ -3,15 +3,15 @@ import type { Handlers } from "../../protocol/link.ts";
 import type { NetworkApi } from "../../protocol/network.ts";
 import type { InstanceSpec } from "../../protocol/supervisor.ts";
 import { isolationsWith, runtimeOf } from "../registry.ts";
-import { Network } from "./network.ts";
+import { Allowlist } from "./allowlist.ts";
 import { Tunnels } from "./tunnels.ts";
 
 /** An instance's way out: the tunnels that its guest uses, and the controls that front ends use. */
 export function openGateway({ isolation, allow }: InstanceSpec, instance: number, log: (line: string) => void) {
   const filtered = runtimeOf({ isolation }).limitsNetwork;
-  const network = new Network(instance, allow, log);
-  const tunnels = new Tunnels(network);
-  const state = () => ({ ...network.state(), filtered });
+  const allowlist = new Allowlist(instance, allow, log);
+  const tunnels = new Tunnels(allowlist);
+  const state = () => ({ ...allowlist.state(), filtered });
   const decide = (host: string, allowed: boolean) => {
     if (!filtered) {
       const error = `instance ${instance} has ${isolation} isolation, under which the network is not filtered`;
@@ -21,9 +21,9 @@ export function openGateway({ isolation, allow }: InstanceSpec, instance: number
         `Launch it with GLOVEBOX_ISOLATION set to ${isolationsWith("limitsNetwork")}.`,
       );
     }
-    network.decide(host, allowed);
-    tunnels.review();
-    log(`the person ${allowed ? "allowed" : "denied"} ${network.state().rules.at(-1)?.host}`);
+    allowlist.decide(host, allowed);
+    tunnels.closeDenied();
+    log(`the person ${allowed ? "allowed" : "denied"} ${allowlist.state().rules.at(-1)?.host}`);
     return state();
   };
   const handlers: Handlers<NetworkApi> = {
@@ -31,7 +31,7 @@ export function openGateway({ isolation, allow }: InstanceSpec, instance: number
     allow: ({ host }) => decide(host, true),
     deny: ({ host }) => decide(host, false),
   };
-  return { tunnels, handlers, takeNews: () => network.takeNews() };
+  return { tunnels, handlers, takeWarnings: () => allowlist.takeWarnings() };
 }
 
 export type Gateway = ReturnType<typeof openGateway>;

@@ -1,10 +1,11 @@
 import { connect, type Socket } from "node:net";
 import { within } from "../../base/deadline.ts";
+import { logDropped } from "../../base/debug.ts";
 import { errno, Failure, quote } from "../../base/errors.ts";
 import { canonicalName, formatHost, type Host, isPort } from "../../base/hosts.ts";
 import type { Handlers } from "../../protocol/link.ts";
 import { MAX_PIECE_BYTES, type TunnelApi } from "../../protocol/network.ts";
-import type { Network } from "./network.ts";
+import type { Allowlist } from "./allowlist.ts";
 
 const MAX_TUNNELS = 512;
 const CONNECT_MS = 20_000;
@@ -23,7 +24,12 @@ interface Tunnel {
 async function dialAddress(host: string, port: number, ms: number): Promise<Socket | string> {
   const socket = connect({ host, port, noDelay: true });
   const settled = new Promise<Socket | string>((resolve) => {
-    socket.once("connect", () => resolve(socket)).on("error", (cause) => resolve(errno(cause) ?? cause.message));
+    socket
+      .once("connect", () => resolve(socket))
+      .on("error", (cause) => {
+        logDropped("using a connection to a host", cause);
+        resolve(errno(cause) ?? cause.message);
+      });
   });
   const outcome = await within(ms, settled, () => "ETIMEDOUT");
   if (outcome !== socket) socket.destroy();
@@ -36,7 +42,7 @@ export class Tunnels {
   private connecting = 0;
   private lastId = 0;
 
-  constructor(private readonly network: Network) {}
+  constructor(private readonly allowlist: Allowlist) {}
 
   readonly handlers: Handlers<TunnelApi> = {
     connect: async ({ host, port }, signal) => {
@@ -73,8 +79,8 @@ export class Tunnels {
   };
 
   /** Cuts the connections that the rules no longer permit. */
-  review(): void {
-    for (const [id, { target, address }] of this.open) if (!this.network.permits(target, address)) this.close(id);
+  closeDenied(): void {
+    for (const [id, { target, address }] of this.open) if (!this.allowlist.permits(target, address)) this.close(id);
   }
 
   closeAll(): void {
@@ -82,7 +88,7 @@ export class Tunnels {
   }
 
   private async connect(target: Required<Host>, signal: AbortSignal): Promise<number> {
-    const addresses = await this.network.admit(target);
+    const addresses = await this.allowlist.resolve(target);
     let first: string | undefined;
     for (const address of addresses) {
       const socket = await dialAddress(
@@ -97,7 +103,7 @@ export class Tunnels {
       const id = ++this.lastId;
       this.open.set(id, { target, address, socket, pieces: socket[Symbol.asyncIterator]() });
       // The rules may have changed, or the guest gone, while it was connecting.
-      if (signal.aborted || !this.network.permits(target, address)) this.close(id);
+      if (signal.aborted || !this.allowlist.permits(target, address)) this.close(id);
       return id;
     }
     throw new Failure("backend", `${formatHost(target)} cannot be reached: ${first}`, "Check that its server runs.");

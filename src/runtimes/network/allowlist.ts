@@ -1,17 +1,18 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
+import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { formatHost, HOST_FORMS, type Host, isLocalhost, parseHost, unbracketed } from "../../base/hosts.ts";
 import type { BlockedHost, NetworkState } from "../../protocol/network.ts";
 import { permits, permitsName, type Rule, withRule } from "./rules.ts";
 
-const KEPT_BLOCKS = 200;
+const MAX_BLOCKED_HOSTS = 200;
 const MAX_RULES = 1000;
-const MAX_TOLD = 5;
+const MAX_WARNINGS = 5;
 
-/** Browsers ask these by themselves, whatever their flags. They are blocked and logged, but no news to the agent. */
-const BROWSER_CHORES = [
+/** Browsers ask these by themselves, whatever their flags. They are blocked and logged, with no warning. */
+const BACKGROUND_HOSTS = [
   /^(clients\d|android\.clients|mtalk)\.google\.com$/,
   /^(update|content-autofill|optimizationguide-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
   /\.(services\.mozilla\.com|cdn\.mozilla\.net|telemetry\.mozilla\.org|gvt1\.com)$/,
@@ -26,16 +27,16 @@ const ownAddresses = (): string[] =>
 async function resolveName(name: string): Promise<string[]> {
   if (isIP(unbracketed(name))) return [unbracketed(name)];
   if (isLocalhost(name)) return ["127.0.0.1", "::1"];
-  const found = await lookup(name, { all: true }).catch(() => []);
+  const found = await lookup(name, { all: true }).catch(dropped("looking up a host", []));
   if (found.length === 0) throw new Failure("not-found", `${name} has no address`, "Check the name.");
   return found.map(({ address }) => address);
 }
 
 /** What one instance may reach, and what it was kept from. */
-export class Network {
+export class Allowlist {
   private rules: Rule[] = [];
-  private readonly blocked = new Map<string, BlockedHost>();
-  private readonly untold = new Set<string>();
+  private readonly blocked = new Map<string, { target: Target; record: BlockedHost }>();
+  private readonly unreported = new Set<string>();
 
   constructor(
     private readonly instance: number,
@@ -46,7 +47,7 @@ export class Network {
   }
 
   /** The addresses at which a host may be reached. The caller connects to these, and never resolves it again. */
-  async admit(target: Target): Promise<string[]> {
+  async resolve(target: Target): Promise<string[]> {
     if (!permitsName(this.rules, target)) throw this.block(target, "unlisted");
     const addresses = (await resolveName(target.name)).filter((address) => this.permits(target, address));
     if (addresses.length === 0) throw this.block(target, "private");
@@ -64,39 +65,45 @@ export class Network {
     if (rules.length > MAX_RULES)
       throw new Failure("refused", `an instance has ${MAX_RULES} network rules at most`, "Start again with deny '*'.");
     this.rules = rules;
-    for (const [key, { reason }] of this.blocked) {
-      const target = parseHost(key) as Target;
+    for (const [
+      key,
+      {
+        target,
+        record: { reason },
+      },
+    ] of this.blocked) {
       if (allow && permitsName(rules, target) && (reason === "unlisted" || host.name === target.name)) this.forget(key);
     }
   }
 
   state(): Omit<NetworkState, "filtered"> {
     const rules = this.rules.map(({ allow, host }) => ({ allow, host: formatHost(host) }));
-    return { rules, blocked: [...this.blocked.values()].reverse() };
+    return { rules, blocked: [...this.blocked.values()].map(({ record }) => record).reverse() };
   }
 
-  /** Words for the agent on the hosts that were blocked since it was last told. */
-  takeNews(): string[] {
-    const keys = [...this.untold];
-    this.untold.clear();
-    const news = keys.slice(0, MAX_TOLD).map((key) => {
-      const { message, fix } = this.refusal(this.blocked.get(key) as BlockedHost);
+  /** A warning for each host that was blocked since the last call. */
+  takeWarnings(): string[] {
+    const hosts = [...this.unreported].flatMap((host) => this.blocked.get(host)?.record ?? []);
+    this.unreported.clear();
+    const warnings = hosts.slice(0, MAX_WARNINGS).map((host) => {
+      const { message, fix } = this.refusal(host);
       return `${message}. ${fix}`;
     });
-    return keys.length > MAX_TOLD ? [...news, `${keys.length - MAX_TOLD} more hosts were blocked: see app_log.`] : news;
+    const more = hosts.length - MAX_WARNINGS;
+    return more > 0 ? [...warnings, `${more} more hosts were blocked: see app_log.`] : warnings;
   }
 
   private block(target: Target, reason: BlockedHost["reason"]): Failure {
     const host = formatHost(target);
-    const count = (this.blocked.get(host)?.count ?? 0) + 1;
-    const chore = BROWSER_CHORES.some((pattern) => pattern.test(target.name));
+    const count = (this.blocked.get(host)?.record.count ?? 0) + 1;
+    const chore = BACKGROUND_HOSTS.some((pattern) => pattern.test(target.name));
     const record = { host, reason, chore, count, lastMs: Date.now() };
     // A map keeps the order of insertion, so the first entry is the one blocked longest ago.
     this.blocked.delete(host);
-    this.blocked.set(host, record);
-    if (!chore) this.untold.add(host);
+    this.blocked.set(host, { target, record });
+    if (!chore) this.unreported.add(host);
     const [oldest = ""] = this.blocked.keys();
-    if (this.blocked.size > KEPT_BLOCKS) this.forget(oldest);
+    if (this.blocked.size > MAX_BLOCKED_HOSTS) this.forget(oldest);
     const refusal = this.refusal(record);
     if (count === 1) this.log(refusal.message);
     return refusal;
@@ -104,7 +111,7 @@ export class Network {
 
   private forget(host: string): void {
     this.blocked.delete(host);
-    this.untold.delete(host);
+    this.unreported.delete(host);
   }
 
   private refusal({ host, reason }: BlockedHost): Failure {
