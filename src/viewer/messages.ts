@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { NetworkState } from "../protocol/network.ts";
+import type { Step } from "../protocol/steps.ts";
 import type { Update } from "../protocol/viewing.ts";
 
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
@@ -28,7 +29,7 @@ export const pageMessage = z.discriminatedUnion("type", [
 ]);
 export type PageMessage = z.output<typeof pageMessage>;
 
-export interface Listed {
+export interface ListedInstance {
   instance: number;
   run: string;
   name: string;
@@ -41,8 +42,15 @@ export interface Listed {
 
 /** Each is one packet of protocol/framing.ts. An update's pictures are its raw bytes. */
 export type ServerMessage =
-  | { type: "instances"; controls: boolean; instances: Listed[] }
+  | { type: "instances"; controls: boolean; instances: ListedInstance[] }
   | ({ type: "update"; run: string } & Omit<Update, "bytes">)
   /** An update that failed. The page asks again later. */
   | { type: "stalled"; run: string; error: string }
   | { type: "failure"; error: string };
+
+/** The data inside a trace's document. */
+export interface Replay {
+  version: number;
+  instance: number;
+  steps: Step[];
+}

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { dropped } from "../base/debug.ts";
 import { replaceFile } from "../base/files.ts";
 import { makePrivateFolder } from "../base/settings/folders.ts";
 import type { Settings } from "../base/settings/settings.ts";
@@ -21,7 +22,7 @@ export async function openOnDesktop(url: string, settings: Settings): Promise<()
   replaceFile(path, `<!doctype html><title>glovebox</title><meta http-equiv="refresh" content="0; url=${url}">\n`);
   const env = selfEnvironment({ DISPLAY: host.display, XAUTHORITY: host.authority });
   spawn(opener, [path], { env, stdio: "ignore", detached: true })
-    .on("error", () => {})
+    .on("error", dropped("opening the live view in a browser"))
     .unref();
   const remove = () => rmSync(path, { force: true });
   setTimeout(remove, KEEP_MS).unref();

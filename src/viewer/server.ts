@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
+import { dropped } from "../base/debug.ts";
 import { errno, Failure } from "../base/errors.ts";
 import { type Grant, ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
@@ -37,7 +38,7 @@ export class ViewServer {
 
   private constructor(runtime: string) {
     this.http = createServer((request, response) => {
-      const grant = this.admit(request, "");
+      const grant = this.authorize(request, "");
       response.setHeader("Cache-Control", "no-store");
       response.setHeader("Referrer-Policy", "no-referrer");
       response.setHeader("X-Content-Type-Options", "nosniff");
@@ -50,8 +51,8 @@ export class ViewServer {
       response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" }).end(livePage());
     });
     this.http.on("upgrade", (request, socket, head) => {
-      socket.on("error", () => {});
-      const grant = this.sockets.clients.size < MAX_PAGES ? this.admit(request, "socket") : 503;
+      socket.on("error", dropped("accepting a viewer"));
+      const grant = this.sockets.clients.size < MAX_PAGES ? this.authorize(request, "socket") : 503;
       if (typeof grant === "number")
         return void socket.end(`HTTP/1.1 ${grant} ${STATUS_CODES[grant]}\r\nConnection: close\r\n\r\n`);
       this.sockets.handleUpgrade(request, socket, head, (page) => {
@@ -101,7 +102,7 @@ export class ViewServer {
   }
 
   /** What the request may see, or the status that refuses it. */
-  private admit({ method, url = "", headers }: IncomingMessage, route: "" | "socket"): Grant | number {
+  private authorize({ method, url = "", headers }: IncomingMessage, route: "" | "socket"): Grant | number {
     const { host = "", origin } = headers;
     const [, token = "", rest] = /^\/(\w+)\/(\w*)(\?|$)/.exec(url) ?? [];
     const grant = this.grants.get(hash("sha256", token));

@@ -2,12 +2,7 @@ import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { readIfPresent } from "../base/files.ts";
 import { STEPS_VERSION, type Step, screenPath } from "../protocol/steps.ts";
 import { replayShell } from "./documents.ts";
-
-export interface Replay {
-  version: number;
-  instance: number;
-  steps: Step[];
-}
+import type { Replay } from "./messages.ts";
 
 /** Writes a run's replay, one screen at a time and by rename. Returns how many screens it holds. */
 export function writeTrace(path: string, folder: string, instance: number, steps: Step[]): number {
@@ -22,7 +17,8 @@ export function writeTrace(path: string, folder: string, instance: number, steps
     data("replay", JSON.stringify(replay).replaceAll("<", "\\u003c"));
     let kept = 0;
     for (const screen of new Set(steps.map((step) => step.screen))) {
-      const png = Number.isInteger(screen) && readIfPresent(screenPath(folder, screen as number), "base64");
+      const png =
+        screen !== undefined && Number.isInteger(screen) && readIfPresent(screenPath(folder, screen), "base64");
       if (!png) continue;
       data(`screen-${screen}`, png);
       kept++;

@@ -1,5 +1,5 @@
 import type { LiveParts } from "../documents.ts";
-import type { Listed, PageMessage, ServerMessage } from "../messages.ts";
+import type { ListedInstance, PageMessage, ServerMessage } from "../messages.ts";
 import type { LiveScreen } from "./screen.ts";
 
 /** The live view's script. */
@@ -84,7 +84,7 @@ export function liveMain({ makeWidgets, makeScreen, captureInput, listHosts }: L
     annotate(chosen.canvas, agents ? chosen.pointer : undefined, agents && step?.by === "agent" ? step : undefined);
   }
 
-  function list(instances: Listed[]) {
+  function list(instances: ListedInstance[]) {
     for (const [run, { tile }] of screens) {
       if (instances.some((listed) => listed.run === run)) continue;
       screens.delete(run);

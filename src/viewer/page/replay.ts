@@ -1,4 +1,4 @@
-import type { Replay } from "../trace.ts";
+import type { Replay } from "../messages.ts";
 import type { Widgets } from "./widgets.ts";
 
 /** The replay's script. */

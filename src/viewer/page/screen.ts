@@ -1,13 +1,13 @@
 import type { Point } from "../../base/geometry.ts";
 import type { Step } from "../../protocol/steps.ts";
 import type { Holder } from "../../protocol/viewing.ts";
-import type { Listed, ServerMessage } from "../messages.ts";
+import type { ListedInstance, ServerMessage } from "../messages.ts";
 import type { Widgets } from "./widgets.ts";
 
 export type LiveScreen = ReturnType<typeof makeScreen>;
 
 /** One instance as the page knows it: its pixels, its tile and its steps. */
-export function makeScreen({ make }: Widgets, listed: Listed) {
+export function makeScreen({ make }: Widgets, listed: ListedInstance) {
   const canvas = make("canvas", "");
   const thumbnail = Object.assign(make("canvas", ""), { width: 400, height: 250 });
   const title = listed.name || listed.command.replace(/^\S*\//, "") || "desktop";
