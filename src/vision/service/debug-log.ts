@@ -1,6 +1,6 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listenToDebug } from "../../base/debug.ts";
+import { listenToDebug, stamped } from "../../base/debug.ts";
 import { messageOf } from "../../base/errors.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -12,7 +12,7 @@ export function startDebugLog(logs: string): Disposable {
     try {
       mkdirSync(logs, { recursive: true, mode: 0o700 });
       const full = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES;
-      writeFileSync(path, `${new Date().toISOString()} ${line}\n`, { flag: full ? "w" : "a", mode: 0o600 });
+      writeFileSync(path, `${stamped("vision", line)}\n`, { flag: full ? "w" : "a", mode: 0o600 });
     } catch (cause) {
       console.error(`${path} cannot be written: ${messageOf(cause)}`);
     }
