@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, type StdioOptions, spawn } from "node:child_process";
-import type { Readable } from "node:stream";
 import { within } from "../base/deadline.ts";
+import { dropped, logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { processState } from "../base/system/processes.ts";
 import { findProgram } from "../base/system/programs.ts";
@@ -46,13 +46,14 @@ export async function startChild([program = "", ...args]: string[], options: Chi
       tail = (tail + bytes.subarray(-TAIL_CHARACTERS)).slice(-TAIL_CHARACTERS);
       if (!onOutput) return;
       stream.pause();
-      const resume = () => stream.resume();
-      onOutput(bytes).then(resume, resume);
+      onOutput(bytes)
+        .catch(dropped("passing on an app's output"))
+        .then(() => stream.resume());
     });
   }
   const drained = new Promise((resolve) => child.once("close", resolve));
   const exited = new Promise<number | string>((resolve) => {
-    // Its last words may still be in the pipe, which a process that it left behind can keep open.
+    // Its last output may still be in the pipe, which a process that it left behind can keep open.
     child.once("exit", (code, signal) => within(200, drained).then(() => resolve(code ?? String(signal))));
   });
   await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
@@ -64,12 +65,10 @@ export async function startChild([program = "", ...args]: string[], options: Chi
 export function readyLine(child: Child): Promise<string | undefined> {
   const line = new Promise<string>((resolve) => {
     let text = "";
-    (child.process.stdio[3] as Readable)
-      .on("error", () => {})
-      .on("data", (bytes) => {
-        text += bytes;
-        if (text.includes("\n")) resolve(text.trim());
-      });
+    child.process.stdio[3]?.on("error", dropped("waiting for a server to be ready")).on("data", (bytes) => {
+      text += bytes;
+      if (text.includes("\n")) resolve(text.trim());
+    });
   });
   return within(READY_MS, Promise.race([line, child.exited.then(() => undefined)]));
 }
@@ -85,6 +84,9 @@ export function startFailure(name: string, child: Child): Failure {
 /** What a quick command prints; empty where it fails or is missing. */
 export function outputOf([program = "", ...args]: string[], env: Record<string, string>): Promise<string> {
   return new Promise((resolve) => {
-    execFile(program, args, { env, timeout: 5000 }, (error, stdout) => resolve(error ? "" : stdout.trim()));
+    execFile(program, args, { env, timeout: 5000 }, (error, stdout) => {
+      if (error) logDropped(`running ${program}`, error.code ?? error.signal);
+      resolve(error ? "" : stdout.trim());
+    });
   });
 }

@@ -1,5 +1,6 @@
+import { join } from "shlex";
 import type { Settings } from "../base/settings/settings.ts";
-import { installedBrowser } from "../base/system/browsers.ts";
+import { chooseBrowser } from "../base/system/browsers.ts";
 import { NEEDS, type Need } from "../base/system/needs.ts";
 import { runtimeOf } from "./registry.ts";
 
@@ -9,5 +10,10 @@ export function wantedNeeds(settings: Settings): [name: string, need: Need][] {
   return Object.entries(NEEDS).filter(([name, { onlyIfRequired }]) => !onlyIfRequired || required.includes(name));
 }
 
-/** The browser that a new instance starts. */
-export const browserFor = (settings: Settings): string | undefined => runtimeOf(settings).browser ?? installedBrowser();
+/** The command of the browser that a new instance starts. It throws where the `browser` setting is wrong. */
+export function browserFor(settings: Settings): string | undefined {
+  const { browser: own, confined } = runtimeOf(settings);
+  if (own) return settings.browser ?? own;
+  const argv = chooseBrowser({ browser: settings.browser, confined });
+  return argv && join(argv);
+}

@@ -111,3 +111,12 @@ test("app_log keeps the end of a flood, and works after the instance has gone", 
   expect(log.total_lines).toBeLessThan(700_000);
   expect((await own.fails("app_log", { instance: 40 })).code).toBe("not-found");
 });
+
+test("an app that detaches, and shows its window seconds later, is waited for and keeps its name in use", async () => {
+  const own = await home.serve();
+  const command = `setsid -f sh -c 'sleep 3; exec xterm -T late'`;
+  const { instance, window } = await own.ok("launch_app", { command, name: "late", size: "400x300" });
+  expect(window.title).toBe("late");
+  expect((await own.fails("launch_app", { command: "xterm", name: "late" })).code).toBe("refused");
+  await own.ok("close_instance", { instance });
+});

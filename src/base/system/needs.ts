@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { installedBrowser } from "./browsers.ts";
+import { installedBrowsers } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
 
 export const PACKAGERS = ["apt-get", "dnf", "pacman", "zypper"] as const;
@@ -72,5 +72,9 @@ export const NEEDS: Record<string, Need> = {
       "dejavu-fonts liberation-fonts",
     ],
   },
-  browser: { purpose: "web pages", present: () => installedBrowser() !== undefined, packages: everywhere("chromium") },
+  browser: {
+    purpose: "web pages",
+    present: () => installedBrowsers(false).some(({ fault }) => !fault),
+    packages: everywhere("chromium"),
+  },
 };

@@ -1,11 +1,13 @@
 import { readdirSync } from "node:fs";
 import { until } from "../deadline.ts";
+import { logDropped } from "../debug.ts";
+import { errno } from "../errors.ts";
 import { readIfPresent } from "../files.ts";
 
 /** Set in every process of an instance, to the instance's run id. */
 export const RUN_VARIABLE = "GLOVEBOX_RUN";
 
-/** The same mark as an argument, for Chromium, which overwrites its environment. */
+/** The run id as an argument, for Chromium, which overwrites its environment with its process title. */
 export const runFlag = (run: string): string => `--glovebox-run=${run}`;
 
 const PF_EXITING = 4;
@@ -53,8 +55,9 @@ export const environmentOf = (pid: number): string[] => (readIfPresent(`/proc/${
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
-  } catch {
-    // It has already gone.
+  } catch (cause) {
+    // ESRCH: it has already gone.
+    if (errno(cause) !== "ESRCH") logDropped(`sending ${signal} to process ${pid}`, cause);
   }
 }
 

@@ -1,7 +1,8 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Failure } from "../errors.ts";
+import { logDropped } from "../debug.ts";
+import { errno, Failure } from "../errors.ts";
 
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 
@@ -12,10 +13,12 @@ export const searchPath = (): string =>
   );
 
 function isProgram(path: string): boolean {
+  if (!existsSync(path)) return false;
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
-  } catch {
+  } catch (cause) {
+    if (errno(cause) !== "EACCES") logDropped(`looking at ${path}`, cause);
     return false;
   }
 }
@@ -29,7 +32,7 @@ export function findProgram(name: string, folder = "/"): string | undefined {
     .find(isProgram);
 }
 
-/** The runtime asks the kernel, which marks a path whose file has been replaced since. */
+/** The kernel adds " (deleted)" to the path once an upgrade has replaced the file. */
 const ownExecutable = (): string => process.execPath.replace(/ \(deleted\)$/, "");
 
 /** The argument list that starts glovebox again: the executable alone, or a runtime and the source. */

@@ -8,19 +8,13 @@ import { chooseTools } from "../../tools/catalog.ts";
 import { isDataTool } from "../../tools/data.ts";
 import { OTHER_DEVICE } from "../../vision/models/device.ts";
 import { chooseMode } from "../../vision/status.ts";
-import { defineCommand, printable } from "../command.ts";
-import { browserVersion, installAdvice, missingNeeds } from "../install/packages.ts";
+import { defineCommand, type Flags, printable } from "../command.ts";
+import { installAdvice, missingNeeds } from "../install/packages.ts";
+import { checkBrowser } from "./check-browser.ts";
+import type { Finding } from "./check-finding.ts";
 import { describeIsolation } from "./check-isolation.ts";
 
 type Diagnosis = Awaited<ReturnType<typeof diagnose>>;
-
-interface Finding {
-  name: string;
-  /** Only an error keeps the chosen set-up from working. */
-  level: "ok" | "warning" | "error";
-  detail: string;
-  fix?: string;
-}
 
 async function attempt(name: string, describe: () => string | Promise<string>): Promise<Finding> {
   try {
@@ -60,12 +54,13 @@ function vision(settings: Settings, diagnosis: Diagnosis): Finding[] {
 
 function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
   const missing = missingNeeds(settings);
-  return wantedNeeds(settings).map(([name, { purpose }]) => {
-    if (!missing.includes(name))
-      return { name, level: "ok", detail: (name === "browser" && browserVersion()) || purpose };
-    const level = runtimeOf(settings).requires({ headless }).includes(name) ? "error" : "warning";
-    return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name]) };
-  });
+  return wantedNeeds(settings)
+    .filter(([name]) => name !== "browser")
+    .map(([name, { purpose }]) => {
+      if (!missing.includes(name)) return { name, level: "ok", detail: purpose };
+      const level = runtimeOf(settings).requires({ headless }).includes(name) ? "error" : "warning";
+      return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name], settings) };
+    });
 }
 
 async function describeData(settings: Settings): Promise<string> {
@@ -74,14 +69,14 @@ async function describeData(settings: Settings): Promise<string> {
   return "the root can be read";
 }
 
-async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Finding[]> {
+async function findings(settings: Settings, diagnosis: Diagnosis, flags: Flags): Promise<Finding[]> {
   const tools = await attempt("tools", () => `${chooseTools(settings).length} offered`);
   const offered = tools.level === "ok" ? chooseTools(settings) : [];
   const data = offered.some(isDataTool) ? [await attempt("data", () => describeData(settings))] : [];
   // The data toolset runs no display, so nothing that a display needs can keep it from working.
   if (data.length && offered.every(isDataTool)) return [tools, ...data];
   const isolation = await attempt("isolation", () => describeIsolation(settings));
-  return [
+  const found = [
     tools,
     ...data,
     isolation,
@@ -89,14 +84,16 @@ async function findings(settings: Settings, diagnosis: Diagnosis): Promise<Findi
     ...vision(settings, diagnosis),
     ...needs(settings, diagnosis),
   ];
+  const canLaunch = found.every(({ level }) => level !== "error");
+  return [...found, ...(await checkBrowser(settings, flags, canLaunch))];
 }
 
 export const check = defineCommand({
   description: "Say what works and how to mend what does not",
   args: { json: { type: "boolean", description: "Print the diagnosis as JSON" } },
-  async run({ json }, settings) {
+  async run({ json }, settings, flags) {
     const diagnosis = await diagnose(settings, new InstanceScope(settings));
-    const found = await findings(settings, diagnosis);
+    const found = await findings(settings, diagnosis, flags);
     const ok = found.every(({ level }) => level !== "error");
     if (json) console.log(JSON.stringify({ ok, ...diagnosis, problems: found.filter(({ level }) => level !== "ok") }));
     else {

@@ -1,20 +1,13 @@
-import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { basename, join, resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import { within } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
-import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
-import { startClient } from "../../mcp/client.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import { browserFor } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
-import { defineCommand, log, requireWritable, variablesFor } from "../command.ts";
+import { defineCommand, log, requireWritable } from "../command.ts";
 import { installAdvice } from "../install/packages.ts";
-import page from "./demo-page.html" with { type: "text" };
+import { SEND_BUTTON, startBrowserTrial, trialLaunch } from "./demo-trial.ts";
 
 const SAMPLE = {
   name: "Nadja Kovačič, Ñuñoa Ελένη",
@@ -23,22 +16,6 @@ const SAMPLE = {
   file: "field-notes.txt",
   content: "Soča, below the bridge: 9 °C, pH 8.1\n",
 };
-/** The demo needs nothing but its own page. */
-const OFFLINE = `--disable-background-networking --disable-component-update '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'`;
-
-/** Serves the page on loopback, under a path that other users of the machine cannot guess. */
-async function servePage() {
-  const base = `/${randomBytes(6).toString("hex")}/`;
-  const { promise: received, resolve: receive } = Promise.withResolvers<string>();
-  const server = createServer(async (request, response) => {
-    if (request.url === `${base}intake`) receive(await text(request).catch(() => "{}"));
-    else if (request.url !== base) return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": "text/html" }).end(page);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const host = `localhost:${(server.address() as AddressInfo).port}`;
-  return { host, url: `http://${host}${base}`, received, [Symbol.dispose]: () => void server.close() };
-}
 
 const wrong = (what: string) =>
   new Failure("backend", what, "Run `glovebox check`, and report this if it finds nothing.");
@@ -51,19 +28,12 @@ export const demo = defineCommand({
   async run({ out }, settings, flags) {
     const picture = requireWritable(resolve(out));
     const browser = browserFor(settings);
-    if (!browser) throw new Failure("not-found", "no browser is installed", installAdvice(["browser"]));
-    using site = await servePage();
-    const { sharesFiles, limitsNetwork } = runtimeOf(settings);
-    const own = {
+    if (!browser) throw new Failure("not-found", "no browser is installed", installAdvice(["browser"], settings));
+    const { sharesFiles } = runtimeOf(settings);
+    await using trial = await startBrowserTrial(settings, flags, {
       GLOVEBOX_TOOLS: sharesFiles ? "desktop" : "desktop,write_file",
-      GLOVEBOX_CLEANUP_ON_EXIT: "1",
-      GLOVEBOX_ROOT: undefined,
-      GLOVEBOX_ALLOW: limitsNetwork ? site.host : undefined,
-    };
-    await using client = await startClient(
-      selfCommand("mcp"),
-      selfEnvironment({ ...variablesFor(flags, settings), ...own }),
-    );
+    });
+    const { client, site } = trial;
     let instance: number | undefined;
     const step = async <Fields>(tool: string, args: Record<string, unknown>, what: string) => {
       const begun = performance.now();
@@ -72,13 +42,13 @@ export const demo = defineCommand({
       return result;
     };
 
-    const command = `${browser} ${OFFLINE}`;
-    const launched = await step<{ instance: number; files_dir: string }>(
+    const launched = await step<{ instance: number; files_dir: string; warnings: string[] }>(
       "launch_app",
-      { command, size: "1200x720" },
+      trialLaunch(browser),
       `${browser} on a private display`,
     );
     instance = launched.instance;
+    for (const warning of launched.warnings) log.warn(warning);
     await step("browser", { action: "navigate", url: site.url }, "the form's page");
     await step("fill", { label: "Your name", value: SAMPLE.name }, SAMPLE.name);
     await step("fill", { label: "Kind of sample", value: SAMPLE.kind }, SAMPLE.kind);
@@ -98,8 +68,8 @@ export const demo = defineCommand({
       { image: false },
       "the elements on the screen",
     );
-    const button = elements.find(({ type, label }) => type === "button" && label === "Send sample");
-    if (!button) throw wrong('parse_screen did not list the button "Send sample"');
+    const button = elements.find(({ type, label }) => type === "button" && label === SEND_BUTTON);
+    if (!button) throw wrong(`parse_screen did not list the button "${SEND_BUTTON}"`);
     await step("click_element", { id: button.id }, `${button.id}, "${button.label}"`);
     const { found } = await step<{ found: boolean }>("wait_for_text", { text: "Received" }, '"Received"');
 
@@ -110,7 +80,8 @@ export const demo = defineCommand({
       if (got[field] !== value) throw wrong(`the page received ${quote(got[field])} as ${field}, not ${quote(value)}`);
     }
     const { image } = await step("parse_screen", {}, "the numbered picture");
-    writeFileSync(picture, image as Buffer);
+    if (!image) throw wrong("parse_screen gave no picture");
+    writeFileSync(picture, image);
     await step("close_instance", {}, `instance ${instance}`);
     console.log(`The page received the name, both choices and the file, exactly. The picture is ${picture}`);
   },

@@ -2,7 +2,7 @@ import { until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { displayNumber } from "../../base/system/x-display.ts";
-import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
+import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
 import { connectTo, takeTurn } from "../../instances/connect.ts";
 import { findHostDisplay, ownDisplay, reach } from "../../instances/host-display.ts";
 import { launchInstance } from "../../instances/launch.ts";
@@ -57,7 +57,7 @@ async function reuse(settings: Settings, browser: string, attach: ForeignDisplay
   }
   await takeTurn(settings, connected);
   if (browser && !(await connected.call("occupied", {})).occupied)
-    await connected.call("act", { method: "launch", params: { argv: [browser] } });
+    await connected.call("act", { method: "launch", params: { argv: splitCommand(browser) } });
   const { width, height } = await connected.call("size", {});
   log.success(`Instance 1 is already running on display ${display}, at ${width}x${height}.`);
 }

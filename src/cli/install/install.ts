@@ -19,7 +19,7 @@ async function installPackages(settings: Settings, { dry, yes }: { dry: boolean;
     const question = `Install ${missing.join(", ")} with apt?`;
     const asks = !yes && process.stdin.isTTY && process.stdout.isTTY;
     if (!asks || (await confirm(question))) {
-      installWithApt(missing);
+      installWithApt(missing, settings);
       missing = missingNeeds(settings);
     }
   }
@@ -28,7 +28,7 @@ async function installPackages(settings: Settings, { dry, yes }: { dry: boolean;
     missing.includes("browser") && missing.length > 1
       ? [missing.filter((name) => name !== "browser"), ["browser"]]
       : [missing];
-  for (const needs of advice) log.warn(`Missing: ${needs.join(", ")}. ${installAdvice(needs)}`);
+  for (const needs of advice) log.warn(`Missing: ${needs.join(", ")}. ${installAdvice(needs, settings)}`);
 }
 
 /** The person behind `sudo glovebox install`, whose settings these are. A root shell opened with sudo has none. */

@@ -1,13 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "shlex";
 import { Failure } from "../../base/errors.ts";
 import { userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { installedBrowser } from "../../base/system/browsers.ts";
+import { snapsCanRun } from "../../base/system/app-command.ts";
+import { askVersion, installedBrowsers } from "../../base/system/browsers.ts";
 import { NEEDS, PACKAGERS, type Packager } from "../../base/system/needs.ts";
 import { findProgram, searchPath } from "../../base/system/programs.ts";
 import { wantedNeeds } from "../../runtimes/needs.ts";
+import { runtimeOf } from "../../runtimes/registry.ts";
 import { log } from "../command.ts";
 
 const INSTALL: Record<Packager, string> = {
@@ -19,7 +20,7 @@ const INSTALL: Record<Packager, string> = {
 const APT = ["apt-get", "-qq", "-y", "-o", "DPkg::Lock::Timeout=300"];
 
 const NO_SNAP =
-  "Ubuntu's Chromium is a snap, which needs snapd and runs in no container. Install the .deb of Google Chrome, Brave, Edge or Vivaldi.";
+  "Ubuntu's Chromium is a snap, which needs snapd and your own systemd, and runs in no sandbox or container. Install the .deb of Google Chrome, Brave, Edge or Vivaldi.";
 
 export const systemPackager = (): Packager | undefined => PACKAGERS.find((name) => findProgram(name));
 
@@ -29,41 +30,40 @@ function output(name: string, ...args: string[]): string | undefined {
   return status === 0 ? stdout : undefined;
 }
 
-/** Undefined too for the stub that Ubuntu installs where its snap cannot be. */
-export function browserVersion(): string | undefined {
-  const browser = installedBrowser();
-  return browser && output(browser, "--version")?.trim();
-}
+/** A stub does not count, nor a snap that cannot run. Whether a browser that the person chose works is for `check`. */
+const hasBrowser = (settings: Settings): boolean =>
+  settings.browser !== undefined ||
+  installedBrowsers(runtimeOf(settings).confined).some(({ argv, fault }) => !fault && askVersion(argv).version);
 
 export const missingNeeds = (settings: Settings): string[] =>
   wantedNeeds(settings)
-    .filter(([name, { present }]) => (name === "browser" ? browserVersion() === undefined : !present()))
+    .filter(([name, { present }]) => (name === "browser" ? !hasBrowser(settings) : !present()))
     .map(([name]) => name);
 
 /** Debian has Chromium as a package. Ubuntu has only one that fetches the snap. */
-function aptBrowser(): string[] {
+function aptBrowser(settings: Settings): string[] {
   const policy = output("apt-cache", "policy", "chromium", "chromium-browser") ?? "";
   const offered = (name: string) => new RegExp(`^${name}:\\n.*\\n +Candidate: \\d`, "m").test(policy);
   if (offered("chromium") || !offered("chromium-browser")) return ["chromium"];
-  return existsSync("/run/snapd.socket") ? ["chromium-browser"] : [];
+  return snapsCanRun() && !runtimeOf(settings).confined ? ["chromium-browser"] : [];
 }
 
-const packagesFor = (needs: string[], packager: Packager): string[] =>
+const packagesFor = (needs: string[], packager: Packager, settings: Settings): string[] =>
   needs.flatMap((name) =>
     name === "browser" && packager === "apt-get"
-      ? aptBrowser()
+      ? aptBrowser(settings)
       : (NEEDS[name]?.packages[PACKAGERS.indexOf(packager)]?.split(" ") ?? []),
   );
 
 /** What a person would type to get these. */
-export function installAdvice(needs: string[]): string {
+export function installAdvice(needs: string[], settings: Settings): string {
   const packager = systemPackager();
   if (!packager) return `Install ${needs.join(", ")} with your package manager.`;
-  const packages = packagesFor(needs, packager);
+  const packages = packagesFor(needs, packager, settings);
   return packages.length ? `Run: ${userId() ? "sudo " : ""}${INSTALL[packager]} ${packages.join(" ")}` : NO_SNAP;
 }
 
-export function installWithApt(needs: string[]): void {
+export function installWithApt(needs: string[], settings: Settings): void {
   // Without a terminal, sudo must fail rather than ask.
   const sudo = userId() === 0 ? [] : ["sudo", ...(process.stdin.isTTY ? [] : ["-n"])];
   const apt = (...args: string[]) => {
@@ -72,13 +72,17 @@ export function installWithApt(needs: string[]): void {
     return spawnSync(program, rest, { env, stdio: ["inherit", "ignore", "inherit"] }).status === 0;
   };
   if (sudo.length && spawnSync("sudo", [...sudo.slice(1), "true"], { stdio: "inherit" }).status !== 0) {
-    throw new Failure("refused", "installing packages needs root, and sudo did not give it", installAdvice(needs));
+    throw new Failure(
+      "refused",
+      "installing packages needs root, and sudo did not give it",
+      installAdvice(needs, settings),
+    );
   }
   if (!apt("update")) log.warn("apt could not update its lists, so the ones that it has are used.");
-  const packages = packagesFor(needs, "apt-get");
+  const packages = packagesFor(needs, "apt-get", settings);
   if (packages.length === 0) return;
   log.start(`Installing ${join(packages)}`);
   if (!apt("install", "--no-install-recommends", "-o", "Dpkg::Use-Pty=0", ...packages)) {
-    throw new Failure("backend", "apt could not install the packages", installAdvice(needs));
+    throw new Failure("backend", "apt could not install the packages", installAdvice(needs, settings));
   }
 }

@@ -1,35 +1,38 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
+import { join as joinWords } from "shlex";
 import { sleep, within } from "../../base/deadline.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
-import { browserFamily, installedBrowser } from "../../base/system/browsers.ts";
+import { browserFamily, browserWords, chooseBrowser } from "../../base/system/browsers.ts";
 import { liveProcesses, processState } from "../../base/system/processes.ts";
 import { findProgram } from "../../base/system/programs.ts";
+import { LAUNCH_MS } from "../../base/timeouts.ts";
 import type { Launched } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Browsers } from "../browser/browsers.ts";
-import { type Child, type ChildOptions, startChild } from "../children.ts";
+import type { Child, ChildOptions } from "../children.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Staging } from "../workspace/staging.ts";
-import { BrowserLauncher } from "./browser-launcher.ts";
-import { isolationFlags } from "./browser-profile.ts";
+import { sandboxFailure } from "./browser-sandbox.ts";
 import { defaultHandler } from "./file-handler.ts";
-import { profileFlags } from "./profiles.ts";
+import { LaunchProcesses } from "./launch-processes.ts";
+import { type App, Launcher, recognise } from "./launcher.ts";
+import { snapWarnings } from "./snap.ts";
 
-const WINDOW_MS = 35_000;
 /** An app that has used no CPU for this long is not about to open a window. */
 const IDLE_MS = 5000;
 /** How long a window may take once its launcher has handed over to a running copy and gone. */
 const HANDOVER_MS = 2000;
 const EXIT_MS = 1000;
-const PASSING_TYPES = ["splash", "dock", "desktop", "notification"];
+/** Windows of these types are not the one that an app is used through. */
+const AUXILIARY_TYPES = ["splash", "dock", "desktop", "notification"];
 
 /** Starts apps on the display, and waits for their windows. */
 export class Apps {
-  private readonly launcher: BrowserLauncher;
-  private readonly sessions = new Set<number>();
-  /** The launched apps of whose end no caller has heard, with their names. */
+  private readonly launcher: Launcher;
+  private readonly launches = new Set<LaunchProcesses>();
+  /** The launched apps whose end has not been reported yet, with their names. */
   private readonly launched = new Map<Child, string>();
 
   constructor(
@@ -40,14 +43,14 @@ export class Apps {
     private readonly windows: Windows,
     private readonly arranger: Arranger,
   ) {
-    this.launcher = new BrowserLauncher(spec, browsers);
+    this.launcher = new Launcher(spec, browsers);
   }
 
   /** Starts the instance's own browser. False where none is installed. */
   async launchBrowser(signal: AbortSignal): Promise<boolean> {
-    const program = installedBrowser();
-    if (program) await this.launch([program], signal);
-    return program !== undefined;
+    const argv = this.browserCommand();
+    if (argv) await this.launch(argv, signal);
+    return argv !== undefined;
   }
 
   close(): Promise<void> {
@@ -55,23 +58,26 @@ export class Apps {
   }
 
   async launch(argv: string[], signal: AbortSignal): Promise<Launched> {
-    const { child, window, status } = await this.start(argv, signal);
-    if (window === undefined && status !== undefined) throw exitFailure(argv, child, status);
-    return this.present(child, window, signal);
+    const { app, child, window, status } = await this.start(argv, signal);
+    if (window === undefined && status !== undefined) throw await this.failure(app, argv, child, status);
+    return this.present(app, child, window, signal);
   }
 
-  async open(written: string, app: string[], signal: AbortSignal): Promise<Launched & { path: string; app: string }> {
+  async open(written: string, given: string[], signal: AbortSignal): Promise<Launched & { path: string; app: string }> {
     const path = this.staging.existing(written, "file or folder");
-    const handler = app.length ? app : await defaultHandler(path, this.options.env);
-    const argv = [...handler, browserFamily(handler[0] ?? "") ? pathToFileURL(path).href : path];
-    const { child, window, status } = await this.start(argv, signal);
-    if (window === undefined && status) throw exitFailure(argv, child, status);
-    return { ...(await this.present(child, window, signal)), path, app: handler[0] ?? "" };
+    const browsers = { browser: () => this.browserCommand(), chosen: this.spec.browser !== undefined };
+    const handler = given.length ? given : await defaultHandler(path, this.options.env, browsers);
+    const argv = [...handler, this.find(handler)?.kind === "browser" ? pathToFileURL(path).href : path];
+    const { app, child, window, status } = await this.start(argv, signal);
+    if (window === undefined && status) throw await this.failure(app, argv, child, status);
+    return { ...(await this.present(app, child, window, signal)), path, app: handler[0] ?? "" };
   }
 
   /** Whether an app that was launched here still runs. */
   running(): boolean {
-    return liveProcesses().some(({ session }) => this.sessions.has(session));
+    const all = liveProcesses();
+    for (const launch of this.launches) if (launch.alive(all).length === 0) this.launches.delete(launch);
+    return this.launches.size > 0;
   }
 
   /** Says which apps a signal has ended since this was last asked. */
@@ -86,39 +92,68 @@ export class Apps {
     return crashes;
   }
 
-  private async start(argv: string[], signal: AbortSignal) {
-    const [name = "", ...args] = argv.map((word) => this.staging.expand(word));
-    const cwd = this.staging.ensure();
-    const program = findProgram(name, cwd);
-    if (!program) {
+  private browserCommand(): string[] | undefined {
+    return chooseBrowser(this.spec);
+  }
+
+  /** Undefined where the program is not installed. */
+  private find(argv: string[]): App | undefined {
+    const [name = "", ...args] = argv;
+    const program = findProgram(name, this.staging.ensure());
+    const configured = this.spec.browser ? browserWords(this.spec.browser) : undefined;
+    const isConfigured = configured?.every((word, index) => word === argv[index]);
+    return program ? recognise(program, args, isConfigured ? configured : undefined) : undefined;
+  }
+
+  /** For a command that names a browser which is missing, or is a stub. */
+  private otherBrowser(name: string): string {
+    const { browser, confined } = this.spec;
+    const other = browserFamily(name) && (browser ? browserWords(browser) : chooseBrowser({ confined }));
+    return other && basename(other[0]) !== basename(name) ? `The browser here is: ${joinWords(other)}` : "";
+  }
+
+  private async start(written: string[], signal: AbortSignal) {
+    const argv = written.map((word) => this.staging.expand(word));
+    const [name = ""] = argv;
+    const app = this.find(argv);
+    if (!app) {
       const fix = "Install it or give its full path. There is no shell: for pipes and variables, use sh -c '...'.";
-      throw new Failure("not-found", `the program ${quote(name)} was not found`, fix);
+      throw new Failure("not-found", `the program ${quote(name)} was not found`, this.otherBrowser(name) || fix);
     }
     const before = await this.windows.ids();
-    const options = { ...this.options, cwd, detached: true };
-    const family = browserFamily(program);
-    const started = family
-      ? this.launcher.start(family, program, [...isolationFlags(this.spec, options.env), ...args], options)
-      : startChild([program, ...profileFlags(program, args, this.spec, options.env), ...args], options);
-    const child = await started.catch((cause) => {
+    const processes = new LaunchProcesses();
+    const env = { ...this.options.env, ...processes.env };
+    const options = { ...this.options, env, cwd: this.staging.ensure(), detached: true };
+    const child = await this.launcher.start(app, options).catch((cause) => {
       if (cause instanceof Failure) throw cause;
-      throw new Failure(
-        "backend",
-        `${program} could not be started: ${messageOf(cause)}`,
-        "Check that it runs in a terminal.",
-      );
+      const error = `${app.start[0]} could not be started: ${messageOf(cause)}`;
+      throw new Failure("backend", error, "Check that it runs in a terminal.");
     });
-    this.sessions.add(child.pid);
-    const outcome = await this.awaitWindow(child, before, signal);
-    // Its successor's input is not in doubt.
+    processes.add(child.pid);
+    this.launches.add(processes);
+    const outcome = await this.awaitWindow(child, processes, before, signal);
+    // An app that died before this launch is no longer reported: the input now goes to the new one.
     for (const earlier of this.launched.keys()) if (!processState(earlier.pid)) this.launched.delete(earlier);
-    if (outcome.status === undefined) this.launched.set(child, basename(name));
-    return { child, ...outcome };
+    if (outcome.status === undefined) this.launched.set(child, app.packaged ? app.name : basename(name));
+    return { app, child, ...outcome };
+  }
+
+  private async failure(app: App, argv: string[], child: Child, status: number | string): Promise<Failure> {
+    const general = exitFailure(argv, child, status);
+    if (status === 0 || (app.kind !== "browser" && app.kind !== "electron")) return general;
+    const noSandbox = this.spec.nestsSandboxes && (await sandboxFailure(app.name, child, this.spec, this.options.env));
+    if (noSandbox) return noSandbox;
+    const fix =
+      app.kind === "electron"
+        ? "If it refuses glovebox's flags, add --user-data-dir=FOLDER: it is then started exactly as written."
+        : this.otherBrowser(app.name) || "Correct the command, or choose another browser with GLOVEBOX_BROWSER.";
+    return new Failure(general.code, general.message, fix);
   }
 
   /** `status` is set once the app, and all that it started, has ended. */
   private async awaitWindow(
     child: Child,
+    processes: LaunchProcesses,
     before: number[],
     signal: AbortSignal,
   ): Promise<{ window?: number; status?: number | string }> {
@@ -129,19 +164,19 @@ export class Apps {
     const old = new Set(before);
     const begun = performance.now();
     let [ticks, busyAt, sampledAt] = [-1, begun, begun];
-    for (let now = begun; now - begun < WINDOW_MS; now = performance.now()) {
+    for (let now = begun; now - begun < LAUNCH_MS.window; now = performance.now()) {
       const ids = await this.windows.ids();
       // An app that has just died passes its windows' ids on to the next one that connects.
       for (const id of old) if (!ids.includes(id) && !(await this.windows.exists(id))) old.delete(id);
       for (const id of ids) {
-        if (old.has(id) || (await this.windows.types(id)).some((type) => PASSING_TYPES.includes(type))) continue;
+        if (old.has(id) || (await this.windows.types(id)).some((type) => AUXILIARY_TYPES.includes(type))) continue;
         return { window: id };
       }
       if (status) return { status };
       const taken = status === 0 ? await this.browsers.handedOverTo(child) : undefined;
       if (taken) return { window: taken };
       if (now - sampledAt > 200) {
-        const members = liveProcesses().filter(({ session }) => session === child.pid);
+        const members = processes.alive();
         const used = members.reduce((sum, { cpuTicks }) => sum + cpuTicks, 0);
         if (used !== ticks || members.some(({ state }) => "RD".includes(state))) busyAt = now;
         [ticks, sampledAt] = [used, now];
@@ -153,14 +188,21 @@ export class Apps {
     return {};
   }
 
-  private async present({ pid }: Child, id: number | undefined, signal: AbortSignal): Promise<Launched> {
+  private async present(
+    { packaged }: App,
+    { pid }: Child,
+    id: number | undefined,
+    signal: AbortSignal,
+  ): Promise<Launched> {
+    const warnings = packaged?.kind === "snap" ? snapWarnings(packaged, this.spec.folders.files) : [];
     if (id === undefined) {
-      return { pid, window: null, warnings: ["No new window has appeared. See window_info and app_log."] };
+      return { pid, window: null, warnings: [...warnings, "No new window has appeared. See window_info and app_log."] };
     }
     await this.arranger.present(id);
     await this.browsers.firstLoad(id, signal);
     const window = (await this.windows.info(id)) ?? null;
-    return { pid, window, warnings: window ? [] : ["The app's window closed again at once. See app_log."] };
+    if (!window) warnings.push("The app's window closed again at once. See app_log.");
+    return { pid, window, warnings };
   }
 }
 

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { until } from "../../base/deadline.ts";
+import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
-import { shortHash, userId } from "../../base/settings/folders.ts";
+import { userId } from "../../base/settings/folders.ts";
+import { processState } from "../../base/system/processes.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { isListening } from "../../protocol/link.ts";
 
@@ -18,7 +19,7 @@ const FLAGS = [
   "--start-maximized",
   // A tab would otherwise call itself hidden while another window lies over it.
   "--disable-backgrounding-occluded-windows",
-  // A scroll has then ended when its input has.
+  // Without the animation, a scroll is complete as soon as its input has been handled.
   "--disable-smooth-scrolling",
   // Keeps the bar about unusual flags off the page.
   "--test-type",
@@ -32,7 +33,7 @@ const DEVTOOLS_FLAGS = [
   "--disable-renderer-accessibility",
 ];
 
-/** The browser's own calls home would be reported to the agent as blocked hosts. */
+/** The browser's own background requests would be reported to the agent as blocked hosts. */
 const QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
 /** Bubbles that would cover the page. A person may turn them on again. */
@@ -56,7 +57,7 @@ export function browserFlags(folder: string, devtools: boolean): string[] {
   return [`--user-data-dir=${folder}`, ...FLAGS, ...sandbox, ...(devtools ? DEVTOOLS_FLAGS : [])];
 }
 
-/** Behind the proxy, which loopback goes through too. A container has no capability for the browser's own sandbox. */
+/** Sends all traffic, loopback too, through the proxy. Where the browser cannot make its own sandbox, turns that off. */
 export function isolationFlags({ limitsNetwork, nestsSandboxes }: DesktopSpec, env: Record<string, string>): string[] {
   if (!limitsNetwork) return [];
   const proxy = [`--proxy-server=${env.http_proxy}`, "--proxy-bypass-list=<-loopback>"];
@@ -69,38 +70,44 @@ export function temporaryFolder({ folders, confined }: DesktopSpec): { TMPDIR?: 
   return !confined && fits ? { TMPDIR: folders.runtime } : {};
 }
 
-/** A snap can use neither dot-folders nor the host's /tmp. On Ubuntu, two commands are scripts that start one. */
-export function snapFolder(program: string, profile: string): string | undefined {
-  const direct = program.startsWith("/snap/") || basename(realpathSync(program)) === "snap";
-  const name = basename(program).replace(/^chromium-browser$/, "chromium");
-  const wrapped = ["chromium-browser", "firefox"].includes(basename(program)) && existsSync(`/snap/bin/${name}`);
-  if (!direct && !wrapped) return undefined;
-  return join(homedir(), "snap", name, "common", "glovebox", shortHash(profile));
+const linkTarget = (path: string): string | undefined =>
+  lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+
+const openElsewhere = (folder: string, fix: string) =>
+  new Failure("refused", `the browser profile ${folder} is open elsewhere`, fix);
+
+/** A snap's or Flatpak's socket lies in a /tmp of its own, so only the lock (`HOST-PID`) says that it is running. */
+export function refuseLockedProfile(folder: string): void {
+  const lock = join(folder, "SingletonLock");
+  const pid = /-(\d+)$/.exec(linkTarget(lock) ?? "")?.[1];
+  if (pid && processState(Number(pid)))
+    throw openElsewhere(folder, `Close that browser. If none runs, delete ${lock}.`);
+}
+
+type Preferences = Record<string, object | undefined>;
+
+/** Undefined for a broken file, which the browser sets aside itself. */
+function readPreferences(path: string): Preferences | undefined {
+  try {
+    return JSON.parse(readIfPresent(path) ?? JSON.stringify(FIRST_PREFERENCES));
+  } catch (cause) {
+    logDropped("reading the browser's preferences", cause);
+    return undefined;
+  }
 }
 
 /** Readies a profile that no browser of this instance has open: downloads go to `files`, and no crash is remembered. */
 export async function prepareProfile(folder: string, files: string): Promise<void> {
-  const singleton = join(folder, "SingletonSocket");
   // Started on an open profile, the browser would show its window on the other one's display.
-  const socket = existsSync(singleton) && readlinkSync(singleton);
-  if (socket && !(await until(async () => !(await isListening(socket)), { ms: DYING_MS }))) {
-    throw new Failure(
-      "refused",
-      `the browser profile ${folder} is open elsewhere`,
-      "Close that browser, or use another name.",
-    );
-  }
+  const socket = linkTarget(join(folder, "SingletonSocket"));
+  if (socket && existsSync(socket) && !(await until(async () => !(await isListening(socket)), { ms: DYING_MS })))
+    throw openElsewhere(folder, "Close that browser, or use another name.");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of ["SingletonLock", "SingletonSocket", "SingletonCookie"])
     rmSync(join(folder, name), { force: true });
   const path = join(folder, "Default", "Preferences");
-  let saved: Record<string, object>;
-  try {
-    saved = JSON.parse(readIfPresent(path) ?? JSON.stringify(FIRST_PREFERENCES));
-  } catch {
-    // The browser sets a broken file aside itself.
-    return;
-  }
+  const saved = readPreferences(path);
+  if (!saved) return;
   const changed = {
     ...saved,
     download: { ...saved.download, default_directory: files, prompt_for_download: false },

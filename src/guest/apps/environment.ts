@@ -14,6 +14,8 @@ const TOOLKITS = {
   CLUTTER_BACKEND: "x11",
   MOZ_ENABLE_WAYLAND: "0",
   ELECTRON_OZONE_PLATFORM_HINT: "x11",
+  // A snap's start script would otherwise find the person's compositor by its socket.
+  DISABLE_WAYLAND: "1",
   GTK_USE_PORTAL: "0",
   // Software OpenGL is several times slower than drawing directly.
   GSK_RENDERER: "cairo",

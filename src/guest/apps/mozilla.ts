@@ -1,0 +1,27 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../../base/files.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
+
+const PREFERENCES = {
+  "browser.aboutwelcome.enabled": false,
+  "browser.shell.checkDefaultBrowser": false,
+  "browser.startup.homepage_override.mstone": "ignore",
+  "browser.sessionstore.resume_from_crash": false,
+  "datareporting.policy.dataSubmissionEnabled": false,
+  "termsofuse.bypassNotification": true,
+  "toolkit.startup.max_resumed_crashes": -1,
+  "browser.download.folderList": 2,
+};
+
+/** Readies a profile for Firefox or Thunderbird, with no first-run pages and with downloads in the staging folder. */
+export function prepareMozillaProfile(folder: string, { folders, limitsNetwork }: DesktopSpec): void {
+  const preferences = {
+    ...PREFERENCES,
+    "browser.download.dir": folders.files,
+    "network.proxy.allow_hijacking_localhost": limitsNetwork,
+  };
+  const lines = Object.entries(preferences).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  replaceFile(join(folder, "user.js"), lines.join(""));
+}
