@@ -4,8 +4,9 @@ import type { DesktopReady, DesktopSpec, GuestHostApi } from "../protocol/guest.
 import type { Call } from "../protocol/link.ts";
 import { Apps } from "./apps/apps.ts";
 import { baseEnvironment } from "./apps/environment.ts";
+import { startAccessibility } from "./atspi/accessibility.ts";
 import { NativeWindows } from "./atspi/native-windows.ts";
-import { keepAccessibility, startSessionBus } from "./atspi/session-bus.ts";
+import { startSessionBus } from "./atspi/session-bus.ts";
 import { Browsers } from "./browser/browsers.ts";
 import { Arranger } from "./display/arrange.ts";
 import { Barrier } from "./display/barrier.ts";
@@ -68,8 +69,8 @@ async function furnish(
   const input = new Input(x, windows, barrier, browsers, compositors);
   const scene = new Scene(screen, windows, browsers);
   const [buses, manager] = await Promise.all([
-    keepAccessibility(bus, (accessibility) => {
-      scene.trees = accessibility && new Trees(screen, browsers, new NativeWindows(accessibility, screen));
+    startAccessibility(bus, x, env, (accessibility) => {
+      scene.trees = new Trees(screen, browsers, new NativeWindows(accessibility, screen));
     }),
     startWindowManager(x, spec.folders.runtime, env),
     copyHostLayout(x, spec, env),

@@ -14,7 +14,7 @@ const nothing = () => ({});
 export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
   const { apps, arranger, browsers, clipboard, compositors, events, files, input, person, screen, windows } = desktop;
   const handlers: Handlers<DesktopApi> = {
-    stop: () => apps.close().then(nothing),
+    stop: () => Promise.all([apps.close(), desktop.buses.close()]).then(nothing),
     occupied: () => ({ occupied: apps.running() }),
 
     launch: ({ argv, wayland }, signal) => (wayland ? compositors : apps).launch(argv, signal),

@@ -15,7 +15,7 @@ export const display: Runtime = {
   nestsSandboxes: true,
   persists: false,
   sharesFiles: true,
-  requires: ({ headless }) => [headless ? "Xvfb" : "Xephyr", "openbox"],
+  requires: ({ headless }) => [headless ? "Xvfb" : "Xephyr", "openbox", "dbus-daemon"],
   visiblePaths: () => ["/"],
   probe: () => "display: apps run as you, with your files and network",
 

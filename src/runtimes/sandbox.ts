@@ -136,7 +136,7 @@ export const sandbox: Runtime = {
   nestsSandboxes: true,
   persists: true,
   sharesFiles: true,
-  requires: () => ["bwrap", "Xvfb", "openbox"],
+  requires: () => ["bwrap", "Xvfb", "openbox", "dbus-daemon"],
   visiblePaths: (folders) => [
     ...SYSTEM_FOLDERS,
     ...guestProgram().mounts.map(([source]) => source),

@@ -2,6 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { installedBrowsers } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
 
+/** at-spi2-core's file that lets an accessibility bus start the registry of apps. */
+export const ATSPI_REGISTRY_SERVICE = "/usr/share/dbus-1/accessibility-services/org.a11y.atspi.Registry.service";
+
 export const PACKAGERS = ["apt-get", "dnf", "pacman", "zypper"] as const;
 export type Packager = (typeof PACKAGERS)[number];
 
@@ -47,7 +50,7 @@ export const NEEDS: Record<string, Need> = {
   xterm: { purpose: "visible commands", present: program("xterm"), packages: everywhere("xterm") },
   "at-spi2-core": {
     purpose: "the controls of native apps",
-    present: () => existsSync("/usr/share/dbus-1/services/org.a11y.Bus.service"),
+    present: () => existsSync(ATSPI_REGISTRY_SERVICE),
     packages: everywhere("at-spi2-core"),
   },
   bwrap: {

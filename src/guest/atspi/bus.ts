@@ -1,57 +1,78 @@
-import dbus, { type MessageBus } from "dbus-native";
-import { within } from "../../base/deadline.ts";
-import { Failure } from "../../base/errors.ts";
+import dbus, { ConnectionClosedError, DBusError, type Message, type MessageBus, TimeoutError } from "dbus-native";
+import { dropped, logDropped } from "../../base/debug.ts";
+import { messageOf } from "../../base/errors.ts";
+import { FROZEN_MS } from "../../base/timeouts.ts";
+import { AppFrozen, meansAbsent, TreeUnavailable } from "./errors.ts";
 
-const ANSWER_MS = 2500;
 const MAX_IN_FLIGHT = 200;
 const PREFIX = "org.a11y.atspi";
+const DAEMON = "org.freedesktop.DBus";
+const REGISTRY = `${PREFIX}.Registry`;
+const ROOT_PATH = "/org/a11y/atspi/accessible/root";
+const RESTART = "If it lasts, run `glovebox restart` on this instance.";
 
 /** An accessible object: its app's name on the bus, and its path there. */
 export type Ref = [app: string, path: string];
 
-export const REGISTRY: Ref = [`${PREFIX}.Registry`, "/org/a11y/atspi/accessible/root"];
 export const isNull = (ref: Ref | undefined): boolean => !ref?.[0] || ref[1].endsWith("/null");
 
-export class AppFrozen extends Failure {
-  constructor() {
-    const error = `the app is frozen: it has not answered for ${ANSWER_MS / 1000} s`;
-    super("backend", error, 'Wait and look again, or end it with manage_window(action="kill").');
-  }
-}
-
-function connect(busAddress: string): MessageBus {
+export function connect(busAddress: string): MessageBus {
   const bus = dbus.createClient({ busAddress, fdTransport: false, plainValues: true });
-  bus.connection.on("error", () => {});
+  bus.connection.on("error", dropped("talking to a D-Bus daemon"));
   return bus;
 }
 
-/** The accessibility bus. An object that has gone, or lacks an interface, answers undefined. */
+/**
+ * One connection to the accessibility bus. A call to an object that has gone, or lacks the interface, gives undefined.
+ * So does one that the app answers with another error, which is also kept for `faultSince`.
+ */
 export class AccessibilityBus {
   private readonly waiting: (() => void)[] = [];
   private inFlight = 0;
-  readonly closed: Promise<unknown>;
-  open = true;
+  /** The process behind each connection to the bus, by its unique name. */
+  private readonly peers = new Map<string, Promise<number | undefined>>();
+  private readonly faults = new Map<string, { at: number; fault: string }>();
 
-  private constructor(private readonly bus: MessageBus) {
-    this.closed = new Promise((resolve) => bus.connection.on("close", resolve));
-    for (const event of ["end", "close"]) bus.connection.on(event, () => (this.open = false));
+  /**
+   * `link` is the connection, or why there is none. `cutOff` outlives it, and gets the processes that were on a bus
+   * when it or its registry died: most toolkits never register again.
+   */
+  constructor(
+    private link: MessageBus | TreeUnavailable,
+    readonly cutOff: Set<number>,
+  ) {}
+
+  get open(): boolean {
+    return !(this.link instanceof TreeUnavailable);
   }
 
-  /** Undefined where at-spi2-core is not installed. Qt looks for the bus only once, so this runs before the first app. */
-  static async open(sessionAddress: string): Promise<AccessibilityBus | undefined> {
-    const session = connect(sessionAddress);
-    const ask = { destination: "org.a11y.Bus", path: "/org/a11y/bus", interface: "org.a11y.Bus", member: "GetAddress" };
-    const address = await within(
-      10_000,
-      Promise.resolve(session.invoke<string>(ask)).catch(() => undefined),
-    );
-    session.connection.end();
-    return address ? new AccessibilityBus(connect(address)) : undefined;
+  /** Connects, and follows who comes and goes. This runs before the first app starts. */
+  static async connect(address: string, cutOff: Set<number>): Promise<AccessibilityBus> {
+    const link = connect(address);
+    const bus = new AccessibilityBus(link, cutOff);
+    for (const event of ["end", "close"]) link.connection.on(event, () => bus.died());
+    link.connection.on("message", ({ sender, member, body: [name, , owner] = [] }: Message) => {
+      if (sender === DAEMON && member === "NameOwnerChanged") bus.ownerChanged(String(name), owner !== "");
+    });
+    await link.addMatch(`type='signal',sender='${DAEMON}',member='NameOwnerChanged'`);
+    return bus;
+  }
+
+  /** The root object of each app that has registered. */
+  async roots(): Promise<Ref[]> {
+    const ask = { destination: REGISTRY, path: ROOT_PATH, interface: `${PREFIX}.Accessible`, member: "GetChildren" };
+    try {
+      return await this.send<Ref[]>(ask);
+    } catch (cause) {
+      if (cause instanceof TreeUnavailable) throw cause;
+      const how = cause instanceof TimeoutError ? "does not answer" : `failed (${messageOf(cause)})`;
+      throw new TreeUnavailable(`the accessibility bus or its registry ${how}`, RESTART);
+    }
   }
 
   call<T>([destination, path]: Ref, method: string, signature?: string, ...body: unknown[]): Promise<T | undefined> {
     const [name, member = ""] = method.split(".");
-    const scope = name === "Properties" ? "org.freedesktop.DBus" : PREFIX;
+    const scope = name === "Properties" ? DAEMON : PREFIX;
     return this.invoke({
       destination,
       path,
@@ -70,27 +91,63 @@ export class AccessibilityBus {
     await this.call(ref, "Properties.Set", "ssv", `${PREFIX}.Value`, "CurrentValue", ["d", value]);
   }
 
+  /** Undefined once the app has left the bus. */
   pidOf(app: string): Promise<number | undefined> {
-    const daemon = "org.freedesktop.DBus";
-    const path = "/org/freedesktop/DBus";
     return this.invoke({
-      destination: daemon,
-      path,
-      interface: daemon,
+      destination: DAEMON,
+      path: "/org/freedesktop/DBus",
+      interface: DAEMON,
       member: "GetConnectionUnixProcessID",
       signature: "s",
       body: [app],
     });
   }
 
-  private async invoke<T>(message: Parameters<MessageBus["invoke"]>[0]): Promise<T | undefined> {
+  /** The app's last unexpected error, if it came after `time`, as `performance.now()` counts. */
+  faultSince(app: string, time: number): string | undefined {
+    const last = this.faults.get(app);
+    return last && last.at >= time ? last.fault : undefined;
+  }
+
+  private ownerChanged(name: string, owned: boolean): void {
+    if (name === REGISTRY && !owned) this.cutOffPeers();
+    else if (!owned) for (const kept of [this.peers, this.faults]) kept.delete(name);
+    else if (name.startsWith(":")) this.peers.set(name, this.pidOf(name).catch(dropped("asking for an app's process")));
+  }
+
+  private cutOffPeers(): void {
+    for (const peer of this.peers.values()) peer.then((pid) => pid && this.cutOff.add(pid));
+  }
+
+  private died(): TreeUnavailable {
+    this.link = new TreeUnavailable("the accessibility bus died", "It is started again: launch the app again.");
+    this.cutOffPeers();
+    return this.link;
+  }
+
+  private async invoke<T>(message: Message & { destination: string }): Promise<T | undefined> {
+    try {
+      return await this.send<T>(message);
+    } catch (cause) {
+      if (cause instanceof TreeUnavailable) throw cause;
+      if (cause instanceof TimeoutError) throw new AppFrozen();
+      if (meansAbsent(cause)) return undefined;
+      // The error's name and not its message, which is the app's own text.
+      const fault = `its app answered ${message.member} with ${cause instanceof DBusError ? cause.dbusName : "an error"}`;
+      this.faults.set(message.destination, { at: performance.now(), fault });
+      logDropped(`calling ${message.interface}.${message.member} on an app`, cause);
+      return undefined;
+    }
+  }
+
+  private async send<T>(message: Message): Promise<T> {
     if (this.inFlight >= MAX_IN_FLIGHT) await new Promise<void>((resolve) => this.waiting.push(resolve));
     else this.inFlight++;
     try {
-      return await this.bus.invoke<T>(message, { timeout: ANSWER_MS });
+      if (this.link instanceof TreeUnavailable) throw this.link;
+      return await this.link.invoke<T>(message, { timeout: FROZEN_MS.accessibleApp });
     } catch (cause) {
-      if ((cause as Error).name === "TimeoutError") throw new AppFrozen();
-      return undefined;
+      throw cause instanceof ConnectionClosedError ? this.died() : cause;
     } finally {
       const next = this.waiting.shift();
       if (next) next();

@@ -50,10 +50,11 @@ export class Describer {
   constructor(
     private readonly bus: AccessibilityBus,
     private readonly query: string,
-    /** For GTK 4, which gives away a masked entry's text as if it were plain: whether the screen shows letters there. */
+    /** Whether a box shows letters. Given for GTK 4, whose tree reports a masked entry as a plain one, text and all. */
     private readonly legible?: (box: Box) => Promise<boolean>,
   ) {}
 
+  /** `said` has the labels and values of the node's ancestors. Plain text that repeats one is left out. */
   async describe(node: Accessible, said: string[] = []): Promise<Described[]> {
     const own = await this.own(node);
     if (!node.count && node.visible && !own?.interactive) {
@@ -177,7 +178,7 @@ export class Describer {
     return readName(this.bus, relations?.find(([type]) => type === LABELLED_BY)?.[1][0]);
   }
 
-  /** A placeholder, a tooltip, or the name of its icon or of a tight wrapper. */
+  /** A name for an unlabelled control: its placeholder, tooltip or icon, or a container's that is barely larger. */
   private async hint(node: Accessible): Promise<string> {
     const [description, attributes] = await Promise.all([
       this.bus.get<string>(node.ref, "Accessible.Description"),
@@ -197,7 +198,7 @@ export class Describer {
 const shownChoice = ({ children: [button] }: Accessible): string =>
   tidy(button?.role === ROLE.pushButton ? [...descendants(button)].find(({ role }) => role === ROLE.label)?.name : "");
 
-/** A combo box's choice and options, which hang in a menu or list below it even while that is closed. */
+/** A combo box's choice and options, which are in a child menu or list even while that is closed. */
 async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
   const [chosen, children = []] = await Promise.all([
     bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0),
@@ -209,7 +210,7 @@ async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: st
   const list = children[childRoles.findIndex((role) => role === ROLE.menu || role === ROLE.list)];
   const count = (list && (await bus.get<number>(list, "Accessible.ChildCount"))) ?? 0;
   const option = async (_: unknown, index: number) =>
-    readName(bus, await bus.call<Ref>(list as Ref, "Accessible.GetChildAtIndex", "i", index));
+    readName(bus, list && (await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", index)));
   const options = (await Promise.all(Array.from({ length: Math.min(count, MAX_OPTIONS) }, option))).filter(Boolean);
   if (count > MAX_OPTIONS) options.push(`… ${count - MAX_OPTIONS} more`);
   return { value: await readName(bus, chosen), options: options.length ? options : undefined };

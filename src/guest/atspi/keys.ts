@@ -1,7 +1,7 @@
 import type { Described } from "./describe.ts";
 import { ROLE } from "./roles.ts";
 
-/** A toolkit makes a new object for a cell whenever it likes, and shows other rows in the same one: its text is what lasts. */
+/** Names a cell by its table and its text. Its object's path will not do: toolkits replace and reuse those objects. */
 function cellName({ node, label, type }: Described): string | undefined {
   let table =
     node.role === ROLE.tableCell || (type === "item" && node.role === ROLE.listItem) ? node.parent : undefined;
@@ -9,7 +9,7 @@ function cellName({ node, label, type }: Described): string | undefined {
   return table && `${table.ref.join(" ")} ${label}`;
 }
 
-/** Keys for a window's elements. A cell whose text repeats is told from its like by the last unique one before it. */
+/** Gives each element a lasting key. A cell whose text repeats is keyed by its distance from the last unique cell. */
 export function withKeys(elements: Described[]): (Described & { key: string })[] {
   const names = elements.map(cellName);
   const alike = Map.groupBy(names, (name) => name);

@@ -4,7 +4,7 @@ const CONTRAST = 45;
 const NEIGHBOURS = 8;
 
 /** How often a column turns from light to dark, or back. A soft edge counts once. */
-function turns({ width, height, data }: Frame, x: number): number {
+function edgesInColumn({ width, height, data }: Frame, x: number): number {
   const green = (y: number) => data[(y * width + x) * 4 + 1] ?? 0;
   let [count, direction, peak] = [0, 0, green(0)];
   for (let y = 1; y < height; y++) {
@@ -20,7 +20,7 @@ function turns({ width, height, data }: Frame, x: number): number {
  * twice or more. Its neighbours tell how many edges belong to the border and the selection.
  */
 export function showsLetters(frame: Frame): boolean {
-  const columns = Array.from({ length: frame.width }, (_, x) => turns(frame, x));
+  const columns = Array.from({ length: frame.width }, (_, x) => edgesInColumn(frame, x));
   const least = (from: number, to: number) => Math.min(...columns.slice(Math.max(0, from), to));
   return columns.some((count, x) => count - Math.max(least(x - NEIGHBOURS, x + 1), least(x, x + NEIGHBOURS + 1)) >= 4);
 }

@@ -2,15 +2,23 @@ import { type Box, intersect, type Point } from "../../base/geometry.ts";
 import { processState } from "../../base/system/processes.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer } from "../display/windows.ts";
-import { type AccessibilityBus, AppFrozen, REGISTRY, type Ref } from "./bus.ts";
+import type { AccessibilityBus, Ref } from "./bus.ts";
 import { type Described, Describer } from "./describe.ts";
+import { AppFrozen, TreeUnavailable } from "./errors.ts";
 import { withKeys } from "./keys.ts";
 import { showsLetters } from "./masking.ts";
-import { dropTurnedPages, likeness, popupOf, uncovered } from "./overlaps.ts";
+import { dropHiddenPages, likeness, popupOf, uncovered } from "./overlaps.ts";
 import { has, ROLE } from "./roles.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
 
 const BUDGET_MS = 6000;
+const CUT_OFF = new TreeUnavailable(
+  "its app lost it when the accessibility bus died, or that bus's registry",
+  "Launch the app again.",
+);
+
+/** The root objects of a process: none where it has no tree. Rejects where it may have one that cannot be reached. */
+export type RootsOf = (pid: number | null) => Promise<Ref[]>;
 
 export interface NativeElement extends Described {
   key: string;
@@ -20,12 +28,15 @@ export interface NativeElement extends Described {
 
 export interface NativeView {
   elements: NativeElement[];
+  /** Where only pixels can tell what is shown. */
   blind: { layer: number; box: Box }[];
   /** For each window in `pageSizes`, where a part of that size was found. */
   pages: Map<number, Box>;
-  /** Chromium describes only a bar or bubble while that has the focus: its box, for each such window. */
+  /** While a bar or bubble has the focus, Chromium's tree holds nothing else. This has its box, by window. */
   insets: Map<number, Box>;
+  /** Whether a part of the tree is missing: because of `fault`, or else because time ran out. */
   cut: boolean;
+  fault?: string;
 }
 
 export const clientBox = ({ window, box }: Layer): Box =>
@@ -42,7 +53,7 @@ export class NativeWindows {
 
   /** The root objects of each process that has a tree. */
   async apps(): Promise<Map<number | undefined, Ref[]>> {
-    const roots = (await this.bus.call<Ref[]>(REGISTRY, "Accessible.GetChildren").catch(() => undefined)) ?? [];
+    const roots = await this.bus.roots();
     const known = await Promise.all(
       roots.map(async ([app]) => [app, this.known.get(app) ?? { pid: await this.bus.pidOf(app) }] as const),
     );
@@ -50,7 +61,18 @@ export class NativeWindows {
     return Map.groupBy(roots, ([app]) => this.known.get(app)?.pid);
   }
 
-  /** Changes when a window, or a bubble within one, comes or goes. */
+  /** Asks the registry once, for a scan that goes on without the trees if that fails. */
+  async lookUp(): Promise<RootsOf> {
+    const [apps] = await Promise.allSettled([this.apps()]);
+    return async (pid) => {
+      if (apps.status === "rejected") throw apps.reason;
+      const roots = apps.value.get(pid ?? undefined) ?? [];
+      if (roots.length === 0 && pid && this.bus.cutOff.has(pid)) throw CUT_OFF;
+      return roots;
+    };
+  }
+
+  /** A text that changes whenever one of the app's windows, or a popup within one, comes or goes. */
   async outline(root: Ref): Promise<string> {
     const children = async (ref: Ref) => (await this.bus.call<Ref[]>(ref, "Accessible.GetChildren")) ?? [];
     return JSON.stringify(await Promise.all((await children(root)).slice(-20).map(children)));
@@ -60,7 +82,11 @@ export class NativeWindows {
     return this.known.get(app)?.pid;
   }
 
-  /** `all` are the layers of every app. Where `pageSizes` has a window, its page is DevTools' to read: the part of that size, or with no size any document. */
+  /**
+   * Reads one app's windows. `all` are the layers of every app, and `beyond` adds what is scrolled out of view.
+   * `pageSizes` names the browser windows whose page is read through DevTools and so is skipped here: the part that
+   * has the given size, or any web document where no size is known.
+   */
   async read(
     root: Ref,
     all: Layer[],
@@ -71,16 +97,14 @@ export class NativeWindows {
     const { bus } = this;
     const app = this.known.get(root[0]) ?? {};
     if (app.pid && processState(app.pid)?.state === "T") throw new AppFrozen();
-    app.relative ??= await this.introduce(root);
+    const begun = performance.now();
+    app.relative ??= await this.hasRelativePositions(root);
     const layers = all.filter(({ pid }) => pid === app.pid);
     const until = performance.now() + BUDGET_MS;
     const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), cut: false };
     const popups = layers.filter(({ window }) => !window);
-    const tops = await this.matchWindows(
-      (await bus.call<Ref[]>(root, "Accessible.GetChildren")) ?? [],
-      layers,
-      app.relative,
-    );
+    const windows = await bus.call<Ref[]>(root, "Accessible.GetChildren");
+    const tops = await this.matchWindows(windows ?? [], layers, app.relative);
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const [width = -9, height = -9] = pageSizes.get(layer.id) ?? [];
       const prune = ({ box, parent, role }: Accessible) => {
@@ -101,7 +125,7 @@ export class NativeWindows {
       if (!tree) return;
       const [only] = tree.count === 1 ? tree.children : [];
       if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
-      const unclear = origin ? dropTurnedPages(tree) : [];
+      const unclear = origin ? dropHiddenPages(tree) : [];
       const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
       for (const element of withKeys(uncovered(await describer.describe(tree), tree)))
         view.elements.push({ ...element, layer: popupOf(element.node, popups) ?? layer.id });
@@ -109,12 +133,15 @@ export class NativeWindows {
         view.blind.push(...[...unclear, ...describer.blind].map((box) => ({ layer: layer.id, box })));
     };
     await Promise.all(tops.map(read));
-    // A menu can hang both below its button and below the app.
+    // A menu can be in the tree twice: as its button's child, and as the app's.
     view.elements = [...new Map(view.elements.map((element) => [element.key, element])).values()];
+    view.fault = bus.faultSince(root[0], begun);
+    if (!windows && (await bus.pidOf(root[0]))) view.fault ??= "its app does not list its windows";
+    view.cut ||= view.fault !== undefined;
     return view;
   }
 
-  /** False too where another window lies over the box: its letters are not this field's. */
+  /** Whether a field shows letters and not a password's dots. False where another window lies over it. */
   private async legible([x, y, whole, height]: Box, layer: Layer, all: Layer[]): Promise<boolean> {
     // An icon at the field's far end would pass for a letter.
     const box: Box = [x, y, Math.ceil(whole * 0.7), height];
@@ -123,8 +150,8 @@ export class NativeWindows {
     return data !== undefined && showsLetters({ width: box[2], height, data });
   }
 
-  /** Resolves to whether the toolkit gives only positions within a window, as GTK 4 does. */
-  private async introduce(root: Ref): Promise<boolean> {
+  /** Whether the toolkit gives only positions within a window, as GTK 4 does. */
+  private async hasRelativePositions(root: Ref): Promise<boolean> {
     const [name, version] = await Promise.all([
       this.bus.get<string>(root, "Application.ToolkitName"),
       this.bus.get<string>(root, "Application.Version"),
@@ -134,6 +161,7 @@ export class NativeWindows {
     return name?.toLowerCase() === "gtk" && Number.parseInt(version ?? "", 10) >= 4;
   }
 
+  /** Pairs each accessible window with the X window that it fits best. */
   private async matchWindows(refs: Ref[], layers: Layer[], relative: boolean) {
     const { bus } = this;
     const scored = refs.slice(-100).map(async (ref) => {
@@ -155,7 +183,7 @@ export class NativeWindows {
         const fit = Math.max(likeness(box, client), likeness(box, layer.box));
         // Maximized windows share their place, and differ by title or by which is active.
         const titled = name && layer.window?.title.startsWith(name.slice(0, 200)) ? 0.2 : 0;
-        const active = states & 2 && layer === layers.findLast(({ window }) => window) ? 0.1 : 0;
+        const active = has(states, "active") && layer === layers.findLast(({ window }) => window) ? 0.1 : 0;
         return { ref, layer, origin, score: fit < 0.6 ? 0 : fit + titled + active };
       });
     });

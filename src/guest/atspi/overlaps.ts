@@ -6,13 +6,13 @@ import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const MENU_ITEMS = roles("menu", "menuItem", "checkMenuItem", "radioMenuItem", "listItem");
 
-/** How far two boxes are the same, from 0 to 1. */
+/** How far two boxes are the same, from 0 to 1: their intersection over their union. */
 export function likeness(a: Box, b: Box): number {
   const common = intersect(a, b);
   return common ? area(common) / (area(a) + area(b) - area(common)) : 0;
 }
 
-/** The popup that a node is drawn in, although it hangs in another window's tree. */
+/** The popup that a node is drawn in, although it is in another window's tree. */
 export function popupOf(node: Accessible, popups: Layer[]): number | undefined {
   const around = popups.filter(({ box }) => !node.visible || contains(box, center(node.visible)));
   for (const { box, role, parent } of around.length ? ancestors(node) : []) {
@@ -36,7 +36,7 @@ export function uncovered(elements: Described[], tree: Accessible): Described[] 
   });
 }
 
-/** The place of the selected tab, in the nearest row of as many tabs as the stack has pages. */
+/** The index of the selected tab, in the nearest row of as many tabs as the stack has pages. */
 function selectedPage(stack: Accessible): number | undefined {
   for (const outer of ancestors(stack.parent)) {
     for (const { children } of descendants(outer)) {
@@ -49,10 +49,10 @@ function selectedPage(stack: Accessible): number | undefined {
 }
 
 /**
- * GTK 4 goes on describing a stack's page after it has been turned away. This keeps the one whose tab is selected.
+ * GTK 4 goes on describing a stack's page after another has replaced it. This keeps the one whose tab is selected.
  * Where there are no tabs it keeps none, and returns the stack's box for its pixels to be read.
  */
-export function dropTurnedPages(node: Accessible): Box[] {
+export function dropHiddenPages(node: Accessible): Box[] {
   const boxOf = (page: Accessible) => page.visible ?? page.children[0]?.visible;
   const pages = node.children.filter((child) => {
     const box = boxOf(child);
@@ -69,5 +69,5 @@ export function dropTurnedPages(node: Accessible): Box[] {
     node.children = pages.filter(({ index }) => index === shown);
     if (node.children.length === 0) return [node.visible];
   }
-  return node.children.flatMap(dropTurnedPages);
+  return node.children.flatMap(dropHiddenPages);
 }

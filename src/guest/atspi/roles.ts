@@ -59,6 +59,7 @@ export const ROLE = {
 } as const;
 
 export const STATE = {
+  active: 1,
   checked: 4,
   editable: 7,
   enabled: 8,
@@ -102,13 +103,13 @@ export const typeOfRole = (role: number): ElementType | undefined => TYPES.find(
 export const has = (bits: number, state: keyof typeof STATE): boolean => ((bits >>> STATE[state]) & 1) === 1;
 
 export function statesOf(bits: number, role: number): ElementState[] {
-  const flags: Partial<Record<ElementState, boolean>> = {
-    checked: has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed")),
-    disabled: !has(bits, "sensitive") && !has(bits, "enabled"),
+  const flags: [ElementState, boolean][] = [
+    ["checked", has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed"))],
+    ["disabled", !has(bits, "sensitive") && !has(bits, "enabled")],
     // Qt says of the current tab that it is focused, and not that it is selected.
-    focused: has(bits, "focused") && role !== ROLE.pageTab,
-    expanded: has(bits, "expanded"),
-    selected: has(bits, "selected") || (has(bits, "focused") && role === ROLE.pageTab),
-  };
-  return (Object.keys(flags) as ElementState[]).filter((state) => flags[state]);
+    ["focused", has(bits, "focused") && role !== ROLE.pageTab],
+    ["expanded", has(bits, "expanded")],
+    ["selected", has(bits, "selected") || (has(bits, "focused") && role === ROLE.pageTab)],
+  ];
+  return flags.filter(([, set]) => set).map(([state]) => state);
 }

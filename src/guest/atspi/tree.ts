@@ -2,12 +2,14 @@ import { area, type Box, center, intersect, type Point } from "../../base/geomet
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { has, ROLE, roles } from "./roles.ts";
 
+// AtspiCoordType.
 const SCREEN = 0;
 const WINDOW = 1;
 /** Past this many children, the visible ones are found by position instead. */
 const MANY = 150;
 const MAX_CELLS = 1500;
 const MAX_DEPTH = 60;
+/** Their children show only within their box. */
 const CLIPPING = roles(
   "filler",
   "scrollPane",
@@ -21,7 +23,7 @@ const CLIPPING = roles(
 );
 /** Their children open in a popup, outside their own box. */
 const OPENERS = roles("menu", "popupMenu", "comboBox", "menuItem");
-/** Their children say nothing that they do not say themselves. */
+/** Their children add nothing, and are not read. */
 const LEAVES = roles("scrollBar", "slider", "progressBar", "password");
 
 export interface Accessible {
@@ -34,8 +36,9 @@ export interface Accessible {
   /** What scrolling leaves of the box; undefined where that is nothing. */
   visible: Box | undefined;
   parent?: Accessible;
-  /** Its place among all its parent's children, and how many it has itself, shown or not. */
+  /** Its index among all its parent's children, shown or not. */
   index: number;
+  /** How many children it has, shown or not. */
   count: number;
   children: Accessible[];
 }
@@ -62,6 +65,7 @@ interface Place {
   depth?: number;
 }
 
+/** Whether it has no position: GTK 3 gives a huge negative one for what is scrolled out of view. */
 export const isUnplaced = ({ box }: Accessible): boolean => box[0] < -100_000;
 
 export function* descendants(node: Accessible): Generator<Accessible> {
@@ -81,7 +85,7 @@ const farEdge = (box: Box, axis: 0 | 1) => (axis ? box[1] + box[3] : box[0] + bo
 const gtk4Name = (name: string, role: number) =>
   name.replace(/^(Gtk|Adw)[A-Z]\w+$|^Tab$/, "").replace(/_(?=\w)/, (mark) => (role === ROLE.label ? mark : ""));
 
-/** Reads one window's tree, with all the questions of a level in flight together. */
+/** Reads one window's tree, with the D-Bus calls of each level made in parallel. */
 export class TreeReader {
   /** Set where time ran out before the tree did. */
   cut = false;
@@ -99,7 +103,7 @@ export class TreeReader {
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
     const [states = 0] = (await bus.call<number[]>(ref, "Accessible.GetState")) ?? [];
-    // GTK 4 has no state for "showing", and GTK 3 takes it from a viewport that has been scrolled.
+    // GTK 4 has no state for "showing", and GTK 3 clears it on a viewport that has been scrolled.
     const isViewport = parent?.role === ROLE.scrollPane && index === 0 && parent.visible !== undefined;
     const showing = has(states, gtk4 || isViewport ? "visible" : "showing");
     const opened = parent !== undefined && OPENERS.has(parent.role);

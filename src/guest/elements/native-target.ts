@@ -1,7 +1,8 @@
 import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import { center, type Point } from "../../base/geometry.ts";
-import { type AccessibilityBus, AppFrozen } from "../atspi/bus.ts";
+import type { AccessibilityBus } from "../atspi/bus.ts";
+import { AppFrozen } from "../atspi/errors.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { type Accessible, ancestors, descendants, isUnplaced } from "../atspi/tree.ts";

@@ -1,8 +1,10 @@
 import { sleep } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { type Box, contains } from "../../base/geometry.ts";
 import type { FoundElement, Scan } from "../../protocol/elements.ts";
-import { AppFrozen, type Ref } from "../atspi/bus.ts";
+import type { Ref } from "../atspi/bus.ts";
+import { partialWarning, unreadWarning } from "../atspi/errors.ts";
 import { clientBox } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { DialogOpen, ProtocolError } from "../browser/errors.ts";
@@ -19,7 +21,7 @@ const PAGE_MS = 2500;
 
 /** Reads what is on the screen from the pages and the accessibility trees, and says where neither can tell. */
 export class Scene {
-  /** Missing where there is no accessibility bus. */
+  /** Set as the desktop starts, and again when the accessibility bus has been restarted. */
   trees: Trees | undefined;
 
   constructor(
@@ -34,15 +36,15 @@ export class Scene {
   }
 
   async scan(trees: boolean, query: string): Promise<Scan> {
-    const [stack, apps] = await Promise.all([this.stack(), trees ? this.trees?.native.apps() : undefined]);
+    const [stack, rootsOf] = await Promise.all([this.stack(), trees ? this.trees?.native.lookUp() : undefined]);
     const layers = stack.layers.map(({ id, box }) => ({ id, box }));
-    if (!trees) return { elements: [], layers, blind: [], warnings: [] };
+    if (!rootsOf) return { elements: [], layers, blind: [], warnings: [] };
     const visible = stack.layers.filter((layer) => stack.shown(layer.id, clientBox(layer)).length > 0);
     const processes = [...Map.groupBy(stack.layers, ({ pid }) => pid)].filter(([, own]) =>
       own.some((layer) => visible.includes(layer)),
     );
     const found = await Promise.all(
-      processes.map(([pid, own]) => this.scanProcess(stack, own, apps?.get(pid ?? undefined) ?? [], query)),
+      processes.map(([pid, own]) => this.scanProcess(stack, own, () => rootsOf(pid), query)),
     );
     return { ...joinFound(found), layers };
   }
@@ -52,8 +54,9 @@ export class Scene {
     const view = layer.window && (await tab.view(layer.window, PAGE_MS));
     if (!view || tab.measured?.sizes === view.sizes) return view;
     const page = { layer, tab, view };
-    const [root] = (await this.trees?.native.apps())?.get(layer.pid ?? undefined) ?? [];
-    if (root) await this.trees?.read(root, stack, "", [page]).catch(() => {});
+    const [root] =
+      (await this.trees?.native.apps().catch(dropped("listing the trees")))?.get(layer.pid ?? undefined) ?? [];
+    if (root) await this.trees?.read(root, stack, "", [page]).catch(dropped("reading a browser's own tree"));
     return page.view;
   }
 
@@ -66,24 +69,24 @@ export class Scene {
     return (await Promise.all(asked)).flat();
   }
 
-  private async scanProcess(stack: Stack, layers: Layer[], roots: Ref[], query: string): Promise<Found> {
+  private async scanProcess(stack: Stack, layers: Layer[], roots: () => Promise<Ref[]>, query: string): Promise<Found> {
     const warnings: string[] = [];
     const pages = await this.pagesIn(stack, layers);
     const placed = pages.every(({ tab, view }) => !view || tab.measured?.sizes === view.sizes);
     const title = quote(layers.find(({ window }) => window)?.window?.title ?? "");
-    const reading = Promise.all(roots.map((root) => (this.trees as Trees).read(root, stack, query, pages))).catch(
-      (cause) => {
-        if (!(cause instanceof AppFrozen)) throw cause;
-        warnings.push(`The app of ${title} is frozen, so only its pixels were read.`);
+    const reading = roots()
+      .then((refs) => Promise.all(refs.map((root) => (this.trees as Trees).read(root, stack, query, pages))))
+      .catch((cause) => {
+        warnings.push(unreadWarning(title, cause));
         return [];
-      },
-    );
+      });
     if (!placed) await reading;
     const [views, ...fromPages] = await Promise.all([
       reading,
       ...pages.map((page) => this.scanPage(stack, page, query)),
     ]);
-    if (views.some(({ cut }) => cut)) warnings.push(`${title} has more elements than could be read in time.`);
+    const partial = views.find(({ cut }) => cut);
+    if (partial) warnings.push(partialWarning(title, partial.fault));
     const natives = views.flatMap((view) => view.elements);
     const blind = views.flatMap((view) => view.blind).flatMap(({ layer, box }) => stack.shown(layer, box));
     for (const layer of layers) {

@@ -126,6 +126,7 @@ declare module "x11" {
       bits: number,
       data: Buffer | number[],
     ): void;
+    DeleteProperty(window: number, name: number): void;
     ChangeKeyboardMapping(first: number, keysymsPerKeycode: number, keysyms: number[]): void;
     SetSelectionOwner(owner: number, selection: number, time: number): void;
     ConvertSelection(requestor: number, selection: number, target: number, property: number, time: number): void;
