@@ -1,5 +1,6 @@
 // glovebox and its peers, in turn on one page: bun run bench peers
 // PEERS_ROWS and PEERS_CONTENDERS take comma lists of names, and PEERS_ROUNDS a count. A whole run writes docs/peers.svg.
+// PEERS_BASELINE names another glovebox binary, which takes its turns as the contender `baseline`.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../test/support/glovebox.ts";
@@ -36,7 +37,8 @@ export async function run() {
     players[name].viewport ? `${name} ${players[name].viewport.join("x")}` : [],
   );
   console.log(`\nPeers: ${PACKAGES.join(", ")}.${viewports.length ? ` Viewports: ${viewports.join(", ")}.` : ""}`);
-  if (!PEERS_ROWS && !PEERS_CONTENDERS) writeFileSync(join(ROOT, "docs/peers.svg"), chart(names, results));
+  if (!PEERS_ROWS && !PEERS_CONTENDERS && !names.includes("baseline"))
+    writeFileSync(join(ROOT, "docs/peers.svg"), chart(names, results));
 }
 
 if (import.meta.main) await run();

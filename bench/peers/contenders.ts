@@ -148,8 +148,12 @@ const computerUse = {
   },
 };
 
+/** Another build of glovebox, to see in one run whether a change has cost anything. */
+const { PEERS_BASELINE } = process.env;
+
 export const CONTENDERS = {
   glovebox,
+  ...(PEERS_BASELINE && { baseline: { ...glovebox, server: () => ({ argv: [PEERS_BASELINE] }) } }),
   "agent-browser": agentBrowser,
   "chrome-devtools": chromeDevtools,
   playwright,

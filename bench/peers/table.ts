@@ -11,7 +11,7 @@ function cell(figures, { needs, miss = "change missed" }) {
 }
 
 /** glovebox against the fastest peer that did the work in most rounds. glovebox itself must never have missed. */
-function verdict({ glovebox, ...peers }, { target, bytesTarget, against }) {
+function verdict({ glovebox, baseline: _, ...peers }, { target, bytesTarget, against }) {
   const able = Object.entries(peers)
     .filter(([name, { missed, rounds }]) => missed < rounds / 2 && name === (against ?? name))
     .sort(([, a], [, b]) => a.ms - b.ms);

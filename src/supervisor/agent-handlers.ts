@@ -10,9 +10,9 @@ import { type AgentApi, type BeginRequest, type Begun, PROTOCOL } from "../proto
 import type { FrontEndApi } from "../protocol/survey.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import type { Instance } from "./instance.ts";
-import { awaitSettled, capture, observe } from "./observer.ts";
-import type { Recorder } from "./recorder.ts";
-import { Surveyor } from "./surveyor.ts";
+import type { Recorder } from "./logs/recorder.ts";
+import { awaitSettled, capture, observe } from "./screen/observer.ts";
+import { Surveyor } from "./screen/surveyor.ts";
 
 export interface AgentConnection {
   recorder: Recorder;

@@ -4,8 +4,8 @@ import { Failure } from "../base/errors.ts";
 import type { Call } from "../protocol/link.ts";
 import type { GuestApi } from "../protocol/methods.ts";
 import type { Gesture, Holder } from "../protocol/viewing.ts";
-import type { ActionLog } from "./action-log.ts";
 import type { InputQueue } from "./input-queue.ts";
+import type { ActionLog } from "./logs/action-log.ts";
 
 /** For the last keys that the person pressed. */
 const DRAIN_MS = 2000;

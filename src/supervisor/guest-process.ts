@@ -8,8 +8,8 @@ import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts"
 import type { GuestApi } from "../protocol/methods.ts";
 import type { TunnelApi } from "../protocol/network.ts";
 import type { GuestCommand } from "../runtimes/runtime.ts";
-import type { AppLog } from "./app-log.ts";
 import { checkFailure, checkReply } from "./guest-replies.ts";
+import type { AppLog } from "./logs/app-log.ts";
 
 const MAX_DEBUG_LINE = 1000;
 /** A guest that asks and never reads the answers would fill the supervisor's memory. */

@@ -16,16 +16,16 @@ import type { PixelsRead } from "../protocol/survey.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
-import { ActionLog } from "./action-log.ts";
-import { AppLog } from "./app-log.ts";
 import { Control } from "./control.ts";
-import { DebugLog } from "./debug-log.ts";
-import { Drawings } from "./drawings.ts";
-import { ElementIds } from "./element-ids.ts";
-import { Framebuffer } from "./framebuffer.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
-import { PngEncoder } from "./png.ts";
+import { ActionLog } from "./logs/action-log.ts";
+import { AppLog } from "./logs/app-log.ts";
+import { DebugLog } from "./logs/debug-log.ts";
+import { Drawings } from "./screen/drawings.ts";
+import { ElementIds } from "./screen/element-ids.ts";
+import { Framebuffer } from "./screen/framebuffer.ts";
+import { PngEncoder } from "./screen/png.ts";
 
 /** How many clients' last readings of pixels are kept. */
 const KEPT_READINGS = 16;

@@ -6,10 +6,10 @@ import { hasTrait } from "../protocol/methods.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
 import type { FrontEndApi } from "../protocol/survey.ts";
 import { agentHandlers } from "./agent-handlers.ts";
-import type { DebugTap } from "./debug-log.ts";
 import type { Instance } from "./instance.ts";
-import { Recorder } from "./recorder.ts";
-import { Watcher } from "./watching.ts";
+import type { DebugTap } from "./logs/debug-log.ts";
+import { Recorder } from "./logs/recorder.ts";
+import { Watcher } from "./screen/watcher.ts";
 
 /** Their success is reported even if a person has taken control meanwhile, since it has happened. */
 const hasHappened = (method: string) => method === "act" || method === "observe" || hasTrait(method, "changesFiles");

@@ -13,7 +13,7 @@ import { LineTransport } from "../../src/mcp/line-transport.ts";
 import { parseArguments } from "../../src/pipeline/arguments.ts";
 import { schemaOf } from "../../src/pipeline/schema.ts";
 import { Link } from "../../src/protocol/link.ts";
-import { Framebuffer } from "../../src/supervisor/framebuffer.ts";
+import { Framebuffer } from "../../src/supervisor/screen/framebuffer.ts";
 import { TOOLSETS } from "../../src/tools/catalog.ts";
 import { damaged, deepJson, textLike, valueLike } from "./fuzz-inputs.ts";
 

@@ -8,7 +8,7 @@ import { compare, withChanges } from "../../src/perception/changes.ts";
 import { labelFields } from "../../src/perception/labels.ts";
 import { bestMatches, findText } from "../../src/perception/match.ts";
 import { keyPixels, merge, readingOrder } from "../../src/perception/merge.ts";
-import { ElementIds } from "../../src/supervisor/element-ids.ts";
+import { ElementIds } from "../../src/supervisor/screen/element-ids.ts";
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns: 200 });
 const side = fc.integer({ min: 1, max: 300 });

@@ -5,8 +5,8 @@ import * as fc from "fast-check";
 import sharp from "sharp";
 import { crop, union } from "../../src/base/geometry.ts";
 import { packRuns } from "../../src/protocol/runs.ts";
-import { Framebuffer } from "../../src/supervisor/framebuffer.ts";
-import { PngEncoder } from "../../src/supervisor/png.ts";
+import { Framebuffer } from "../../src/supervisor/screen/framebuffer.ts";
+import { PngEncoder } from "../../src/supervisor/screen/png.ts";
 
 async function expectDecodesTo(png, { width, height, data }) {
   // libpng may forgive a wrong Adler-32; zlib does not.

@@ -1,8 +1,8 @@
-import { abortable, sleep } from "../base/deadline.ts";
-import { type Box, crop, union } from "../base/geometry.ts";
-import type { Holder, Update } from "../protocol/viewing.ts";
+import { abortable, sleep } from "../../base/deadline.ts";
+import { type Box, crop, union } from "../../base/geometry.ts";
+import type { Holder, Update } from "../../protocol/viewing.ts";
+import type { Instance } from "../instance.ts";
 import type { RowWatcher } from "./framebuffer.ts";
-import type { Instance } from "./instance.ts";
 import { PngEncoder } from "./png.ts";
 
 const BAND_ROWS = 64;

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../base/files.ts";
-import { listRuns, runsFolder, STEPS_VERSION, type Step, screenPath, stepsPath } from "../protocol/steps.ts";
+import { replaceFile } from "../../base/files.ts";
+import { listRuns, runsFolder, STEPS_VERSION, type Step, screenPath, stepsPath } from "../../protocol/steps.ts";
 import { AppLog } from "./app-log.ts";
 
 const KEPT_RUNS = 5;

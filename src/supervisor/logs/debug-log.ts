@@ -1,4 +1,4 @@
-import { listenToDebug, stamped } from "../base/debug.ts";
+import { listenToDebug, stamped } from "../../base/debug.ts";
 import type { AppLog } from "./app-log.ts";
 
 const MAX_UNTAKEN_LINES = 5000;

@@ -1,5 +1,5 @@
-import type { PixelMeter } from "../perception/settle.ts";
-import { LARGEST_DISPLAY } from "../protocol/supervisor.ts";
+import type { PixelMeter } from "../../perception/settle.ts";
+import { LARGEST_DISPLAY } from "../../protocol/supervisor.ts";
 import type { Framebuffer, RowWatcher } from "./framebuffer.ts";
 
 const CARET_WIDTH = 3;

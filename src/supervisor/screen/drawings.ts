@@ -1,6 +1,6 @@
-import { sleep } from "../base/deadline.ts";
-import { logDropped } from "../base/debug.ts";
-import type { Point } from "../base/geometry.ts";
+import { sleep } from "../../base/deadline.ts";
+import { logDropped } from "../../base/debug.ts";
+import type { Point } from "../../base/geometry.ts";
 
 const RETRY_MS = 300;
 

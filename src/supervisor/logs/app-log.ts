@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { logDropped } from "../base/debug.ts";
-import { replaceFile } from "../base/files.ts";
+import { logDropped } from "../../base/debug.ts";
+import { replaceFile } from "../../base/files.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 

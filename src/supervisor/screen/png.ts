@@ -1,5 +1,5 @@
 import { constants, crc32, deflateRawSync } from "node:zlib";
-import type { Frame } from "../base/geometry.ts";
+import type { Frame } from "../../base/geometry.ts";
 
 const STRIP_ROWS = 64;
 const ADLER_BASE = 65_521;

@@ -1,10 +1,10 @@
-import { sleep } from "../base/deadline.ts";
-import { dropped, timed } from "../base/debug.ts";
-import { Failure } from "../base/errors.ts";
-import { type Box, crop, shareInside } from "../base/geometry.ts";
-import { IDLE_PAGE_DRAWN_MS, settle } from "../perception/settle.ts";
-import type { Capture, CaptureRequest, Observed, ObserveRequest, SettleRule } from "../protocol/survey.ts";
-import type { Instance } from "./instance.ts";
+import { sleep } from "../../base/deadline.ts";
+import { dropped, timed } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
+import { type Box, crop, shareInside } from "../../base/geometry.ts";
+import { IDLE_PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
+import type { Capture, CaptureRequest, Observed, ObserveRequest, SettleRule } from "../../protocol/survey.ts";
+import type { Instance } from "../instance.ts";
 import { startPixelMeter } from "./pixel-meter.ts";
 import type { Surveyor } from "./surveyor.ts";
 

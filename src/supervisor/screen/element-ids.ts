@@ -1,7 +1,7 @@
-import { logDropped } from "../base/debug.ts";
-import { Failure } from "../base/errors.ts";
-import { readIfPresent, replaceFile } from "../base/files.ts";
-import type { Remembered } from "../protocol/elements.ts";
+import { logDropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
+import { readIfPresent, replaceFile } from "../../base/files.ts";
+import type { Remembered } from "../../protocol/elements.ts";
 
 const KEPT = 20_000;
 const RESERVED = 500;

@@ -1,9 +1,9 @@
-import { messageOf } from "../base/errors.ts";
-import type { Point } from "../base/geometry.ts";
-import { SETTLE } from "../perception/settle.ts";
-import type { LogEntry } from "../protocol/steps.ts";
-import type { Instance } from "./instance.ts";
-import { awaitSettled } from "./observer.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Point } from "../../base/geometry.ts";
+import { SETTLE } from "../../perception/settle.ts";
+import type { LogEntry } from "../../protocol/steps.ts";
+import type { Instance } from "../instance.ts";
+import { awaitSettled } from "../screen/observer.ts";
 
 const isPoint = (value: unknown): value is Point =>
   Array.isArray(value) && value.length === 2 && value.every(Number.isFinite);

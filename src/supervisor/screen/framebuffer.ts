@@ -1,9 +1,9 @@
-import { logDropped } from "../base/debug.ts";
-import { Failure } from "../base/errors.ts";
-import { area, type Box, type Frame } from "../base/geometry.ts";
-import { type Damage, PART_ROWS } from "../protocol/desktop.ts";
-import { unpackRow } from "../protocol/runs.ts";
-import { LARGEST_DISPLAY } from "../protocol/supervisor.ts";
+import { logDropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
+import { area, type Box, type Frame } from "../../base/geometry.ts";
+import { type Damage, PART_ROWS } from "../../protocol/desktop.ts";
+import { unpackRow } from "../../protocol/runs.ts";
+import { LARGEST_DISPLAY } from "../../protocol/supervisor.ts";
 
 /** Hears of each row's changed pixels, before the framebuffer takes them. Both arrays start at `x`. */
 export type RowWatcher = (x: number, y: number, before: Uint32Array, after: Uint32Array) => void;

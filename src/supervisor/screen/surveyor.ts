@@ -1,11 +1,11 @@
-import { abortable } from "../base/deadline.ts";
-import { timed } from "../base/debug.ts";
-import { type Box, crop, intersect, union } from "../base/geometry.ts";
-import { labelFields } from "../perception/labels.ts";
-import { keyPixels, merge, readingOrder } from "../perception/merge.ts";
-import type { Call } from "../protocol/link.ts";
-import type { FrontEndApi, PixelsRead, Reading, Survey, SurveyRequest } from "../protocol/survey.ts";
-import type { Instance } from "./instance.ts";
+import { abortable } from "../../base/deadline.ts";
+import { timed } from "../../base/debug.ts";
+import { type Box, crop, intersect, union } from "../../base/geometry.ts";
+import { labelFields } from "../../perception/labels.ts";
+import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
+import type { Call } from "../../protocol/link.ts";
+import type { FrontEndApi, PixelsRead, Reading, Survey, SurveyRequest } from "../../protocol/survey.ts";
+import type { Instance } from "../instance.ts";
 
 /** Makes the element list for one front end: from the guest's scan, and from pixels where that is blind. */
 export class Surveyor {
