@@ -16,6 +16,7 @@ describe("the command line", () => {
     expect(stdout).not.toContain("\x1b");
     expect((await home.cli(["help", "click"])).stdout).toContain("glovebox click [OPTIONS] <X> <Y>");
     expect((await home.cli(["start-display", "-h"])).stdout).toContain("--no-browser");
+    expect((await home.cli(["click", "--nonsense", "--tools", "--help"])).stdout).toContain("glovebox click");
     expect((await home.cli(["--version"])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
   });
 
@@ -32,6 +33,10 @@ describe("the command line", () => {
     ["click 1 2 --x 3", 2, "one argument too many"],
     ["click 1 2 --count 1 --count 2", 2, "given twice"],
     ["click 1 2 --count", 2, "needs a value"],
+    ["click 1 2 --no-count", 2, "there is no flag"],
+    ["parse-screen --image=maybe", 2, "true or false"],
+    ["type-text --text --no-json", 3, "no instance is running"],
+    ["scroll -3 -settle_ms 5 --max-instances 0 --max_instances=2", 3, "no instance is running"],
     ["--headless true click 1 2", 3, "no instance is running"],
     ["click 1 2", 3, "no instance is running"],
     ["screenshot --out /nowhere/a.png", 2, "cannot write"],

@@ -1,8 +1,10 @@
+import { debugToStderr, logDropped } from "../base/debug.ts";
 import { EXIT_CODES, Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
-import { flagOf } from "../base/settings/settings.ts";
+import { flagOf, loadSettings } from "../base/settings/settings.ts";
 import { VERSION } from "../base/version.ts";
-import { type Catalog, type Command, complain, runCommand, SETTING_FLAGS } from "./command.ts";
+import { type Catalog, type Command, complain, log } from "./command.ts";
+import { beforeDashes, nameIndex, readCommandLine } from "./command-line.ts";
 
 export const COMMANDS: Record<string, () => Promise<Command>> = {
   mcp: async () => (await import("./commands/mcp.ts")).mcp,
@@ -32,50 +34,49 @@ async function allCommands(): Promise<Catalog> {
 
 async function commandNamed(written: string): Promise<Command> {
   const name = flagOf(written);
-  if (Object.hasOwn(COMMANDS, name)) return (COMMANDS[name] as () => Promise<Command>)();
+  const load = new Map(Object.entries(COMMANDS)).get(name);
+  if (load) return load();
   const tools = await toolCommands();
-  if (Object.hasOwn(tools, name)) return tools[name] as Command;
+  const tool = new Map(Object.entries(tools)).get(name);
+  if (tool) return tool;
   const meant = nearMiss(name, [...Object.keys(COMMANDS), ...Object.keys(tools)]);
   const fix = meant ? `Did you mean \`glovebox ${meant}\`?` : "See `glovebox --help`.";
   throw new Failure("usage", `there is no command ${quote(written)}`, fix);
 }
 
-/** Where the command's name stands. Flags may come before it, and a flag's value may be a command's name. */
-function nameIndex(options: string[]): number {
-  const takesValue = (word = "") =>
-    /^--[^=]+$/.test(word) &&
-    !/^--(no-.*|json|help|version)$/.test(word) &&
-    SETTING_FLAGS[flagOf(word.slice(2))]?.type !== "boolean";
-  return options.findIndex((word, index) => !/^(-|true$|false$)/i.test(word) && !takesValue(options[index - 1]));
-}
-
-async function dispatch(words: string[], options: string[]): Promise<number> {
-  const at = nameIndex(options);
+async function dispatch(words: string[], at: number): Promise<number> {
   const given = words[at];
   const name = given === "help" ? words[at + 1] : given;
   const command = await commandNamed(name ?? "mcp");
-  const isValue = (index: number) =>
-    /^--/.test(options[index - 1] ?? "") && command.args[flagOf(options[index - 1]?.slice(2) ?? "")]?.type === "string";
-  const has = (...flags: string[]) => options.some((word, index) => flags.includes(word) && !isValue(index));
-  if (given === "help" || has("--help", "-h") || (words.length === 0 && process.stdin.isTTY)) {
+  const asked =
+    given === "help" || (words.length === 0 && process.stdin.isTTY)
+      ? "help"
+      : readCommandLine(name ?? "mcp", command, at < 0 ? words : words.toSpliced(at, 1));
+  if (asked === "help") {
     const { commandHelp, overview } = await import("./help.ts");
     console.log(name === undefined ? overview(await allCommands()) : await commandHelp(flagOf(name), command));
-  } else if (has("--version", "-V")) console.log(VERSION);
-  else return runCommand(name ?? "mcp", command, at < 0 ? words : words.toSpliced(at, 1));
+  } else if (asked === "version") console.log(VERSION);
+  else {
+    const settings = loadSettings(asked.flags);
+    if (settings.debug) debugToStderr("front end");
+    for (const warning of settings.warnings) log.warn(warning);
+    return Number((await command.run(asked.args, settings, asked.flags)) ?? 0);
+  }
   return 0;
 }
 
 /** Runs a command line, and resolves to its exit code. */
 export async function runCli(words: string[]): Promise<number> {
-  const options = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   // A reader such as `head` may go before the output ends.
-  process.stdout.on("error", () => {});
+  process.stdout.on("error", (cause) => logDropped("writing to stdout", cause));
+  const at = nameIndex(words);
   try {
-    return await dispatch(words, options);
+    return await dispatch(words, at);
   } catch (cause) {
     const failure = Failure.from(cause);
-    const action = options[nameIndex(options)]?.replaceAll("-", "_");
-    if (options.includes("--json")) console.log(JSON.stringify({ ok: false, action, ...failure.fields() }));
+    const action = words[at]?.replaceAll("-", "_");
+    // By the bare word, since the failure may be that the line cannot be parsed.
+    if (beforeDashes(words).includes("--json")) console.log(JSON.stringify({ ok: false, action, ...failure.fields() }));
     else complain(failure.fields());
     return EXIT_CODES[failure.code];
   }

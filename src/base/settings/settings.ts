@@ -9,6 +9,7 @@ interface Kind<T> {
   expected: string;
   isSwitch?: boolean;
   isPath?: boolean;
+  isList?: boolean;
   options?: string[];
   read(text: string): T | undefined;
 }
@@ -41,10 +42,15 @@ const matching = (pattern: RegExp, expected: string): Kind<string> => ({
   read: (value) => (pattern.test(value) ? value : undefined),
 });
 
-const list: Kind<string[]> = { expected: "a comma list", read: (value) => value.split(/[\s,]+/).filter(Boolean) };
+const list: Kind<string[]> = {
+  expected: "a comma list",
+  isList: true,
+  read: (value) => value.split(/[\s,]+/).filter(Boolean),
+};
 
 const hosts: Kind<string[]> = {
   expected: `a comma list of hosts such as ${HOST_FORMS}`,
+  isList: true,
   read(value) {
     const parsed = list.read(value)?.map(parseHost);
     return parsed?.every((host) => host !== undefined) ? parsed.map(formatHost) : undefined;
@@ -114,27 +120,29 @@ type Value<S> = S extends { kind: Kind<infer T>; fallback: infer F }
     ? T | undefined
     : T
   : never;
-export type Settings = { [Name in SettingName]: Value<(typeof SETTINGS)[Name]> } & {
+type Values = { [Name in SettingName]: Value<(typeof SETTINGS)[Name]> };
+export type Settings = Values & {
   folders: Folders;
   /** What was odd but harmless, such as a key that this release does not know. */
   warnings: string[];
 };
 
+export const SETTING_NAMES = Object.keys(SETTINGS).filter((name): name is SettingName => name in SETTINGS);
+
 export const flagOf = (name: string): string => name.replaceAll("_", "-");
 export const variableOf = (name: string): string => `GLOVEBOX_${name.toUpperCase()}`;
 
-function read(name: SettingName, sources: [label: string, value: unknown][]): unknown {
-  const { kind, fallback } = SETTINGS[name];
+/** The value from the first source that gives one. */
+function read<T>(name: SettingName, kind: Kind<T>, sources: [label: string, value: unknown][]): T | undefined {
   for (const [label, raw] of sources) {
-    const nested =
-      typeof raw === "object" && raw !== null && !(Array.isArray(raw) && (kind === list || kind === hosts));
+    const nested = typeof raw === "object" && raw !== null && !(Array.isArray(raw) && kind.isList);
     const written = nested ? undefined : String(raw ?? "").trim();
     if (written === "") continue;
     const value = written === undefined ? undefined : kind.read(written);
     if (value !== undefined) return value;
     throw new Failure("usage", `${label} is ${quote(raw)}`, `Set ${variableOf(name)} to ${kind.expected}.`);
   }
-  return fallback;
+  return undefined;
 }
 
 export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, env = process.env): Settings {
@@ -142,22 +150,24 @@ export function loadSettings(flags: Partial<Record<SettingName, unknown>> = {}, 
     [`--${flagOf(name)}`, flags[name]],
     [variableOf(name), env[variableOf(name)]],
   ];
-  const { config } = foldersFor(read("home", given("home")) as string | undefined);
+  const { config } = foldersFor(read("home", pathname, given("home")));
   const path = configPath(config);
   const saved = readConfig(config);
-  const names = Object.keys(SETTINGS) as SettingName[];
-  const values = Object.fromEntries(
-    names.map((name) => [name, read(name, [...given(name), [`"${name}" in ${path}`, saved[name]]])]),
-  );
+  const settingOf = (name: SettingName) => {
+    const { kind, fallback } = SETTINGS[name];
+    return read<unknown>(name, kind, [...given(name), [`"${name}" in ${path}`, saved[name]]]) ?? fallback;
+  };
+  // The types cannot follow each name to its own kind through a loop.
+  const values = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name)])) as Values;
   const warnings = Object.keys(saved)
     .filter((key) => !Object.hasOwn(SETTINGS, key))
     .map((key) => {
       const unknown = `${path} has the unknown key ${quote(key)}`;
       // Ignoring a misspelt `isolation` would leave somebody less protected than they believe.
-      const meant = nearMiss(key, names);
+      const meant = nearMiss(key, SETTING_NAMES);
       if (meant) throw new Failure("usage", unknown, `Did you mean "${meant}"?`);
       return `${unknown}, which is ignored`;
     });
-  warnings.unshift(...checkVariables(env, names.map(variableOf)));
-  return { ...values, folders: { ...foldersFor(values.home as string | undefined), config }, warnings } as Settings;
+  warnings.unshift(...checkVariables(env, SETTING_NAMES.map(variableOf)));
+  return { ...values, folders: { ...foldersFor(values.home), config }, warnings };
 }
