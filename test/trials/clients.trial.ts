@@ -50,7 +50,7 @@ describe.each(["stdio", "HTTP"])("over %s", (transport) => {
     expect((await inspect("--method", "resources/list")).resources.length).toBeGreaterThanOrEqual(2);
   });
 
-  test("the Python SDK drives an app", async () => {
+  test("the Python SDK falls back to `initialize`, and drives an app", async () => {
     const env = { ...process.env, ...home.env, PYTHONPATH: join(folder, "py"), GLOVEBOX_TOKEN: http.token };
     const { code, stdout, stderr } = await run(
       [python, join(import.meta.dirname, "python-client.py"), target(), RECORDER],
@@ -59,6 +59,7 @@ describe.each(["stdio", "HTTP"])("over %s", (transport) => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     const { app, ...got } = JSON.parse(stdout);
     expect(got).toEqual({
+      revision: "2025-11-25",
       tools: expect.arrayContaining(["click"]),
       content: ["text", "image"],
       failed: [true, "usage"],

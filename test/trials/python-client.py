@@ -18,13 +18,14 @@ def server(target):
 
 
 async def main(target, command):
-    async with Client(server(target)) as client:
+    async with Client(server(target), mode="auto") as client:
         app = json.loads((await client.call_tool("launch_app", {"command": command})).content[0].text)
         typed = await client.call_tool("type_text", {"text": "Kovačič\n", "observe": "screenshot"})
         failed = await client.call_tool("click", {"x": "left"})
         screen = await client.read_resource("computer://screen/current.png")
         got = {
             "app": app,
+            "revision": client.protocol_version,
             "tools": [tool.name for tool in (await client.list_tools()).tools],
             "content": [item.type for item in typed.content],
             "failed": [failed.is_error, json.loads(failed.content[0].text)["code"]],
