@@ -4,6 +4,8 @@ const CLIENT_GIVES_UP = 60_000;
 
 /** A tool call, which must be answered before its MCP client gives up. */
 export const CALL_MS = {
+  /** A data tool gives up first, so that its own error names the cause. */
+  data: CLIENT_GIVES_UP - 15_000,
   /** The longest that a tool waits, unless its caller asks for more. */
   longestWait: CLIENT_GIVES_UP - 10_000,
   /** Then the call is cancelled. */

@@ -56,7 +56,7 @@ async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise
   const { properties = {}, required = [] } = schemaOf(tool);
   const args = Object.fromEntries(Object.keys(properties).map((name) => [name, given[flagOf(name)]]));
   const help = `See \`glovebox ${flagOf(tool.name)} --help\`.`;
-  const piped = (given["from-stdin"] as string | undefined)?.replaceAll("-", "_");
+  const piped = given["from-stdin"]?.toString().replaceAll("-", "_");
   if (piped !== undefined) {
     if (!Object.hasOwn(properties, piped) || args[piped] !== undefined)
       throw new Failure("usage", `--from-stdin names ${quote(piped)}, which is no parameter or is given already`, help);

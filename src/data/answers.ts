@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Answer, count, FileName, isSmall, label, measure, Page, statistic, time } from "./figures.ts";
 import type { Access } from "./gate.ts";
 import type { Decimal, Filter, NumericOp } from "./questions.ts";
-import { follow } from "./root.ts";
+import { follow, logKind } from "./root.ts";
 import { Refusal } from "./wording.ts";
 
 /** About what a result can hold. */
@@ -22,7 +22,8 @@ function describeEntry(root: string, folder: string, name: string) {
   try {
     const own = lstatSync(join(folder, name));
     return describe(own.isFile() || own.isDirectory() ? own : follow(root, folder, name).stats);
-  } catch {
+  } catch (cause) {
+    logKind("listing an entry", cause);
     return { is_dir: false, size_bytes: null, mtime_utc: null, refused: true };
   }
 }

@@ -3,6 +3,7 @@ import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expandHome } from "../base/settings/folders.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import { logKind } from "./root.ts";
 import { Refusal } from "./wording.ts";
 
 const FORMAT_VERSION = 1;
@@ -27,7 +28,8 @@ export class AuditLog {
   append(text: string): void {
     try {
       if (this.path) appendFileSync(this.path, text, { mode: 0o600 });
-    } catch {
+    } catch (cause) {
+      logKind("writing the audit log", cause);
       throw new Refusal("unaudited");
     }
   }

@@ -5,7 +5,7 @@ import type { Settings } from "../base/settings/settings.ts";
 import { VERSION } from "../base/version.ts";
 import { AuditLog } from "./audit.ts";
 import { ReaderProcess } from "./reader-process.ts";
-import { DEFAULT_ROOT, rootPath } from "./root.ts";
+import { DEFAULT_ROOT, logKind, rootPath } from "./root.ts";
 
 const READER_START_MS = 20_000;
 
@@ -73,6 +73,7 @@ export async function examine(settings: Settings, chooseTools: () => unknown) {
       await run();
       lines.push(`[OK]   ${what}`);
     } catch (cause) {
+      logKind(`checking that ${what}`, cause);
       const failure = new Failure("backend", `this check failed: ${what}`, fix ?? Failure.from(cause).fix);
       failures.push(failure);
       lines.push(`[FAIL] ${what}`, `       ${failure.fix}`);

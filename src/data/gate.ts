@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import { CALL_MS } from "../base/timeouts.ts";
 import { AuditLog } from "./audit.ts";
 import { type Answer, Page, type Policy, release } from "./figures.ts";
 import type { Asked, Found, Question } from "./questions.ts";
@@ -8,8 +9,6 @@ import { ReaderProcess } from "./reader-process.ts";
 import { asRefusal, locate, type Place, realRoot } from "./root.ts";
 import { NOTES, REFUSALS, Refusal } from "./wording.ts";
 
-/** Under the limit of every call, so that the reason is told in this toolset's words. */
-const LIMIT_S = 45;
 /** The arguments that are chosen from a list. Any other text may be a guess at a file's content. */
 const CHOICES = ["mode", "format", "numeric_op", "decimal"];
 
@@ -50,7 +49,7 @@ class Gate {
   async answer(request: Request, work: (access: Access) => Answer | Promise<Answer>): Promise<Record<string, unknown>> {
     const stop = new AbortController();
     const cancel = () => stop.abort(new Refusal("cancelled"));
-    const timer = setTimeout(() => stop.abort(new Refusal("too-slow", LIMIT_S)), LIMIT_S * 1000);
+    const timer = setTimeout(() => stop.abort(new Refusal("too-slow", CALL_MS.data / 1000)), CALL_MS.data);
     if (request.signal.aborted) cancel();
     request.signal.addEventListener("abort", cancel);
     let file: string | undefined;
@@ -103,6 +102,7 @@ class Gate {
     if ("reason" in reply) throw new Refusal(reply.reason, reply.number);
     if (reply.found.rows < fewest) throw new Refusal("too-small", fewest);
     warnings.push(...reply.notes.map((note) => NOTES[note]));
+    // The reply has crossed from another process, so its type is no longer tied to the question.
     return reply.found as Found<Name>;
   }
 

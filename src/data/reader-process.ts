@@ -3,6 +3,7 @@ import { abortable } from "../base/deadline.ts";
 import { selfCommand, selfEnvironment } from "../base/system/programs.ts";
 import { type Call, Link } from "../protocol/link.ts";
 import type { ReaderApi } from "./questions.ts";
+import { logKind } from "./root.ts";
 
 const ASSUMED_MEMORY_BYTES = 1024 ** 3;
 
@@ -26,7 +27,7 @@ export class ReaderProcess {
         throw cause;
       }
     });
-    this.queue = turn.catch(() => {});
+    this.queue = turn.catch((cause) => logKind("waiting for the reader", cause));
     return abortable(turn, signal);
   };
 
@@ -44,7 +45,10 @@ export class ReaderProcess {
       link.close();
     };
     process.on("exit", kill);
-    child.on("error", kill);
+    child.on("error", (cause) => {
+      logKind("running the reader", cause);
+      kill();
+    });
     link.closed.then(kill);
     return { link, kill };
   }

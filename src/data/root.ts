@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { debug } from "../base/debug.ts";
 import { errno } from "../base/errors.ts";
 import { expandHome } from "../base/settings/folders.ts";
 import type { Settings } from "../base/settings/settings.ts";
@@ -18,9 +19,19 @@ const REASONS: Record<string, Reason> = {
   ENAMETOOLONG: "bad-path",
 };
 
-/** Any other error's message could quote a file, so only its kind is kept. */
-export const asRefusal = (cause: unknown): Refusal =>
-  cause instanceof Refusal ? cause : new Refusal(REASONS[errno(cause) ?? ""] ?? "failed");
+/** An error's message could quote a file or its name, so the debug log gets only its kind. */
+export function logKind(doing: string, cause: unknown): void {
+  const kind =
+    cause instanceof Refusal ? cause.reason : (errno(cause) ?? (cause instanceof Error ? cause.name : "unknown"));
+  debug(`dropped an error while ${doing}: [${kind}]`);
+}
+
+/** Keeps only an error's kind, for the same reason. */
+export function asRefusal(cause: unknown): Refusal {
+  if (cause instanceof Refusal) return cause;
+  logKind("answering a data tool", cause);
+  return new Refusal(REASONS[errno(cause) ?? ""] ?? "failed");
+}
 
 export const rootPath = ({ root = DEFAULT_ROOT }: Settings): string => resolve(expandHome(root));
 
@@ -28,7 +39,9 @@ export function realRoot(settings: Settings): string {
   try {
     const root = realpathSync(rootPath(settings));
     if (statSync(root).isDirectory()) return root;
-  } catch {}
+  } catch (cause) {
+    logKind("finding the root", cause);
+  }
   throw new Refusal("no-root");
 }
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { logDropped } from "../base/debug.ts";
 import { errno, Failure, messageOf } from "../base/errors.ts";
 import type { Session } from "../pipeline/session.ts";
 import { checkOrigin, checkToken, type Refusal } from "./http-guard.ts";
@@ -47,7 +47,9 @@ export class HttpFrontEnd {
       const fix = "Choose another --http port (0 takes a free one), or a --host that this machine has.";
       throw new Failure("backend", `cannot listen on ${host} port ${port}: ${why}`, fix);
     });
-    return `http://${host.includes(":") ? `[${host}]` : host}:${(this.server.address() as AddressInfo).port}/mcp`;
+    const address = this.server.address();
+    const bound = typeof address === "object" && address ? address.port : port;
+    return `http://${host.includes(":") ? `[${host}]` : host}:${bound}/mcp`;
   }
 
   async close(): Promise<void> {
@@ -57,7 +59,10 @@ export class HttpFrontEnd {
   }
 
   private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const refusal = await this.route(request, response).catch((cause): Refusal => [500, messageOf(cause)]);
+    const refusal = await this.route(request, response).catch((cause): Refusal => {
+      logDropped("answering an HTTP request", cause);
+      return [500, messageOf(cause)];
+    });
     if (!refusal || response.headersSent) return;
     const [status, message] = refusal;
     response.writeHead(status, {
@@ -71,14 +76,14 @@ export class HttpFrontEnd {
   private async route(request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
     const { headers, url = "" } = request;
     const path = url.replace(/\/?(\?.*)?$/, "");
-    const foreign = checkOrigin(headers, this.options.names);
-    if (foreign) return foreign;
+    const badOrigin = checkOrigin(headers, this.options.names);
+    if (badOrigin) return badOrigin;
     if (path === "/healthz")
       return void response.writeHead(200, { "content-type": "application/json" }).end('{"ok":true}');
     if (path !== "/mcp") return [404, "MCP is at /mcp."];
-    const stranger = checkToken(headers, this.options.token);
-    if (stranger) return stranger;
-    const id = headers["mcp-session-id"] as string | undefined;
+    const badToken = checkToken(headers, this.options.token);
+    if (badToken) return badToken;
+    const id = headers["mcp-session-id"]?.toString();
     if (id === undefined && !this.hasRoom()) return [503, `${MAX_SESSIONS} sessions are in use. End one first.`];
     const connection = id === undefined ? await this.connect() : this.connections.get(id);
     if (!connection) return [404, "This session has ended. Initialize a new one."];
@@ -90,9 +95,9 @@ export class HttpFrontEnd {
     return undefined;
   }
 
-  private idlest = () => [...this.connections.values()].find(({ open }) => open === 0);
+  private longestIdle = () => [...this.connections.values()].find(({ open }) => open === 0);
 
-  private hasRoom = () => this.connections.size < MAX_SESSIONS || this.idlest() !== undefined;
+  private hasRoom = () => this.connections.size < MAX_SESSIONS || this.longestIdle() !== undefined;
 
   private async connect(): Promise<Connection> {
     const session = this.newSession();
@@ -109,7 +114,7 @@ export class HttpFrontEnd {
       onsessionclosed: close,
       onsessioninitialized: async () => {
         // Many clients never end their session, so the one that has been idle longest makes room.
-        const evicted = this.connections.size >= MAX_SESSIONS ? this.idlest()?.close() : undefined;
+        const evicted = this.connections.size >= MAX_SESSIONS ? this.longestIdle()?.close() : undefined;
         this.connections.set(id, connection);
         await evicted;
       },

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import { logDropped } from "../base/debug.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 const EDGE_BYTES = 256;
@@ -76,7 +77,9 @@ export class LineTransport implements Transport {
     let json: { id?: unknown } | null;
     try {
       json = JSON.parse(line);
-    } catch {
+    } catch (cause) {
+      // Its message would quote the line, which may hold typed text.
+      if (!(cause instanceof SyntaxError)) logDropped("parsing a message", cause);
       this.refuse(null, ErrorCode.ParseError, "The line is not JSON. Send one message a line.");
       return;
     }

@@ -1,5 +1,6 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { dropped } from "../base/debug.ts";
 import { VERSION } from "../base/version.ts";
 import { callTool, type Outcome } from "../pipeline/call-tool.ts";
 import { annotationsOf, schemaOf, toJson } from "../pipeline/schema.ts";
@@ -28,6 +29,7 @@ export function createServer(session: Session): Server {
     { name: "glovebox", version: VERSION },
     { capabilities: { tools: {}, resources: {} }, instructions: instructionsFor(session.tools) },
   );
+  server.onerror = dropped("serving MCP");
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: session.tools.map((tool) => ({
       name: tool.name,
@@ -50,7 +52,7 @@ export function createServer(session: Session): Server {
       const progress = Math.round((performance.now() - begun) / 1000);
       const message = `${name} has run for ${progress} s`;
       sendNotification({ method: "notifications/progress", params: { progressToken, progress, message } }).catch(
-        () => {},
+        dropped("sending progress"),
       );
     }, PROGRESS_MS);
     try {

@@ -1,4 +1,5 @@
 import { until } from "../base/deadline.ts";
+import { logDropped } from "../base/debug.ts";
 import type { Session } from "../pipeline/session.ts";
 import { LineTransport } from "./line-transport.ts";
 import { createServer } from "./server.ts";
@@ -12,8 +13,9 @@ export async function serveStdio(session: Session, stopped: Promise<unknown>): P
   const transport = new LineTransport(process.stdin, process.stdout);
   const { promise: gone, resolve: end } = Promise.withResolvers<unknown>();
   const drain = () => end(until(() => transport.pending.size === 0, { ms: LAST_REPLIES_MS, every: 5 }));
-  process.stdin.on("end", drain).on("close", drain).on("error", end);
-  process.stdout.on("error", end);
+  const fail = (cause: unknown) => end(logDropped("talking to the client", cause));
+  process.stdin.on("end", drain).on("close", drain).on("error", fail);
+  process.stdout.on("error", fail);
   await server.connect(transport);
   await Promise.race([gone, stopped]);
   await server.close();

@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { ENCODINGS, lines, makeRoot, toCsv } from "../support/data.ts";
 
@@ -85,4 +86,23 @@ test.each([
   const { error, raw } = await server.csv(data.put("broken.csv", content));
   expect(error).toContain(words);
   expect(raw).not.toContain("Hidden");
+});
+
+test("the debug log holds no content, name or pattern, whether a call works or fails", async () => {
+  const own = makeRoot({
+    "Hidden.csv": `Hidden,b\n${lines(9, () => "Hidden,1")}`,
+    "Hidden-broken.csv": 'a,b\n"Hidden,1\n',
+  });
+  try {
+    const logging = await own.serve({ GLOVEBOX_DEBUG: "1", GLOVEBOX_REDACT_FILENAMES: "1" });
+    expect((await logging.search("Hidden.csv", "Hidden", { csv_column: "Hidden" })).match_count).toBe(9);
+    expect((await logging.search("Hidden.csv", "Hidden(")).code).toBe("usage");
+    expect((await logging.csv("Hidden-broken.csv")).code).toBe("usage");
+    expect((await logging.csv("Hidden-missing.csv")).code).toBe("not-found");
+    const logged = readFileSync(own.stderr, "utf8");
+    expect(logged).toContain("[ENOENT]");
+    expect(logged).not.toContain("Hidden");
+  } finally {
+    await own.close();
+  }
 });

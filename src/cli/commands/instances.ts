@@ -5,7 +5,7 @@ import { connectTo, stopInstance } from "../../instances/connect.ts";
 import { survey } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { runtimeNamed } from "../../runtimes/registry.ts";
-import { defineCommand, log } from "../command.ts";
+import { complain, defineCommand, log } from "../command.ts";
 
 const instance = { type: "positional", required: false, description: "The instance's number" } as const;
 
@@ -39,10 +39,12 @@ export const stop = defineCommand({
     const outcomes = await Promise.allSettled(
       numbers.map((number) => stopInstance(settings, number).then(() => log.success(`Closed instance ${number}.`))),
     );
-    const failed = outcomes.find(
-      (outcome) => outcome.status === "rejected" && !(args.all && outcome.reason.code === "not-found"),
-    );
-    if (failed?.status === "rejected") throw failed.reason;
+    // With --all, one that ended by itself meanwhile is no failure.
+    const failures = outcomes
+      .flatMap((outcome) => (outcome.status === "rejected" ? [Failure.from(outcome.reason)] : []))
+      .filter(({ code }) => !(args.all && code === "not-found"));
+    for (const other of failures.slice(1)) complain(other.fields());
+    if (failures[0]) throw failures[0];
   },
 });
 

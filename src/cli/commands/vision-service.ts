@@ -1,4 +1,5 @@
 import { within } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { connectToService, greet, serviceState, socketPath } from "../../vision/service/api.ts";
@@ -46,7 +47,7 @@ async function stop(path: string): Promise<boolean> {
   if (!link) return false;
   try {
     const { pid } = await greet(link, ANSWER_MS);
-    link.call("stop", {}).catch(() => {});
+    link.call("stop", {}).catch(dropped("stopping the vision service"));
     await within(ANSWER_MS, link.closed, () => {
       throw new Failure("backend", "the vision service did not stop", `Run \`kill ${pid}\`.`);
     });

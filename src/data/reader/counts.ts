@@ -24,7 +24,7 @@ function searchLines(blocks: Iterable<string>, pattern: Pattern, hit: Hit): numb
 function searchColumn(table: Table, column: number, pattern: Pattern, hit: Hit): number {
   let [cells, owners, size]: [string[], number[], number] = [[], [], 0];
   const scan = () => {
-    if (cells.length) pattern.scan(cells.join("\n"), (line, matches) => hit(owners[line] as number, matches));
+    if (cells.length) pattern.scan(cells.join("\n"), (line, matches) => hit(owners[line] ?? 0, matches));
     [cells, owners, size] = [[], [], 0];
   };
   table.each((row, number) => {
@@ -47,7 +47,8 @@ export const COUNTS: {
 
   search({ pattern: written, column, offset, limit }, blocks, notes) {
     using pattern = new Pattern(written);
-    const found = { matches: 0, hits: 0, page: [] as number[] };
+    const page: number[] = [];
+    const found = { matches: 0, hits: 0, page };
     let last = 0;
     const hit: Hit = (number, matches) => {
       found.matches += matches;
@@ -67,7 +68,7 @@ export const COUNTS: {
     let chosen = 0;
     table.each((row) => {
       if (isChosen(row)) chosen++;
-      for (let at = 0; at < row.length; at++) if (!used[at] && isFilled(row[at] as string)) used[at] = true;
+      for (let at = 0; at < row.length; at++) if (!used[at] && isFilled(row[at] ?? "")) used[at] = true;
     });
     return { rows: table.rows, columns: used.filter(Boolean).length, chosen };
   },

@@ -30,6 +30,7 @@ export async function runReader(): Promise<void> {
         if (file.size > maxBytes) throw new Refusal("too-large", maxBytes);
         const notes = new Set<Note>();
         const blocks = blocksOf(chunksOf(file.fd, file.size), notes, question === "lines");
+        // The types cannot tie `asked` to `question` across the link.
         const found = COUNTS[question](asked as never, blocks, notes);
         return { found, notes: [...notes] };
       } catch (cause) {

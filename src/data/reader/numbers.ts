@@ -77,7 +77,7 @@ export class NumberColumn {
     }
     if (this.decimal === "comma") {
       for (let at = 0; at < this.undecided.length; at += 2) {
-        this.values[this.undecided[at] as number] = this.undecided[at + 1] as number;
+        this.values[this.undecided[at] ?? 0] = this.undecided[at + 1] ?? 0;
       }
     }
     return this.values.subarray(0, this.length);

@@ -11,7 +11,7 @@ const RESPELT: Record<string, string> = { "\\A": "^", "\\Z": "$", "\\z": "$", "\
 const ESCAPES_AND_CLASSES = /\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\n/gs;
 
 function respell(pattern: string): string {
-  const parts = pattern.match(ESCAPES_AND_CLASSES) ?? ([] as string[]);
+  const parts: string[] = pattern.match(ESCAPES_AND_CLASSES) ?? [];
   if (parts.includes("\n") ? !/\(\?\w*x/.test(pattern) : parts.includes("\\n")) {
     throw new Error("it matches within one line, so it cannot hold a line break; use ^ and $");
   }

@@ -23,9 +23,9 @@ export function histogramOf(sorted: Float64Array, bins: number): [from: number, 
   const edges = [...new Set(Array.from({ length: bins + 1 }, (_, at) => coarse(low + ((high - low) * at) / bins)))];
   const starts = edges.length > 1 ? edges.slice(0, -1) : edges;
   let at = 0;
-  return starts.flatMap((from, bin) => {
+  return starts.flatMap<[number, number, number]>((from, bin) => {
     const [begun, to = from] = [at, edges[bin + 1]];
-    while (at < sorted.length && ((sorted[at] as number) < to || bin === starts.length - 1)) at++;
-    return at > begun ? [[from, to, at - begun] as [number, number, number]] : [];
+    while (at < sorted.length && ((sorted[at] ?? 0) < to || bin === starts.length - 1)) at++;
+    return at > begun ? [[from, to, at - begun]] : [];
   });
 }

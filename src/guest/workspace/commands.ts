@@ -113,9 +113,8 @@ export class Commands {
       cwd,
       detached: true,
     });
-    const ended = exited.then((status) =>
-      typeof status === "number" ? status : 128 + (constants.signals[status as NodeJS.Signals] ?? 0),
-    );
+    const signals = new Map(Object.entries(constants.signals));
+    const ended = exited.then((status) => (typeof status === "number" ? status : 128 + (signals.get(status) ?? 0)));
     return { session: pid, ended };
   }
 
