@@ -10,7 +10,7 @@ import type { GuestParams, GuestReply, MethodWith } from "../protocol/methods.ts
 import { helloWithin } from "../protocol/registry.ts";
 import type { LogEntry } from "../protocol/steps.ts";
 import { type AgentApi, type BeginRequest, type Begun, type Hello, PROTOCOL } from "../protocol/supervisor.ts";
-import type { FrontEndApi, Observed, ObserveRequest } from "../protocol/survey.ts";
+import type { FrontEndApi, ObserveRequest } from "../protocol/survey.ts";
 import type { Client, LastSeen } from "./client.ts";
 
 type Plan = Pick<BeginRequest, "turn" | "wantsCursor" | "baseline" | "find">;
@@ -108,10 +108,7 @@ export class Call implements Disposable {
     this.actions++;
     const { reply, ...observed } = await this.ask("act", { method, params, observe });
     // The supervisor has checked it against this method's schema.
-    return { reply: this.noteWarnings(reply) as GuestReply<Name>, observed } satisfies {
-      observed: Observed;
-      reply: object;
-    };
+    return { reply: this.noteWarnings(reply) as GuestReply<Name>, observed };
   }
 
   /**

@@ -45,7 +45,7 @@ export function messageOf(cause: unknown): string {
 }
 
 export function errno(cause: unknown): string | undefined {
-  return (cause as NodeJS.ErrnoException | undefined)?.code;
+  return cause instanceof Object && "code" in cause && typeof cause.code === "string" ? cause.code : undefined;
 }
 
 export const isDiskFull = (cause: unknown): boolean => errno(cause) === "ENOSPC" || errno(cause) === "EDQUOT";

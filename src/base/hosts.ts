@@ -18,7 +18,7 @@ export function canonicalName(written: string): string | undefined {
 }
 
 export const isPort = (port: unknown): port is number =>
-  Number.isInteger(port) && (port as number) > 0 && (port as number) < 65536;
+  typeof port === "number" && Number.isInteger(port) && port > 0 && port < 65536;
 
 export function parseHost(text: string): Host | undefined {
   const [, written = "", digits] = /^(.*?)(?::(\d{1,5}))?$/s.exec(isIPv6(text) ? `[${text}]` : text) ?? [];

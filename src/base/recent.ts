@@ -13,7 +13,8 @@ export class Recent<Value> {
   set(key: string, value: Value): Value {
     this.entries.delete(key);
     this.entries.set(key, value);
-    if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value as string);
+    const [oldest = key] = this.entries.keys();
+    if (this.entries.size > this.capacity) this.entries.delete(oldest);
     return value;
   }
 }

@@ -39,12 +39,12 @@ export async function startDesktop(spec: DesktopSpec, call: Call<GuestHostApi>) 
   const server = await (spec.attach ? attachXServer(spec.attach) : startXServer(spec, base));
   const closed = new Failure("backend", "the X server ended as it started", "Launch again, or run `glovebox check`.");
   return Promise.race([
-    furnish(spec, server, base, (bytes) => call("log", { bytes })),
+    assemble(spec, server, base, (bytes) => call("log", { bytes })),
     server.x.closed.then(() => Promise.reject(closed)),
   ]);
 }
 
-async function furnish(
+async function assemble(
   spec: DesktopSpec,
   { x, number, authority }: XServer,
   base: Record<string, string>,

@@ -7,7 +7,7 @@ export class EventLog {
   private readonly entries: (() => DesktopEvent | undefined | Promise<DesktopEvent | undefined>)[] = [];
   cursor = 0;
 
-  /** An entry is described when it is read, since titles arrive late. One that has gone by then returns nothing. */
+  /** `describe` runs when the event is read, since titles arrive late. It returns nothing if its window or tab has gone. */
   add(describe: EventLog["entries"][number]): void {
     this.cursor++;
     if (this.entries.push(describe) > KEPT) this.entries.shift();

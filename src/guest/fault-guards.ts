@@ -30,7 +30,7 @@ async function unlessFrozen({ heartbeat }: Desktop, signal: AbortSignal, work: W
   try {
     return await Promise.race([work(stop.signal), froze]);
   } catch (cause) {
-    // An app that waits for a frozen display seems frozen itself, and sooner.
+    // An app that waits for a frozen display times out first, so the display is checked before the app is blamed.
     if (heartbeat.inDoubt && !stop.signal.aborted)
       await heartbeat.check().catch((frozen: Failure) => Promise.reject(frozen.with(Failure.from(cause).details)));
     throw cause;

@@ -66,7 +66,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
 
     drawn: (_, signal) => desktop.drawing.drawn(signal).then(async () => ({ pointer: await windows.pointer() })),
     gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
-    letGo: () => person.letGo().then(nothing),
+    releaseInput: () => person.releaseInput().then(nothing),
   };
   return wrapHandlers(handlers, (method, run, signal) => {
     if (hasTrait(method, "takesTurn")) desktop.settleSignals.actionBegins();

@@ -16,7 +16,7 @@ export async function runGuest(): Promise<void> {
   const displayClosed = Promise.withResolvers<void>();
   let spec: DesktopSpec | undefined;
   let debugging: Disposable | undefined;
-  // One lost promise in a page's or an app's events must not end everybody's logins.
+  // An unhandled rejection in an event handler must not end the desktop, and its logins with it. Stderr is the instance's log.
   process.on("unhandledRejection", (cause) => console.error(cause));
 
   const lifecycle: Handlers<Omit<GuestApi, keyof DesktopApi>> = {
@@ -40,6 +40,6 @@ export async function runGuest(): Promise<void> {
   link.serve(lifecycle);
 
   const orphaned = await Promise.race([link.closed.then(() => true), displayClosed.promise.then(() => false)]);
-  // A living supervisor cleans up after this process. A dead one is cleaned up after.
+  // The supervisor cleans up after this process. If the supervisor has died, this process does it instead.
   if (orphaned && spec) await clearRun({ run: spec.run, folder: spec.folders.runtime }, SHUTDOWN_MS.terminateInside);
 }

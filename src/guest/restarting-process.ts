@@ -1,12 +1,12 @@
 import { sleep } from "../base/deadline.ts";
 
-/** One that dies sooner than this after its start would only die again. */
+/** The least time between two starts, so that a process which dies at once does not spin. */
 const RESTART_AFTER_MS = 1000;
 
-/** Starts a part of the desktop, and resolves when that is up. */
+/** Starts the process, and resolves when it is ready. */
 export type Start = () => Promise<{ ended: Promise<unknown> }>;
 
-/** A part of the desktop that is started again whenever it dies. */
+/** A process of the desktop, such as the window manager, that is started again whenever it dies. */
 export class RestartingProcess {
   readonly onDeath = new Set<() => void>();
   private down = false;

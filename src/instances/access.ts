@@ -7,7 +7,7 @@ import { find } from "./connect.ts";
 export async function requireUntaken(settings: Settings, number: number): Promise<void> {
   const greeted = await find(settings, number);
   try {
-    if (greeted?.hello) await greeted.link.call("admit", {});
+    if (greeted?.hello) await greeted.link.call("checkAccess", {});
   } catch (cause) {
     if (Failure.from(cause).code === "refused") throw cause;
     logDropped("asking whether a person has control", cause);

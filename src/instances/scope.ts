@@ -7,7 +7,7 @@ import { accessRefusal } from "../runtimes/access.ts";
 import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
 import { type LaunchRequest, launchInstance } from "./launch.ts";
 
-interface Known {
+interface KnownRun {
   instance: number;
   run: string;
   /** Less isolated than this server's settings ask. */
@@ -23,10 +23,10 @@ export interface Scope {
 
 /** The instances as one server sees them: those that it launched, and the one that it means by default. */
 export class InstanceScope {
-  private readonly launched: Known[] = [];
+  private readonly launched: KnownRun[] = [];
   /** The run that each number meant when this server last used it. */
-  private readonly met = new Map<number, string>();
-  private fallback: Known | undefined;
+  private readonly usedRuns = new Map<number, string>();
+  private chosenDefault: KnownRun | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -34,14 +34,14 @@ export class InstanceScope {
   ) {}
 
   /** The number that a call may use for the one that it gave. Undefined means the default. */
-  async admit(number: number | undefined): Promise<number | undefined> {
+  async allowedNumber(number: number | undefined): Promise<number | undefined> {
     const { only } = this.scope;
     if (only === undefined) return number;
     const fix = `This server was started for instance ${only} alone`;
     if ((number ?? only) !== only) throw notRunning(number ?? only, `${fix}: omit \`instance\`.`);
     const [visible] = await this.visible();
     if (!visible) throw notRunning(only, `${fix}: ask the person to start both again.`);
-    if (!this.met.has(only)) this.met.set(only, visible.entry.run);
+    if (!this.usedRuns.has(only)) this.usedRuns.set(only, visible.entry.run);
     return only;
   }
 
@@ -49,10 +49,10 @@ export class InstanceScope {
     const started = await launchInstance(this.settings, request, { tied: this.settings.cleanup_on_exit, signal });
     const { instance, run } = started.hello;
     this.launched.push({ instance, run });
-    this.met.set(instance, run);
-    const old = this.fallback;
+    this.usedRuns.set(instance, run);
+    const old = this.chosenDefault;
     if (old && !(await this.running()).some((one) => one.run === old.run)) {
-      this.fallback = { instance, run };
+      this.chosenDefault = { instance, run };
       started.warnings.push(
         `The earlier default instance has ended. Calls without \`instance\` now go to ${instance}.`,
       );
@@ -90,17 +90,17 @@ export class InstanceScope {
       throw refusal;
     }
     const { instance, run } = greeted.entry;
-    if ((this.met.get(instance) ?? run) !== run)
+    if ((this.usedRuns.get(instance) ?? run) !== run)
       warnings.push(`Instance ${instance} is a new one: the earlier one with this number has ended.`);
-    this.met.set(instance, run);
+    this.usedRuns.set(instance, run);
     // Naming the number of an ended default is the way to take up its successor.
-    if (this.fallback?.instance === instance) this.fallback = { instance, run };
+    if (this.chosenDefault?.instance === instance) this.chosenDefault = { instance, run };
     return usable(greeted, signal);
   }
 
   /** The number that an omitted `instance` means, for what outlasts the instance. */
   async defaultNumber(): Promise<number> {
-    if (this.fallback) return this.fallback.instance;
+    if (this.chosenDefault) return this.chosenDefault.instance;
     const running = await this.running();
     const [only, another] = this.launched;
     const ended = only && !another && !running.some(({ instance, forbidden }) => instance === PERSON && !forbidden);
@@ -108,24 +108,24 @@ export class InstanceScope {
   }
 
   /** The run that a number meant when this server last used it. */
-  lastMet(number: number): string | undefined {
-    return this.met.get(number);
+  lastUsedRun(number: number): string | undefined {
+    return this.usedRuns.get(number);
   }
 
   /** Whether an omitted `instance` could mean any that runs. */
   async hasDefault(): Promise<boolean> {
-    const known = [...this.launched, ...(this.fallback ? [this.fallback] : [])];
+    const known = [...this.launched, ...(this.chosenDefault ? [this.chosenDefault] : [])];
     const running = await this.running();
     return running.some(
       ({ instance, run, forbidden }) =>
         !forbidden &&
-        (this.scope.shell || (instance === PERSON && !this.fallback) || known.some((one) => one.run === run)),
+        (this.scope.shell || (instance === PERSON && !this.chosenDefault) || known.some((one) => one.run === run)),
     );
   }
 
   async close(): Promise<void> {
     if (!this.settings.cleanup_on_exit) return;
-    const stop = ({ instance, run }: Known) =>
+    const stop = ({ instance, run }: KnownRun) =>
       stopInstance(this.settings, instance, run).catch(dropped("closing an instance"));
     await Promise.all(this.launched.map(stop));
   }
@@ -135,11 +135,11 @@ export class InstanceScope {
     const all = await survey(this.settings.folders.runtime);
     if (only === undefined) return all;
     // Instance 1 is the person's in every run, while another number may pass to somebody else.
-    const same = (run: string) => only === PERSON || (this.met.get(only) ?? run) === run;
+    const same = (run: string) => only === PERSON || (this.usedRuns.get(only) ?? run) === run;
     return all.filter(({ entry }) => entry.instance === only && same(entry.run));
   }
 
-  private async running(): Promise<Known[]> {
+  private async running(): Promise<KnownRun[]> {
     const all = await survey(this.settings.folders.runtime);
     return all.map(({ entry, hello }) => ({
       ...entry,
@@ -148,8 +148,8 @@ export class InstanceScope {
   }
 
   private async findDefault(handshake: Handshake): Promise<Greeted> {
-    const chosen = this.fallback ?? this.choose(await this.running());
-    if (!chosen.forbidden) this.fallback ??= chosen;
+    const chosen = this.chosenDefault ?? this.choose(await this.running());
+    if (!chosen.forbidden) this.chosenDefault ??= chosen;
     const greeted = await find(this.settings, chosen.instance, chosen.run, handshake);
     if (greeted) return greeted;
     throw notRunning(
@@ -158,7 +158,7 @@ export class InstanceScope {
     );
   }
 
-  private choose(running: Known[]): Known {
+  private choose(running: KnownRun[]): KnownRun {
     const own = running.filter(({ run }) => this.scope.shell || this.launched.some((one) => one.run === run));
     const person = running.find(({ instance }) => instance === PERSON);
     const drivable = own.filter(({ forbidden }) => !forbidden);

@@ -44,7 +44,7 @@ function labelBeside(field: FoundElement, others: FoundElement[]): string | unde
   const above = neighbour(field, others, "above", FARTHEST_ABOVE);
   if (field.type === "checkbox" || field.type === "radio")
     return (neighbour(field, others, "right", 60) ?? left)?.label;
-  // A placeholder is the field's own word. Text above it may be the heading of the whole form.
+  // A field with a placeholder keeps that over text above it, which may be the heading of the whole form.
   if (field.naming === "hint") return left && (left.gap < 40 || left.label.endsWith(":")) ? left.label : undefined;
   // A sentence above a field is seldom its name.
   const heading = above && (above.label.length <= 40 || /[:?]$/.test(above.label)) ? above : undefined;

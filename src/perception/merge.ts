@@ -22,7 +22,7 @@ export function keyPixels(
 ): FoundElement[] {
   const placed = seen.map((element) => {
     const point = center(element.box);
-    const layer = layerAt(layers, point) ?? { id: 0, box: [0, 0, 0, 0] as Box };
+    const layer = layerAt(layers, point) ?? { id: 0, box: [0, 0, 0, 0] satisfies Box };
     return { element, point, layer, name: `${layer.id} ${element.label}` };
   });
   const namesakes = Map.groupBy(placed, ({ name }) => name);
@@ -46,11 +46,11 @@ export function merge(
   { blind, layers }: Pick<Scan, "blind" | "layers">,
 ): FoundElement[] {
   const shown = listed.filter(({ states }) => !states?.includes("offscreen"));
-  // A box may run on under a popup, and explains nothing there.
+  // An element's box may extend under a popup, whose pixels are not that element's.
   const byLayer = Map.groupBy(shown, ({ center }) => layerAt(layers, center));
   const explains = ({ box, label }: FoundElement, seen: FoundElement) => {
     if (shareInside(seen.box, box) <= 0.5) return false;
-    // A canvas is listed, and what is drawn on it is still news.
+    // A canvas is listed as one element, which does not stand for what is drawn on it.
     const isCanvas = blind.some((part) => shareInside(part, box) > 0.5);
     return !isCanvas || fold(label) === fold(seen.label) || (seen.type === "icon" && area(seen.box) > area(box) / 2);
   };

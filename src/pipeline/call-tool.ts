@@ -59,7 +59,7 @@ async function run(session: Session, name: string, raw: unknown, call: Call, dea
   const args = parseArguments(tool, raw, call.warnings);
   deadline.allowFor(tool.waitsMs?.(args) ?? 0);
   const named = typeof args.instance === "number" ? args.instance : undefined;
-  call.choose("instance" in tool.input.shape ? await session.instances.admit(named) : undefined);
+  call.choose("instance" in tool.input.shape ? await session.instances.allowedNumber(named) : undefined);
   return abortable(runStep(tool, args, { call, tools: session.tools }, true), deadline.abandon.signal);
 }
 

@@ -166,7 +166,7 @@ export const GUEST_METHODS = {
   drawn: { params: params<Nothing>(), reply: z.object({ pointer: point }), traits: ["needsNoDisplay"] },
   gesture: { params: params<Gesture>(), reply: nothing, traits: [] },
   /** Releases every button and key, and takes what the person pasted off the clipboard. */
-  letGo: { params: params<Nothing>(), reply: nothing, traits: [] },
+  releaseInput: { params: params<Nothing>(), reply: nothing, traits: [] },
 } as const satisfies Record<string, { params: object; reply: z.ZodMiniObject; traits: readonly Trait[] }>;
 
 type Table = typeof GUEST_METHODS;

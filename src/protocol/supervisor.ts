@@ -114,8 +114,8 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   survey(params: SurveyRequest): Survey;
   capture(params: CaptureRequest): { capture: Capture; bytes: Uint8Array };
   settle(params: SettleRule): Settled;
-  /** Does nothing else than be refused. */
-  admit(params: Nothing): Nothing;
+  /** Only fails while a person has control, for a tool that asks nothing else of the supervisor. */
+  checkAccess(params: Nothing): Nothing;
 }
 
 export interface FinishRequest {

@@ -80,7 +80,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       survey: (request, signal) => surveyor.survey(request, signal),
       capture: (request) => capture(instance, request),
       settle: (rule, signal) => awaitSettled(instance, rule, signal),
-      admit: () => ({}),
+      checkAccess: () => ({}),
     } satisfies Partial<Handlers<AgentApi>>),
   };
 }

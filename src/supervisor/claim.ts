@@ -16,7 +16,7 @@ async function usesName(entry: Entry, { name, isolation, folders }: InstanceSpec
   try {
     const hello = other?.hello ?? logOrigin(folders.logs, entry.instance);
     if (hello?.name !== name || hello.isolation !== isolation) return false;
-    // One that is closing shakes no hands, but its apps may still be saving.
+    // An instance that is closing answers no handshake, but its apps may still be saving.
     if (!other) return !(await until(async () => !(await isListening(entry.socket)), { ms: SHUTDOWN_MS.profileFree }));
     // A name that keeps a whole home is held as long as the instance runs, and a confined guest is not believed.
     const { persists, confined } = runtimeOf({ isolation });
@@ -49,13 +49,13 @@ export function claimNumber<T>(spec: InstanceSpec, server: Server, taken: (entry
       const error = `${live.length} instances are running, and the limit is ${spec.maxInstances}`;
       throw new Failure("refused", error, "Close one with close_instance, or raise GLOVEBOX_MAX_INSTANCES.");
     }
-    const rivals = spec.name && !spec.person ? live.filter(({ instance }) => instance !== PERSON) : [];
-    const inUse = await Promise.all(rivals.map((entry) => usesName(entry, spec)));
-    const rival = rivals[inUse.indexOf(true)]?.instance;
-    if (rival) {
-      const error = `the name ${quote(spec.name)}, and with it its profile, is in use by instance ${rival}`;
-      throw new Failure("refused", error, `Use instance=${rival}, close it first, or choose another name.`, {
-        running: rival,
+    const others = spec.name && !spec.person ? live.filter(({ instance }) => instance !== PERSON) : [];
+    const inUse = await Promise.all(others.map((entry) => usesName(entry, spec)));
+    const user = others[inUse.indexOf(true)]?.instance;
+    if (user) {
+      const error = `the name ${quote(spec.name)}, and with it its profile, is in use by instance ${user}`;
+      throw new Failure("refused", error, `Use instance=${user}, close it first, or choose another name.`, {
+        running: user,
       });
     }
     let number = spec.person ? PERSON : PERSON + 1;

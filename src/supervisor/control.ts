@@ -7,7 +7,7 @@ import type { Gesture, Holder } from "../protocol/viewing.ts";
 import type { InputQueue } from "./input-queue.ts";
 import type { ActionLog } from "./logs/action-log.ts";
 
-/** For the last keys that the person pressed. */
+/** How long the person's queued input may still take once they give control back. */
 const DRAIN_MS = 2000;
 const WAIT = "Wait until they give it back: try again after wait_ms, then look at the screen before you go on.";
 
@@ -30,7 +30,7 @@ interface Takeover {
 /** Whether the agents or a person have an instance. */
 export class Control {
   readonly listeners = new Set<() => void>();
-  /** One for each connection that has made an agent's call. A takeover ends them for good. */
+  /** One for each connection that has made an agent's call. A takeover aborts them, and they stay aborted. */
   readonly calls = new Set<AbortController>();
   private takeover: Takeover | undefined;
 
@@ -40,7 +40,8 @@ export class Control {
     return !this.takeover ? "agent" : this.takeover.by === asker ? "you" : "person";
   }
 
-  admit(): void {
+  /** Refuses an agent's call while a person has control. */
+  requireAgent(): void {
     if (this.takeover) throw new Failure("refused", `a person has control of ${this.name}`, WAIT);
   }
 
@@ -49,7 +50,7 @@ export class Control {
     if (this.takeover) throw new Failure("refused", `another page has control of ${this.name}`, "Give it back there.");
     const { queue, actions, call } = this.instance;
     const over = Promise.withResolvers<void>();
-    const input = queue.turn(over.promise).then(() => call("letGo", {}));
+    const input = queue.turn(over.promise).then(() => call("releaseInput", {}));
     this.takeover = {
       by,
       over,
@@ -78,7 +79,9 @@ export class Control {
     takeover.leaving = true;
     await within(DRAIN_MS, takeover.input);
     takeover.dropInput.abort(new Failure("refused", "control was given back", "Take control again."));
-    await takeover.input.then(() => this.instance.call("letGo", {})).catch(dropped("releasing the person's keys"));
+    await takeover.input
+      .then(() => this.instance.call("releaseInput", {}))
+      .catch(dropped("releasing the person's keys"));
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");

@@ -74,7 +74,7 @@ export class GuestProcess {
     } finally {
       signal?.removeEventListener("abort", end);
       watch.abort();
-      // A guest that thaws must not go on with a call that was reported as failed.
+      // A frozen guest that resumes must not go on with a call that was reported as failed.
       end();
     }
   };

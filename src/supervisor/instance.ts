@@ -156,7 +156,7 @@ export class Instance {
     this.starting = true;
     this.actions.note("person", "restart");
     try {
-      await this.dismissGuest();
+      await this.stopGuest();
       await endDesktop(this.entry, SHUTDOWN_MS.terminate);
       if (this.ending) throw this.gone();
       return await this.start();
@@ -168,14 +168,14 @@ export class Instance {
 
   end(): Promise<unknown> {
     if (!this.ending) this.actions.note("glovebox", "end");
-    this.ending ??= this.dismissGuest()
+    this.ending ??= this.stopGuest()
       .then(() => this.runtimeInstance.discard?.())
       .then(() => clearRun(this.entry, SHUTDOWN_MS.terminate))
       .finally(this.onEnded);
     return this.ending;
   }
 
-  private async dismissGuest(): Promise<void> {
+  private async stopGuest(): Promise<void> {
     const { guest } = this;
     this.guest = undefined;
     this.ids.forgetAll();

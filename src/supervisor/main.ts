@@ -10,7 +10,7 @@ import { Instance } from "./instance.ts";
 import { serve } from "./serve.ts";
 
 const CHECK_SOCKET_MS = 10_000;
-/** For the last answers to leave. */
+/** Lets the last replies be written before the process exits. */
 const LINGER_MS = 30;
 
 /** Starts the instance that its launcher describes on the standard streams, and lives as long as that does. */

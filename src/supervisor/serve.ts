@@ -32,7 +32,7 @@ export function serve(instance: Instance, socket: Socket): void {
     agentHandlers(instance, { recorder, frontEnd: link.call, turnEnded }),
     async (method, run, signal) => {
       takeover.signal.throwIfAborted();
-      control.admit();
+      control.requireAgent();
       control.calls.add(takeover);
       try {
         const result = await run(AbortSignal.any([signal, takeover.signal]));

@@ -92,7 +92,7 @@ export class Instances {
     if (text === undefined)
       throw new Failure("not-found", `instance ${number} has no log: it has never run`, "See list_instances.");
     const run = requireAccessToLastRun(call.settings, number);
-    if (call.number === undefined && run !== (call.client.instances.lastMet(number) ?? run)) {
+    if (call.number === undefined && run !== (call.client.instances.lastUsedRun(number) ?? run)) {
       const error = `instance ${number} has ended, and a new one with its number has replaced its log`;
       throw new Failure("not-found", error, `Pass instance=${number} for the new one's.`);
     }

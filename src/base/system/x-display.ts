@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { logDropped } from "../debug.ts";
 
 export const COOKIE_SCHEME = "MIT-MAGIC-COOKIE-1";
 const ANY_HOST = 0xffff;
@@ -29,15 +30,19 @@ function decodeAuthority(file: Buffer, number: number): Buffer[] {
       fields.push(file.subarray(offset + 2, end));
       offset = end;
     }
-    const [, display, scheme, cookie] = fields as [Buffer, Buffer, Buffer, Buffer];
-    if (String(scheme) === COOKIE_SCHEME && ["", String(number)].includes(String(display))) cookies.push(cookie);
+    const [, display, scheme, cookie] = fields;
+    if (cookie && String(scheme) === COOKIE_SCHEME && ["", String(number)].includes(String(display)))
+      cookies.push(cookie);
   }
 }
 
 export function readCookies(path: string | undefined, number: number): Buffer[] {
   try {
-    return path && statSync(path).isFile() ? decodeAuthority(readFileSync(path), number) : [];
-  } catch {
+    return path && statSync(path, { throwIfNoEntry: false })?.isFile()
+      ? decodeAuthority(readFileSync(path), number)
+      : [];
+  } catch (cause) {
+    logDropped("reading an X authority file", cause);
     return [];
   }
 }

@@ -33,7 +33,7 @@ const CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 </openbox_config>
 `;
 
-/** The window by which a living manager makes itself known. */
+/** The window that a running manager names in `_NET_SUPPORTING_WM_CHECK`. */
 async function markerOf(x: Connection): Promise<number | undefined> {
   const [marker] = await x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK");
   return marker !== undefined && (await unlessGone(x.ask("GetGeometry", marker))) ? marker : undefined;
@@ -71,7 +71,7 @@ export function startWindowManager(
     const over = new AbortController();
     ended.then(() => over.abort(startFailure("openbox", openbox)));
     if (!(await awaitAnswer(x, over.signal))) throw startFailure("openbox", openbox);
-    // The server's word comes before its answer to any later request, and the process's exit only some time after.
+    // The X server reports the marker's destruction before it answers any later request. The process's exit comes later.
     const marker = await markerOf(x);
     ended.then(x.onEvent(({ name, wid }) => name === "DestroyNotify" && wid === marker && resolve(name)));
     return { ended };

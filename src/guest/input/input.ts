@@ -16,7 +16,7 @@ const APP_MS = 2000;
 const TEXT_MS = 15_000;
 const PROMPT_MS = 30;
 const APPROACH_PX = 2;
-const CARRY_STEPS = 4;
+const HELD_MOVE_STEPS = 4;
 export const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
@@ -44,12 +44,12 @@ export class Input {
     signal: AbortSignal,
     page?: PageAt,
   ): Promise<Acted> {
-    const freed = await this.free(button);
+    const freed = await this.releaseHeld(button);
     if (count > 1) await this.afresh(point, signal);
     const tab = await this.approach(point, signal, page);
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
-    const { warnings } = await this.awaited(() =>
+    const { warnings } = await this.handledEarly(() =>
       tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
     );
     return { warnings: [...freed, ...warnings] };
@@ -61,7 +61,7 @@ export class Input {
   }
 
   async move({ point }: GuestParams<"move">, signal: AbortSignal): Promise<Acted> {
-    const tab = this.pointer.leftHeld ? await this.carry(point, signal) : await this.approach(point, signal);
+    const tab = this.pointer.leftHeld ? await this.moveHeld(point, signal) : await this.approach(point, signal);
     return this.handled(() => tab?.painted());
   }
 
@@ -69,11 +69,11 @@ export class Input {
     const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
     await this.keyboard.holding(modifiers, async () => this.pointer.wheel(button, notches));
-    return this.awaited(() => tab?.received("wheel", since, 1, APP_MS));
+    return this.handledEarly(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
   async drag(path: GuestParams<"drag">, signal: AbortSignal): Promise<Acted> {
-    const freed = await this.free(path.button);
+    const freed = await this.releaseHeld(path.button);
     await this.pointer.afresh(path.from, signal);
     const tab = await this.approach(path.from, signal);
     await this.keyboard.holding(path.modifiers ?? [], () => this.pointer.drag(path, this.stepwise(tab), signal));
@@ -87,7 +87,7 @@ export class Input {
       throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);
     }
     if (down) await this.pointer.afresh(point, signal);
-    const tab = down ? await this.approach(point, signal) : await this.carry(point, signal);
+    const tab = down ? await this.approach(point, signal) : await this.moveHeld(point, signal);
     this.pointer.holdLeft(down);
     return this.handled(() => tab?.painted());
   }
@@ -122,7 +122,9 @@ export class Input {
       throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
     };
     await this.keyboard.press(chords, pace, signal, holdMs);
-    const { warnings } = await this.awaited(() => shown?.received("key", since, chords.length - counted, patience));
+    const { warnings } = await this.handledEarly(() =>
+      shown?.received("key", since, chords.length - counted, patience),
+    );
     this.typedAt = performance.now();
     return { window, warnings };
   }
@@ -134,7 +136,7 @@ export class Input {
     throw new Failure("backend", `${window} has closed`, "Look at the screen before you go on.");
   }
 
-  /** Brings the pointer to `point` as a hand would, and returns the tab whose page is there. */
+  /** Moves the pointer to `point` by way of a nearby pixel, so that apps see it arrive. Returns the tab whose page is there. */
   private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Tab | undefined> {
     const [from, { tab, view }] = await Promise.all([
       this.windows.pointer(),
@@ -159,23 +161,23 @@ export class Input {
   }
 
   /** Moves to `to` with the left button held, and returns the tab in the window there. */
-  private async carry(to: Point, signal: AbortSignal): Promise<Tab | undefined> {
+  private async moveHeld(to: Point, signal: AbortSignal): Promise<Tab | undefined> {
     const [from, window] = await Promise.all([this.windows.pointer(), this.windows.at(to)]);
     const tab = window && (await this.readyTab(window));
     if (String(from) !== String(to))
-      await this.pointer.carry({ from, to, steps: CARRY_STEPS }, this.stepwise(tab), signal);
+      await this.pointer.moveHeld({ from, to, steps: HELD_MOVE_STEPS }, this.stepwise(tab), signal);
     return tab;
   }
 
-  /** A button that is held cannot be pressed again. */
-  private async free(button: number): Promise<string[]> {
+  /** Releases the left button if it is held, since it could not be pressed again. Returns the warning for that. */
+  private async releaseHeld(button: number): Promise<string[]> {
     if (button !== 1 || !this.pointer.leftHeld) return [];
     this.pointer.holdLeft(false);
     await this.handled(() => undefined);
     return ["The left button was still down, and was let go first."];
   }
 
-  /** What waits for each step of a drag. An app that misses one barrier would make every step wait as long. */
+  /** Returns a wait for the app to handle each step of a drag. After one time-out it stops waiting, or every step would take as long. */
   private stepwise(tab: Tab | undefined): () => Promise<void> {
     let keepsUp = true;
     return async () => {
@@ -197,13 +199,14 @@ export class Input {
     await tab.painted();
   }
 
-  /** As `handled`, for events that a page can look out for while they are still on their way. */
-  private awaited(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
+  /** As `handled`, but asks the page at once, so that its answer overlaps the waits for the window manager and the app. */
+  private handledEarly(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
     const [begun, early] = [performance.now(), byPage()];
-    // A page soon stops expecting them, so where the way there was slow it is asked again.
+    // The page waits only briefly for the events, so it is asked again where they were slow to reach it.
     return this.handled(() => (performance.now() - begun > PROMPT_MS ? byPage() : early));
   }
 
+  /** Waits until the window manager, the active app and then its page have handled the input so far. */
   private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
     await this.barrier.windowManager();
     const done = (await this.barrier.app(await this.windows.activeId(), APP_MS)) && (await byPage()) !== false;

@@ -27,7 +27,7 @@ export class Keyboard {
   ) {}
 
   /**
-   * Presses each chord in turn. `pace` runs between stretches of keys, for an app whose pings say too little. A failure
+   * Presses each chord in turn. `pace` runs after every hundred, to wait for a page that lags behind its browser. A failure
    * carries `sent`, the number of chords that were pressed.
    */
   async press(
@@ -42,7 +42,7 @@ export class Keyboard {
     let sent = 0;
     try {
       for (const batch of planBatches(chords, keys, lent)) {
-        if (batch.spares) await this.lend(batch.spares);
+        if (batch.spares) await this.remapSpares(batch.spares);
         await this.copied();
         for (const chord of batch.chords) {
           if (sent > 0 && sent % KEYS_PER_BARRIER === 0) await this.caughtUp().then(() => pace(sent));
@@ -106,8 +106,9 @@ export class Keyboard {
     return { keys: indexKeymap(rows), lent };
   }
 
-  private async lend(spares: number[]): Promise<void> {
-    // An app looks a key up in the keymap as it is when the app gets to it, not as it was when the key was pressed.
+  /** Maps the spare keycodes to these keysyms. */
+  private async remapSpares(spares: number[]): Promise<void> {
+    // An app decodes a key with the keymap as it is when it reads the event, so earlier keys must be read first.
     await this.caughtUp();
     const keysyms = Array.from({ length: SPARE_COUNT * 2 }, (_, index) => spares[index >> 1] ?? 0);
     this.x.client.ChangeKeyboardMapping(FIRST_SPARE, 2, keysyms);

@@ -1,4 +1,4 @@
-/** Keycodes that are lent to characters which the layout lacks. In evdev they are media keys that few keyboards have. */
+/** Keycodes that are remapped to characters which the layout lacks. In evdev they are media keys that few keyboards have. */
 export const FIRST_SPARE = 208;
 export const SPARE_COUNT = 48;
 export const FIRST_KEYCODE = 8;
@@ -34,7 +34,7 @@ export function indexKeymap(rows: number[][]): Map<number, Key> {
 
 /** Splits chords of keysyms into batches, each of which fits the spare keycodes. `lent` is what those mean now. */
 export function planBatches(chords: number[][], keys: Map<number, Key>, lent: number[]): Batch[] {
-  const groups = [{ missing: new Set<number>(), chords: [] as number[][] }];
+  const groups: { missing: Set<number>; chords: number[][] }[] = [{ missing: new Set(), chords: [] }];
   for (const chord of chords) {
     const missing = new Set(chord.filter((keysym) => !keys.has(keysym)));
     const last = groups.at(-1);
@@ -46,7 +46,7 @@ export function planBatches(chords: number[][], keys: Map<number, Key>, lent: nu
   let current = lent;
   return groups.map(({ missing, chords }) => {
     const changed = [...missing].some((keysym) => !current.includes(keysym));
-    // Earlier loans stay as far as there is room, so that a language's letters are mapped only once.
+    // Earlier mappings stay as far as there is room, so that a language's letters are mapped only once.
     if (changed) current = [...new Set([...missing, ...current])].slice(0, SPARE_COUNT);
     const spares = current;
     const keyOf = (keysym: number) =>

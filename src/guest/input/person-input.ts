@@ -48,7 +48,7 @@ export class PersonInput {
     });
   }
 
-  async letGo(): Promise<void> {
+  async releaseInput(): Promise<void> {
     // The server drops the release of a button that is not down.
     for (const button of [1, 2, 3]) this.button(BUTTON_RELEASE, button);
     await this.keyboard.releaseStuck();

@@ -44,7 +44,7 @@ export class Pointer {
     });
   }
 
-  /** Waits until a press at `point` no longer adds to the last one. A double click starts no drag, and selects more. */
+  /** Waits until a press at `point` would not count as a double click, which starts no drag and selects a word. */
   async afresh(point: Point, signal: AbortSignal): Promise<void> {
     const { at, time } = this.lastPress;
     const left = time + DOUBLE_CLICK_MS - performance.now();
@@ -77,14 +77,14 @@ export class Pointer {
     this.button(BUTTON_PRESS, path.button);
     try {
       await seen();
-      await this.carry(path, seen, signal);
+      await this.moveHeld(path, seen, signal);
     } finally {
       this.button(BUTTON_RELEASE, path.button);
     }
   }
 
   /** Moves with a button down. */
-  async carry({ from, to, steps }: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  async moveHeld({ from, to, steps }: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
     const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
     const stops = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
     // A drag starts on one motion and finds its target on later ones, so it gets a few more at each end.

@@ -23,11 +23,11 @@ function check({ width, height, boxes }: Damage): void {
     const limit = `${LARGEST_DISPLAY.width}x${LARGEST_DISPLAY.height}`;
     throw new Failure("refused", `the display is larger than ${limit}`, "Make its window smaller.");
   }
-  if (!Array.isArray(boxes) || !boxes.every(inside)) misfit();
-  if (boxes.reduce((sum, box) => sum + area(box), 0) > width * height) misfit();
+  if (!Array.isArray(boxes) || !boxes.every(inside)) refuseDamage();
+  if (boxes.reduce((sum, box) => sum + area(box), 0) > width * height) refuseDamage();
 }
 
-function misfit(): never {
+function refuseDamage(): never {
   throw new Failure("backend", "the instance sent pixels that do not fit its screen", "Close it with close_instance.");
 }
 
@@ -72,7 +72,7 @@ export class Framebuffer {
     this.inSync = false;
     const first = await this.fetch(all);
     const { more = 0 } = first;
-    if (!whole(more, LARGEST_DISPLAY.height / PART_ROWS)) misfit();
+    if (!whole(more, LARGEST_DISPLAY.height / PART_ROWS)) refuseDamage();
     const later = Array.from({ length: more }, () => this.fetch(false));
     const ended = Promise.allSettled(later);
     try {
@@ -106,7 +106,7 @@ export class Framebuffer {
       const rowBytes = new Uint8Array(row.buffer);
       for (let y = top; y < top + down && across > 0; y++) {
         from = unpackRow(runs, from, row);
-        if (from < 0) misfit();
+        if (from < 0) refuseDamage();
         const at = (y * width + x) * 4;
         if (framebuffer.compare(rowBytes, 0, rowBytes.length, at, at + rowBytes.length) === 0) continue;
         for (const watch of this.watchers) watch(x, y, new Uint32Array(framebuffer.buffer, at, across), row);
@@ -114,6 +114,6 @@ export class Framebuffer {
         this.rowVersions[y] = this.version = version;
       }
     }
-    if (from !== bytes.length) misfit();
+    if (from !== bytes.length) refuseDamage();
   }
 }
