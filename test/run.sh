@@ -15,30 +15,54 @@ PACKAGES=(
   # Independent witnesses, and what the tests run.
   xdotool xclip scrot x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
   # Apps that hand over to a running copy, and container engines.
-  libreoffice-writer podman runc uidmap mmdebstrap openssl
+  libreoffice-writer podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
 )
 
-browser_runs() { PATH=$ROOT/test/support/bin:/usr/local/bin:/usr/bin:/bin chromium --version >/dev/null 2>&1; }
-
-# Ubuntu has its browsers only as snaps.
+# Ubuntu has Chromium and Firefox only as snaps, which run in no container and cannot use the tests' folders in /tmp.
 install_if_offered() {
   apt_update
   if LC_ALL=C apt-cache policy "$1" | grep 'Candidate: [0-9]' >/dev/null; then apt_install "$1"; fi
 }
 
-need_browsers() {
-  has firefox-esr || install_if_offered firefox-esr
-  has firefox-esr || say "apt does not offer firefox-esr, so its one test will fail. Mozilla's apt repository has it."
-  browser_runs || install_if_offered chromium
-  browser_runs || die "the tests need Chromium or Google Chrome from a .deb. Ubuntu's Chromium is a snap, which runs in
-no container and cannot use the tests' folders in /tmp. Install Google Chrome's .deb, then run this again." 3
+has_chromium() { (PATH=/usr/local/bin:/usr/bin:/bin && { chromium --version || google-chrome --version; }) >/dev/null 2>&1; }
+
+need_chromium() {
+  has_chromium || install_if_offered chromium
+  has_chromium && return
+  say "apt does not offer Chromium, so Google Chrome's .deb is installed, by Playwright's installer."
+  as_root bash node_modules/playwright-core/bin/reinstall_chrome_stable_linux.sh >&2 && has_chromium ||
+    die "Google Chrome did not install. Install its .deb, or Chromium's, then run this again." 3
+}
+
+need_firefox() {
+  has firefox-esr || [ -x .tools/firefox/bin/firefox ] || install_if_offered firefox-esr
+  if has firefox-esr || [ -x .tools/firefox/bin/firefox ]; then return; fi
+  say "apt does not offer firefox-esr, so conda-forge's Firefox is fetched into .tools/firefox"
+  as_owner /usr/bin/python3 -m pip install --quiet --upgrade --target .tools/rattler py-rattler==0.28.0 >&2 &&
+    as_owner env PYTHONPATH=.tools/rattler /usr/bin/python3 test/support/install-from-conda.py firefox "$ROOT/.tools/firefox" ||
+    die "Firefox did not install. Install firefox-esr from Mozilla's apt repository, then run this again." 3
+}
+
+# Docker's own packages hold runc and the client, and apt would remove them to install Debian's. Debian 13 has the
+# client in a package of its own.
+need_container_tools() {
+  has runc || [ -x /usr/sbin/runc ] || apt_install runc
+  has docker || install_if_offered docker-cli
+  has docker || apt_install docker.io
+}
+
+need_user_namespaces() {
+  bwrap --dev-bind / / --unshare-net true ||
+    die "bubblewrap cannot run here, and many tests need it. For the fix, run: dist/glovebox check --isolation sandbox" 4
 }
 
 has apt-get || die "this script installs with apt. Elsewhere, install the like of ${PACKAGES[*]}, then run: bun install && bun run build && bun test --timeout 120000" 3
 apt_install "${PACKAGES[@]}"
-has docker || apt_install docker.io
-need_browsers
+need_container_tools
 build
+need_chromium
+need_firefox
+need_user_namespaces
 
 passed=0 failed=0
 check() {

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { firefox } from "../support/firefox.ts";
 import { BINARY, eventually, makeHome } from "../support/glovebox.ts";
 import { startHost } from "../support/host.ts";
 
@@ -47,8 +48,8 @@ async function opensBeside(command, ending, content) {
 }
 
 test("Firefox opens on the instance while the person's runs", async () => {
-  setHandler("text/html", "firefox-esr");
-  await opensBeside(["firefox-esr"], "html", (name) => `<!doctype html><title>${name}</title>`);
+  setHandler("text/html", `"${firefox()}"`);
+  await opensBeside([firefox()], "html", (name) => `<!doctype html><title>${name}</title>`);
 });
 
 test("LibreOffice opens on the instance while the person's runs", async () => {

@@ -42,9 +42,9 @@ export const NEEDS: Record<string, Need> = {
     packages: everywhere("openbox"),
   },
   "dbus-daemon": {
-    purpose: "each instance's own bus",
+    purpose: "each instance's own D-Bus buses",
     present: program("dbus-daemon"),
-    packages: ["dbus", "dbus-daemon", "dbus", "dbus-1"],
+    packages: ["dbus", "dbus-daemon", "dbus", "dbus-1-daemon"],
   },
   "xdg-open": { purpose: "open_file without an app", present: program("xdg-open"), packages: everywhere("xdg-utils") },
   xterm: { purpose: "visible commands", present: program("xterm"), packages: everywhere("xterm") },
@@ -70,7 +70,7 @@ export const NEEDS: Record<string, Need> = {
     present: hasFonts,
     packages: [
       "fonts-dejavu-core fonts-liberation fonts-noto-color-emoji",
-      "dejavu-sans-fonts liberation-sans-fonts",
+      "dejavu-sans-fonts dejavu-sans-mono-fonts liberation-sans-fonts",
       "ttf-dejavu ttf-liberation",
       "dejavu-fonts liberation-fonts",
     ],

@@ -1,0 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { PATH, ROOT } from "./glovebox.ts";
+
+/** Debian's Firefox, or else conda-forge's, which test/run.sh installs where apt has only a snap. */
+export function firefox() {
+  const path = Bun.which("firefox-esr", { PATH }) ?? join(ROOT, ".tools/firefox/bin/firefox");
+  if (!existsSync(path)) throw new Error("The tests have no Firefox. Run test/run.sh, which installs it.");
+  return path;
+}
