@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "shlex";
+import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
@@ -24,10 +25,13 @@ const NO_SNAP =
 
 export const systemPackager = (): Packager | undefined => PACKAGERS.find((name) => findProgram(name));
 
+/** What a command prints; undefined where it fails. */
 function output(name: string, ...args: string[]): string | undefined {
   const env = { ...process.env, LC_ALL: "C" };
-  const { status, stdout } = spawnSync(findProgram(name) ?? name, args, { env, encoding: "utf8", timeout: 20_000 });
-  return status === 0 ? stdout : undefined;
+  const ran = spawnSync(findProgram(name) ?? name, args, { env, encoding: "utf8", timeout: 20_000 });
+  if (ran.status === 0) return ran.stdout;
+  logDropped(`running ${name}`, ran.error ?? ran.stderr);
+  return undefined;
 }
 
 /** A stub does not count, nor a snap that cannot run. Whether a browser that the person chose works is for `check`. */
