@@ -47,7 +47,9 @@ const modules = new Map(
       const text = readFileSync(join(source, file), "utf8");
       const loads = transpiler.scanImports(text).map(({ path }) => path);
       // The transpiler leaves out the imports of types, which load nothing but obey the direction too.
-      const types = [...text.matchAll(/^(?:import|export) type [^;]*? from "(.+)";/gm)].map(([, path]) => path);
+      const types = [...text.matchAll(/^(?:import|export) (?:type |\{[^;]*?\btype )[^;]*? from "(.+)";/gm)].map(
+        ([, path]) => path,
+      );
       return [file, { loads, types, code: transpiler.transformSync(text) }];
     }),
 );

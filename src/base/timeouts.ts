@@ -66,3 +66,32 @@ export const SHUTDOWN_MS = {
   profileFree: SAVE_PROFILES + GUEST_EXIT + 2 * TERMINATE,
   whole: SAVE_PROFILES + GUEST_EXIT + 4 * TERMINATE,
 } as const;
+
+const LATE_CLICK = 1500;
+const LIST_OPENS = 2000;
+const WALK = 2500;
+const FIRST_PAINT = 1800;
+const VALIDATION = 1000;
+
+/** Waits inside a page, and how long the guest allows for the calls that make them. */
+export const PAGE_MS = {
+  /** Input that has not come after this long went elsewhere: to a scroll bar, a menu or the browser itself. */
+  inputGap: 150,
+  lateClick: LATE_CLICK,
+  clickResultCall: LATE_CLICK + 1000,
+  /** For a field to take the focus, or to show what it was given. */
+  readBack: 400,
+  listOpens: LIST_OPENS,
+  /** One step of a fill waits for at most the longest of those above. */
+  fillCall: LIST_OPENS + FROZEN_MS.page,
+  /** A form enables its button a moment after it was typed into. */
+  validation: VALIDATION,
+  validationCall: VALIDATION + FROZEN_MS.page,
+  firstPaint: FIRST_PAINT,
+  paintCall: FIRST_PAINT + 200,
+  /** A scroll is followed by two waits for a frame. */
+  scrollCall: 2 * FIRST_PAINT + 400,
+  /** For going through a document. Hit tests and names follow within the same call. */
+  walk: WALK,
+  scanCall: WALK + 3500,
+} as const;

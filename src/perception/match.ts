@@ -1,11 +1,10 @@
 import { Failure, quote } from "../base/errors.ts";
+import { fold } from "../base/text.ts";
 import type { FoundElement, ScreenElement } from "../protocol/elements.ts";
 
-const MAX_CANDIDATES = 10;
+export { fold };
 
-/** Text as it is compared: whatever its case, spacing and kind of quote or ellipsis. */
-export const fold = (text: string): string =>
-  text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
+const MAX_CANDIDATES = 10;
 
 /** Without the colon, star or dots that follow a field's or a menu item's name. */
 const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;

@@ -1,6 +1,6 @@
 // What glovebox needs of a browser, whatever the protocol. A driver implements these interfaces in a folder of its own.
 // Its methods reject with the errors of errors.ts.
-import type { PageAgent } from "../../injected/agent.ts";
+import type { InjectedApi } from "../../injected/api.ts";
 import type { Dialog } from "../../protocol/desktop.ts";
 import type { Child } from "../children.ts";
 
@@ -106,7 +106,7 @@ export interface TabDriver {
 }
 
 /**
- * One document, in which the driver has started the injected script before the page's own scripts, and out of their
+ * One document, in which the driver has started `PAGE_SCRIPTS.injected` before the page's own scripts, and out of their
  * reach. Elements are named by the numbers that the script gives them.
  */
 export interface Frame {
@@ -116,11 +116,11 @@ export interface Frame {
   children(): Frame[];
 
   /** Calls a function of the injected script. Arguments and result are JSON. It rejects with `PageFrozen` after `ms`. */
-  call<Name extends keyof PageAgent>(
+  call<Name extends keyof InjectedApi>(
     name: Name,
-    args: Parameters<PageAgent[Name]>,
+    args: Parameters<InjectedApi[Name]>,
     ms?: number,
-  ): Promise<Awaited<ReturnType<PageAgent[Name]>>>;
+  ): Promise<Awaited<ReturnType<InjectedApi[Name]>>>;
 
   /** The number, in the parent frame, of the element that holds this frame. */
   ownerElement(): Promise<number | undefined>;

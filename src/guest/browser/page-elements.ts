@@ -1,11 +1,11 @@
 import { logDropped } from "../../base/debug.ts";
 import { type Box, contains, intersect } from "../../base/geometry.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
 import type { FoundElement, Scan } from "../../protocol/elements.ts";
 import type { Frame } from "./driver.ts";
 import { PageFrozen, unlessRefused } from "./errors.ts";
 import type { Placement } from "./placement.ts";
 
-const SCAN_MS = 6000;
 const MAX_FRAMES = 40;
 
 export type Found = Omit<Scan, "layers">;
@@ -31,19 +31,19 @@ async function exposeClosedRoots(frame: Frame, hosts: number[]): Promise<boolean
 async function scanOwn(placement: Placement, query: string, holes: Box[]): Promise<Found> {
   const { frame, shown } = placement;
   frame.exposeListeners();
-  const look = () => frame.call("scan", [query, holes.map((hole) => placement.boxToFrame(hole))], SCAN_MS);
+  const look = () => frame.call("scan", [query, holes.map((hole) => placement.boxToFrame(hole))], PAGE_MS.scanCall);
   let scan = await look();
   for (let depth = 0; depth < 4 && (await exposeClosedRoots(frame, scan.hosts)); depth++) scan = await look();
   const centers = scan.elements.map(({ center }) => placement.pointToScreen(center));
-  const reached = await placement.hitTest(centers);
+  const hits = await placement.hitTest(centers);
   const elements = scan.elements.flatMap(({ ref, states = [], ...element }, at): FoundElement[] => {
     const center = centers[at] ?? element.center;
     const box = placement.boxToScreen(element.box);
-    const away = states.includes("offscreen") || !shown || !contains(shown, center) || reached[at] === false;
-    const covered = element.covered || (!away && reached[at] !== true) || undefined;
-    if ((away || covered) && !query) return [];
-    const all = away ? [...new Set([...states, "offscreen" as const])] : states;
-    const visible = (!away && shown && intersect(box, shown)) || box;
+    const offscreen = states.includes("offscreen") || !shown || !contains(shown, center) || hits[at] === false;
+    const covered = element.covered || (!offscreen && hits[at] !== true) || undefined;
+    if ((offscreen || covered) && !query) return [];
+    const all = offscreen ? [...new Set([...states, "offscreen" as const])] : states;
+    const visible = (!offscreen && shown && intersect(box, shown)) || box;
     return [
       {
         ...element,

@@ -40,7 +40,7 @@ export class Placement {
   /** Undefined for a frame that is not rendered, or has gone. */
   async child(frame: Frame): Promise<Placement | undefined> {
     const owner = await unlessRefused("finding a frame's element", frame.ownerElement());
-    const inner = owner && (await unlessRefused("placing a frame", this.frame.call("portal", [owner])));
+    const inner = owner && (await unlessRefused("placing a frame", this.frame.call("frameGeometry", [owner])));
     if (!owner || !inner) return undefined;
     const origin: Point = [
       this.origin[0] + inner.origin[0] * this.scale,
@@ -60,7 +60,7 @@ export class Placement {
     if (!this.outer || points.length === 0) return points.map(() => true);
     const { parent, owner } = this.outer;
     const [inner, outer] = await Promise.all([
-      parent.frame.call("throughPortal", [owner, points.map((point) => parent.pointToFrame(point))]),
+      parent.frame.call("hitTestFrame", [owner, points.map((point) => parent.pointToFrame(point))]),
       parent.hitTest(points),
     ]);
     return inner.map((answer, at) => (answer === true ? (outer[at] ?? false) : answer));

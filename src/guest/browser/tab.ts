@@ -1,6 +1,8 @@
 import { dropped, logDropped } from "../../base/debug.ts";
 import type { Box, Point } from "../../base/geometry.ts";
-import type { InputKind } from "../../injected/input-watch.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import type { InputKind } from "../../injected/input/received.ts";
+import type { Viewport } from "../../injected/input/viewport.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { EventLog } from "../event-log.ts";
 import type { Frame, TabDriver, TabEvent } from "./driver.ts";
@@ -25,6 +27,25 @@ export interface View {
   hoverIsStale: boolean;
 }
 
+const screenSize = ({ width, height, pixelRatio }: Viewport): Point => [
+  Math.round(width * pixelRatio),
+  Math.round(height * pixelRatio),
+];
+
+function viewAt(window: WindowInfo, viewport: Viewport, [left, down]: Point): View {
+  const size = screenSize(viewport);
+  return {
+    box: [window.x + left, window.y + down, ...size],
+    sizes: String([window.width, window.height, ...size]),
+    scale: viewport.pixelRatio,
+    hoverIsStale: viewport.hoverIsStale,
+  };
+}
+
+/** Whether a view still has the page's size and zoom. */
+export const fitsViewport = ({ box, scale }: View, viewport: Viewport): boolean =>
+  scale === viewport.pixelRatio && String(box.slice(2)) === String(screenSize(viewport));
+
 export interface PageAt {
   tab: Tab;
   view: View;
@@ -42,6 +63,9 @@ export class Tab {
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
   lastShownAt = 0;
+  private lastViewport: Viewport | undefined;
+  /** The documents that are known to be on the screen. */
+  private readonly drawn = new WeakSet<Frame>();
 
   constructor(
     readonly driver: TabDriver,
@@ -101,7 +125,7 @@ export class Tab {
     // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
     // and a second call does not.
     const handled = async (frame: Frame) =>
-      (await frame.call("received", [kind, since, count], ms)) && frame.call("echo", [], ms);
+      (await frame.call("received", [kind, since, count], ms)) && frame.call("ping", [], ms);
     const ask = () => {
       const frames = this.driver.frames().slice(0, MAX_WATCHED_FRAMES);
       return firstTrueOrAll(frames.map((frame) => unlessRefused("waiting for input to arrive", handled(frame))));
@@ -111,12 +135,19 @@ export class Tab {
 
   /** Waits until the page has drawn its next frame, and with that handled the pointer's motion. False if it is frozen. */
   painted(): Promise<boolean> {
-    return this.responds(this.unblocked(async () => this.top?.call("painted", [], 2000)));
+    return this.responds(this.unblocked(async () => this.top?.call("painted", [], PAGE_MS.paintCall)));
+  }
+
+  /** Waits until a new document is on the screen, since the browser drops input until then. */
+  async firstPaint(): Promise<void> {
+    if (!this.top || this.drawn.has(this.top)) return;
+    this.drawn.add(this.top);
+    await this.painted();
   }
 
   /** Whether the only input since a time was one click, which the page has answered with nothing left pending. */
   async idle(since: number, ms: number): Promise<boolean> {
-    const asked = this.unblocked(async () => this.top?.call("calm", [since], ms));
+    const asked = this.unblocked(async () => this.top?.call("idle", [since], ms));
     return (await asked.catch(dropped("asking whether a page is idle"))) === true;
   }
 
@@ -131,7 +162,7 @@ export class Tab {
   }
 
   async loaded(): Promise<boolean> {
-    const state = await this.top?.call("state", []).catch(dropped("asking whether a page has loaded"));
+    const state = await this.top?.call("loadState", []).catch(dropped("asking whether a page has loaded"));
     // A new tab holds an empty document while its first request is out.
     return (
       state?.loaded === true && !this.traffic.loading && (state.url !== "about:blank" || this.url === "about:blank")
@@ -143,17 +174,32 @@ export class Tab {
     const { top } = this;
     const measure = async (): Promise<View | undefined> => {
       if (!top) return undefined;
-      const page = await top.call("state", [], ms);
-      const scale = page.pixelRatio;
-      const [width, height] = [Math.round(page.width * scale), Math.round(page.height * scale)];
-      const spare = Math.round((window.width - width) / 2);
-      const border = spare > 0 ? Math.min(spare, (MAX_BORDER * scale) / (await this.driver.zoom(ms))) : 0;
-      const sizes = String([window.width, window.height, width, height]);
-      const [left, down] =
-        this.measured?.sizes === sizes ? this.measured.offset : [border, window.height - height - border];
-      return { box: [window.x + left, window.y + down, width, height], sizes, scale, hoverIsStale: page.hoverIsStale };
+      const viewport = await top.call("viewport", [], ms);
+      this.noteViewport(top, viewport);
+      return this.lastView(window) ?? viewAt(window, viewport, await this.estimateOffset(window, viewport, ms));
     };
     return this.unblocked(measure).catch(dropped("measuring a page"));
+  }
+
+  /** The view by the size that the page last gave, if its place for that size has been measured. It may be outdated. */
+  lastView(window: WindowInfo): View | undefined {
+    const { lastViewport, measured } = this;
+    const view = lastViewport && measured && viewAt(window, lastViewport, measured.offset);
+    return view?.sizes === measured?.sizes ? view : undefined;
+  }
+
+  /** Takes note of what the tab's own document has said of itself. */
+  noteViewport(top: Frame, viewport: Viewport): void {
+    this.lastViewport = viewport;
+    if (viewport.onScreen) this.drawn.add(top);
+  }
+
+  /** Takes the page to fill the bottom of its window, within an even border. */
+  private async estimateOffset(window: WindowInfo, viewport: Viewport, ms: number): Promise<Point> {
+    const [width, height] = screenSize(viewport);
+    const spare = Math.round((window.width - width) / 2);
+    const border = spare > 0 ? Math.min(spare, (MAX_BORDER * viewport.pixelRatio) / (await this.driver.zoom(ms))) : 0;
+    return [border, window.height - height - border];
   }
 
   private responds(answer: Promise<unknown>): Promise<boolean> {

@@ -1,10 +1,11 @@
 import { within } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
+import { disabled } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
-import { Actor, type ActorParts } from "../elements/actor.ts";
+import type { ActionParts } from "../elements/actions.ts";
+import { Actor } from "../elements/actor.ts";
 import { PageTarget } from "../elements/page-target.ts";
-import { disabled } from "../elements/target.ts";
 import { noBrowser, showTab } from "./commands.ts";
 import { DialogOpen, ProtocolError } from "./errors.ts";
 import type { Tab } from "./tab.ts";
@@ -13,7 +14,7 @@ const CHOOSER_MS = 3000;
 
 type Request = GuestParams<"upload">;
 
-interface UploadParts extends ActorParts {
+interface UploadParts extends ActionParts {
   staging: { existing(path: string, kind: "file"): string };
 }
 
@@ -35,8 +36,7 @@ async function findTarget(
   { key, selector, urlPart }: Request,
   warnings: string[],
 ): Promise<PageTarget> {
-  const { scene, browsers } = parts;
-  if (key?.startsWith("dom ")) return PageTarget.byKey(scene, browsers, key, "the element");
+  if (key?.startsWith("dom ")) return PageTarget.byKey(parts, key, "the element");
   if (key)
     throw new Failure(
       "usage",
@@ -46,7 +46,7 @@ async function findTarget(
   const tab = await findTab(parts, urlPart);
   const frames = tab.driver.frames().sort((a, b) => Number(b === tab.top) - Number(a === tab.top));
   const search = frames.map(async (frame) => {
-    const numbers = await frame.call("select", [selector]).catch((cause) => {
+    const numbers = await frame.call("querySelector", [selector]).catch((cause) => {
       if (/not a valid selector/.test(cause.message))
         throw new Failure(
           "usage",
@@ -57,9 +57,7 @@ async function findTarget(
       logDropped("searching a frame", cause);
       return [];
     });
-    return numbers.map(
-      (number) => new PageTarget(scene, browsers, tab, frame, String(number), `the element ${quote(selector)}`),
-    );
+    return numbers.map((number) => new PageTarget(parts, tab, frame, String(number), `the element ${quote(selector)}`));
   });
   const [first, ...others] = (await tab.unblocked(() => Promise.all(search))).flat();
   if (!first)
@@ -94,7 +92,7 @@ export async function upload(parts: UploadParts, request: Request, signal: Abort
   const actor = new Actor(parts, signal);
   const target = await findTarget(parts, request, actor.warnings);
   const page = target.tab.url;
-  const input = await target.ask((frame) => frame.call("fileInput", [target.number]));
+  const input = await target.ask((frame) => frame.call("fileInputOf", [target.number]));
   if (input?.disabled) throw disabled(target.name);
   if (input) {
     await target

@@ -1,25 +1,34 @@
-import type { Filled } from "../../protocol/desktop.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Filled, Target } from "../../protocol/desktop.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { Actor, type ActorParts } from "./actor.ts";
 import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
-import { PageTarget } from "./page-target.ts";
+import { NativeTarget } from "./native-target.ts";
+import { type PageParts, PageTarget } from "./page-target.ts";
 
 const MAX_VALUE = 2000;
 
+/** The parts of the desktop that an action on an element uses. */
+export type ActionParts = ActorParts & PageParts;
+
+function find(parts: PageParts, actor: Actor, { key, name }: Target): PageTarget | NativeTarget {
+  return key.startsWith("dom ") ? PageTarget.byKey(parts, key, name) : new NativeTarget(parts.scene, actor, key, name);
+}
+
 export async function clickElement(
-  parts: ActorParts,
+  parts: ActionParts,
   params: GuestParams<"clickElement">,
   signal: AbortSignal,
 ): Promise<GuestReply<"clickElement">> {
   const actor = new Actor(parts, signal);
-  const { point, label } = await actor.click(actor.find(params), params.button);
+  const { point, label } = await actor.click(find(parts, actor, params), params.button);
   return { center: point, label, warnings: actor.warnings };
 }
 
-export async function fill(parts: ActorParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
+export async function fill(parts: ActionParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
   const actor = new Actor(parts, signal);
-  const target = actor.find(params);
+  const target = find(parts, actor, params);
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params.value)
     : fillNative(actor, target, params.value));
@@ -31,7 +40,7 @@ export async function fill(parts: ActorParts, params: GuestParams<"fill">, signa
   if (submitted) {
     await submit().catch((cause) => {
       submitted = false;
-      warnings.push(`It was not submitted: ${(cause as Error).message.replace(/\.$/, "")}.`);
+      warnings.push(`It was not submitted: ${messageOf(cause).replace(/\.$/, "")}.`);
     });
   }
   const window = actor.window ?? (await parts.windows.active())?.title ?? null;

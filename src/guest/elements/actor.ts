@@ -1,43 +1,25 @@
 import { sleep } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
-import type { Acted, Chord, Target } from "../../protocol/desktop.ts";
-import { KEYSYM } from "../../protocol/keysyms.ts";
-import type { Browsers } from "../browser/browsers.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import type { Acted, Chord, Typed } from "../../protocol/desktop.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
-import { type Input, UNREAD } from "../input/input.ts";
-import { NativeTarget } from "./native-target.ts";
-import { PageTarget } from "./page-target.ts";
-import type { Scene } from "./scene.ts";
-import type { Reachable, Spot } from "./target.ts";
+import { type Input, type PageWait, UNREAD } from "../input/input.ts";
+import { KEYS } from "./keys.ts";
+import type { Clickable, ClickPoint } from "./target.ts";
 
 const TRIES = 6;
-/** A form enables its button a moment after it was typed into. */
-export const VALIDATION_MS = 1000;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
-const SELECT_ALL: Chord = [KEYSYM.Control_L, 0x61];
-export const KEY = {
-  BackSpace: 0xff08,
-  Tab: KEYSYM.Tab,
-  Escape: 0xff1b,
-  Home: 0xff50,
-  Left: 0xff51,
-  Right: 0xff53,
-  Down: 0xff54,
-  Return: KEYSYM.Return,
-};
 
-/** The parts of the desktop that an action on an element uses. */
+/** The parts of the desktop that send input. */
 export interface ActorParts {
-  scene: Scene;
-  browsers: Browsers;
   input: Input;
   windows: Windows;
   arranger: Arranger;
 }
 
-/** The hands for one action on elements. It gathers the warnings of all its steps. */
+/** Sends the real input of one action on elements, and gathers the warnings of all its steps. */
 export class Actor implements Acted {
   readonly warnings: string[] = [];
   /** The title of the window that got the last keys. */
@@ -48,34 +30,19 @@ export class Actor implements Acted {
     readonly signal: AbortSignal,
   ) {}
 
-  find({ key, name }: Target): PageTarget | NativeTarget {
-    const { scene, browsers, input } = this.parts;
-    const wheel = (point: Point, notches: number) =>
-      input.scroll({ point, button: notches > 0 ? WHEEL_DOWN : WHEEL_UP, notches: Math.abs(notches) }, this.signal);
-    return key.startsWith("dom ")
-      ? PageTarget.byKey(scene, browsers, key, name)
-      : new NativeTarget(scene, wheel, key, name);
-  }
-
-  async click(target: Reachable, button = 1): Promise<Spot> {
-    const { input } = this.parts;
+  /** Clicks an element, and tries again where something else came under the pointer. */
+  async click(target: Clickable, button = 1): Promise<ClickPoint> {
     for (let tries = 0; tries < TRIES; tries++) {
-      using _ = { [Symbol.dispose]: () => target.withdraw?.() };
-      if (target instanceof PageTarget && (tries > 0 || !target.judgesAlone))
-        await input.move(await this.aim(target), this.signal);
-      const spot = await this.aim(target);
-      const since = Date.now();
-      this.note(await input.click({ point: spot.point, button, count: 1, modifiers: [] }, this.signal, spot.page));
-      const outcome = await target.outcome(since);
-      if (outcome === "unread") this.warnings.push(UNREAD);
-      if (outcome === "slid")
+      const { at, outcome } = await this.clickOnce(target, button, tries > 0 || target.needsHoverFirst === true);
+      if (outcome === "unhandled") this.warnings.push(UNREAD);
+      if (outcome === "moved")
         this.warnings.push("It moved between the press and the release, so the click may not have counted.");
       if (outcome === "lost") {
-        const error = `the pointer clicked at ${spot.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
+        const error = `the pointer clicked at ${at.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
         throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
       }
-      if (outcome !== "kept") return spot;
-      await input.afresh(spot.point, this.signal);
+      if (outcome !== "blocked") return at;
+      await this.parts.input.afresh(at.point, this.signal);
     }
     throw new Failure(
       "refused",
@@ -84,15 +51,10 @@ export class Actor implements Acted {
     );
   }
 
-  private async aim(target: Reachable): Promise<Spot> {
-    for (; ; await sleep(50, this.signal)) {
-      const patient = performance.now() - this.parts.input.typedAt < VALIDATION_MS;
-      try {
-        return await target.locate(true);
-      } catch (cause) {
-        if (!patient || Failure.from(cause).details.cause !== "disabled") throw cause;
-      }
-    }
+  /** Turns the wheel at a point. Positive is down. */
+  async wheel(point: Point, notches: number): Promise<void> {
+    const button = notches > 0 ? WHEEL_DOWN : WHEEL_UP;
+    await this.parts.input.scroll({ point, button, notches: Math.abs(notches) }, this.signal);
   }
 
   /** Whether the window in this layer is the one that gets keys. */
@@ -108,23 +70,53 @@ export class Actor implements Acted {
     if (window) await this.parts.arranger.focus(window.id);
   }
 
-  async press(...chords: Chord[]): Promise<void> {
-    const typed = await this.parts.input.press(chords, this.signal);
-    this.window = this.note(typed).window;
+  async press(chords: Chord[], wait?: PageWait): Promise<void> {
+    this.noteKeys(await this.parts.input.press(chords, this.signal, wait));
   }
 
-  selectAll(): Promise<void> {
-    return this.press(SELECT_ALL);
+  /** Replaces the selection. Resolves to the number of keys that were pressed. */
+  async type(text: string, wait?: PageWait): Promise<number> {
+    if (text === "") await this.press([KEYS.BackSpace], wait);
+    else this.noteKeys(await this.parts.input.type(text, this.signal, wait));
+    return [...text].length || 1;
   }
 
-  /** Replaces the selection. */
-  async type(text: string): Promise<void> {
-    if (text === "") return this.press([KEY.BackSpace]);
-    this.window = this.note(await this.parts.input.type(text, this.signal)).window;
+  private async clickOnce(target: Clickable, button: number, hoverFirst: boolean) {
+    const { input } = this.parts;
+    let checked = false;
+    try {
+      if (hoverFirst) {
+        const { point, page } = await this.locateEnabled(target);
+        await input.move({ point }, this.signal, page);
+      }
+      const at = await this.locateEnabled(target);
+      const since = Date.now();
+      const click = { point: at.point, button, count: 1, modifiers: [] };
+      const { warnings } = await input.click(click, this.signal, at.page, { awaitPage: !target.awaitsClick });
+      this.warnings.push(...warnings);
+      const outcome = (await target.clickOutcome?.(since)) ?? "hit";
+      checked = outcome !== "lost" && outcome !== "unhandled";
+      return { at, outcome };
+    } finally {
+      // The page must not take a person's next press for this one.
+      if (!checked) target.cancelClick?.();
+    }
   }
 
-  private note<Result extends Acted>(result: Result): Result {
-    this.warnings.push(...result.warnings);
-    return result;
+  /** Just after typing, a disabled control is waited for: a form checks its fields a moment later. */
+  private async locateEnabled(target: Clickable): Promise<ClickPoint> {
+    for (; ; await sleep(50, this.signal)) {
+      const justTyped = performance.now() - this.parts.input.typedAt < PAGE_MS.validation;
+      try {
+        return await target.locate(true);
+      } catch (cause) {
+        if (!justTyped || Failure.from(cause).details.cause !== "disabled") throw cause;
+      }
+    }
+  }
+
+  private noteKeys({ window, warnings }: Typed): void {
+    this.window = window;
+    this.warnings.push(...warnings);
   }
 }

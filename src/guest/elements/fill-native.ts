@@ -1,25 +1,16 @@
 import { until } from "../../base/deadline.ts";
+import { cannotUncheck, lostFocus, noOption, notAField, notFocused, readOnly } from "../../base/element-errors.ts";
 import { quote } from "../../base/errors.ts";
-import { KEYSYM } from "../../protocol/keysyms.ts";
+import { requireOneLine, wantedNumber, wantedState } from "../../base/field-values.ts";
 import { readText } from "../atspi/describe.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { has, ROLE } from "../atspi/roles.ts";
-import { type Actor, KEY } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+import { KEYS } from "./keys.ts";
 import type { NativeTarget } from "./native-target.ts";
-import {
-  cannotUncheck,
-  lostFocus,
-  noOption,
-  notAField,
-  notFocused,
-  type Outcome,
-  READ_BACK,
-  readOnly,
-  requireOneLine,
-  wantedNumber,
-  wantedState,
-} from "./values.ts";
+import type { FillOutcome } from "./target.ts";
 
+const READ_BACK = { ms: 400, every: 20 };
 const OPEN_MS = 2000;
 
 /** What the field should hold, and how to read it. Without `read` it cannot be read. */
@@ -46,10 +37,10 @@ async function typeInto(actor: Actor, target: NativeTarget, element: NativeEleme
   if (has(states, "focused") && (await actor.isActive(element.layer))) await target.locate();
   else await actor.click(target);
   if (!(await hasFocus(target, element))) throw notFocused(target.name);
-  await actor.selectAll();
+  await actor.press([KEYS.SelectAll]);
   await actor.type(value);
   // A spin button takes its text as its value only when it is left.
-  if (role === ROLE.spinButton) await actor.press([KEY.Tab]);
+  if (role === ROLE.spinButton) await actor.press([KEYS.Tab]);
   const read = () => readText(target.bus, ref);
   const masked = role === ROLE.password || (/^[•●*]+$/.test((await read()) ?? "") && !/^[•●*]+$/.test(value));
   const same = (text: string) =>
@@ -90,10 +81,10 @@ async function choose(
   };
   const complete = options.length > 0 && !options.at(-1)?.startsWith("… ");
   if (complete && pick(options, String) === undefined) throw noOption(target.name, value, options);
-  const before = new Set((await target.surroundings()).elements.map(({ key }) => key));
+  const before = new Set((await target.readApp()).elements.map(({ key }) => key));
   await actor.click(target);
   const listed = async () => {
-    const items = (await target.surroundings(true)).elements.filter(
+    const items = (await target.readApp(true)).elements.filter(
       ({ key, type }) => !before.has(key) && (type === "item" || type === "text"),
     );
     return items.some((item) => item.node.visible) && items;
@@ -101,7 +92,7 @@ async function choose(
   const items = (await until(listed, { ms: OPEN_MS, every: 50, signal: actor.signal })) ?? [];
   const item = pick(items, ({ label }) => label);
   if (!item) {
-    await actor.press([KEY.Escape]);
+    await actor.press([KEYS.Escape]);
     if (items.length === 0) throw notAField(target.name);
     throw noOption(target.name, value, options.length ? options : items.slice(0, 40).map(({ label }) => label));
   }
@@ -120,7 +111,7 @@ async function slide(_: Actor, target: NativeTarget, { node }: NativeElement, va
   return { expected: String(wanted), read };
 }
 
-export async function fillNative(actor: Actor, target: NativeTarget, value: string): Promise<Outcome> {
+export async function fillNative(actor: Actor, target: NativeTarget, value: string): Promise<FillOutcome> {
   const { element } = await target.find();
   const ways = { input: typeInto, checkbox: toggle, radio: toggle, select: choose, slider: slide };
   const way = element.node.role === ROLE.toggleButton ? toggle : ways[element.type as keyof typeof ways];
@@ -134,9 +125,9 @@ export async function fillNative(actor: Actor, target: NativeTarget, value: stri
   const verified = read && (await until(holds, { ...READ_BACK, ms: 1000 }));
   const now = await read?.();
   const submit = async () => {
-    if (element.node.role === ROLE.spinButton) await actor.press([KEYSYM.Shift_L, KEY.Tab]);
+    if (element.node.role === ROLE.spinButton) await actor.press([KEYS.ShiftTab]);
     if (!(await hasFocus(target, element)) || !(await actor.isActive(element.layer))) throw lostFocus();
-    await actor.press([KEY.Return]);
+    await actor.press([KEYS.Return]);
   };
   return { label, verified: verified ?? (now === undefined ? null : false), value: secret ? undefined : now, submit };
 }

@@ -1,4 +1,5 @@
 import { until } from "../../base/deadline.ts";
+import { covered, disabled, gone, notInView } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { center, type Point } from "../../base/geometry.ts";
 import type { AccessibilityBus } from "../atspi/bus.ts";
@@ -6,9 +7,10 @@ import { AppFrozen } from "../atspi/errors.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { type Accessible, ancestors, descendants, isUnplaced } from "../atspi/tree.ts";
+import type { Actor } from "./actor.ts";
 import type { Scene } from "./scene.ts";
-import { type Stack, sight } from "./stack.ts";
-import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
+import { placeOnScreen, type Stack } from "./stack.ts";
+import { type Clickable, type ClickPoint, coveredByWindow } from "./target.ts";
 
 const SCROLL_TRIES = 14;
 const MAX_NOTCHES = 100;
@@ -19,11 +21,10 @@ interface Found {
 }
 
 /** An element of an accessibility tree. It is found again by reading its app's windows afresh. */
-export class NativeTarget implements Reachable {
+export class NativeTarget implements Clickable {
   constructor(
     private readonly scene: Scene,
-    /** Positive is down. */
-    private readonly wheel: (point: Point, notches: number) => Promise<unknown>,
+    private readonly actor: Pick<Actor, "wheel">,
     readonly key: string,
     readonly name: string,
   ) {}
@@ -34,11 +35,11 @@ export class NativeTarget implements Reachable {
   }
 
   sibling(key: string, name: string): NativeTarget {
-    return new NativeTarget(this.scene, this.wheel, key, name);
+    return new NativeTarget(this.scene, this.actor, key, name);
   }
 
-  /** All that the element's app shows now. */
-  async surroundings(beyond = false): Promise<{ stack: Stack; elements: NativeElement[] }> {
+  /** All that the element's app shows now; with `beyond`, also what is scrolled out of view. */
+  async readApp(beyond = false): Promise<{ stack: Stack; elements: NativeElement[] }> {
     const { scene, key, name } = this;
     const { trees } = scene;
     const [stack, apps = []] = await Promise.all([scene.stack(), trees?.native.apps()]);
@@ -59,23 +60,23 @@ export class NativeTarget implements Reachable {
 
   async find(): Promise<Found> {
     for (const beyond of [false, true]) {
-      const { stack, elements } = await this.surroundings(beyond);
+      const { stack, elements } = await this.readApp(beyond);
       const element = elements.find(({ key }) => key === this.key);
       if (element) return { stack, element };
     }
     throw gone(this.name, "is gone or no longer shown");
   }
 
-  async locate(): Promise<Spot> {
+  async locate(): Promise<ClickPoint> {
     const { name } = this;
     const found = await this.find();
     if (found.element.states?.includes("disabled")) throw disabled(name);
     const { stack, element } = await this.bringIntoView(found);
-    const point: Point | undefined = sight(element, stack, false)?.center;
+    const point: Point | undefined = placeOnScreen(element, stack, false)?.center;
     if (!point)
       throw (
         (element.node.visible && coveredByWindow(name, stack, element.layer, center(element.node.visible))) ||
-        outOfReach(name)
+        notInView(name)
       );
     const own = stack.layers.find(({ id }) => id === element.layer);
     const modal = stack
@@ -86,8 +87,6 @@ export class NativeTarget implements Reachable {
     return { point, label: element.naming ? undefined : element.label };
   }
 
-  outcome = async () => "hit" as const;
-
   /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
   private async bringIntoView(found: Found): Promise<Found> {
     if (isUnplaced(found.element.node)) return this.bisect(found);
@@ -97,8 +96,8 @@ export class NativeTarget implements Reachable {
       if (!pane?.visible || !point || coveredByWindow("", found.stack, found.element.layer, point)) break;
       const distance = center(node.box)[1] - center(pane.visible)[1];
       const notches = Math.min(MAX_NOTCHES, Math.ceil(Math.abs(distance) / perNotch));
-      await this.wheel(point, Math.sign(distance) * notches);
-      found = await this.findAtRest();
+      await this.actor.wheel(point, Math.sign(distance) * notches);
+      found = await this.findWhenStill();
       perNotch = Math.abs(found.element.node.box[1] - node.box[1]) / notches;
       if (!perNotch) break;
     }
@@ -112,7 +111,7 @@ export class NativeTarget implements Reachable {
     for (let tries = 0; bar && !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
       const middle = (low + high) / 2;
       await this.bus.setValue(bar.ref, middle);
-      found = await this.findAtRest();
+      found = await this.findWhenStill();
       const { node } = found.element;
       const leaves = [...descendants(paneOf(node)?.pane ?? node)].filter(
         ({ children, role }) => !children.length && role !== ROLE.scrollBar,
@@ -124,12 +123,12 @@ export class NativeTarget implements Reachable {
     return found;
   }
 
-  /** Scrolling is animated. */
-  private async findAtRest(): Promise<Found> {
+  /** Scrolling is animated, so this waits until nothing moves. */
+  private async findWhenStill(): Promise<Found> {
     let last = "";
     const rests = async () => {
       const before = last;
-      last = String((await this.surroundings()).elements.map(({ node }) => node.box));
+      last = String((await this.readApp()).elements.map(({ node }) => node.box));
       return last === before;
     };
     await until(rests, { ms: 2000, every: 100 });

@@ -1,35 +1,59 @@
-import { until } from "../../base/deadline.ts";
+import { dropped, logDropped } from "../../base/debug.ts";
+import { covered, disabled, gone, notInView } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
-
+import type { Box } from "../../base/geometry.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import type { Located } from "../../injected/input/locate.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Frame } from "../browser/driver.ts";
 import { PageFrozen, ProtocolError } from "../browser/errors.ts";
-import { placeFrame } from "../browser/placement.ts";
-import type { Tab } from "../browser/tab.ts";
+import { Placement, placeFrame } from "../browser/placement.ts";
+import { fitsViewport, type Tab, type View } from "../browser/tab.ts";
+import type { Layer } from "../display/windows.ts";
+import { VIEW_MS } from "./scan-page.ts";
 import type { Scene } from "./scene.ts";
-import { covered, coveredByWindow, disabled, gone, outOfReach, type Reachable, type Spot } from "./target.ts";
+import type { Stack } from "./stack.ts";
+import { type Clickable, type ClickOutcome, type ClickPoint, coveredByWindow } from "./target.ts";
 
 /** In the middle it is clear of bars at both edges; then at each edge, in case the cover is in the middle. */
 const SCROLLS = ["center", "start", "end"] as const;
 
-const LATE_CLICK_MS = 1500;
+export interface PageParts {
+  scene: Scene;
+  browsers: Browsers;
+}
+
+/** Where an element's frame lies on the screen. */
+export interface FramePosition {
+  stack: Stack;
+  layer: Layer;
+  view: View;
+  placement: Placement;
+  /** The parts of the frame that other windows cover, in its own pixels. */
+  holes: Box[];
+}
+
+/** The page's answer about an element, and the position that it was asked with. */
+export interface Lookup {
+  position: FramePosition;
+  located: Located;
+}
 
 /** An element of a page. */
-export class PageTarget implements Reachable {
+export class PageTarget implements Clickable {
   constructor(
-    private readonly scene: Scene,
-    private readonly browsers: Browsers,
+    private readonly parts: PageParts,
     readonly tab: Tab,
     readonly frame: Frame,
     readonly ref: string,
     readonly name: string,
   ) {}
 
-  static byKey(scene: Scene, browsers: Browsers, key: string, name: string): PageTarget {
+  static byKey(parts: PageParts, key: string, name: string): PageTarget {
     const [, serial, ref = ""] = key.split(" ");
-    for (const tab of browsers.tabs()) {
+    for (const tab of parts.browsers.tabs()) {
       const frame = tab.driver.frames().find((one) => one.serial === serial);
-      if (frame) return new PageTarget(scene, browsers, tab, frame, ref, name);
+      if (frame) return new PageTarget(parts, tab, frame, ref, name);
     }
     throw gone(name, "is gone with its page");
   }
@@ -38,8 +62,14 @@ export class PageTarget implements Reachable {
     return Number.parseInt(this.ref, 10);
   }
 
+  /** A frame can check only the presses that come to it, and not those that go to another. */
+  get needsHoverFirst(): boolean {
+    return this.tab.driver.frames().length !== 1;
+  }
+
+  /** Another element of the same frame. */
   sibling(number: number, name: string): PageTarget {
-    return new PageTarget(this.scene, this.browsers, this.tab, this.frame, String(number), name);
+    return new PageTarget(this.parts, this.tab, this.frame, String(number), name);
   }
 
   /** Runs calls to the element's page, which may be blocked by a dialog, or replaced meanwhile. */
@@ -47,78 +77,122 @@ export class PageTarget implements Reachable {
     return this.tab
       .unblocked(() => work(this.frame))
       .catch((cause) => {
-        throw cause instanceof ProtocolError ? gone(this.name, "is gone with its page") : cause;
+        if (!(cause instanceof ProtocolError)) throw cause;
+        logDropped("calling an element's page", cause);
+        throw gone(this.name, "is gone with its page");
       });
   }
 
-  locate(aiming = false): Promise<Spot> {
-    return this.ask(async (frame) => {
+  /** `known` is an answer that the page has just given, which saves asking it again. */
+  locate(willClick = false, known?: Lookup): Promise<ClickPoint> {
+    return this.ask(async () => {
       let first: Failure | undefined;
-      for (const block of [undefined, ...SCROLLS]) {
-        if (block) {
-          await frame.call("scrollTo", [this.ref, block]);
-          // A frame in another process passes the scroll on, and clicks go by what was drawn last.
-          await frame.call("painted", []);
-          await this.tab.painted();
-        }
-        const spot = await this.look(aiming);
-        if (!(spot instanceof Failure)) return spot;
-        if (first?.details.cause !== "covered") first = spot;
+      for (const scroll of [undefined, ...SCROLLS]) {
+        const lookup = await this.lookUp(willClick, scroll, scroll ? undefined : known);
+        const found = await this.clickPointOf(lookup);
+        if (!(found instanceof Failure)) return found;
+        if (first?.details.cause !== "covered") first = found;
       }
       throw first;
     });
   }
 
-  /** A page can judge only the presses that come to its own frame. */
-  get judgesAlone(): boolean {
-    return this.tab.driver.frames().length === 1;
+  async clickOutcome(since: number): Promise<ClickOutcome> {
+    const result = this.tab.unlessLeaving(since, () => this.frame.call("clickResult", [], PAGE_MS.clickResultCall));
+    // A page that is navigating has had its click.
+    return (await result.catch((cause) => this.outcomeAfter(cause))) ?? "hit";
   }
 
-  outcome(since: number): ReturnType<Reachable["outcome"]> {
-    const { tab, frame } = this;
-    const judged = async () => (await until(() => frame.call("verdict", [], 1000), { ms: LATE_CLICK_MS })) ?? "lost";
-    // A page that is navigating, or has opened a dialog, has had its click.
-    return tab.unlessLeaving(since, judged).then(
-      (verdict) => verdict ?? "hit",
-      (cause) => (cause instanceof PageFrozen && !tab.traffic.loading ? "unread" : "hit"),
-    );
+  /** What it means for a click that the page could not be asked. One that has left or opened a dialog has had it. */
+  outcomeAfter(cause: unknown): ClickOutcome {
+    logDropped("checking a click", cause);
+    return this.tab.isFrozenBy(cause) ? "unhandled" : "hit";
   }
 
-  withdraw(): void {
-    this.frame.call("withdraw", []).catch(() => {});
+  cancelClick(): void {
+    this.frame.call("cancelExpectedClick", []).catch(dropped("cancelling a click"));
   }
 
-  /** Returns the failures that scrolling may mend, and throws the others. */
-  private async look(aiming: boolean): Promise<Spot | Failure> {
-    const { scene, tab, frame, ref, name } = this;
+  /** The frame's position by the page's last known size, which costs no call to it. Only a top frame has one. */
+  async assumedPosition(): Promise<FramePosition | undefined> {
+    if (this.frame !== this.tab.top) return undefined;
+    const { stack, layer } = await this.findWindow();
+    const view = layer?.window && this.tab.lastView(layer.window);
+    return view && position(stack, layer, view, Placement.ofTop(this.frame, view));
+  }
+
+  private async findWindow(): Promise<{ stack: Stack; layer: Layer | undefined }> {
+    const { scene, browsers } = this.parts;
     const stack = await scene.stack();
-    const shown = await Promise.all(stack.layers.map(({ window }) => window && this.browsers.shownIn(window.id)));
-    const layer = stack.layers[shown.lastIndexOf(tab)];
+    const shown = await Promise.all(stack.layers.map(({ window }) => window && browsers.shownIn(window.id)));
+    return { stack, layer: stack.layers[shown.lastIndexOf(this.tab)] };
+  }
+
+  private async measuredPosition(): Promise<FramePosition> {
+    const { tab, frame, name } = this;
+    const { stack, layer } = await this.findWindow();
     if (!layer) {
       const fix = `Bring it to the front with browser(action="switch_tab", tab=${tab.number}).`;
       throw new Failure("refused", `${name} is in a tab that is not on the screen, so nothing was done`, fix, {
         cause: "covered",
       });
     }
-    const view = await scene.viewOf(tab, layer, stack);
-    if (!view) throw tab.driver.frames().includes(frame) ? new PageFrozen(2500) : gone(name, "is gone with its page");
+    const view = await this.parts.scene.viewOf(tab, layer, stack);
+    if (!view)
+      throw tab.driver.frames().includes(frame) ? new PageFrozen(VIEW_MS) : gone(name, "is gone with its page");
     const placement = await placeFrame(tab, frame, view);
     if (!placement) throw gone(name, "is hidden with its frame");
-    const holes = stack.holes(layer.id).map((hole) => placement.boxToFrame(hole));
-    const place = await frame.call("locate", [ref, holes, aiming]);
-    if (place.found === "clear") {
-      const point = placement.pointToScreen(place.point);
-      const [reached] = await placement.hitTest([point]);
-      if (reached === true) return { point, label: place.label, page: { tab, view } };
-      return reached ? covered(name, reached) : outOfReach(name);
-    }
-    if (place.found === "gone") throw gone(name);
-    if (place.found === "hidden") throw gone(name, "is hidden");
-    if (place.found === "disabled") throw disabled(name);
-    const bare = await frame.call("locate", [ref, []]);
-    const byWindow =
-      bare.found === "clear" && coveredByWindow(name, stack, layer.id, placement.pointToScreen(bare.point));
-    if (byWindow) throw byWindow;
-    return place.found === "covered" ? covered(name, place.by) : outOfReach(name);
+    return position(stack, layer, view, placement);
   }
+
+  private async lookUp(willClick: boolean, scroll?: ScrollLogicalPosition, known?: Lookup): Promise<Lookup> {
+    const { tab, frame, ref } = this;
+    const assumed = known?.position ?? (await this.assumedPosition());
+    if (assumed) {
+      const located =
+        known?.located ??
+        (await (scroll
+          ? frame.call("scrollAndLocate", [ref, scroll, assumed.holes, willClick], PAGE_MS.scrollCall)
+          : frame.call("locate", [ref, assumed.holes, willClick])));
+      tab.noteViewport(frame, located.viewport);
+      const view = { ...assumed.view, hoverIsStale: located.viewport.hoverIsStale };
+      if (fitsViewport(view, located.viewport)) return { position: { ...assumed, view }, located };
+    } else if (scroll) {
+      await frame.call("scrollTo", [ref, scroll]);
+      // A frame in another process passes the scroll on, and clicks go by what was drawn last.
+      await tab.painted();
+    }
+    const measured = await this.measuredPosition();
+    return { position: measured, located: await frame.call("locate", [ref, measured.holes, willClick]) };
+  }
+
+  /** Returns the failures that scrolling may mend, and throws the others. */
+  private async clickPointOf({ position, located }: Lookup): Promise<ClickPoint | Failure> {
+    const { stack, layer, view, placement } = position;
+    const { tab, name } = this;
+    switch (located.state) {
+      case "gone":
+        throw gone(name);
+      case "hidden":
+        throw gone(name, "is hidden");
+      case "disabled":
+        throw disabled(name);
+      case "clickable": {
+        const point = placement.pointToScreen(located.point);
+        const [hit] = await placement.hitTest([point]);
+        if (hit === true) return { point, label: located.label, page: { tab, view } };
+        return hit ? covered(name, hit) : notInView(name);
+      }
+      case "unreachable": {
+        const { pointInHole, cover } = located;
+        const byWindow = pointInHole && coveredByWindow(name, stack, layer.id, placement.pointToScreen(pointInHole));
+        if (byWindow) throw byWindow;
+        return cover ? covered(name, cover) : notInView(name);
+      }
+    }
+  }
+}
+
+function position(stack: Stack, layer: Layer, view: View, placement: Placement): FramePosition {
+  return { stack, layer, view, placement, holes: stack.holes(layer.id).map((hole) => placement.boxToFrame(hole)) };
 }

@@ -1,4 +1,4 @@
-import type { Box, Point } from "../../base/geometry.ts";
+import { type Box, center as centerOf } from "../../base/geometry.ts";
 import type { FoundElement } from "../../protocol/elements.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import { ancestors, isUnplaced } from "../atspi/tree.ts";
@@ -35,7 +35,7 @@ export class Stack {
 }
 
 /** A native element where it can be seen, or with `beyond` where it lies out of view. */
-export function sight(
+export function placeOnScreen(
   { node, layer, ...element }: NativeElement,
   stack: Stack,
   beyond: boolean,
@@ -49,7 +49,7 @@ export function sight(
   return {
     ...element,
     source: "atspi",
-    center: freePoint(box, []) as Point,
+    center: centerOf(box),
     box,
     states: [...(element.states ?? []), "offscreen"],
   };

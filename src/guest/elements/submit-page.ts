@@ -1,32 +1,39 @@
 import { until } from "../../base/deadline.ts";
-import type { FieldKind } from "../../injected/fields.ts";
-import { type Actor, KEY, VALIDATION_MS } from "./actor.ts";
+import { dropped } from "../../base/debug.ts";
+import { lostFocus } from "../../base/element-errors.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import type { FieldKind } from "../../injected/fields/kind.ts";
+import type { Actor } from "./actor.ts";
+import { KEYS } from "./keys.ts";
 import type { PageTarget } from "./page-target.ts";
-import { lostFocus } from "./values.ts";
+
+/** How soon after Return a chat box sends its message. */
+const SEND_MS = 100;
 
 /** Presses Return in a text field, and submits the form of any other. Throws where the page shows that nothing was sent. */
-export async function submitPage(actor: Actor, target: PageTarget, kind: FieldKind): Promise<void> {
+export async function submitPage(actor: Actor, target: PageTarget, onReturn: FieldKind["onReturn"]): Promise<void> {
   const { number, tab, frame } = target;
-  const ready = () => target.ask(() => frame.call("readyForm", [number]));
-  if (!(await until(ready, { ms: VALIDATION_MS, signal: actor.signal })))
+  if (!(await target.ask(() => frame.call("prepareSubmit", [number], PAGE_MS.validationCall))))
     throw new Error("the form's button is disabled");
+  actor.signal.throwIfAborted();
   const since = Date.now();
   // A page that is leaving, or has opened a dialog, has been submitted.
-  const afterwards = <T>(work: () => Promise<T>) => tab.unlessLeaving(since, work).catch(() => undefined);
+  const afterwards = <T>(work: () => Promise<T>) => tab.unlessLeaving(since, work).catch(dropped("checking a submit"));
   const submitForm = async () => (await afterwards(() => frame.call("submitForm", [number]))) ?? true;
-  const attempt = async () => (await afterwards(() => frame.call("attempt", []))) ?? { submitted: true };
-  if (kind === "line" || kind === "lines" || !(await submitForm())) {
-    const before = await target.ask(() => Promise.all([frame.call("field", [number]), frame.call("breaks", [number])]));
-    if (!before[0]?.focused) throw lostFocus();
-    await actor.press([KEY.Return]);
-    const broke = kind === "lines" && ((await afterwards(() => frame.call("breaks", [number]))) ?? 0) > before[1];
+  const attempt = async () => (await afterwards(() => frame.call("submitAttempt", []))) ?? { submitted: true };
+  const typingState = () => frame.call("typingState", [number]);
+  if (onReturn || !(await submitForm())) {
+    const before = await target.ask(typingState);
+    if (!before.focused) throw lostFocus();
+    await actor.press([KEYS.Return]);
+    const brokeLine = onReturn === "mayBreakLine" && ((await afterwards(typingState))?.lines ?? 0) > before.lines;
     // A chat box may send on Return, and let it start a line too.
     const sent = async () => tab.traffic.lastAt >= since || (await attempt()).submitted;
-    if (broke && !(await until(sent, { ms: 100 }))) {
-      await actor.press([KEY.BackSpace]);
+    if (brokeLine && !(await until(sent, { ms: SEND_MS }))) {
+      await actor.press([KEYS.BackSpace]);
       if (!(await submitForm())) throw new Error("Return only starts a new line there, and the field is in no form");
     }
   }
-  const { submitted, fault } = await attempt();
-  if (fault && !submitted) throw new Error(`the form is not valid (${fault})`);
+  const { submitted, invalid } = await attempt();
+  if (invalid && !submitted) throw new Error(`the form is not valid (${invalid})`);
 }

@@ -1,58 +1,45 @@
-import { Failure, quote } from "../../base/errors.ts";
+import { covered } from "../../base/element-errors.ts";
+import { type Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
-import type { Verdict } from "../../injected/hit-target.ts";
+import type { ClickResult } from "../../injected/input/hit-target.ts";
 import type { PageAt } from "../browser/tab.ts";
 import type { Stack } from "./stack.ts";
 
-export interface Spot {
+/** A point on the screen at which a click gets to an element. */
+export interface ClickPoint {
   point: Point;
   /** Missing where the element's own label is only a guess. */
   label: string | undefined;
   page?: PageAt;
 }
 
-/** An element that has been found again by its key. */
-export interface Reachable {
+/** `unhandled`: the page has not answered, so it is not known whether the click hit. */
+export type ClickOutcome = ClickResult | "unhandled";
+
+/** An element that has been found again by its key, as `Actor.click` needs it. */
+export interface Clickable {
   readonly name: string;
-  /** Where a click gets to it, after any scrolling. Throws where there is no such point. `aiming` announces that click. */
-  locate(aiming?: boolean): Promise<Spot>;
-  /** What became of that click: `lost` went to something outside its page, and `unread` has no answer yet. */
-  outcome(since: number): Promise<NonNullable<Verdict> | "lost" | "unread">;
-  /** Takes the announcement back. */
-  withdraw?(): void;
+  /** Scrolls to it if need be, and throws where no click gets to it. With `willClick`, the next press is checked. */
+  locate(willClick?: boolean): Promise<ClickPoint>;
+  /** What became of the click that was sent since a time. Without this, every click is taken to hit. */
+  clickOutcome?(since: number): Promise<ClickOutcome>;
+  /** Undoes `willClick`, where no press was checked. */
+  cancelClick?(): void;
+  /** The pointer must be moved there first and the element located again, since not every miss can be seen. */
+  readonly needsHoverFirst?: boolean;
+  /** `clickOutcome` itself waits until the page has handled the click. */
+  readonly awaitsClick?: boolean;
 }
 
-const NOTHING_DONE = "so nothing was done";
-
-/** A failure's message, for when something was done before it. */
-export const bareCause = (cause: unknown): string => Failure.from(cause).message.replace(`, ${NOTHING_DONE}`, "");
-
-export const gone = (name: string, how = "is gone"): Failure =>
-  new Failure("not-found", `${name} ${how}, ${NOTHING_DONE}`, "Call parse_screen to see what is there now.", {
-    cause: "gone",
-  });
-
-export const disabled = (name: string): Failure =>
-  new Failure(
-    "refused",
-    `${name} is disabled, ${NOTHING_DONE}`,
-    "Do what enables it first, such as filling in the form.",
-    { cause: "disabled" },
-  );
-
-export const covered = (
-  name: string,
-  by: string,
-  fix = "Close or move what covers it: parse_screen lists what is on top.",
-): Failure => new Failure("refused", `${name} is covered by ${by}, ${NOTHING_DONE}`, fix, { cause: "covered" });
-
-export const outOfReach = (name: string): Failure =>
-  new Failure(
-    "refused",
-    `${name} could not be brought into view, ${NOTHING_DONE}`,
-    "Scroll to it, or enlarge its window with manage_window.",
-    { cause: "offscreen" },
-  );
+/** What filling a field came to. */
+export interface FillOutcome {
+  label: string | undefined;
+  /** Null where the field cannot be read back. */
+  verified: boolean | null;
+  value: string | undefined;
+  /** Submits its form, or throws the reason why that did not happen. */
+  submit(): Promise<void>;
+}
 
 /** The failure for a point that another window hides, if one does. */
 export function coveredByWindow(name: string, stack: Stack, layer: number, point: Point): Failure | undefined {

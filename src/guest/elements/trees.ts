@@ -15,7 +15,7 @@ export interface Page {
   view?: View;
 }
 
-/** Reads an app's accessibility tree. A browser's is read around its pages, which DevTools reads. */
+/** Reads an app's accessibility tree. A browser's is read around its pages, which its driver reads. */
 export class Trees {
   /** A browser's own interface, kept while its pixels stay the same. */
   private readonly toolbars = new Map<string, { pixels: string; view: NativeView }>();
@@ -57,7 +57,7 @@ export class Trees {
     return view;
   }
 
-  /** Stands for all that a browser shows around its pages; undefined where a part of that cannot be seen. */
+  /** A checksum of all that a browser shows around its pages; undefined where a part of that cannot be seen. */
   private async fingerprint(layers: Layer[], pages: Page[]): Promise<string | undefined> {
     if (pages.length === 0 || pages.some(({ view }) => !view)) return undefined;
     const boxes = layers.flatMap((layer) =>
@@ -69,6 +69,6 @@ export class Trees {
     const images = await Promise.all(boxes.map((box) => this.screen.pixels(box)));
     return images.includes(undefined)
       ? undefined
-      : JSON.stringify([layers.map(({ box }) => box), boxes, images.map((image) => crc32(image as Buffer))]);
+      : JSON.stringify([layers.map(({ box }) => box), boxes, images.map((image) => image && crc32(image))]);
   }
 }

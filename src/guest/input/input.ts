@@ -13,11 +13,16 @@ import { Keyboard } from "./keyboard.ts";
 import { Pointer, toward } from "./pointer.ts";
 
 const APP_MS = 2000;
-const TEXT_MS = 15_000;
+export const TEXT_MS = 15_000;
 const PROMPT_MS = 30;
 const APPROACH_PX = 2;
 const HELD_MOVE_STEPS = 4;
 export const UNREAD = "The input was sent, but the app has not handled it yet: it is busy or frozen.";
+
+/** With `awaitPage: false`, the caller itself waits until a page has handled the input. */
+export interface PageWait {
+  awaitPage?: boolean;
+}
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
 export class Input {
@@ -25,7 +30,6 @@ export class Input {
   typedAt = Number.NEGATIVE_INFINITY;
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
-  private readonly drawn = new WeakSet<object>();
 
   constructor(
     x: Connection,
@@ -43,6 +47,7 @@ export class Input {
     { point, button, count, modifiers }: GuestParams<"click">,
     signal: AbortSignal,
     page?: PageAt,
+    { awaitPage = true }: PageWait = {},
   ): Promise<Acted> {
     const freed = await this.releaseHeld(button);
     if (count > 1) await this.afresh(point, signal);
@@ -50,7 +55,9 @@ export class Input {
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
     const { warnings } = await this.handledEarly(() =>
-      tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS),
+      awaitPage
+        ? tab?.received(button === 3 ? "press" : "release", since, button === 3 ? 1 : count, APP_MS)
+        : undefined,
     );
     return { warnings: [...freed, ...warnings] };
   }
@@ -60,8 +67,8 @@ export class Input {
     return this.pointer.afresh(point, signal);
   }
 
-  async move({ point }: GuestParams<"move">, signal: AbortSignal): Promise<Acted> {
-    const tab = this.pointer.leftHeld ? await this.moveHeld(point, signal) : await this.approach(point, signal);
+  async move({ point }: GuestParams<"move">, signal: AbortSignal, page?: PageAt): Promise<Acted> {
+    const tab = this.pointer.leftHeld ? await this.moveHeld(point, signal) : await this.approach(point, signal, page);
     return this.handled(() => tab?.painted());
   }
 
@@ -92,12 +99,16 @@ export class Input {
     return this.handled(() => tab?.painted());
   }
 
-  type(text: string, signal: AbortSignal): Promise<Typed> {
+  type(text: string, signal: AbortSignal, wait?: PageWait): Promise<Typed> {
     const chords = Array.from(text, (character) => [keysymOf(character)]);
-    return this.press(chords, signal, { patience: TEXT_MS });
+    return this.press(chords, signal, { patience: TEXT_MS, ...wait });
   }
 
-  async press(chords: Chord[], signal: AbortSignal, { patience = APP_MS, holdMs = 0 } = {}): Promise<Typed> {
+  async press(
+    chords: Chord[],
+    signal: AbortSignal,
+    { patience = APP_MS, holdMs = 0, awaitPage = true } = {},
+  ): Promise<Typed> {
     const id = await this.windows.activeId();
     if (!id) {
       throw new Failure(
@@ -123,7 +134,7 @@ export class Input {
     };
     await this.keyboard.press(chords, pace, signal, holdMs);
     const { warnings } = await this.handledEarly(() =>
-      shown?.received("key", since, chords.length - counted, patience),
+      awaitPage ? shown?.received("key", since, chords.length - counted, patience) : undefined,
     );
     this.typedAt = performance.now();
     return { window, warnings };
@@ -140,7 +151,7 @@ export class Input {
   private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Tab | undefined> {
     const [from, { tab, view }] = await Promise.all([
       this.windows.pointer(),
-      known ? this.firstPaint(known.tab).then(() => known) : this.pageAt(point),
+      known ? known.tab.firstPaint().then(() => known) : this.pageAt(point),
       this.keyboard.releaseStuck(),
     ]);
     signal.throwIfAborted();
@@ -189,14 +200,8 @@ export class Input {
   private async readyTab(window: number | WindowInfo): Promise<Tab | undefined> {
     await this.compositors.beforeInput(typeof window === "number" ? window : window.id);
     const tab = await this.browsers.shownIn(window);
-    if (tab) await this.firstPaint(tab);
+    await tab?.firstPaint();
     return tab;
-  }
-
-  private async firstPaint(tab: Tab): Promise<void> {
-    if (!tab.top || this.drawn.has(tab.top)) return;
-    this.drawn.add(tab.top);
-    await tab.painted();
   }
 
   /** As `handled`, but asks the page at once, so that its answer overlaps the waits for the window manager and the app. */

@@ -1,7 +1,7 @@
 import { logDropped } from "../../../base/debug.ts";
-import { WORLD } from "../../../injected/agent.ts";
 import type { CdpEvent, Connection } from "./connection.ts";
 import { CdpFrame, type FrameTree } from "./frame.ts";
+import { WORLD } from "./scripts.ts";
 
 /** Keeps track of a tab's documents, in all its processes. */
 export class Documents implements FrameTree {

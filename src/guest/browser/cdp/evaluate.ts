@@ -1,6 +1,7 @@
 import { dropped } from "../../../base/debug.ts";
 import type { TabDriver } from "../driver.ts";
 import type { Connection } from "./connection.ts";
+import { THIS_TO_JSON } from "./scripts.ts";
 
 /** How long a script may keep the page's thread, and how long its promise may then take. */
 const RUN_MS = 10_000;
@@ -25,8 +26,13 @@ export async function evaluate(
     if (/^SyntaxError: Illegal return/.test(exceptionDetails?.exception?.description ?? ""))
       ({ result, exceptionDetails } = await run(`(async () => {${js}\n})()`, false));
     if (!exceptionDetails && result.objectId) {
-      const functionDeclaration = `async function () { const value = await (typeof this === "function" ? this() : this); return (${toJson})(value, ${maxLength}); }`;
-      const call = { functionDeclaration, objectId: result.objectId, awaitPromise: true, returnByValue: true };
+      const call = {
+        functionDeclaration: THIS_TO_JSON,
+        objectId: result.objectId,
+        arguments: [{ value: maxLength }],
+        awaitPromise: true,
+        returnByValue: true,
+      };
       ({ result, exceptionDetails } = await send("Runtime.callFunctionOn", call, { ms: RESULT_MS }));
       if (!exceptionDetails) return { json: result.value };
     }
@@ -39,16 +45,4 @@ export async function evaluate(
   } finally {
     send("Runtime.releaseObjectGroup", { objectGroup }).catch(dropped("releasing a script's result"));
   }
-}
-
-/** Runs in the page. */
-function toJson(value: unknown, longest: number): string {
-  const plain = (_: string, one: unknown) => {
-    if (one instanceof Node) return one instanceof Element ? one.outerHTML.slice(0, 2000) : one.textContent;
-    if (one instanceof NodeList || one instanceof HTMLCollection || one instanceof Set || one instanceof Map)
-      return Array.from(one as Iterable<unknown>);
-    return typeof one === "bigint" || one instanceof Error ? String(one) : one;
-  };
-  const json = JSON.stringify(value, plain) ?? "null";
-  return json.length > longest ? JSON.stringify(json.slice(0, longest)) : json;
 }

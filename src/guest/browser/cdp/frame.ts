@@ -1,10 +1,11 @@
 import type { Protocol } from "devtools-protocol";
-import { dropped } from "../../../base/debug.ts";
+import { dropped, logDropped } from "../../../base/debug.ts";
 import { FROZEN_MS } from "../../../base/timeouts.ts";
-import { type PageAgent, probeSource } from "../../../injected/agent.ts";
+import type { InjectedApi } from "../../../injected/api.ts";
 import type { Frame } from "../driver.ts";
 import { ProtocolError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
+import { CALL_INJECTED, START_PROBE } from "./scripts.ts";
 
 /** A tab's frames. Each map's key is a frame's id. */
 export interface FrameTree {
@@ -59,13 +60,19 @@ export class CdpFrame implements Frame {
     const uniqueContextId = this.tree.mainContexts.get(this.id);
     if (this.hasProbe || !uniqueContextId) return;
     this.hasProbe = true;
-    // Commands run in order, so the call that follows need not wait for this one's answer.
-    this.send("Runtime.evaluate", {
-      expression: probeSource(),
+    const start = {
+      expression: START_PROBE,
       uniqueContextId,
       includeCommandLineAPI: true,
       silent: true,
-    }).catch(dropped("probing for listeners"));
+      awaitPromise: true,
+    };
+    // Commands run in order, so the next call finds the probe in place. This one is answered only if the probe fails.
+    this.send("Runtime.evaluate", start, { ms: Number.POSITIVE_INFINITY, label: "listenerProbe" }).then(
+      ({ result, exceptionDetails }) => logDropped("probing for listeners", exceptionDetails?.text ?? result.value),
+      // It is refused when its document goes, which is how it normally ends.
+      (cause) => cause instanceof ProtocolError || logDropped("probing for listeners", cause),
+    );
   }
 
   async exposeClosedRoot(host: number): Promise<boolean> {
@@ -74,7 +81,7 @@ export class CdpFrame implements Frame {
     const closed = described?.node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === "closed");
     if (!closed) return false;
     using root = await this.handleOfNode(closed.backendNodeId);
-    await this.invoke("adoptRoot", [{ objectId: root.objectId }]);
+    await this.invoke("adoptClosedRoot", [{ objectId: root.objectId }]);
     return true;
   }
 
@@ -87,7 +94,7 @@ export class CdpFrame implements Frame {
     this.connection.send(method, params, { sessionId: this.sessionId, ms, label });
 
   private async handleOfElement(number: number): Promise<Handle | undefined> {
-    const { objectId } = await this.invoke("node", [{ value: number }], { returnByValue: false });
+    const { objectId } = await this.invoke("elementByNumber", [{ value: number }], { returnByValue: false });
     return objectId ? this.handle(objectId) : undefined;
   }
 
@@ -102,12 +109,12 @@ export class CdpFrame implements Frame {
   }
 
   private async invoke(
-    name: keyof PageAgent,
+    name: keyof InjectedApi,
     args: Protocol.Runtime.CallArgument[],
     { ms, returnByValue = true }: { ms?: number; returnByValue?: boolean } = {},
   ): Promise<Protocol.Runtime.RemoteObject> {
     const call = {
-      functionDeclaration: "(name, ...args) => glovebox[name](...args)",
+      functionDeclaration: CALL_INJECTED,
       uniqueContextId: this.context.uniqueId,
       arguments: [{ value: name }, ...args],
       awaitPromise: true,

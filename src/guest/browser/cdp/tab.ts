@@ -1,6 +1,5 @@
 import type { Protocol } from "devtools-protocol";
 import { dropped } from "../../../base/debug.ts";
-import { agentSource, VISIBILITY_BINDING, WORLD } from "../../../injected/agent.ts";
 import type {
   ChooserInterception,
   FileChooser,
@@ -14,6 +13,7 @@ import type { CdpEvent, Connection } from "./connection.ts";
 import { Documents } from "./documents.ts";
 import { evaluate } from "./evaluate.ts";
 import { NetworkEvents } from "./network.ts";
+import { START_INJECTED, VISIBILITY_BINDING, WORLD } from "./scripts.ts";
 
 /** New targets wait until they are set up, so that the injected script runs before the page's own. */
 export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
@@ -147,7 +147,7 @@ export class CdpTab implements TabDriver {
       send("Inspector.enable", undefined),
       send("Runtime.enable", undefined),
       send("Runtime.addBinding", { name: VISIBILITY_BINDING, executionContextName: WORLD }),
-      send("Page.addScriptToEvaluateOnNewDocument", { source: agentSource(), worldName: WORLD, runImmediately: true }),
+      send("Page.addScriptToEvaluateOnNewDocument", { source: START_INJECTED, worldName: WORLD, runImmediately: true }),
       send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
       send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "iframe" }] }),
       send("Runtime.runIfWaitingForDebugger", undefined),

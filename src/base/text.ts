@@ -1,0 +1,8 @@
+// Pure text helpers. The injected script uses them too, so they import nothing.
+
+/** The form in which texts are compared: without case, curly quotes or extra spaces. */
+export const fold = (text: string): string =>
+  text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
+
+export const shorten = (text: string, maxLength: number): string =>
+  text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;

@@ -1,0 +1,17 @@
+import type { KeyName } from "../../injected/fields/kind.ts";
+import type { Chord } from "../../protocol/desktop.ts";
+import { KEYSYM } from "../../protocol/keysyms.ts";
+
+/** The keys with which fields are filled. */
+export const KEYS = {
+  SelectAll: [KEYSYM.Control_L, 0x61],
+  BackSpace: [0xff08],
+  Tab: [KEYSYM.Tab],
+  ShiftTab: [KEYSYM.Shift_L, KEYSYM.Tab],
+  Escape: [0xff1b],
+  Home: [0xff50],
+  Left: [0xff51],
+  Right: [0xff53],
+  Down: [0xff54],
+  Return: [KEYSYM.Return],
+} satisfies Record<KeyName | "BackSpace" | "Tab" | "ShiftTab", Chord>;

@@ -1,0 +1,58 @@
+import { elementByNumber, numberOf } from "./dom/numbers.ts";
+import { wholeText } from "./dom/text.ts";
+import { adoptClosedRoot, queryAll } from "./dom/tree.ts";
+import { fileInputOf } from "./fields/file-input.ts";
+import { continueFill, startFill } from "./fields/fill.ts";
+import { prepareSubmit, submitAttempt, submitForm, typingState } from "./fields/submit.ts";
+import { frameGeometry, hitTestFrame } from "./input/frames.ts";
+import { cancelExpectedClick, clickResult } from "./input/hit-target.ts";
+import { idle } from "./input/idle.ts";
+import { locate, scrollAndLocate, scrollTo } from "./input/locate.ts";
+import { painted } from "./input/paint.ts";
+import { received } from "./input/received.ts";
+import { viewport } from "./input/viewport.ts";
+import { scan } from "./listing/scan.ts";
+
+const MAX_MATCHES = 100;
+
+/** What the guest can call in a frame, through `Frame.call`. */
+export const api = {
+  // Reading
+  scan,
+  viewport,
+  frameGeometry,
+  hitTestFrame,
+  fileInputOf,
+  text: (maxLength: number) => wholeText(document.body ?? document.documentElement).slice(0, maxLength),
+  querySelector: (selector: string) => queryAll(selector).slice(0, MAX_MATCHES).map(numberOf),
+  loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
+
+  // Clicking
+  locate,
+  scrollTo,
+  scrollAndLocate,
+  clickResult,
+  cancelExpectedClick,
+
+  // Filling
+  startFill,
+  continueFill,
+  prepareSubmit,
+  typingState,
+  submitForm,
+  submitAttempt,
+
+  // Waiting
+  received,
+  painted,
+  idle,
+  /** Is answered once the page's running task has ended. */
+  ping: () => true,
+
+  // For drivers, which can pass and receive nodes
+  numberOf,
+  elementByNumber,
+  adoptClosedRoot,
+};
+
+export type InjectedApi = typeof api;

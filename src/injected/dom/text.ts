@@ -1,0 +1,63 @@
+// The text that a person reads on an element.
+import { isSecret } from "./states.ts";
+import { childrenOf, shadowOf } from "./tree.ts";
+
+export const MAX_LABEL = 200;
+const NOT_READ = /^(script|style|select|textarea|title|desc|noscript)$/;
+
+/** Collapses white space, and drops the private-use characters with which icon fonts draw their glyphs. */
+export const tidy = (text: string | null | undefined): string =>
+  (text ?? "").replace(/[\s\p{Co}\u200b\ufeff]+/gu, " ").trim();
+
+/** The first text that is not empty. */
+export function firstText<T>(items: Iterable<T>, read: (item: T) => string | null | undefined): string {
+  for (const item of items) {
+    const text = tidy(read(item));
+    if (text) return text;
+  }
+  return "";
+}
+
+/** Whether an element's text runs on from the text before it, with no gap between them. */
+export const runsOn = (element: Element, { display, marginLeft }: CSSStyleDeclaration): boolean =>
+  display === "inline" && element.localName !== "br" && Number.parseFloat(marginLeft) < 2;
+
+/** The text that an element shows, in one line, with its pictures' descriptions. It stops well past `MAX_LABEL`. */
+export function shownText(root: Element): string {
+  let text = "";
+  const add = (node: Node) => {
+    if (text.length > 4 * MAX_LABEL) return;
+    if (node instanceof Text) text += node.data.slice(0, 8 * MAX_LABEL).replace(/\s+/g, " ");
+    if (!(node instanceof Element) || NOT_READ.test(node.localName)) return;
+    const style = getComputedStyle(node);
+    if (node !== root && (style.display === "none" || style.visibility === "hidden")) return;
+    const gap = runsOn(node, style) ? "" : " ";
+    text += gap;
+    if (node instanceof HTMLImageElement) text += ` ${node.alt} `;
+    for (const child of childrenOf(node)) add(child);
+    text += gap;
+  };
+  add(root);
+  return tidy(text);
+}
+
+export const innerText = (element: Element): string =>
+  element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
+
+/** `innerText`, with what that leaves out: the content of shadow roots and text areas. */
+export function wholeText(element: Element): string {
+  if (element instanceof HTMLTextAreaElement)
+    return element.checkVisibility() && !isSecret(element) ? `\n${element.value}\n` : "";
+  const isLeftOut = (one: Element) => shadowOf(one) || /^(slot|textarea)$/.test(one.localName);
+  if (element.checkVisibility() && !isLeftOut(element) && ![...element.querySelectorAll("*")].some(isLeftOut))
+    return innerText(element);
+  if (getComputedStyle(element).display === "none") return "";
+  const parts = [...childrenOf(element)].map((child) => {
+    if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
+    return getComputedStyle(child).display.startsWith("inline") ? wholeText(child) : `\n${wholeText(child)}\n`;
+  });
+  return parts
+    .join("")
+    .replace(/ *\n\s*/g, "\n")
+    .trim();
+}

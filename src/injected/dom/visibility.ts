@@ -1,0 +1,50 @@
+import type { Point } from "../../base/geometry.ts";
+import { closest, encloses, rootOf } from "./tree.ts";
+
+const SELF_PAINTING = /^(img|video|canvas|iframe|embed|object|input|select|textarea)$/;
+
+/** The browser's hit test: the element on top at a point, and all that are there. */
+export interface HitTest {
+  elementAt(x: number, y: number): Element | null;
+  elementsAt(root: DocumentOrShadowRoot, x: number, y: number): Element[];
+}
+
+/** Whether CSS lets it be seen. `checkVisibility` alone says no to an element with `display: contents`. */
+export function isRendered(element: Element, heedOpacity = true): boolean {
+  const boxed = closest(element, (one) => getComputedStyle(one).display !== "contents");
+  return boxed?.checkVisibility({ opacityProperty: heedOpacity, visibilityProperty: true }) ?? false;
+}
+
+/** Whether it is opaque enough to hide what lies under it. */
+function isOpaque(element: Element): boolean {
+  const style = getComputedStyle(element);
+  const alpha = Number(/(?:^rgba\(.*,|\/)\s*([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1);
+  const drawn =
+    SELF_PAINTING.test(element.localName) || style.backgroundImage !== "none" || style.backdropFilter !== "none";
+  return (drawn ? 1 : alpha) * Number(style.opacity) >= 0.25;
+}
+
+export const ignoresPointer = (element: Element): boolean => getComputedStyle(element).pointerEvents === "none";
+
+const isPositioned = (element: Element) => /fixed|absolute/.test(getComputedStyle(element).position);
+
+/** Whether a person sees the element at a point, although a transparent layer may be what takes the clicks there. */
+export function isVisibleAt(element: Element, [x, y]: Point, test: HitTest, ownText = false): boolean {
+  // An element's children are part of it, but they can cover its text.
+  const isOwn = (other: Element | null) => (ownText ? other === element : encloses(element, other));
+  if (isOwn(test.elementAt(x, y))) return true;
+  // A tooltip or toast is often left out of hit tests, and is there to be on top.
+  const layer = ignoresPointer(element) && closest(element, (one) => !ignoresPointer(one) || isPositioned(one));
+  if (layer && ignoresPointer(layer)) return true;
+  for (const above of test.elementsAt(rootOf(element), x, y)) {
+    if (isOwn(above)) return true;
+    if (encloses(above, element))
+      return (
+        Boolean(layer) ||
+        getComputedStyle(element).display === "contents" ||
+        closest(element, (one) => one.hasAttribute("inert")) !== undefined
+      );
+    if (isOpaque(above)) return false;
+  }
+  return false;
+}

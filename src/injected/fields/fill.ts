@@ -1,0 +1,102 @@
+// Runs a kind's `fill`. Each call from the guest waits for the last step's input to arrive, runs the kind up to its
+// next step, and returns that step. After the last one it reads the field back. guest/elements/fill-page.ts is the
+// other half.
+import { gone, notAField, readOnly } from "../../base/element-errors.ts";
+import { Failure, type FailureFields } from "../../base/errors.ts";
+import type { Box } from "../../base/geometry.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import { elementByNumber, numberOf } from "../dom/numbers.ts";
+import { isSecret } from "../dom/states.ts";
+import { nextTask, waitFor } from "../dom/wait.ts";
+import { type ClickResult, clickResult } from "../input/hit-target.ts";
+import { type Located, locate } from "../input/locate.ts";
+import { countSince, keyCount, received, waitForKeys } from "../input/received.ts";
+import { fieldKindAs, trustedLabel } from "../listing/controls.ts";
+import { controlType } from "../listing/listed.ts";
+import type { FieldKind, FillRequest, Step, Steps } from "./kind.ts";
+
+const MAX_VALUE = 2000;
+
+export interface ReadBack {
+  verified: boolean;
+  /** Missing for a secret. */
+  value: string | undefined;
+  warning: string | undefined;
+  onReturn: FieldKind["onReturn"];
+}
+
+export type FillReply = { step: Step<number> } | { done: ReadBack } | { failure: FailureFields };
+
+/** What the guest has done for the last step. */
+export interface Progress {
+  clickedAt?: number;
+  /** How many keys it has pressed. */
+  keys?: number;
+  failure?: FailureFields;
+}
+
+/** The fill that is under way, and how many keys had come before its current step. The guest runs one at a time. */
+let current: { steps: Steps<ReadBack>; keysBefore: number } | undefined;
+
+const isReadOnly = (field: Element, kind: FieldKind) =>
+  field.ariaReadOnly === "true" || (!kind.fillsReadOnly && "readOnly" in field && field.readOnly === true);
+
+async function* fillAndReadBack(field: Element, kind: FieldKind | undefined, request: FillRequest): Steps<ReadBack> {
+  if (!kind?.fill) throw notAField(request.name);
+  if (isReadOnly(field, kind)) throw readOnly(request.name);
+  const expected = yield* kind.fill(field, request);
+  // The comparison is made here, so that a password never leaves the page.
+  const holds = () => field.isConnected && (kind.value(field) === expected || kind.holds?.(field, expected) === true);
+  const verified = await waitFor(holds, PAGE_MS.readBack);
+  if (!field.isConnected) throw gone(request.name);
+  const value = kind.type(field) === "input" && isSecret(field) ? undefined : kind.value(field)?.slice(0, MAX_VALUE);
+  return { verified, value, warning: kind.warning?.(field), onReturn: kind.onReturn };
+}
+
+async function advance(steps: Steps<ReadBack>, failure?: FailureFields): Promise<FillReply> {
+  current = undefined;
+  try {
+    const { done, value } = await (failure ? steps.throw(Failure.fromFields(failure)) : steps.next());
+    if (done) return { done: value };
+    current = { steps, keysBefore: keyCount() };
+    return { step: value.do === "click" ? { ...value, element: numberOf(value.element) } : value };
+  } catch (cause) {
+    return { failure: Failure.from(cause).fields() };
+  }
+}
+
+/** With `holes`, as `locate` takes them, a first step that clicks comes with its element's place. */
+export async function startFill(
+  ref: string,
+  request: FillRequest,
+  holes: Box[] | null,
+): Promise<{ reply: FillReply; label?: string; located?: Located }> {
+  const field = elementByNumber(Number.parseInt(ref, 10));
+  if (!field) return { reply: { failure: gone(request.name).fields() } };
+  const type = ref.includes("/") ? undefined : controlType(field);
+  const label = type && trustedLabel(field, type);
+  const reply = await advance(fillAndReadBack(field, type && fieldKindAs(field, type), request));
+  const clicked = "step" in reply && reply.step.do === "click" && reply.step.element;
+  return { reply, label, located: holes && clicked ? locate(String(clicked), holes, true) : undefined };
+}
+
+/** There is no `reply` after a click that did not get to its element: the same step is still to be done. */
+export async function continueFill(progress: Progress): Promise<{ click?: ClickResult; reply?: FillReply }> {
+  if (!current) throw new Error("no fill is under way");
+  const { steps, keysBefore } = current;
+  const { clickedAt, keys, failure } = progress;
+  const click = clickedAt === undefined ? undefined : await handledClick(clickedAt);
+  if (click === "blocked" || click === "lost") return { click };
+  if (keys) await waitForKeys(() => keyCount() >= keysBefore + keys);
+  return { click, reply: await advance(steps, failure) };
+}
+
+async function handledClick(since: number): Promise<ClickResult> {
+  if (countSince("release", since) === 0) {
+    // A list that opens on the press takes the release, so that may never come.
+    await received("release", since, 1);
+    // The page's own listeners run after this script's.
+    await nextTask();
+  }
+  return clickResult();
+}

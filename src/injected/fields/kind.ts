@@ -1,0 +1,61 @@
+import type { ElementType } from "../../protocol/elements.ts";
+
+export type KeyName = "SelectAll" | "Home" | "Left" | "Right" | "Down" | "Return" | "Escape";
+
+/** Real input, which the guest sends. `Target` is how an element is named: itself here, and its number in the guest. */
+export type Step<Target = Element> = {
+  /** This step gives the field its value. If the page stops answering after it, the fill is unverified but no failure. */
+  sets?: boolean;
+} & (
+  | {
+      do: "click";
+      element: Target;
+      /** What an error calls the element, where that is not the field. */
+      name?: string;
+      /** If the click fails, its error is thrown at the `yield`, so that the kind can clean up. */
+      rethrow?: boolean;
+    }
+  | { do: "press"; keys: KeyName[] }
+  /** Types the value that was asked for, key by key. */
+  | { do: "type"; selectAllFirst: boolean }
+  /** Puts that value in place of the selection at once, with no key events. */
+  | { do: "insert" }
+  /** Scrolls to the field, and gives the keyboard to its window and page, without a click. */
+  | { do: "activate" }
+  /** For a field that the kind has set by script, so that the guest knows of that before the page can leave. */
+  | { do: "nothing" }
+);
+
+/** Each `yield` returns once the page has handled that step's input. It costs one call to the page. */
+export type Steps<Result = void> = AsyncGenerator<Step, Result, void>;
+
+export interface FillRequest {
+  value: string;
+  /** What an error calls the field. */
+  name: string;
+}
+
+/** All that glovebox knows about one kind of field in a page. kinds.ts lists the kinds. */
+export interface FieldKind<Field extends Element = Element> {
+  /** Asked of every element in a scan, so it must be cheap. `role` is as `roleOf` gives it. */
+  matches(element: Element, role: string): boolean;
+  /** The type that it is listed as. */
+  type(field: Field): ElementType;
+  /** Its whole value, a password's too: the callers keep secrets in the page. */
+  value(field: Field): string | undefined;
+  /** The `options` that it is listed with. */
+  options?(field: Field): string[];
+  /** What is inside it is not listed. */
+  hidesChildren?: boolean;
+
+  /** Sets it, and returns what it should then hold. Throws a `Failure` to refuse. Without it, `fill` is refused. */
+  fill?(field: Field, request: FillRequest): Steps<string>;
+  /** Whether it holds what `fill` returned, although its `value` is not exactly that. */
+  holds?(field: Field, expected: string): boolean;
+  /** A warning about the state that `fill` has left it in. */
+  warning?(field: Field): string | undefined;
+  /** It is filled although it has the `readonly` attribute. */
+  fillsReadOnly?: boolean;
+  /** What Return does in it. Where this is not set, `submit` submits its form without a key. */
+  onReturn?: "submits" | "mayBreakLine";
+}

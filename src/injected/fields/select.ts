@@ -1,0 +1,35 @@
+import { gone } from "../../base/element-errors.ts";
+import { Failure } from "../../base/errors.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import { isDisabled } from "../dom/states.ts";
+import { waitFor } from "../dom/wait.ts";
+import type { FieldKind } from "./kind.ts";
+import { listOptions, optionText, requireOption, selectedText, shownOptions } from "./options.ts";
+import { repeat } from "./steps.ts";
+
+/** An older browser cannot tell, and is taken to have opened it. */
+const isOpen = (field: Element) => !CSS.supports("selector(:open)") || field.matches(":open");
+
+/** A `<select>` that drops down. It is set in its open list, so that the page hears of one change and no more. */
+export const select: FieldKind<HTMLSelectElement> = {
+  matches: (element) => element instanceof HTMLSelectElement,
+  type: () => "select",
+  value: selectedText,
+  options: (field) => listOptions(field.options),
+  hidesChildren: true,
+  async *fill(field, request) {
+    const options = shownOptions(field);
+    const option = requireOption(options, request);
+    const text = optionText(option);
+    if (selectedText(field) === text) return text;
+    const position = options.filter((one) => !isDisabled(one)).indexOf(option);
+    yield { do: "click", element: field };
+    if (!(await waitFor(() => isOpen(field), PAGE_MS.listOpens))) {
+      if (!field.isConnected) throw gone(request.name);
+      const fix = "Call parse_screen: the page may draw a list of its own.";
+      throw new Failure("refused", `${request.name} was clicked but did not open`, fix);
+    }
+    yield { do: "press", keys: ["Home", ...repeat("Down", position), "Return"], sets: true };
+    return text;
+  },
+};

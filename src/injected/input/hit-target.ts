@@ -1,0 +1,91 @@
+// Checks a click's target at the moment of the press: the pointer's own arrival can open a menu over an element, or
+// move it. A press that would land on something else is kept from the page.
+import type { Point } from "../../base/geometry.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import { listen } from "../dom/listen.ts";
+import { elementAt, encloses, shadowOf } from "../dom/tree.ts";
+import { waitFor } from "../dom/wait.ts";
+
+/**
+ * - `hit`: the element got the click.
+ * - `blocked`: something else had come under the pointer, so the page's listeners got none of the click.
+ * - `moved`: the element got the press, and had moved away by the release.
+ * - `lost`: no press came to this frame.
+ */
+export type ClickResult = "hit" | "blocked" | "moved" | "lost";
+
+interface ExpectedClick {
+  element: Element;
+  point: Point;
+  /** Whether a press on this node counts as one on the element. */
+  accepts(top: Element | null): boolean;
+}
+
+/** A press that is later or further away than this is a person's. */
+const EXPECTED_MS = 5000;
+const NEAR_PX = 3;
+const CLICK_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+] as const;
+
+let expected: (ExpectedClick & { until: number }) | undefined;
+let result: ClickResult | undefined;
+let hasMovedAway: (() => boolean) | undefined;
+let blocking = false;
+const misses = new WeakMap<Element, number>();
+
+/** How many presses at this element have been blocked since the last that hit it. */
+export const missesAt = (element: Element): number => misses.get(element) ?? 0;
+
+export function expectClick(click: ExpectedClick): void {
+  [expected, result] = [{ ...click, until: Date.now() + EXPECTED_MS }, undefined];
+}
+
+export function cancelExpectedClick(): void {
+  expected = undefined;
+}
+
+/** What became of the expected click. It waits for a press that is late. */
+export const clickResult = async (): Promise<ClickResult> => (await waitFor(() => result, PAGE_MS.lateClick)) ?? "lost";
+
+function checkPress(event: PointerEvent): void {
+  blocking = false;
+  if (!expected || Date.now() > expected.until) return;
+  const { element, point, accepts } = expected;
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return;
+  // A hover may have moved things since the browser chose the target, so that is what counts. But the target in a
+  // closed shadow root is given as its host.
+  const top = elementAt(...point);
+  const hit = accepts(shadowOf(target) && encloses(target, top) ? top : target);
+  if (!hit && Math.hypot(event.clientX - point[0], event.clientY - point[1]) > NEAR_PX) return;
+  [expected, result, blocking] = [undefined, hit ? "hit" : "blocked", !hit];
+  misses.set(element, hit ? 0 : missesAt(element) + 1);
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  const pressedAt = place();
+  // A control that acts on the press may well be covered or gone by the release, so only a move counts.
+  hasMovedAway = () => place() !== pressedAt && element.checkVisibility() && !accepts(elementAt(...point));
+}
+
+export function watchPresses(): void {
+  listen("pointerdown", checkPress);
+  listen("pointerup", () => {
+    if (result === "hit" && hasMovedAway?.()) result = "moved";
+    hasMovedAway = undefined;
+  });
+  listen("keydown", () => (blocking = false));
+  for (const type of CLICK_EVENTS) {
+    listen(type, (event) => {
+      if (!blocking) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    });
+  }
+}

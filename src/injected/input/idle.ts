@@ -1,0 +1,67 @@
+// Tells when a page has answered a click and has nothing of it left to do, so that no quiet period need be waited out.
+// A document gives its timers and callbacks ids in sequence, across worlds, so a gap shows one that the page has set.
+import { listen } from "../dom/listen.ts";
+import { hasShadowRoots, isAnimating } from "../dom/tree.ts";
+import { delay } from "../dom/wait.ts";
+
+/** A page that has changed this shortly before a click may be changing by itself. */
+const RECENT_CHANGE_MS = 100;
+const OBSERVER_PAUSE_MS = 30;
+
+/** The last press. It has `ids` only where its effects can be followed. */
+let click: { at: number; ids?: number[] } | undefined;
+let earlierInputAt = 0;
+/** When the document last changed; 0 once that is accounted for. */
+let changedAt = 0;
+
+// It pauses after each change, so that a busy page pays little for it.
+const observer = new MutationObserver(() => {
+  changedAt = Date.now();
+  observer.disconnect();
+  delay(OBSERVER_PAUSE_MS).then(observe);
+});
+
+function observe(): void {
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** Takes the next id of a timer, an animation frame and an idle callback. */
+function takeIds(): number[] {
+  const nothing = () => {};
+  const [timer, frame, callback] = [setTimeout(nothing), requestAnimationFrame(nothing), requestIdleCallback(nothing)];
+  clearTimeout(timer);
+  cancelAnimationFrame(frame);
+  cancelIdleCallback(callback);
+  return [Number(timer), frame, callback];
+}
+
+/** `own` is how many of each this script has taken meanwhile. */
+const nothingScheduled = (before: number[], own: number[]) =>
+  takeIds().every((id, at) => id === (before[at] ?? 0) + (own[at] ?? 0) + 1);
+
+export function watchForIdle(): void {
+  if (window !== top) return;
+  observe();
+  listen("keydown", () => (earlierInputAt = Date.now()));
+  listen("pointerdown", ({ button, target }) => {
+    earlierInputAt = Math.max(earlierInputAt, click?.at ?? 0);
+    click = { at: Date.now() };
+    // These can open a window of the browser's, which the page knows nothing of.
+    const mayOpenPopup = button !== 0 || (target instanceof Element && target.closest("select, input, label"));
+    if (mayOpenPopup || hasShadowRoots() || click.at - changedAt < RECENT_CHANGE_MS) return;
+    [click.ids, changedAt] = [takeIds(), 0];
+    observe();
+  });
+}
+
+/** Whether the only input since a time was one click, which changed the document and left nothing pending. */
+export async function idle(since: number): Promise<boolean> {
+  const { at = 0, ids } = click ?? {};
+  if (!ids || at < since || earlierInputAt >= since || !changedAt || !nothingScheduled(ids, [0, 0, 0])) return false;
+  changedAt = 0;
+  observe();
+  // Observers run with the next frame, and a framework's sliced work before any background task.
+  await new Promise(requestAnimationFrame);
+  await scheduler.postTask(() => {}, { priority: "background" });
+  return !changedAt && !isAnimating() && document.hasFocus() && nothingScheduled(ids, [1, 2, 1]);
+}

@@ -1,0 +1,103 @@
+// Finds a listed element again, and a point at which a click gets to it.
+import type { Box, Point } from "../../base/geometry.ts";
+import { shorten } from "../../base/text.ts";
+import { boxesOf, clipAll, findPoint, overlap, viewportBox } from "../dom/boxes.ts";
+import { elementByNumber } from "../dom/numbers.ts";
+import { isDisabled } from "../dom/states.ts";
+import { MAX_LABEL, tidy } from "../dom/text.ts";
+import { elementAt, encloses, labelsOf } from "../dom/tree.ts";
+import { ignoresPointer, isRendered } from "../dom/visibility.ts";
+import { trustedLabel } from "../listing/controls.ts";
+import { clickAreas, clickGoesTo, controlType, listingOf } from "../listing/listed.ts";
+import { describeCover } from "./cover.ts";
+import { expectClick, missesAt } from "./hit-target.ts";
+import { painted } from "./paint.ts";
+import { type Viewport, viewport } from "./viewport.ts";
+
+type Place =
+  | { state: "gone" | "hidden" | "disabled" }
+  | { state: "clickable"; point: Point; label: string | undefined }
+  /** The page itself would let a click through at `pointInHole`. `cover` is what the page has put over the element. */
+  | { state: "unreachable"; pointInHole: Point | undefined; cover: string | undefined };
+
+/** It comes with the viewport, so that the guest needs no other call to place it on the screen. */
+export type Located = Place & { viewport: Viewport };
+
+/** An element, or with `nodes` one run of its text. */
+interface Target {
+  element: Element;
+  nodes?: Node[];
+}
+
+function resolve(ref: string): Target | undefined {
+  const [number = 0, ordinal] = ref.split("/").map(Number);
+  const element = elementByNumber(number);
+  if (!element) return undefined;
+  if (ordinal === undefined) return { element };
+  const nodes = (listingOf(element).runs.get(ordinal) ?? []).filter((node) => node.isConnected);
+  if (nodes.length) return { element, nodes };
+  // Setting an element's text replaces its node, and the element is still the same.
+  return ordinal === 0 && element.textContent?.trim() ? { element, nodes: [element] } : undefined;
+}
+
+/** Whether a click on `top` counts as one on a text or picture. */
+function landsOn({ element, nodes }: Target, top: Element | null): boolean {
+  if (!top) return false;
+  const inside = encloses(element, top) && (!nodes || nodes.some((node) => encloses(top, node)));
+  return inside || (ignoresPointer(element) && encloses(top, element));
+}
+
+function findPlace(target: Target, holes: Box[], willClick: boolean): Place {
+  const { element, nodes } = target;
+  const type = nodes ? undefined : controlType(element);
+  const areas = nodes ? (isRendered(element) ? [nodes.flatMap(boxesOf)] : []) : clickAreas(element);
+  if (areas.flat().length === 0) return { state: "hidden" };
+  if (isDisabled(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element))
+    return { state: "disabled" };
+  const accepts = (top: Element | null) => (type ? clickGoesTo(element, top) : landsOn(target, top));
+  const visible = areas.map((boxes) => clipAll(boxes, viewportBox()));
+  // Where a hover makes it flicker, its lower or upper edge may hold still.
+  const misses = missesAt(element);
+  const edge = ([x, y, width, height]: Box): Box => [x, y + (misses % 2) * height * 0.7, width, height * 0.3];
+  const tried = [...(misses ? visible.map((boxes) => boxes.map(edge)) : []), ...visible];
+  const pointOutside = (avoided: Box[]) =>
+    tried
+      .values()
+      .map((boxes) => findPoint(boxes, avoided, (at) => accepts(elementAt(...at))))
+      .find(Boolean);
+  const point = pointOutside(holes);
+  if (!point) {
+    const [first] = visible.flat();
+    const cover = first && describeCover(element, [first[0] + first[2] / 2, first[1] + first[3] / 2]);
+    return { state: "unreachable", pointInHole: pointOutside([]), cover };
+  }
+  if (willClick) expectClick({ element, point, accepts });
+  const text = nodes && shorten(tidy(nodes.map((node) => node.textContent).join("")), MAX_LABEL);
+  return { state: "clickable", point, label: type ? trustedLabel(element, type) : text };
+}
+
+/** `holes` are the parts of the frame that other windows cover. With `willClick`, the next press is checked. */
+export function locate(ref: string, holes: Box[], willClick: boolean): Located {
+  const target = resolve(ref);
+  return { ...(target ? findPlace(target, holes, willClick) : { state: "gone" }), viewport: viewport() };
+}
+
+/** Scrolls every pane around it, and waits until that is drawn. A run of text in a long block goes by its own box. */
+export async function scrollTo(ref: string, block: ScrollLogicalPosition): Promise<void> {
+  const { element, nodes } = resolve(ref) ?? {};
+  if (!element) return;
+  const hasSize = boxesOf(element).some((box) => box[2] > 2);
+  const shown = hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element);
+  shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
+  const [box] = nodes?.flatMap(boxesOf) ?? [];
+  if (box && !overlap(box, viewportBox())) scrollBy({ top: box[1] - innerHeight / 2, behavior: "instant" });
+  await painted();
+}
+
+/** Both in one call, for a tab's own document. */
+export async function scrollAndLocate(ref: string, block: ScrollLogicalPosition, holes: Box[], willClick: boolean) {
+  await scrollTo(ref, block);
+  // One more frame, for what the page does when it is scrolled.
+  await painted();
+  return locate(ref, holes, willClick);
+}

@@ -1,0 +1,58 @@
+// Which elements are controls by their tag or role, and what is listed about a control.
+import { shorten } from "../../base/text.ts";
+import type { ElementType, Traits } from "../../protocol/elements.ts";
+import { isSecret, statesOf } from "../dom/states.ts";
+import { fieldKindOf, roleOf } from "../fields/kinds.ts";
+import { isInputButton, nameOf } from "../names/name.ts";
+
+const MAX_VALUE = 300;
+
+/** The roles of controls that are not fields. */
+const ROLES = new Map<string, ElementType>([
+  ["button", "button"],
+  ["link", "link"],
+  ["tab", "tab"],
+  ["option", "item"],
+  ["menuitem", "item"],
+  ["treeitem", "item"],
+]);
+
+export function declaredType(element: Element): ElementType | undefined {
+  const role = roleOf(element);
+  const type = fieldKindOf(element, role)?.type(element) ?? ROLES.get(role);
+  if (type) return type;
+  const { localName } = element;
+  if (localName === "button" || localName === "summary" || isInputButton(element)) return "button";
+  if (localName === "option") return "item";
+  return localName === "a" && (element.hasAttribute("href") || element.hasAttribute("xlink:href")) ? "link" : undefined;
+}
+
+/** The kind of field that a control is. One that only looks like a slider is taken to have that role. */
+export const fieldKindAs = (element: Element, type: ElementType | undefined) =>
+  fieldKindOf(element, type === "slider" ? "slider" : roleOf(element));
+
+export function traitsOf(element: Element, type: ElementType): Traits {
+  const kind = fieldKindAs(element, type);
+  const checkable = type === "checkbox" || type === "radio";
+  // A checkbox that the page draws itself has its label inside it.
+  const isField = kind !== undefined && (!checkable || element instanceof HTMLInputElement);
+  const { label, naming, hints } = nameOf(element, isField);
+  const states = statesOf(element);
+  const value = checkable || (type === "input" && isSecret(element)) ? undefined : kind?.value(element);
+  const wordless = naming === "guess" && !kind;
+  return {
+    type: wordless && /^(item|text)$/.test(type) ? "icon" : type,
+    label: label || (wordless ? "icon" : ""),
+    naming,
+    hints: hints.length ? hints : undefined,
+    value: value === undefined ? undefined : shorten(value, MAX_VALUE),
+    states: states.length ? states : undefined,
+    options: kind?.options?.(element),
+  };
+}
+
+/** A control's label, unless that is only a placeholder or a guess. */
+export function trustedLabel(element: Element, type: ElementType): string | undefined {
+  const { label, naming } = traitsOf(element, type);
+  return naming ? undefined : label;
+}

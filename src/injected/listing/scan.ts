@@ -1,0 +1,215 @@
+// Turns the walk's candidates into the elements that can really be seen and clicked.
+import type { Box, Point } from "../../base/geometry.ts";
+import { fold, shorten } from "../../base/text.ts";
+import type { Traits } from "../../protocol/elements.ts";
+import { boundingBox, boxesOf, clipAll, findPoint, overlap } from "../dom/boxes.ts";
+import { numberOf } from "../dom/numbers.ts";
+import { isDisabled, isSecret } from "../dom/states.ts";
+import { MAX_LABEL, tidy } from "../dom/text.ts";
+import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
+import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
+import { isListBox } from "../fields/list-box.ts";
+import { headline } from "../names/name.ts";
+import { traitsOf } from "./controls.ts";
+import { excerpt } from "./excerpt.ts";
+import { cachedHitTest } from "./hit-cache.ts";
+import { clickAreas, clickGoesTo, listingOf } from "./listed.ts";
+import { type Candidate, walk } from "./walk.ts";
+
+const CARD_HEIGHT = 120;
+const SLIVER = 24;
+const MAX_ELEMENTS = 3000;
+const MAX_OFFSCREEN = 1000;
+const MAX_HOSTS = 100;
+/** Points tried across and down a box, where the usual five would cost too much. */
+const FEW_POINTS = 3;
+const FIELDS = /^(input|select|checkbox|radio|slider)$/;
+
+/** An element in its frame's CSS pixels. `ref` is its node's number, and for text a slash and its run's. */
+export interface PageElement extends Traits {
+  ref: string;
+  interactive: boolean;
+  box: Box;
+  center: Point;
+  covered?: boolean;
+}
+
+type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: boolean };
+
+const reportedHosts = new WeakSet<Element>();
+
+/**
+ * Lists this frame's elements; with a query, also those out of view that match it. `holes` are the parts of the frame
+ * that other windows cover. In the result, only pixels can tell what `blind` shows, `more` says that a limit was
+ * reached, and `hosts` may have closed shadow roots that the driver has not been asked about yet.
+ */
+export function scan(query: string, holes: Box[]) {
+  const folded = fold(query);
+  const { found, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
+  const list = new ElementList(folded, holes, cachedHitTest(layout));
+  list.addControls(found.filter(isControl));
+  for (const candidate of found) {
+    if (candidate.run) list.addText(candidate, candidate.run);
+    else if (candidate.type === "image" || candidate.element.localName === "img") list.addPicture(candidate);
+  }
+  const newHosts = hosts.filter((host) => !reportedHosts.has(host)).slice(0, MAX_HOSTS);
+  for (const host of newHosts) reportedHosts.add(host);
+  return {
+    elements: [...list.listed.values()],
+    blind: list.blind,
+    more: cut || list.full,
+    hosts: newHosts.map(numberOf),
+  };
+}
+
+const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);
+
+/** A quick test of whether anything in an element could match a query. */
+function markupTest(query: string): (element: Element) => boolean {
+  const words = query.split(" ");
+  // A label can come from attributes, and a field's from what stands before it, so those are searched too.
+  return (element) => {
+    const own = `${element.textContent} ${element.outerHTML} ${shadowOf(element)?.innerHTML ?? ""}`;
+    const before = /<(input|select|textarea)/.test(own)
+      ? [element.previousSibling, element.previousElementSibling]
+      : [];
+    const labels = [...before, ...labelsOf(element)].map((node) => node?.textContent ?? "");
+    const markup = fold(`${own} ${labels.join(" ")}`);
+    return words.every((word) => markup.includes(word));
+  };
+}
+
+/** Whether an inferred control only wraps the controls in it. `inner` is in reverse document order. */
+function isWrapper({ naming, label }: Traits, inner: PageElement[]): boolean {
+  if (inner.length === 0) return false;
+  if (naming === "guess" || inner.length > 8 || inner.some(({ type }) => type === "input")) return true;
+  const labels = inner.map((one) => one.label).reverse();
+  return tidy(labels.join(" ")) === label;
+}
+
+/** The elements of one scan. Controls go in first, so that text which only repeats them can be left out. */
+class ElementList {
+  readonly listed = new Map<Candidate, PageElement>();
+  readonly blind: Box[] = [];
+  full = false;
+  private readonly controls = new Map<Element, PageElement>();
+  private offscreen = 0;
+
+  constructor(
+    private readonly query: string,
+    private readonly holes: Box[],
+    private readonly hitTest: HitTest,
+  ) {}
+
+  addControls(candidates: Candidate[]): void {
+    for (const { element, type } of candidates) listingOf(element).type = type;
+    // From the inside out, so that each control's inner ones are known.
+    const innerOf = new Map<Candidate, PageElement[]>();
+    for (const candidate of candidates.reverse()) {
+      const { element, clip, within } = candidate;
+      if (this.controls.has(element) || (!this.query && !clip)) continue;
+      const inner = innerOf.get(candidate) ?? [];
+      const added = this.addControl(candidate, inner);
+      if (added) this.controls.set(element, added);
+      if (within) innerOf.set(within, [...(innerOf.get(within) ?? []), ...(added ? [added] : inner)]);
+    }
+  }
+
+  addText(candidate: Candidate, { pieces, ordinal }: NonNullable<Candidate["run"]>): void {
+    const { element, clip, type } = candidate;
+    const nodes = pieces.filter((piece) => piece instanceof Text);
+    const boxes = clip || this.query ? nodes.flatMap(boxesOf) : [];
+    if (!this.query && !(clip && overlap(boundingBox(boxes), clip))) return;
+    const parent = (nodes[0] && parentOf(nodes[0])) ?? element;
+    const label = excerpt(pieces, clip?.[1] ?? 0, this.query);
+    if (!label || this.repeatsControl(candidate, label) || !isRendered(parent) || isSecret(parent)) return;
+    const place = this.place([boxes], clip, (point) => this.showsText(nodes, point), FEW_POINTS);
+    if (place && this.add(candidate, `${numberOf(element)}/${ordinal}`, { type, label }, false, place))
+      listingOf(element).runs.set(ordinal, nodes);
+  }
+
+  addPicture(candidate: Candidate): void {
+    const { element, clip } = candidate;
+    if (!isRendered(element) || /^i?frame$/.test(element.localName)) return;
+    const place = this.place([boxesOf(element)], clip, (at) => isVisibleAt(element, at, this.hitTest), FEW_POINTS);
+    if (!place) return;
+    const [, , width, height] = place.box;
+    const drawn = element.localName !== "img" && element.role !== "img";
+    const mayHoldText = drawn ? width > 24 && height > 12 : width >= 100 && height >= 20;
+    if (!place.offscreen && mayHoldText) this.blind.push(place.box);
+    const description = tidy(element.getAttribute("alt") ?? element.ariaLabel ?? element.getAttribute("title"));
+    const label = shorten(description || (drawn ? element.localName : ""), MAX_LABEL);
+    if (label && !isControl(candidate) && !this.repeatsControl(candidate, label))
+      this.add(candidate, String(numberOf(element)), { type: "image", label }, false, place);
+  }
+
+  private addControl(candidate: Candidate, inner: PageElement[]): PageElement | undefined {
+    const { element, clip, inferred, type } = candidate;
+    const takesNoClicks = isDisabled(element) || isListBox(element);
+    const test = (point: Point) =>
+      takesNoClicks
+        ? isVisibleAt(element, point, this.hitTest)
+        : clickGoesTo(element, this.hitTest.elementAt(...point));
+    const place = this.place(clickAreas(element), clip, test, element instanceof SVGElement ? FEW_POINTS : undefined);
+    if (!place) return undefined;
+    const traits = traitsOf(element, type);
+    // A card that can be clicked or dragged is named by its heading, and its text is listed piece by piece.
+    if (inferred && !traits.naming && element.clientHeight > CARD_HEIGHT)
+      traits.label = headline(element) || traits.label;
+    if (!inferred || !isWrapper(traits, inner))
+      return this.add(candidate, String(numberOf(element)), traits, true, place);
+    listingOf(element).type = undefined;
+    return undefined;
+  }
+
+  /** Where it is on the screen; else, for a query, where it lies covered or out of view; else undefined. */
+  private place(
+    areas: Box[][],
+    clip: Box | undefined,
+    test: (point: Point) => boolean,
+    perAxis?: number,
+  ): Place | undefined {
+    for (const boxes of areas) {
+      const visible = clip ? clipAll(boxes, clip) : [];
+      const center = findPoint(visible, this.holes, test, perAxis);
+      if (center) return { box: boundingBox(visible), center, offscreen: false };
+    }
+    const box = boundingBox(areas[0] ?? []);
+    if (!this.query || box[2] <= 2 || box[3] <= 2 || box[0] + box[2] + scrollX < -2000) return undefined;
+    // A sliver at the edge of a pane may lie under its border, and is not covered but scrolled away.
+    const [, , width = 0, height = 0] = (clip && overlap(box, clip)) ?? [];
+    const covered = (width > Math.min(box[2] / 2, SLIVER) && height > Math.min(box[3] / 2, SLIVER)) || undefined;
+    return { box, center: [box[0] + box[2] / 2, box[1] + box[3] / 2], offscreen: true, covered };
+  }
+
+  private add(candidate: Candidate, ref: string, traits: Traits, interactive: boolean, { offscreen, ...where }: Place) {
+    const matches = () =>
+      [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) => fold(text).includes(this.query));
+    // A field with no name of its own may yet be named by the text beside it.
+    if (offscreen && !matches() && !(traits.naming && FIELDS.test(traits.type))) return undefined;
+    if (this.listed.size >= MAX_ELEMENTS || (offscreen && ++this.offscreen > MAX_OFFSCREEN)) {
+      this.full = true;
+      return undefined;
+    }
+    const element: PageElement = { ...traits, ...where, ref, interactive };
+    if (offscreen) element.states = [...(traits.states ?? []), "offscreen"];
+    this.listed.set(candidate, element);
+    return element;
+  }
+
+  private showsText(nodes: Text[], point: Point): boolean {
+    const parents = new Set(nodes.map((node) => parentOf(node)));
+    return (
+      parents.has(this.hitTest.elementAt(...point)) ||
+      [...parents].slice(0, 3).some((parent) => parent && isVisibleAt(parent, point, this.hitTest, true))
+    );
+  }
+
+  /** Whether a listed control's label or value already says this. */
+  private repeatsControl({ element, within }: Candidate, text: string): boolean {
+    const labelled = element.closest("label")?.control;
+    const owners = [labelled && this.controls.get(labelled)];
+    for (let outer = within; outer; outer = outer.within) owners.push(this.listed.get(outer));
+    return owners.some((owner) => owner && [owner.label, owner.value ?? ""].some((said) => said.includes(text)));
+  }
+}

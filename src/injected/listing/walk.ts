@@ -1,0 +1,176 @@
+import type { Box } from "../../base/geometry.ts";
+import { PAGE_MS } from "../../base/timeouts.ts";
+import type { ElementType } from "../../protocol/elements.ts";
+import { boxOf, overlap, viewportBox } from "../dom/boxes.ts";
+import { numberOf } from "../dom/numbers.ts";
+import { childrenOf, shadowOf } from "../dom/tree.ts";
+import { fieldKindOf } from "../fields/kinds.ts";
+import { declaredType } from "./controls.ts";
+import type { Layout } from "./hit-cache.ts";
+import { clickHandling, inferredType, PICTURES, type Surroundings } from "./infer.ts";
+
+/** Among this many siblings, one that is out of view is taken to hold nothing that is in view. */
+const LONG_LIST = 60;
+const SKIPPED = /^(head|script|style|template|noscript|defs|title|desc|datalist|meta|link)$/;
+const PHRASES = /^(span|b|i|em|strong|code|mark|small|sub|sup|u|s|font)$/;
+
+/** A control, a picture or a run of text, before anything is known of what covers it. */
+export interface Candidate {
+  element: Element;
+  type: ElementType;
+  /** What its scrolling ancestors leave of the viewport; undefined where that is nothing. */
+  clip: Box | undefined;
+  /** It has no tag or role that makes it a control, and only behaves like one. */
+  inferred?: boolean;
+  /** The nearest control around it. */
+  within?: Candidate;
+  /** For text: its pieces (a string is a space between them), and which of the element's runs it is. */
+  run?: { pieces: (Text | string)[]; ordinal: number };
+}
+
+interface Scope extends Surroundings {
+  clip: Box | undefined;
+  within?: Candidate;
+  /** The block that text belongs to, how many runs of text it has had, and the run that further text would join. */
+  block: { element: Element; runs: number; open?: Candidate };
+}
+
+/** A custom element, or a box that is large and seems empty. */
+const mayHaveClosedRoot = (element: Element, box: Box) =>
+  !shadowOf(element) &&
+  (element.localName.includes("-") ||
+    (!element.hasChildNodes() && /^(div|span|section)$/.test(element.localName) && box[2] > 40 && box[3] > 14));
+
+/**
+ * Goes through the rendered document once. With `mayMatch`, it also goes through what is out of view, wherever a query
+ * could match. `hosts` may have closed shadow roots, and `cut` says that the time ran out.
+ */
+export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
+  const found: Candidate[] = [];
+  const hosts: Element[] = [];
+  const layout: Layout = new Map();
+  const viewport = viewportBox();
+  const end = performance.now() + PAGE_MS.walk;
+  let visited = 0;
+  let cut = false;
+
+  function overdue(): boolean {
+    cut ||= ++visited % 512 === 0 && performance.now() > end;
+    return cut;
+  }
+
+  function addText(node: Text, scope: Scope): void {
+    const { block } = scope;
+    if (!block.open && !node.data.trim()) return;
+    if (!block.open) {
+      // In a long list, how many runs come before this one depends on what is skipped.
+      const ordinal = block.element.childElementCount > LONG_LIST ? numberOf(node) : block.runs++;
+      block.open = {
+        element: block.element,
+        type: "text",
+        clip: scope.clip,
+        within: scope.within,
+        run: { pieces: [], ordinal },
+      };
+      found.push(block.open);
+    }
+    block.open.run?.pieces.push(node);
+  }
+
+  /** Below an element that is out of view, only what is positioned back into view matters. */
+  function skim(element: Element, scope: Scope): void {
+    if (overdue() || element instanceof SVGElement) return;
+    const count = element.childElementCount;
+    for (let child = (shadowOf(element) ?? element).firstElementChild; child; child = child.nextElementSibling) {
+      const rect = child.getBoundingClientRect();
+      if (rect.top < viewport[3] && rect.bottom > 0 && overlap(boxOf(rect), viewport)) visit(child, scope, count);
+      else if (rect.height > 0 ? count <= LONG_LIST : child.checkVisibility()) skim(child, scope);
+    }
+  }
+
+  function visit(element: Element, outer: Scope, siblings: number): void {
+    if (overdue() || SKIPPED.test(element.localName)) return;
+    const box = boxOf(element.getBoundingClientRect());
+    const inView = overlap(box, viewport) !== undefined;
+    if (!inView && box[3] > 0 && siblings > LONG_LIST && !mayMatch?.(element)) {
+      if (!PHRASES.test(element.localName)) outer.block.open = undefined;
+      return;
+    }
+    const style = getComputedStyle(element);
+    if (style.display === "none" || style.contentVisibility === "hidden") return;
+    // No scrolling brings it back: a drawer that is shut, or a toast that has slid away.
+    if (
+      !inView &&
+      box[2] > 1 &&
+      box[3] > 1 &&
+      style.position === "fixed" &&
+      !(element instanceof HTMLElement && element.offsetParent)
+    ) {
+      skim(element, outer);
+      return;
+    }
+    if (inView && style.visibility === "visible")
+      layout.set(element, { box, layering: style.pointerEvents + style.zIndex + style.clipPath });
+    let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
+    const large =
+      box[2] * box[3] > viewport[2] * viewport[3] * 0.4 ||
+      element === document.body ||
+      element === document.documentElement;
+
+    let type = declaredType(element);
+    let delegates = false;
+    const tinyShape = element instanceof SVGElement && Math.max(box[2], box[3]) < 8;
+    const inferred = !type && (inView || mayMatch !== undefined) && box[2] > 0 && !tinyShape;
+    if (inferred && !(element instanceof HTMLLabelElement && element.control) && element.localName !== "form") {
+      const handling = clickHandling(element, style, outer);
+      delegates = handling === "children";
+      if (handling === "itself" && (!large || PICTURES.test(element.localName)))
+        type = inferredType(element, style, outer.delegated);
+    }
+    const control = type && { element, type, clip, inferred, within: outer.within };
+    if (control) found.push(control);
+    else if (PICTURES.test(element.localName) || (element.role === "img" && element.ariaLabel))
+      found.push({ element, type: "image", clip, within: outer.within });
+    // A checkbox or file input that is styled out of sight is worked through its label.
+    const labelled = element instanceof HTMLLabelElement && element.control;
+    if (labelled && !labelled.checkVisibility())
+      found.push({ element: labelled, type: declaredType(labelled) ?? "input", clip });
+    if (inView && mayHaveClosedRoot(element, box)) hosts.push(element);
+
+    const inline =
+      /^(inline|contents)$/.test(style.display) &&
+      !control &&
+      !labelled &&
+      element.localName !== "br" &&
+      !(element instanceof SVGElement && element.localName !== "tspan");
+    if (!inline) outer.block.open = undefined;
+    const spaced = inline && Number.parseFloat(style.marginLeft) + Number.parseFloat(style.paddingLeft) > 2;
+    if (spaced) outer.block.open?.run?.pieces.push(" ");
+    if (PICTURES.test(element.localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
+    const scrolls = style.overflowX !== "visible" || style.overflowY !== "visible";
+    if (scrolls && !inline && element !== document.body && element !== document.documentElement)
+      clip = clip && overlap(clip, box);
+    const scope: Scope = {
+      clip,
+      cursor: style.cursor,
+      within: control || outer.within,
+      delegated: delegates,
+      block: inline ? outer.block : { element, runs: 0 },
+    };
+    if (!inView && !inline && box[3] > 0 && !mayMatch) {
+      skim(element, scope);
+      return;
+    }
+    const count = element.childElementCount;
+    const closed = element instanceof HTMLDetailsElement && !element.open;
+    for (const child of childrenOf(element)) {
+      if (closed && !(child instanceof Element && child.localName === "summary")) continue;
+      if (child instanceof Element) visit(child, scope, count);
+      else if (child instanceof Text && style.visibility === "visible") addText(child, scope);
+    }
+  }
+
+  const root = document.documentElement;
+  if (root) visit(root, { clip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } }, 1);
+  return { found, hosts, layout, cut };
+}
