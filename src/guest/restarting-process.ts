@@ -1,4 +1,5 @@
 import { sleep } from "../base/deadline.ts";
+import { messageOf } from "../base/errors.ts";
 
 /** The least time between two starts, so that a process which dies at once does not spin. */
 const RESTART_AFTER_MS = 1000;
@@ -26,7 +27,7 @@ export class RestartingProcess {
     if (!this.down) return;
     this.starting ??= sleep(Math.max(0, this.startedAt + RESTART_AFTER_MS - performance.now()))
       .then(() => this.run())
-      .catch((cause) => console.error(cause))
+      .catch((cause) => console.error(messageOf(cause)))
       .finally(() => {
         this.starting = undefined;
       });

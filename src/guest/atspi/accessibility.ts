@@ -30,10 +30,12 @@ export interface Accessibility {
   close(): Promise<void>;
 }
 
-/** Answers as `org.a11y.Bus` on the session bus. `ended` resolves when that bus dies. */
-async function serveAddress(sessionAddress: string, address: () => string): Promise<{ ended: Promise<unknown> }> {
+/** Answers as `org.a11y.Bus` on the session bus. `ended` resolves when that bus has died. */
+async function serveAddress({ address: sessionAddress, daemon }: SessionBus, address: () => string) {
+  await daemon.ready();
+  // The connection closes before the daemon's death is known, when it is too early to connect again.
+  const ended = new Promise<void>((resolve) => daemon.onDeath.add(resolve));
   const session = connect(sessionAddress);
-  const ended = new Promise((resolve) => session.connection.on("close", resolve));
   // AccessKit (egui, Slint, Iced) builds no tree unless one of these is true. Which one depends on its version.
   const on = { type: "b", access: "read", get: () => true } as const;
   const interfaces = [
@@ -77,10 +79,7 @@ export async function startAccessibility(
   };
   try {
     const bus = await RestartingProcess.start(startBus);
-    const service = await RestartingProcess.start(async () => {
-      await session.daemon.ready();
-      return serveAddress(session.address, () => address);
-    });
+    const service = await RestartingProcess.start(() => serveAddress(session, () => address));
     // For apps that look on the display first, or that have another session bus.
     const [property, type] = await Promise.all([x.atom(ROOT_PROPERTY), x.atom("STRING")]);
     x.client.ChangeProperty(0, x.root, property, type, 8, Buffer.from(address));
