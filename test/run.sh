@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 PACKAGES=(
   # What glovebox runs on.
-  xvfb xserver-xephyr openbox dbus at-spi2-core xdg-utils
+  xvfb xserver-xephyr openbox dbus at-spi2-core xdg-utils file
   fonts-dejavu-core fonts-liberation fonts-noto-color-emoji adwaita-icon-theme
   # Apps to drive.
   weston wl-clipboard foot

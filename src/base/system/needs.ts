@@ -46,7 +46,12 @@ export const NEEDS: Record<string, Need> = {
     present: program("dbus-daemon"),
     packages: ["dbus", "dbus-daemon", "dbus", "dbus-1-daemon"],
   },
-  "xdg-open": { purpose: "open_file without an app", present: program("xdg-open"), packages: everywhere("xdg-utils") },
+  "xdg-open": {
+    purpose: "open_file without an app",
+    // It tells a file's type with one of these, and Debian's package depends on neither.
+    present: () => program("xdg-open")() && (program("file")() || program("mimetype")()),
+    packages: everywhere("xdg-utils file"),
+  },
   xterm: { purpose: "visible commands", present: program("xterm"), packages: everywhere("xterm") },
   "at-spi2-core": {
     purpose: "the controls of native apps",
