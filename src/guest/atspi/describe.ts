@@ -1,7 +1,10 @@
 import { area, type Box } from "../../base/geometry.ts";
+import { shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
-import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
+import type { AccessibilityBus, Ref } from "./bus.ts";
+import { nativeKindOf } from "./fields/kinds.ts";
 import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
+import { isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const LABELLED_BY = 2;
@@ -10,8 +13,6 @@ const TAB_MEMORY = / - (High m|M)emory usage - [\d.,]+ [KMG]B$/;
 const MAX_LABEL = 200;
 const MAX_VALUE = 300;
 const MAX_TEXT = 1000;
-const MAX_READ = 200_000;
-const MAX_OPTIONS = 40;
 const DRAWN = roles("canvas", "drawingArea", "image", "icon");
 const PLAIN = roles("filler", "panel", "unknown", "viewport", "scrollPane");
 const TABLES = roles("table", "tree", "treeTable");
@@ -23,24 +24,9 @@ export interface Described extends Traits {
   interactive: boolean;
 }
 
-const tidy = (text = "") => text.replace(/[\s\ufffc]+/g, " ").trim();
-const shorten = (text: string, longest: number) => (text.length > longest ? `${text.slice(0, longest - 1)}…` : text);
-
 /** In GTK 3 a tab's child is its whole page. */
 const holdsPage = ({ role, box, children }: Accessible) =>
   role === ROLE.pageTab && children.some((child) => area(child.box) > 2 * area(box));
-
-export async function readText(bus: AccessibilityBus, ref: Ref, longest = MAX_READ): Promise<string | undefined> {
-  const length = await bus.get<number>(ref, "Text.CharacterCount");
-  return length
-    ? bus.call<string>(ref, "Text.GetText", "ii", 0, Math.min(length, longest))
-    : length === 0
-      ? ""
-      : undefined;
-}
-
-const readName = async (bus: AccessibilityBus, ref: Ref | undefined): Promise<string> =>
-  ref && !isNull(ref) ? tidy(await bus.get<string>(ref, "Accessible.Name")) : "";
 
 /** Turns a tree into elements, asking for the text, values and labels that the tree itself does not hold. */
 export class Describer {
@@ -93,17 +79,10 @@ export class Describer {
 
   private async own(node: Accessible): Promise<Described | undefined> {
     const { ref, role, states: bits, box } = node;
-    let type = role === ROLE.colorChooser && !node.count ? "slider" : typeOfRole(role);
+    let type = nativeKindOf(node)?.type(node) ?? typeOfRole(role);
     if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.count) type = "text";
     if (!type || box[2] < 2 || box[3] < 2 || (role === ROLE.menu && !node.name)) return undefined;
     let name = tidy(node.name);
-    if (
-      type === "input" &&
-      role === ROLE.text &&
-      !has(bits, "editable") &&
-      (!has(bits, "focusable") || has(bits, "multiLine"))
-    )
-      type = "text";
     if (type === "image")
       return name && box[2] >= 48 ? { node, type, label: shorten(name, MAX_LABEL), interactive: false } : undefined;
     if (type === "text") {
@@ -113,10 +92,7 @@ export class Describer {
       );
       return label ? { node, type, label, interactive: false } : undefined;
     }
-    const [content, related] = await Promise.all([
-      this.content(node, type),
-      FIELDS.test(type) ? this.labelledBy(ref) : "",
-    ]);
+    const [content, related] = await Promise.all([this.content(node), FIELDS.test(type) ? this.labelledBy(ref) : ""]);
     const states = statesOf(bits, role);
     if (role === ROLE.tableCell) {
       // A spreadsheet names each cell by its address, and a list by its text.
@@ -124,8 +100,6 @@ export class Describer {
       if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];
       if (!name && !node.count && box[2] > 40) return undefined;
     }
-    // GTK 4's drop-down shows its choice in a label, in its button.
-    if (type === "select") content.value ||= shownChoice(node);
     if (type === "select" && (!content.value || content.value === name))
       [name, content.value] = ["", content.value || name];
     const shown = FIELDS.test(type)
@@ -148,23 +122,14 @@ export class Describer {
     };
   }
 
-  private async content(
-    { ref, role, states, visible }: Accessible,
-    type: string,
-  ): Promise<Pick<Traits, "value" | "options">> {
-    const { bus } = this;
-    if (type === "slider")
-      return {
-        value: await bus
-          .get<number>(ref, "Value.CurrentValue")
-          .then((value) => (value === undefined ? value : String(Number(value.toFixed(6))))),
-      };
-    if (type === "select") return readChoices(bus, ref);
-    if (role === ROLE.password || (type !== "input" && role !== ROLE.tableCell)) return {};
-    const text = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
-    const maskable = text && role === ROLE.text && !has(states, "multiLine");
-    if (maskable && this.legible && !(visible && (await this.legible(visible)))) return {};
-    return { value: text === undefined || /^[•●*]+$/.test(text) ? undefined : this.excerpt(text, MAX_VALUE) };
+  private async content(node: Accessible): Promise<Pick<Traits, "value" | "options">> {
+    const { bus, legible } = this;
+    const text = async ({ ref }: Accessible) => {
+      const whole = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
+      return whole === undefined || isMasked(whole) ? undefined : this.excerpt(whole, MAX_VALUE);
+    };
+    const own = await nativeKindOf(node)?.content?.(node, { bus, text, legible });
+    return own ?? (node.role === ROLE.tableCell ? { value: await text(node) } : {});
   }
 
   private excerpt(text: string, longest: number, fromEnd = false): string {
@@ -193,25 +158,4 @@ export class Describer {
         wrapper?.name,
     );
   }
-}
-
-const shownChoice = ({ children: [button] }: Accessible): string =>
-  tidy(button?.role === ROLE.pushButton ? [...descendants(button)].find(({ role }) => role === ROLE.label)?.name : "");
-
-/** A combo box's choice and options, which are in a child menu or list even while that is closed. */
-async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
-  const [chosen, children = []] = await Promise.all([
-    bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0),
-    bus.call<Ref[]>(ref, "Accessible.GetChildren"),
-  ]);
-  const childRoles = await Promise.all(
-    children.slice(0, 5).map((child) => bus.call<number>(child, "Accessible.GetRole")),
-  );
-  const list = children[childRoles.findIndex((role) => role === ROLE.menu || role === ROLE.list)];
-  const count = (list && (await bus.get<number>(list, "Accessible.ChildCount"))) ?? 0;
-  const option = async (_: unknown, index: number) =>
-    readName(bus, list && (await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", index)));
-  const options = (await Promise.all(Array.from({ length: Math.min(count, MAX_OPTIONS) }, option))).filter(Boolean);
-  if (count > MAX_OPTIONS) options.push(`… ${count - MAX_OPTIONS} more`);
-  return { value: await readName(bus, chosen), options: options.length ? options : undefined };
 }

@@ -80,19 +80,26 @@ export const STATE = {
 type RoleName = keyof typeof ROLE;
 export const roles = (...names: RoleName[]): Set<number> => new Set(names.map((name) => ROLE[name]));
 
+/** What a node is listed as where it is not a field. fields/ has those. */
 const TYPES: [ElementType, Set<number>][] = [
-  ["button", roles("pushButton", "toggleButton", "menuButton", "columnHeader", "tableColumnHeader")],
+  ["button", roles("pushButton", "menuButton", "columnHeader", "tableColumnHeader")],
   ["link", roles("link")],
-  ["input", roles("text", "entry", "password", "spinButton")],
-  ["checkbox", roles("checkBox", "checkMenuItem", "switch")],
-  ["radio", roles("radioButton", "radioMenuItem")],
-  ["select", roles("comboBox")],
-  ["slider", roles("slider", "dial")],
   ["tab", roles("pageTab")],
   ["item", roles("menu", "menuItem", "listItem", "tableCell", "treeItem")],
   [
     "text",
-    roles("label", "static", "heading", "paragraph", "caption", "statusBar", "toolTip", "terminal", "progressBar"),
+    roles(
+      "text",
+      "label",
+      "static",
+      "heading",
+      "paragraph",
+      "caption",
+      "statusBar",
+      "toolTip",
+      "terminal",
+      "progressBar",
+    ),
   ],
   ["image", roles("image", "icon")],
 ];

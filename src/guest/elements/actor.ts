@@ -6,7 +6,7 @@ import type { Acted, Chord, Typed } from "../../protocol/desktop.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
 import { type Input, type PageWait, UNREAD } from "../input/input.ts";
-import { KEYS } from "./keys.ts";
+import { KEYS } from "../input/keys.ts";
 import type { Clickable, ClickPoint } from "./target.ts";
 
 const TRIES = 6;

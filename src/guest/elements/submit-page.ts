@@ -3,8 +3,8 @@ import { dropped } from "../../base/debug.ts";
 import { lostFocus } from "../../base/element-errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import type { FieldKind } from "../../injected/fields/kind.ts";
+import { KEYS } from "../input/keys.ts";
 import type { Actor } from "./actor.ts";
-import { KEYS } from "./keys.ts";
 import type { PageTarget } from "./page-target.ts";
 
 /** How soon after Return a chat box sends its message. */

@@ -1,0 +1,23 @@
+import { cannotUncheck } from "../../../base/element-errors.ts";
+import { wantedState } from "../../../base/field-values.ts";
+import { ROLE, roles, statesOf } from "../roles.ts";
+import type { NativeFieldKind } from "./kind.ts";
+
+const RADIOS = roles("radioButton", "radioMenuItem");
+const OTHERS = roles("checkBox", "checkMenuItem", "switch", "toggleButton");
+
+/** A checkbox, switch, radio button or toggle button. */
+export const checkbox: NativeFieldKind = {
+  matches: ({ role }) => RADIOS.has(role) || OTHERS.has(role),
+  type: ({ role }) => (RADIOS.has(role) ? "radio" : role === ROLE.toggleButton ? "button" : "checkbox"),
+  async fill(field, value) {
+    const { role } = field.element.node;
+    const wanted = wantedState(field.name, value);
+    const isChecked = async () => statesOf(await field.states(), role).includes("checked");
+    if ((await isChecked()) !== wanted) {
+      if (!wanted && RADIOS.has(role)) throw cannotUncheck(field.name);
+      await field.click();
+    }
+    return { expected: String(wanted), read: async () => String(await isChecked()) };
+  },
+};
