@@ -1,7 +1,9 @@
 // Builds the one executable: bun build/compile.ts [entry point] [output file] [x64 or arm64]
+
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { PAGE_SCRIPTS } from "../src/guest/browser/page-scripts.ts";
+import { VIEWER_SCRIPTS } from "../src/viewer/page-scripts.ts";
 import { packedModule } from "./pack.ts";
 import { swapModules } from "./swap.ts";
 import { targetFor } from "./target.ts";
@@ -24,6 +26,7 @@ const packedFiles: Bun.BunPlugin = {
 const loaders = swapModules({
   "src/base/assets.ts": () => `export * from ${embedded};`,
   "src/guest/browser/page-scripts.ts": () => `export const PAGE_SCRIPTS = ${JSON.stringify(PAGE_SCRIPTS)};`,
+  "src/viewer/page-scripts.ts": () => `export const VIEWER_SCRIPTS = ${JSON.stringify(VIEWER_SCRIPTS)};`,
   "node_modules/rregex/lib/esm.mjs": (source) =>
     source.replace(
       /const wasm_url = [\s\S]*?\n}\n/,

@@ -17,8 +17,8 @@ function locate(name: string, from: string): string {
 
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 const imported = globSync(join(ROOT, "src/**/*.ts"))
-  // The executable has this module's result, and not the bundler that it imports.
-  .filter((path) => !path.endsWith("/page-scripts.ts"))
+  // The executable has the bundled scripts, and not the bundler.
+  .filter((path) => !path.endsWith("/base/bundle.ts"))
   .flatMap((path) => transpiler.scan(readFileSync(path)).imports)
   .flatMap(({ path }) => /^(@[^/]+\/)?[\w-][\w.-]*(?=\/|$)/.exec(path)?.[0] ?? []);
 const folders = new Set(imported.map((name) => locate(name, ROOT)));

@@ -1,19 +1,10 @@
-// The pages, each one self-contained document. A script is the source text of functions that use only their arguments.
+// The pages, each as one self-contained document.
 import { hash } from "node:crypto";
 import appBody from "./page/app.html" with { type: "text" };
-import { appMain } from "./page/app.ts";
-import { listHosts } from "./page/hosts.ts";
-import { captureInput } from "./page/input.ts";
 import liveBody from "./page/live.html" with { type: "text" };
-import { liveMain } from "./page/live.ts";
 import replayBody from "./page/replay.html" with { type: "text" };
-import { replayMain } from "./page/replay.ts";
-import { makeScreen } from "./page/screen.ts";
 import style from "./page/style.css" with { type: "text" };
-import { makeWidgets } from "./page/widgets.ts";
-
-const LIVE_PARTS = { makeWidgets, makeScreen, captureInput, listHosts };
-export type LiveParts = typeof LIVE_PARTS;
+import { VIEWER_SCRIPTS } from "./page-scripts.ts";
 
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><rect width="16" height="16" rx="4" fill="#0d7a6f"/><path d="M3 7h4v4H3zm6 0h4v4H9z" fill="#fff"/></svg>',
@@ -30,11 +21,8 @@ function shell(body: string, script: string, policy: string): [head: string, tai
   return [head, `<script>${script}</script></body></html>\n`];
 }
 
-export function livePage(): string {
-  const parts = Object.entries(LIVE_PARTS).map(([name, part]) => `${name}: ${part}`);
-  return shell(liveBody, `(${liveMain})({${parts}})`, "connect-src 'self'").join("");
-}
+export const livePage = (): string => shell(liveBody, VIEWER_SCRIPTS.live, "connect-src 'self'").join("");
 
-export const replayShell = () => shell(replayBody, `(${replayMain})((${makeWidgets})())`, "");
+export const replayShell = () => shell(replayBody, VIEWER_SCRIPTS.replay, "");
 
-export const appPage = (): string => shell(appBody, `(${appMain})()`, "frame-src http://127.0.0.1:*").join("");
+export const appPage = (): string => shell(appBody, VIEWER_SCRIPTS.app, "frame-src http://127.0.0.1:*").join("");

@@ -1,9 +1,8 @@
 import type { NetworkState } from "../../protocol/network.ts";
-import type { Widgets } from "./widgets.ts";
+import { byId, make } from "./dom.ts";
 
 /** Shows the hosts that an instance was kept from and those that it may reach, each with its buttons. */
 export function listHosts(
-  { byId, make }: Widgets,
   network: NetworkState | undefined,
   decide: (type: "allow" | "deny", host: string) => void,
 ): void {

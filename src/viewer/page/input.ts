@@ -1,42 +1,23 @@
 import type { Point } from "../../base/geometry.ts";
 import type { Gesture } from "../../protocol/viewing.ts";
-import type { Widgets } from "./widgets.ts";
+import { byId } from "./dom.ts";
+import { CONTROL, keysymOf, mac, modifiersOf, NAMED, SHIFT } from "./keysyms.ts";
+
+const NOTCH_PX = 100;
+const MAX_PASTE = 500_000;
 
 /**
  * Turns what a person does on the screen into gestures. Keys go by what they mean, never by where they are, so any
  * layout works. `controlled` is the canvas while this page has control.
  */
-export function captureInput(
-  { byId }: Widgets,
-  controlled: () => HTMLCanvasElement | undefined,
-  send: (gesture: Gesture) => void,
-): void {
-  const [frame, keys] = [byId("frame"), byId<HTMLTextAreaElement>("keys")];
-  const [SHIFT, CONTROL, ALT, SUPER] = [0xffe1, 0xffe3, 0xffe9, 0xffeb];
-  const NOTCH_PX = 100;
-  const MAX_PASTE = 500_000;
-  const NAMED: Record<string, number> = {
-    ...{ Backspace: 0xff08, Tab: 0xff09, Enter: 0xff0d, Escape: 0xff1b, Delete: 0xffff, Insert: 0xff63 },
-    ...{ Home: 0xff50, End: 0xff57, PageUp: 0xff55, PageDown: 0xff56, ContextMenu: 0xff67 },
-    ...{ ArrowLeft: 0xff51, ArrowUp: 0xff52, ArrowRight: 0xff53, ArrowDown: 0xff54 },
-    ...Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`F${at + 1}`, 0xffbe + at])),
-  };
-  const mac = /Mac/.test(navigator.platform);
+export function captureInput(controlled: () => HTMLCanvasElement | undefined, send: (gesture: Gesture) => void): void {
+  const [frame, keys] = [byId("frame"), byId("keys", HTMLTextAreaElement)];
   const held = new Set<number>();
   const wheel = [0, 0];
   let last: Point = [0, 0];
   let pasteChord: number[] | undefined;
   /** After a copy inside, a paste means the instance's clipboard, until the person has been in another window. */
   let copiedInside = false;
-
-  const keysymOf = (character: string) => {
-    const code = character.codePointAt(0) ?? 0;
-    return character === "\n" ? 0xff0d : character === "\t" ? 0xff09 : code <= 0xff ? code : 0x1000000 + code;
-  };
-  const modifiersOf = ({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent | MouseEvent) =>
-    [(ctrlKey || (mac && metaKey)) && CONTROL, !mac && metaKey && SUPER, altKey && ALT, shiftKey && SHIFT].filter(
-      (keysym) => keysym !== false,
-    );
 
   function pointOf({ clientX, clientY }: MouseEvent, canvas: HTMLCanvasElement): Point {
     const box = canvas.getBoundingClientRect();
@@ -45,14 +26,14 @@ export function captureInput(
     return last;
   }
 
-  function on<Name extends keyof HTMLElementEventMap>(
-    target: EventTarget,
+  function on<Name extends keyof GlobalEventHandlersEventMap>(
+    target: GlobalEventHandlers,
     name: Name,
-    handle: (event: HTMLElementEventMap[Name], canvas: HTMLCanvasElement) => void,
+    handle: (event: GlobalEventHandlersEventMap[Name], canvas: HTMLCanvasElement) => void,
   ) {
-    const listener = (event: Event) => {
+    const listener = (event: GlobalEventHandlersEventMap[Name]) => {
       const canvas = controlled();
-      if (canvas) handle(event as HTMLElementEventMap[Name], canvas);
+      if (canvas) handle(event, canvas);
       else held.clear();
     };
     target.addEventListener(name, listener, { passive: false });
@@ -72,7 +53,8 @@ export function captureInput(
       send({ kind: "button", point: pointOf(event, canvas), button, down: false, modifiers: modifiersOf(event) });
   });
   on(window, "mousemove", (event, canvas) => {
-    if (held.size || frame.contains(event.target as Node)) send({ kind: "move", point: pointOf(event, canvas) });
+    if (held.size || (event.target instanceof Node && frame.contains(event.target)))
+      send({ kind: "move", point: pointOf(event, canvas) });
   });
   on(window, "blur", () => {
     for (const button of held) send({ kind: "button", point: last, button, down: false, modifiers: [] });
@@ -128,7 +110,7 @@ export function captureInput(
   });
   for (const name of ["input", "compositionend"] as const) {
     on(keys, name, (event) => {
-      if ((event as InputEvent).isComposing || !keys.value) return;
+      if ((event instanceof InputEvent && event.isComposing) || !keys.value) return;
       send({ kind: "keys", chords: Array.from(keys.value, (character) => [keysymOf(character)]) });
       keys.value = "";
     });
