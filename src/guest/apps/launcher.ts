@@ -131,7 +131,7 @@ export class Launcher {
     ];
     const child = await this.spawn(app, args, [profile], { ...options, pipes: piped ? 2 : 0 });
     if (running) this.browsers.noteHandover(child, profile);
-    if (piped) onceAnswering(child, () => this.browsers.add(child, profile));
+    if (piped) onceAnswering(child, () => this.browsers.add(child, profile, { isApp: true }));
     return child;
   }
 

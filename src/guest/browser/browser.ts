@@ -34,6 +34,8 @@ export class Browser implements DriverHost {
   constructor(
     readonly child: Child,
     readonly profile: string,
+    /** An Electron app: its pages are read like a browser's, but it is not there to visit sites. */
+    readonly isApp: boolean,
     private readonly events: EventLog,
     private readonly numbering: Numbering,
   ) {

@@ -28,9 +28,9 @@ export class Browsers {
   ) {}
 
   /** Takes on a browser that was just started on a profile. It is driven if a driver can connect to it. */
-  add(child: Child, profile: string): void {
+  add(child: Child, profile: string, { isApp = false } = {}): void {
     const numbering = { nextTab: () => ++this.lastTab, nextFrame: () => ++this.lastFrame };
-    const browser = new Browser(child, profile, this.events, numbering);
+    const browser = new Browser(child, profile, isApp, this.events, numbering);
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
   }
@@ -76,8 +76,11 @@ export class Browsers {
     return !this.spec.devtools;
   }
 
-  tabs(): Tab[] {
-    return [...this.running].flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
+  /** With `apps` off, the windows of Electron apps are left out. */
+  tabs({ apps = true } = {}): Tab[] {
+    return [...this.running]
+      .filter(({ isApp }) => apps || !isApp)
+      .flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
   }
 
   busySince(since: number): boolean {
@@ -113,12 +116,12 @@ export class Browsers {
   }
 
   /** The shown tab of the topmost browser window, else the one shown last. */
-  async current(): Promise<Tab | undefined> {
+  async current(among?: Tab[]): Promise<Tab | undefined> {
     for (const { window } of this.running.size ? (await this.windows.layers()).reverse() : []) {
       const tab = window && (await this.shownIn(window.id));
-      if (tab) return tab;
+      if (tab && (!among || among.includes(tab))) return tab;
     }
-    return this.tabs().sort((a, b) => b.lastShownAt - a.lastShownAt)[0];
+    return (among ?? this.tabs()).toSorted((a, b) => b.lastShownAt - a.lastShownAt)[0];
   }
 
   async close(): Promise<void> {

@@ -78,9 +78,11 @@ async function chooseTab(
     if (tab) return tab;
     throw new Failure("not-found", `there is no tab ${number}`, 'List them with browser(action="tabs").');
   }
-  if (action === "navigate" && browsers.tabs().length === 0 && !browsers.withoutDevTools)
-    await apps.launchBrowser(signal);
-  const tab = (action === "dialog" && browsers.tabs().find(({ dialog }) => dialog)) || (await browsers.current());
+  // Unless its tab is named, an Electron app is never sent away from its own page.
+  const browserTabs = () => (action === "navigate" ? browsers.tabs({ apps: false }) : undefined);
+  if (browserTabs()?.length === 0 && !browsers.withoutDevTools) await apps.launchBrowser(signal);
+  const tab =
+    (action === "dialog" && browsers.tabs().find(({ dialog }) => dialog)) || (await browsers.current(browserTabs()));
   if (!tab) throw noBrowser(browsers);
   return tab;
 }

@@ -9,6 +9,7 @@ import type {
   TabEvent,
   WindowBounds,
 } from "../driver.ts";
+import { unlessRefused } from "../errors.ts";
 import type { CdpEvent, Connection } from "./connection.ts";
 import { Documents } from "./documents.ts";
 import { evaluate } from "./evaluate.ts";
@@ -72,7 +73,12 @@ export class CdpTab implements TabDriver {
   }
 
   async windowBounds(): Promise<WindowBounds> {
-    return (await this.connection.send("Browser.getWindowForTarget", { targetId: this.targetId }, { ms: 1000 })).bounds;
+    const asked = this.connection.send("Browser.getWindowForTarget", { targetId: this.targetId }, { ms: 1000 });
+    const window = await unlessRefused(asked);
+    if (window) return window.bounds;
+    // Electron lacks that command, so its page is asked.
+    const expression = "({ left: screenX, top: screenY, width: outerWidth, height: outerHeight })";
+    return (await this.send("Runtime.evaluate", { expression, returnByValue: true }, { ms: 1000 })).result.value ?? {};
   }
 
   async zoom(ms: number): Promise<number> {
