@@ -70,7 +70,7 @@ async function assemble(
   const scene = new Scene(screen, windows, browsers);
   const [buses, manager] = await Promise.all([
     startAccessibility(bus, x, env, (accessibility) => {
-      scene.trees = new Trees(screen, browsers, new NativeWindows(accessibility, screen));
+      scene.trees = new Trees(screen, browsers, new NativeWindows(accessibility, screen, windows));
     }),
     startWindowManager(x, spec.folders.runtime, env),
     copyHostLayout(x, spec, env),

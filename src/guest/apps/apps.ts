@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { join as joinWords } from "shlex";
 import { sleep, within } from "../../base/deadline.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
+import { userId } from "../../base/settings/folders.ts";
 import { browserFamily, browserWords, chooseBrowser } from "../../base/system/browsers.ts";
 import { liveProcesses, processState } from "../../base/system/processes.ts";
 import { findProgram } from "../../base/system/programs.ts";
@@ -109,7 +110,9 @@ export class Apps {
   private otherBrowser(name: string): string {
     const { browser, confined } = this.spec;
     const other = browserFamily(name) && (browser ? browserWords(browser) : chooseBrowser({ confined }));
-    return other && basename(other[0]) !== basename(name) ? `The browser here is: ${joinWords(other)}` : "";
+    return other && !other.some((word) => basename(word) === basename(name))
+      ? `The browser here is: ${joinWords(other)}`
+      : "";
   }
 
   private async start(written: string[], signal: AbortSignal) {
@@ -141,7 +144,8 @@ export class Apps {
   private async failure(app: App, argv: string[], child: Child, status: number | string): Promise<Failure> {
     const general = exitFailure(argv, child, status);
     if (status === 0 || (app.kind !== "browser" && app.kind !== "electron")) return general;
-    const noSandbox = this.spec.nestsSandboxes && (await sandboxFailure(app.name, child, this.spec, this.options.env));
+    const ownSandbox = this.spec.nestsSandboxes && userId() !== 0 && !argv.includes("--no-sandbox");
+    const noSandbox = ownSandbox && (await sandboxFailure(app.name, child, this.spec, this.options.env));
     if (noSandbox) return noSandbox;
     const fix =
       app.kind === "electron"

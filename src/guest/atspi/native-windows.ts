@@ -1,7 +1,8 @@
 import { type Box, intersect, type Point } from "../../base/geometry.ts";
 import { processState } from "../../base/system/processes.ts";
+import { processWithWindows } from "../apps/flatpak.ts";
 import type { Screen } from "../display/screen.ts";
-import type { Layer } from "../display/windows.ts";
+import type { Layer, Windows } from "../display/windows.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
 import { type Described, Describer } from "./describe.ts";
 import { AppFrozen, TreeUnavailable } from "./errors.ts";
@@ -49,13 +50,18 @@ export class NativeWindows {
   constructor(
     readonly bus: AccessibilityBus,
     private readonly screen: Screen,
+    private readonly windows: Windows,
   ) {}
 
   /** The root objects of each process that has a tree. */
   async apps(): Promise<Map<number | undefined, Ref[]>> {
     const roots = await this.bus.roots();
     const known = await Promise.all(
-      roots.map(async ([app]) => [app, this.known.get(app) ?? { pid: await this.bus.pidOf(app) }] as const),
+      roots.map(async ([app]) => {
+        const one = this.known.get(app) ?? {};
+        one.pid ??= await processWithWindows(await this.bus.pidOf(app), () => this.windows.layers());
+        return [app, one] as const;
+      }),
     );
     this.known = new Map(known);
     return Map.groupBy(roots, ([app]) => this.known.get(app)?.pid);

@@ -4,7 +4,7 @@ import { RestartingProcess } from "../restarting-process.ts";
 import { startDaemon } from "./daemon.ts";
 
 /** All that the bus may start. With the usual list, the first app waits 30 s for portals and keyrings. */
-const SERVICES = ["ca.desrt.dconf", "org.xfce.Xfconf", "org.gnome.Terminal"];
+const SERVICES = ["ca.desrt.dconf", "org.xfce.Xfconf", "org.gnome.Terminal", "org.freedesktop.portal.Flatpak"];
 
 export interface SessionBus {
   address: string;

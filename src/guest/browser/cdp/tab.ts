@@ -74,7 +74,7 @@ export class CdpTab implements TabDriver {
 
   async windowBounds(): Promise<WindowBounds> {
     const asked = this.connection.send("Browser.getWindowForTarget", { targetId: this.targetId }, { ms: 1000 });
-    const window = await unlessRefused(asked);
+    const window = await unlessRefused("asking for a tab's window", asked);
     if (window) return window.bounds;
     // Electron lacks that command, so its page is asked.
     const expression = "({ left: screenX, top: screenY, width: outerWidth, height: outerHeight })";
