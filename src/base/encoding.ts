@@ -31,11 +31,14 @@ function unmarkedUtf16(bytes: Buffer): Encoding | undefined {
   return /[\0\ufffd]/.test(start) ? undefined : encoding;
 }
 
-/** UTF-8 where most characters outside ASCII are whole. A last one that is cut short does not count against it. */
+/**
+ * UTF-8 where over two thirds of the characters outside ASCII are whole: Windows-1252 makes a few whole ones by chance,
+ * as in „Fuß“. A last one that is cut short does not count.
+ */
 export function utf8OrWindows(bytes: Buffer): "utf-8" | "windows-1252" {
   if (isUtf8(bytes)) return "utf-8";
   const characters = bytes.toString().replace(/\p{ASCII}+|\ufffd$/gu, "");
-  return characters.replaceAll("\ufffd", "").length * 2 > characters.length ? "utf-8" : "windows-1252";
+  return characters.replaceAll("\ufffd", "").length * 3 > characters.length * 2 ? "utf-8" : "windows-1252";
 }
 
 /**

@@ -53,6 +53,10 @@ test.each([
   expect(readAsData(bytes)).toEqual({ text: `${text}\n`, notes: ["damaged-utf-8"] });
 });
 
+test("Windows-1252 whose bytes happen to make some UTF-8 characters stays Windows-1252", () => {
+  expect(decode(Buffer.from("caf\xe9\x85\xab\xc9T\xc9\xbb", "latin1")).text).toBe("café…«ÉTÉ»");
+});
+
 test("the data tools read each line of a mixed file in its own encoding", () => {
   const mixed = bytesOf("Größe über\n", SAVERS["windows-1252"]("Köln\n"));
   expect(readAsData(mixed)).toEqual({ text: "Größe über\nKöln\n", notes: ["windows-1252"] });

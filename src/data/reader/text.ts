@@ -26,6 +26,11 @@ function requireText(start: Buffer): Encoding {
 function decodeLines(bytes: Buffer, notes: Set<Note>): string {
   if (isAscii(bytes)) return bytes.toString("latin1");
   if (isUtf8(bytes)) return bytes.toString();
+  // The usual case, at once: nothing outside ASCII is UTF-8.
+  if (!/[\x80-\ufffc]/.test(bytes.toString())) {
+    notes.add("windows-1252");
+    return decodeText(bytes, "windows-1252");
+  }
   let text = "";
   for (let start = 0; start < bytes.length; ) {
     const line = bytes.subarray(start, bytes.indexOf(LF, start) + 1 || bytes.length);
