@@ -29,6 +29,7 @@ const FORMS = {
   "amounts with a currency": toCsv(table("fine", (value) => `$${value.toLocaleString("en-US")}`)),
   "empty rows": `\n\n${CLEAN.replaceAll("\n", "\n\n,,\n")}`,
   "trailing delimiters": CLEAN.replaceAll("\n", ",\n"),
+  "a Markdown fence": `\`\`\`csv\n${CLEAN}\`\`\`\n`,
   "a title": `Payments, 2024\n\n${CLEAN}`,
   "a padded title": `Payments;;\nBy Ana;;\n;;\n${toCsv(table(), ";")}`,
 };
@@ -55,6 +56,7 @@ test("what had to be assumed is said", async () => {
   expect(await warned(FORMS["Windows-1252"])).toContain("Windows-1252");
   expect(await warned(Buffer.from(`${CLEAN}Köln,東京`).subarray(0, -1))).toContain("no whole character");
   expect(await warned(`${CLEAN}a,b,c,d\n`)).toContain("more cells");
+  expect(await warned(CLEAN.replace("\n", "\n,,EUR\n"))).toContain("units");
   expect(await warned(`${CLEAN}Total,,9\n`)).toContain("total");
   expect(await warned(`${CLEAN}a,b,n/a\n`, { numeric_op: "mean", column: "amount" })).toContain("no number");
 });
@@ -64,6 +66,13 @@ test("rows are numbered as in a spreadsheet, and lines as in an editor", async (
   const numbers = async (args) => (await server.search(path, "x", { mode: "line_numbers_only", ...args })).line_numbers;
   expect(await numbers({ csv_column: "a" })).toEqual([4, 6, 8, 10, 12]);
   expect(await numbers({})).toEqual([4, 5, 7, 8, 10, 11, 13, 14, 16, 17]);
+});
+
+test("the commas in a single column of numbers are no delimiter", async () => {
+  const mean = (cell) =>
+    server.csv(data.put("one.csv", `salary\n${lines(6, cell)}`), { numeric_op: "mean", column: "salary" });
+  expect((await mean((at) => (at % 2 ? "10,5" : "11"))).mean).toBe(10.75);
+  expect((await mean(() => "1,250")).fix).toContain('decimal="comma"');
 });
 
 test("a mark that could mean two things is asked about", async () => {

@@ -2,6 +2,8 @@
 import Papa from "papaparse";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+/** A name alone on its line, above nothing but numbers whose commas are their own. */
+const ONE_COLUMN_OF_NUMBERS = /^(?=.*\p{L})[^\n,;\t|]*\n(?:(?:[+-]?\d[\d.]*(?:,\d+)?)?\n)+$/u;
 const SAMPLE_ROWS = 100;
 const MOST_TITLE_ROWS = 30;
 
@@ -10,6 +12,8 @@ export interface Layout {
   /** How many rows, empty ones too, stand above the header. */
   above: number;
   titled: boolean;
+  /** It opens with a Markdown fence, as a table copied from a chat does. */
+  fenced: boolean;
 }
 
 export const isFilled = (cell: string): boolean => cell !== "" && cell.trim() !== "";
@@ -44,6 +48,10 @@ function headerAt(rows: string[][], width: number): number {
 export function layoutOf(text: string): Layout {
   // Excel's own way of naming the delimiter.
   const declared = /^"?sep=([^\n"])"?\n/i.exec(text)?.[1];
+  const fenced = /^```\w* *\n/.test(text);
+  const start = text.split("\n", SAMPLE_ROWS).join("\n");
+  if (start.includes(",") && ONE_COLUMN_OF_NUMBERS.test(`${start}\n`))
+    return { delimiter: ";", above: 0, titled: false, fenced };
   // Only a space before a quote has to be part of the delimiter, since cells are trimmed.
   const candidates = DELIMITERS.flatMap((mark) => (text.includes(`${mark} "`) ? [`${mark} `, mark] : [mark]));
   const samples = (declared ? [declared] : candidates).map((delimiter) => sampleOf(text, delimiter));
@@ -52,7 +60,7 @@ export function layoutOf(text: string): Layout {
     // Decimal commas split rows as evenly as the delimiter between them does, so a comma loses a tie.
     .sort((a, b) => b.score - a.score || Number(a.delimiter[0] === ",") - Number(b.delimiter[0] === ","))[0];
   const { delimiter, rows, width } = best ?? sampleOf(text, ",");
-  const skipped = declared ? 1 : 0;
+  const skipped = declared || fenced ? 1 : 0;
   const above = skipped + headerAt(rows.slice(skipped), width);
-  return { delimiter, above, titled: rows.slice(skipped, above).some(reachOf) };
+  return { delimiter, above, titled: rows.slice(skipped, above).some(reachOf), fenced };
 }

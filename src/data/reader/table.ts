@@ -2,14 +2,26 @@ import Papa from "papaparse";
 import type { Filter } from "../questions.ts";
 import { LONGEST_LINE, MOST_COLUMNS, type Note, type Reason, Refusal } from "../wording.ts";
 import { isFilled, layoutOf, reachOf } from "./layout.ts";
+import { readingsOf } from "./numbers.ts";
 
 const SAMPLE_CHARACTERS = 32 * 1024;
+const OPENING_ROWS = 6;
 const TOTAL = /^(grand |sub)?(totals?|sum|summe|gesamt|skupaj)\b/i;
 
 const comparable = (text: string): string => text.normalize().trim();
 const loose = (name: string): string => comparable(name).toLowerCase().replace(/\s+/g, " ");
 
 export const cellOf = (row: string[], column: number): string => row[column]?.trim() ?? "";
+
+const isNumber = (cell: string): boolean => readingsOf(cell).some((reading) => !Number.isNaN(reading));
+
+/** Whether the first row has words, and no number, over the columns that hold numbers in the rows below it. */
+function startsWithUnits([first = [], ...below]: string[][]): boolean {
+  const overNumbers = first.filter(
+    (_, column) => below.length > 1 && below.every((row) => isNumber(cellOf(row, column))),
+  );
+  return overNumbers.some(isFilled) && !overNumbers.some((cell) => isNumber(cell.trim()));
+}
 
 /** Rows, and the number of the first, as a spreadsheet counts. */
 type Batch = [rows: string[][], first: number];
@@ -38,6 +50,7 @@ export class Table {
   readonly header: string[] = [];
   /** The rows seen so far, the header among them. */
   rows = 0;
+  private readonly fenced: boolean;
   private readonly batches: Generator<Batch>;
   private readonly opening: Batch = [[], 0];
 
@@ -55,8 +68,9 @@ export class Table {
       lead += value.length - text.length;
       sample += text;
     }
-    const { delimiter, above, titled } = layoutOf(sample);
+    const { delimiter, above, titled, fenced } = layoutOf(sample);
     this.delimiter = delimiter;
+    this.fenced = fenced;
     if (titled) notes.add("title");
     this.batches = batchesOf(sample, blocks, delimiter, lead + 1);
     for (let batch = this.batches.next(); !batch.done; batch = this.batches.next()) {
@@ -91,20 +105,23 @@ export class Table {
   /** Visits each row below the header. It can be done once. */
   each(visit: (row: string[], number: number) => void): void {
     const width = reachOf(this.header);
+    const top: string[][] = [];
     let last: string[] = [];
     const walk = ([rows, first]: Batch) =>
       rows.forEach((row, index) => {
-        if (!row.some(isFilled)) return;
+        if (!row.some(isFilled) || (this.fenced && row.length === 1 && cellOf(row, 0) === "```")) return;
         if (row.length > width && reachOf(row) > width) {
           if (reachOf(row) > MOST_COLUMNS) throw new Refusal("too-wide");
           this.notes.add("ragged");
         }
         this.rows++;
+        if (top.length < OPENING_ROWS) top.push(row);
         last = row;
         visit(row, first + index);
       });
     walk(this.opening);
     for (const batch of this.batches) walk(batch);
+    if (startsWithUnits(top)) this.notes.add("units");
     if (TOTAL.test(last.find(isFilled)?.trim() ?? "")) this.notes.add("total");
   }
 }
