@@ -15,19 +15,19 @@ test("stubs are passed over for a browser that runs, and a command that names on
 });
 
 test("check fails with nothing but a stub, and only warns with no browser at all", async () => {
-  await using machine = makeMachine({ programs: ["chromium-browser"] });
+  await using machine = makeMachine({ programs: ["chromium-browser", "apt-cache"] });
   expect(await checkBrowser(machine)).toMatchObject({
     code: 5,
     problems: [
       { level: "error", detail: containing("snap chromium, which is not installed"), fix: expect.any(String) },
     ],
   });
-  await using bare = makeMachine();
+  await using bare = makeMachine({ programs: ["apt-cache"] });
   expect(await checkBrowser(bare)).toMatchObject({ code: 0, problems: [{ level: "warning" }] });
 });
 
 test("check fails with a snap that cannot run: in a sandbox, or without the user's systemd", async () => {
-  await using machine = makeMachine({ snap: true });
+  await using machine = makeMachine({ programs: ["apt-cache"], snap: true });
   const details = async (env) =>
     (await checkBrowser(machine, env)).problems.map(({ level, detail }) => `${level} ${detail}`);
   expect(await details({ GLOVEBOX_ISOLATION: "sandbox" })).toEqual([
@@ -35,6 +35,16 @@ test("check fails with a snap that cannot run: in a sandbox, or without the user
   ]);
   rmSync(machine.outside("/run/user/1000/systemd/private"));
   expect(await details()).toEqual([expect.stringMatching(/^error .*your own systemd/)]);
+});
+
+test("the snap is advised only where it can run", async () => {
+  await using machine = makeMachine({ programs: ["apt-cache"], snap: true });
+  for (const path of ["/snap/bin/chromium", "/snap/chromium"]) rmSync(machine.outside(path), { recursive: true });
+  const advice = async (env) => (await checkBrowser(machine, env)).problems[0].fix;
+  expect(await advice()).toEndWith("install --no-install-recommends chromium-browser");
+  expect(await advice({ GLOVEBOX_ISOLATION: "sandbox" })).toContain("Install the .deb");
+  rmSync(machine.outside("/run/user/1000/systemd/private"));
+  expect(await advice()).toContain("Install the .deb");
 });
 
 test("GLOVEBOX_BROWSER may be a command of any name, which navigate and open_file then start", async () => {

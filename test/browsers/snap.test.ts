@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { HOME, makeMachine, passesDemo } from "./machine.ts";
 
 const ubuntu = () => makeMachine({ programs: ["chromium-browser"], snap: true });
@@ -34,6 +34,15 @@ test("a snap gets its arguments unexpanded, warns of a folder out of its reach, 
   expect(window.title).toStartWith("$price");
   expect(warnings).toEqual([expect.stringContaining(`${HOME}/.hidden/files/2`)]);
   await server.ok("close_instance", { instance: 2 });
+
+  const open = machine.outside(`${HOME}/open`);
+  mkdirSync(open);
+  symlinkSync("glovebox-1", `${open}/SingletonLock`);
+  const refusal = await server.fails("launch_app", {
+    command: `chromium-browser --user-data-dir=${HOME}/open`,
+    name: "work",
+  });
+  expect(refusal).toMatchObject({ code: "refused", error: expect.stringContaining("open elsewhere") });
   expect(existsSync(left)).toBe(false);
   expect(profilesOf(machine)).toHaveLength(1);
 });
