@@ -38,6 +38,8 @@ export interface BrowserChoice {
 
 export interface FoundBrowser {
   argv: [string, ...string[]];
+  /** A snap or a Flatpak. */
+  packaged: boolean;
   /** Why it cannot run. */
   fault?: string;
 }
@@ -94,7 +96,13 @@ export function installedBrowsers(confined: boolean): FoundBrowser[] {
     const [program, ...rest] = app.start;
     const name = basename(program);
     const byName = onPath.map((folder) => findProgram(join(folder, name))).find(Boolean) === program;
-    return [{ argv: [byName ? name : program, ...rest], fault: knownFault(app, confined) }];
+    return [
+      {
+        argv: [byName ? name : program, ...rest],
+        packaged: app.packaged !== undefined,
+        fault: knownFault(app, confined),
+      },
+    ];
   });
 }
 
@@ -155,5 +163,7 @@ function configuredBrowser(browser: string, confined: boolean): FoundBrowser["ar
 export function chooseBrowser({ browser, confined }: BrowserChoice): FoundBrowser["argv"] | undefined {
   if (browser) return configuredBrowser(browser, confined);
   const usable = installedBrowsers(confined).filter(({ fault }) => !fault);
-  return usable.find(({ argv }, index) => index === usable.length - 1 || askVersion(argv).version)?.argv;
+  // An installed snap or Flatpak is no stub, and may take seconds to answer.
+  return usable.find(({ argv, packaged }, at) => packaged || at === usable.length - 1 || askVersion(argv).version)
+    ?.argv;
 }
