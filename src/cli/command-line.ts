@@ -78,8 +78,8 @@ function normalise(words: string[], own: ArgsDef, help: string) {
         continue;
       }
       const { name, isSwitch, setting } = flag;
-      // `glovebox --tools --help` asks for help, while `glovebox type-text --text --help` types it.
-      if (setting) requests.add(REQUESTS.get(rest[0]));
+      // Only a command's own long flag takes `--help` as its value, as in `glovebox type-text --text --help`.
+      if (setting || !word.startsWith("--")) requests.add(REQUESTS.get(rest[0]));
       // `--image false` is written as often as `--no-image`. After `--json`, it is a checkbox's value.
       const follows = !isSwitch || (!negated && name !== "json" && IS_TRUTH_VALUE.test(rest[0] ?? ""));
       const value = inline ?? (follows ? rest.shift() : String(!negated));
