@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseJsonc } from "../src/base/settings/jsonc.ts";
+import { realBrowsers } from "./browsers/machine.ts";
 import { homeWithoutHost } from "./support/front-end.ts";
 import { BINARY, ROOT, run } from "./support/glovebox.ts";
 
@@ -68,18 +69,21 @@ for word; do case "\${word#--file=}" in /tmp/*|/var/tmp/*|*/.*) echo "path $word
   test("has apt install a browser that is missing, and says so where Ubuntu offers only a snap", async () => {
     const stub = "#!/bin/sh\necho 'requires the chromium snap' >&2; exit 1\n";
     const apt =
-      '#!/bin/sh\necho "$*" >> "$HOME/apt.log"\ncase "$*" in *install*) printf "#!/bin/sh\\necho Chromium 1" > "$HOME/bin/chromium";; esac\n';
+      '#!/bin/sh\necho "$*" >> "$HOME/apt.log"\ncase "$*" in *install*) printf "#!/bin/sh\\necho Chromium 1.0" > "$HOME/bin/chromium";; esac\n';
     const offering = (name) => ({
       "bin/chromium": stub,
       "bin/apt-get": apt,
       "bin/sudo": '#!/bin/sh\nshift; exec "$@"\n',
       "bin/apt-cache": `#!/bin/sh\nprintf '${name}:\\n  Installed: (none)\\n  Candidate: 1.0\\n'\n`,
     });
+    // A browser of this machine that runs would be chosen over the stub.
+    const hidden = realBrowsers().flatMap((path) => ["--ro-bind", "/dev/null", path]);
+    const install = ["bwrap", "--dev-bind", "/", "/", ...hidden, BINARY, "install"];
     const debian = person(offering("chromium"));
-    expect((await run([BINARY, "install"], debian.env)).stderr).toContain("The system packages are installed");
+    expect((await run(install, debian.env)).stderr).toContain("The system packages are installed");
     expect(debian.read("apt.log")).toMatch(/update\n.* install .* chromium\n$/);
     const ubuntu = person(offering("chromium-browser"));
-    const { stderr } = await run([BINARY, "install"], ubuntu.env);
+    const { stderr } = await run(install, ubuntu.env);
     expect(stderr + ubuntu.read("apt.log")).toContain(
       existsSync("/run/snapd.socket") ? " chromium-browser\n" : "is a snap",
     );

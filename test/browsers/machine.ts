@@ -21,7 +21,7 @@ export const HOME = "/home/person";
 const OWN = ["home", "run", "tmp", "snap", "proc", "dev", "root", "stand-ins", "host"];
 const QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync";
 
-const realBrowsers = () =>
+export const realBrowsers = () =>
   installedBrowsers(true).flatMap(({ argv, fault }) => (fault ? [] : [realpathSync(findProgram(argv[0]))]));
 
 /**
