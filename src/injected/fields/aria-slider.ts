@@ -7,7 +7,7 @@ const MAX_ROUNDS = 8;
 
 /** A slider that the page draws itself. It is moved by arrow keys, until it is there or stops moving. */
 export const ariaSlider: FieldKind = {
-  matches: (_, role) => role === "slider",
+  matches: ({ role }) => role === "slider",
   type: () => "slider",
   value: (field) => field.ariaValueNow ?? undefined,
   async *fill(field, { value, name }) {

@@ -10,7 +10,7 @@ const isRadio = (field: Element) =>
 
 /** A checkbox, switch or radio button, native or drawn by the page. */
 export const checkbox: FieldKind = {
-  matches: (element, role) => ROLES.includes(element instanceof HTMLInputElement ? element.type : role),
+  matches: ({ inputType, role }) => ROLES.includes(inputType || role),
   type: (field) => (isRadio(field) ? "radio" : "checkbox"),
   value: (field) => String(isChecked(field)),
   async *fill(field, { value, name }) {

@@ -17,14 +17,14 @@ function openOptions(field: Element): Element[] {
   return ids.length ? all.filter((option) => closest(option, ({ id }) => ids.includes(id))) : all;
 }
 
+const isReadOnlyDropDown = (input: Element) =>
+  input.hasAttribute("readonly") &&
+  (input.role === "combobox" || input.ariaHasPopup === "listbox") &&
+  !isInputButton(input);
+
 /** A drop-down list that the page draws itself, and that cannot be typed into. */
 export const combobox: FieldKind = {
-  matches: (element, role) =>
-    element instanceof HTMLInputElement
-      ? element.readOnly &&
-        (element.role === "combobox" || element.ariaHasPopup === "listbox") &&
-        !isInputButton(element)
-      : role === "combobox",
+  matches: ({ tag, role }, element) => (tag === "input" ? isReadOnlyDropDown(element) : role === "combobox"),
   type: (field) => (field instanceof HTMLInputElement ? "input" : "select"),
   value: (field) => (field instanceof HTMLInputElement ? field.value : shownText(field)),
   fillsReadOnly: true,

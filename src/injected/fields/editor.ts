@@ -15,7 +15,7 @@ const withoutBlankLines = (text: string) => text.replace(/\n+/g, "\n").trim();
 
 /** A text field that the page draws itself: `contenteditable`, or an element with such a role. */
 export const editor: FieldKind = {
-  matches: (element, role) => ROLES.includes(role) || isEditingHost(element),
+  matches: ({ role }, element) => ROLES.includes(role) || isEditingHost(element),
   type: () => "input",
   value: textOf,
   onReturn: "mayBreakLine",

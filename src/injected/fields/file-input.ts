@@ -1,12 +1,9 @@
 import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import type { FieldKind } from "./kind.ts";
 
-const isFileInput = (element: Element | undefined): element is HTMLInputElement =>
-  element instanceof HTMLInputElement && element.type === "file";
-
 /** It is set by `upload_file`, not by `fill`. */
 export const fileInput: FieldKind<HTMLInputElement> = {
-  matches: isFileInput,
+  matches: ({ inputType }) => inputType === "file",
   type: () => "button",
   value: (field) => [...(field.files ?? [])].map(({ name }) => name).join(", "),
 };
@@ -15,5 +12,7 @@ export const fileInput: FieldKind<HTMLInputElement> = {
 export function fileInputOf(number: number): { number: number; disabled: boolean } | undefined {
   const element = elementByNumber(number);
   const input = element?.closest("label")?.control ?? element;
-  return isFileInput(input) ? { number: numberOf(input), disabled: input.matches(":disabled") } : undefined;
+  return input instanceof HTMLInputElement && input.type === "file"
+    ? { number: numberOf(input), disabled: input.matches(":disabled") }
+    : undefined;
 }

@@ -35,10 +35,20 @@ export interface FillRequest {
   name: string;
 }
 
+/** What most kinds are recognised by, read once for all of them. */
+export interface Markup {
+  /** An HTML element's tag, in lower case; empty for any other element. */
+  tag: string;
+  /** An `<input>`'s type; empty for any other element. */
+  inputType: string;
+  /** Its ARIA role. It is empty for a native field, whose tag decides how it works whatever its role says. */
+  role: string;
+}
+
 /** All that glovebox knows about one kind of field in a page. kinds.ts lists the kinds. */
 export interface FieldKind<Field extends Element = Element> {
-  /** Asked of every element in a scan, so it must be cheap. `role` is as `roleOf` gives it. */
-  matches(element: Element, role: string): boolean;
+  /** Asked of every element in a scan, so it should look at `markup` before it touches the element. */
+  matches(markup: Markup, element: Element): boolean;
   /** The type that it is listed as. */
   type(field: Field): ElementType;
   /** Its whole value, a password's too: the callers keep secrets in the page. */

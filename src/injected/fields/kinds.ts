@@ -3,7 +3,7 @@ import { checkbox } from "./checkbox.ts";
 import { combobox } from "./combobox.ts";
 import { editor, isEditingHost } from "./editor.ts";
 import { fileInput } from "./file-input.ts";
-import type { FieldKind } from "./kind.ts";
+import type { FieldKind, Markup } from "./kind.ts";
 import { listBox } from "./list-box.ts";
 import { pickerInput } from "./picker-input.ts";
 import { select } from "./select.ts";
@@ -24,12 +24,13 @@ const KINDS: FieldKind[] = [
   ariaSlider,
 ];
 
-/** An element's ARIA role. It is empty for a native field, whose tag decides how it works whatever its role says. */
-export function roleOf(element: Element): string {
-  const role = element.getAttribute("role");
-  if (!role || /^(input|select|textarea|option)$/.test(element.localName) || isEditingHost(element)) return "";
-  return role.split(" ")[0] ?? "";
+export function markupOf(element: Element): Markup {
+  const tag = element instanceof HTMLElement ? element.localName : "";
+  const inputType = tag === "input" && element instanceof HTMLInputElement ? element.type : "";
+  const role = element.getAttribute("role")?.split(" ")[0] ?? "";
+  const isNative = role !== "" && (/^(input|select|textarea|option)$/.test(tag) || isEditingHost(element));
+  return { tag, inputType, role: isNative ? "" : role };
 }
 
-export const fieldKindOf = (element: Element, role = roleOf(element)): FieldKind | undefined =>
-  KINDS.find((kind) => kind.matches(element, role));
+export const fieldKindOf = (element: Element, markup = markupOf(element)): FieldKind | undefined =>
+  KINDS.find((kind) => kind.matches(markup, element));

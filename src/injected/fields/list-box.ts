@@ -6,7 +6,7 @@ export const isListBox = (element: Element): boolean =>
 
 /** A `<select>` that shows its options all the time. They are listed as items of their own. */
 export const listBox: FieldKind<HTMLSelectElement> = {
-  matches: isListBox,
+  matches: ({ tag }, element) => tag === "select" && isListBox(element),
   type: () => "select",
   value: selectedText,
   async *fill(field, request) {

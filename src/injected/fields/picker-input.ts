@@ -26,7 +26,7 @@ function normalize(type: string, value: string): string | undefined {
 
 /** A date, time, colour or range. Its value is assigned, since no keys can set it in every locale. */
 export const pickerInput: FieldKind<HTMLInputElement> = {
-  matches: (element) => element instanceof HTMLInputElement && FORMATS.has(element.type),
+  matches: ({ inputType }) => FORMATS.has(inputType),
   type: (field) => (field.type === "range" ? "slider" : "input"),
   value: (field) => field.value,
   async *fill(field, { value, name }) {

@@ -12,7 +12,7 @@ const isOpen = (field: Element) => !CSS.supports("selector(:open)") || field.mat
 
 /** A `<select>` that drops down. It is set in its open list, so that the page hears of one change and no more. */
 export const select: FieldKind<HTMLSelectElement> = {
-  matches: (element) => element instanceof HTMLSelectElement,
+  matches: ({ tag }) => tag === "select",
   type: () => "select",
   value: selectedText,
   options: (field) => listOptions(field.options),

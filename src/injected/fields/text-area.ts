@@ -2,7 +2,7 @@ import type { FieldKind } from "./kind.ts";
 import { replaceText } from "./steps.ts";
 
 export const textArea: FieldKind<HTMLTextAreaElement> = {
-  matches: (element) => element instanceof HTMLTextAreaElement,
+  matches: ({ tag }) => tag === "textarea",
   type: () => "input",
   value: (field) => field.value,
   hidesChildren: true,

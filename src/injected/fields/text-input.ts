@@ -5,7 +5,7 @@ import { replaceText } from "./steps.ts";
 
 /** An `<input>` that takes a line of text. */
 export const textInput: FieldKind<HTMLInputElement> = {
-  matches: (element) => element instanceof HTMLInputElement && !isInputButton(element),
+  matches: ({ tag }, element) => tag === "input" && !isInputButton(element),
   type: () => "input",
   value: (field) => field.value,
   onReturn: "submits",

@@ -2,8 +2,8 @@
 import { shorten } from "../../base/text.ts";
 import type { ElementType, Traits } from "../../protocol/elements.ts";
 import { isSecret, statesOf } from "../dom/states.ts";
-import { fieldKindOf, roleOf } from "../fields/kinds.ts";
-import { isInputButton, nameOf } from "../names/name.ts";
+import { fieldKindOf, markupOf } from "../fields/kinds.ts";
+import { nameOf } from "../names/name.ts";
 
 const MAX_VALUE = 300;
 
@@ -18,18 +18,19 @@ const ROLES = new Map<string, ElementType>([
 ]);
 
 export function declaredType(element: Element): ElementType | undefined {
-  const role = roleOf(element);
-  const type = fieldKindOf(element, role)?.type(element) ?? ROLES.get(role);
+  const markup = markupOf(element);
+  const type = fieldKindOf(element, markup)?.type(element) ?? ROLES.get(markup.role);
   if (type) return type;
   const { localName } = element;
-  if (localName === "button" || localName === "summary" || isInputButton(element)) return "button";
+  // An input that is no field is a button.
+  if (localName === "button" || localName === "summary" || markup.inputType) return "button";
   if (localName === "option") return "item";
   return localName === "a" && (element.hasAttribute("href") || element.hasAttribute("xlink:href")) ? "link" : undefined;
 }
 
 /** The kind of field that a control is. One that only looks like a slider is taken to have that role. */
 export const fieldKindAs = (element: Element, type: ElementType | undefined) =>
-  fieldKindOf(element, type === "slider" ? "slider" : roleOf(element));
+  fieldKindOf(element, { ...markupOf(element), ...(type === "slider" && { role: "slider" }) });
 
 export function traitsOf(element: Element, type: ElementType): Traits {
   const kind = fieldKindAs(element, type);
