@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { eventually } from "../support/glovebox.ts";
 import { HOME, makeMachine } from "./machine.ts";
 
@@ -12,6 +12,7 @@ const machine = makeMachine({
   scripts: {
     "resources/app.asar": "",
     notes: '#!/bin/sh\nexec /stand-ins/electron.py "$@"\n',
+    records: `#!/bin/sh\necho "$@" >${HOME}/arguments\nexit 1\n`,
     // As VS Code's command does, it starts the app detached, with no pipe.
     code: '#!/bin/sh\nELECTRON_RUN_AS_NODE=1 setsid -f /stand-ins/electron.py "$@" 3>&- 4>&-\n',
   },
@@ -50,4 +51,13 @@ test.each(["code", "notes --old"])("`%s` gets no answer on a pipe, and is read f
   expect((await listed("Save")).source).toBe("atspi");
   await savesNote();
   await server.ok("close_instance", { instance });
+});
+
+test("only --user-data-dir takes an Electron app off the instance's profile", async () => {
+  const given = async (args) => {
+    await server.fails("launch_app", { command: `records ${args}`, size: "640x480" });
+    return readFileSync(machine.outside(`${HOME}/arguments`), "utf8").trim();
+  };
+  expect(await given("--profile Work -p")).toMatch(/^--user-data-dir=\S+\/electron\/records .* --profile Work -p$/);
+  expect(await given("--user-data-dir=/tmp/mine")).toBe("--user-data-dir=/tmp/mine");
 });

@@ -154,7 +154,7 @@ export class Apps {
     return new Failure(general.code, general.message, fix);
   }
 
-  /** `status` is set once the app, and all that it started, has ended. */
+  /** `status` is set once the app has failed, or has ended well and nothing that it started is left. */
   private async awaitWindow(
     child: Child,
     processes: LaunchProcesses,

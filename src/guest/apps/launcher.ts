@@ -41,8 +41,12 @@ export function recognise(program: string, args: string[], configured?: string[]
   return { ...app, kind: "electron", start: app.packaged ? app.start : [npmElectron(program) ?? program] };
 }
 
-const namesProfile = ({ args }: App) =>
-  args.some((arg) => /^--?(P|profile|ProfileManager|user-data-dir)(=|$)/i.test(arg));
+const MOZILLA_PROFILE_FLAG = /^--?(P|profile|ProfileManager)(=|$)/i;
+/** An Electron app's own `--profile`, such as VS Code's, only picks one inside the person's folder. */
+const ELECTRON_PROFILE_FLAG = /^--user-data-dir(=|$)/;
+
+const namesProfile = ({ kind, args }: App) =>
+  args.some((arg) => (kind === "electron" ? ELECTRON_PROFILE_FLAG : MOZILLA_PROFILE_FLAG).test(arg));
 
 /** Starts apps on this instance's profiles, and hands those that speak DevTools to `Browsers`. */
 export class Launcher {
