@@ -17,8 +17,10 @@ const withoutPrefix = (variable: string) => variable.slice("GLOVEBOX_".length);
 
 /** The real variable that this one is probably a slip for, in its prefix or after it. */
 function meantVariable(written: string, known: string[]): string | undefined {
-  const [, prefix = "", rest = ""] = /^(glove[\W_]?box|[a-z]+)[\W_]*(.*)$/is.exec(written) ?? [];
-  const meant = nearMiss(prefix, ["glovebox"]) && nearMiss(rest, known.map(withoutPrefix));
+  const [, prefix = "", rest = ""] = /^(glove[\W_]?box|[a-z]+)[\W_]*(.*)$/is.exec(written.trim()) ?? [];
+  if (!nearMiss(prefix, ["glovebox"])) return undefined;
+  // Somebody who writes ISOLATE or ISOLATION_MODE believes that their apps are confined.
+  const meant = /^isolat/i.test(rest) ? "ISOLATION" : nearMiss(rest, known.map(withoutPrefix));
   return meant && `GLOVEBOX_${meant}`;
 }
 
@@ -29,7 +31,7 @@ function meantVariable(written: string, known: string[]): string | undefined {
 export function checkVariables(env: NodeJS.ProcessEnv, settings: string[]): string[] {
   const known = [...settings, TOKEN];
   return Object.keys(env).flatMap((name) => {
-    if (!/^g/i.test(name) || known.includes(name) || NOT_SETTINGS.test(name) || !env[name]?.trim()) return [];
+    if (known.includes(name) || NOT_SETTINGS.test(name) || !env[name]?.trim()) return [];
     if (name === LEGACY_MODE)
       return [`${name} belongs to glovebox-mcp, and is ignored. For containers, set GLOVEBOX_ISOLATION=container.`];
     const meant = meantVariable(name, known);
