@@ -181,6 +181,16 @@ describe("install --client", () => {
     expect(JSON.parse(read(".gemini/settings.json")).mcpServers.glovebox).toEqual({ command });
   });
 
+  test.each(["~/bin", "$HOME/bin", `\${userHome}/bin`, `\${workspaceFolder}`, "./bin"])(
+    "leaves a script in %s, which the client resolves",
+    async (folder) => {
+      const before = JSON.stringify({ mcpServers: { glovebox: { command: `${folder}/glovebox` } } });
+      const { env, read } = person({ "bin/glovebox": "#!/bin/sh\n", ".cursor/mcp.json": before });
+      const { stderr } = await run([BINARY, "install", "--no-packages", "--client", "cursor"], env);
+      expect([stderr, read(".cursor/mcp.json")]).toEqual([expect.stringContaining("a wrapper"), before]);
+    },
+  );
+
   test("finds Gemini's file under GEMINI_CLI_HOME", async () => {
     const { env, read, path } = person();
     await run([BINARY, "install", "--no-packages", "--client", "gemini"], { ...env, GEMINI_CLI_HOME: path("work") });

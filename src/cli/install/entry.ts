@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { logDropped } from "../../base/debug.ts";
+import { expandHome } from "../../base/settings/folders.ts";
 import { flagOf } from "../../base/settings/settings.ts";
 import { LEGACY_MODE } from "../../base/settings/variables.ts";
 import { findProgram } from "../../base/system/programs.ts";
@@ -37,8 +38,14 @@ const LAUNCHERS: RegExp[][] = [
   [/(^|\/)glovebox-mcp$/],
 ];
 
+/** How clients let an entry name the home folder. */
+const HOME_VARIABLE = /^\$(HOME|\{(HOME|env:HOME|userHome)\})(?=\/)/;
+
 /** Somebody's script may bear the binary's name, and add limits of its own. */
-function isScript(program: string): boolean {
+function mayBeScript(written: string): boolean {
+  const program = expandHome(written.replace(HOME_VARIABLE, "~"));
+  // Only the client knows where another variable, or a relative path, leads.
+  if (program.includes("$") || /^[^/]+\//.test(program)) return true;
   const path = findProgram(program);
   if (!path) return false;
   const start = Buffer.alloc(2);
@@ -58,7 +65,7 @@ function programWords(argv: string[], own: string[]): [start: number, end: numbe
   const words = start < 0 ? [] : argv.slice(start);
   const [program = ""] = words;
   if (own.every((word, at) => word === words[at])) return [start, start + own.length];
-  if (BINARY.test(basename(program))) return isScript(program) ? undefined : [start, start + 1];
+  if (BINARY.test(basename(program))) return mayBeScript(program) ? undefined : [start, start + 1];
   const launcher = LAUNCHERS.find((patterns) => patterns.every((pattern, at) => pattern.test(words[at] ?? "")));
   return launcher && [start, start + launcher.length];
 }
