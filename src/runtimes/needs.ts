@@ -1,6 +1,6 @@
 import { join } from "shlex";
 import type { Settings } from "../base/settings/settings.ts";
-import { chooseBrowser } from "../base/system/browsers.ts";
+import { chooseBrowser, hasBrowser } from "../base/system/browsers.ts";
 import { NEEDS, type Need } from "../base/system/needs.ts";
 import { runtimeOf } from "./registry.ts";
 
@@ -8,6 +8,14 @@ import { runtimeOf } from "./registry.ts";
 export function wantedNeeds(settings: Settings): [name: string, need: Need][] {
   const required = [true, false].flatMap((headless) => runtimeOf(settings).requires({ headless }));
   return Object.entries(NEEDS).filter(([name, { onlyIfRequired }]) => !onlyIfRequired || required.includes(name));
+}
+
+/** Which of the system's programs are there. It starts nothing. */
+export function presentNeeds(settings: Settings): Record<string, boolean> {
+  const found = Object.fromEntries(Object.entries(NEEDS).map(([name, { present }]) => [name, present()]));
+  const { browser: own, confined } = runtimeOf(settings);
+  // Where the runtime brings its own browser, the setting names no program of this machine.
+  return own ? found : { ...found, browser: hasBrowser({ browser: settings.browser, confined }) };
 }
 
 /** The command of the browser that a new instance starts. It throws where the `browser` setting is wrong. */

@@ -77,6 +77,26 @@ test("a wrong GLOVEBOX_BROWSER is refused, with the browsers that there are", as
   });
 });
 
+test("status says whether the browser that would start is there", async () => {
+  await using machine = makeMachine({ scripts: { thorium: BROKEN } });
+  await using ubuntu = makeMachine({ snap: true });
+  const found = async (where, env) => JSON.parse((await where.cli(["status", "--json"], env)).stdout).deps.browser;
+  expect(await found(machine)).toBe(false);
+  expect(await found(machine, { GLOVEBOX_BROWSER: "thorium --lang=de" })).toBe(true);
+  expect(await found(ubuntu)).toBe(true);
+  expect(await found(ubuntu, { GLOVEBOX_BROWSER: "thorium" })).toBe(false);
+  expect(await found(ubuntu, { GLOVEBOX_ISOLATION: "sandbox" })).toBe(false);
+});
+
+test("a wrapper that drops --version finds neither the person's screen nor their profile", async () => {
+  const chromium = `#!/bin/sh\necho "[$DISPLAY$WAYLAND_DISPLAY]" >${HOME}/screen\nexec /stand-ins/real-browser\n`;
+  await using machine = makeMachine({ scripts: { chromium } });
+  const { code } = await checkBrowser(machine, { DISPLAY: ":0", WAYLAND_DISPLAY: "wayland-0" });
+  expect([code, readFileSync(machine.outside(`${HOME}/screen`), "utf8")]).toEqual([5, "[]\n"]);
+  const home = readdirSync(machine.outside(HOME), { recursive: true });
+  expect(home.filter((path) => path.startsWith(".config/"))).toEqual([]);
+});
+
 test("check names the step that fails, and leaves nothing behind", async () => {
   const scripts = {
     crashes: '#!/bin/sh\necho "libnss3.so is missing" >&2\nexit 127\n',

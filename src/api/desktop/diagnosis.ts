@@ -1,8 +1,8 @@
 import type { Settings } from "../../base/settings/settings.ts";
-import { NEEDS } from "../../base/system/needs.ts";
 import { VERSION } from "../../base/version.ts";
 import { findHostDisplay } from "../../instances/host-display.ts";
 import type { InstanceScope } from "../../instances/scope.ts";
+import { presentNeeds } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { visionStatus } from "../../vision/status.ts";
 
@@ -13,7 +13,6 @@ export async function diagnose(settings: Settings, scope: InstanceScope) {
     scope.list(),
     visionStatus(settings),
   ]);
-  const deps = Object.fromEntries(Object.entries(NEEDS).map(([name, { present }]) => [name, present()]));
   return {
     version: VERSION,
     host_display: host?.display ?? null,
@@ -22,7 +21,7 @@ export async function diagnose(settings: Settings, scope: InstanceScope) {
     tmp_dir: settings.folders.runtime,
     cleanup_on_exit: settings.cleanup_on_exit,
     instances,
-    deps,
+    deps: presentNeeds(settings),
     vision,
   };
 }

@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { join as joinWords, split } from "shlex";
+import { logDropped } from "../debug.ts";
 import { Failure, messageOf, quote } from "../errors.ts";
 import { expandHome } from "../settings/folders.ts";
 import { type AppCommand, parseAppCommand, SNAP_COMMANDS, type Snap, snapsCanRun } from "./app-command.ts";
@@ -28,6 +29,8 @@ const MOZILLA =
 /** Where the programs lie that a sandbox can see. */
 const SYSTEM_PROGRAM = /^\/(usr|opt|s?bin)\//;
 const VERSION_MS = 20_000;
+/** A wrapper script that drops `--version` starts the browser, which must find neither the person's screen nor profile. */
+const NO_DESKTOP = { DISPLAY: "", WAYLAND_DISPLAY: "", CHROME_CONFIG_HOME: "/dev/null" };
 
 export interface BrowserChoice {
   /** The `browser` setting. */
@@ -109,7 +112,7 @@ export function installedBrowsers(confined: boolean): FoundBrowser[] {
 /** Runs `--version`, which a stub fails. */
 export function askVersion([name, ...args]: FoundBrowser["argv"]): { version?: string; fault?: string } {
   const { status, stdout, stderr, error } = spawnSync(findProgram(name) ?? name, [...args, "--version"], {
-    env: { ...process.env, LC_ALL: "C" },
+    env: { ...process.env, ...NO_DESKTOP, LC_ALL: "C" },
     stdio: ["ignore", "pipe", "pipe"],
     encoding: "utf8",
     timeout: VERSION_MS,
@@ -166,4 +169,16 @@ export function chooseBrowser({ browser, confined }: BrowserChoice): FoundBrowse
   // An installed snap or Flatpak is no stub, and may take seconds to answer.
   return usable.find(({ argv, packaged }, at) => packaged || at === usable.length - 1 || askVersion(argv).version)
     ?.argv;
+}
+
+/** Whether there is a browser to start, as far as can be told without starting one. */
+export function hasBrowser({ browser, confined }: BrowserChoice): boolean {
+  if (!browser) return installedBrowsers(confined).some(({ fault }) => !fault);
+  try {
+    configuredBrowser(browser, confined);
+    return true;
+  } catch (cause) {
+    logDropped("looking for the browser of the setting", cause);
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { installedBrowsers } from "./browsers.ts";
+import { hasBrowser } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
 
 /** at-spi2-core's file that lets an accessibility bus start the registry of apps. */
@@ -82,7 +82,7 @@ export const NEEDS: Record<string, Need> = {
   },
   browser: {
     purpose: "web pages",
-    present: () => installedBrowsers(false).some(({ fault }) => !fault),
+    present: () => hasBrowser({ confined: false }),
     packages: everywhere("chromium"),
   },
 };

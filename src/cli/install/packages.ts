@@ -35,13 +35,13 @@ function output(name: string, ...args: string[]): string | undefined {
 }
 
 /** A stub does not count, nor a snap that cannot run. Whether a browser that the person chose works is for `check`. */
-const hasBrowser = (settings: Settings): boolean =>
+const browserAnswers = (settings: Settings): boolean =>
   settings.browser !== undefined ||
   installedBrowsers(runtimeOf(settings).confined).some(({ argv, fault }) => !fault && askVersion(argv).version);
 
 export const missingNeeds = (settings: Settings): string[] =>
   wantedNeeds(settings)
-    .filter(([name, { present }]) => (name === "browser" ? !hasBrowser(settings) : !present()))
+    .filter(([name, { present }]) => (name === "browser" ? !browserAnswers(settings) : !present()))
     .map(([name]) => name);
 
 /** Debian has Chromium as a package. Ubuntu has only one that fetches the snap. */
