@@ -1,4 +1,4 @@
-// The import rule: folders of src/ import one way, small roles load no heavy library, and src/ uses no Bun API.
+// The rules of the source's shape: what may import what, which libraries a process may load, and no dropped errors.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { RUNTIMES } from "../src/runtimes/registry.ts";
@@ -35,6 +35,10 @@ const COMPARES_ISOLATION = new RegExp(
 /** Only this folder knows the DevTools protocol, and only the list of drivers imports it. */
 const CDP = { folder: "guest/browser/cdp/", importer: "guest/browser/browser.ts" };
 
+/** A `catch` that never looks at its error. */
+const DROPS_ERROR = /\bcatch \{|\.catch\(\s*(async )?\(\) =>|\.(on|once)\("error", \(\) => \{\}\)/;
+const MAX_FILES_IN_FOLDER = 19;
+
 const source = process.argv[2] ?? join(import.meta.dirname, "../src");
 const transpiler = new Bun.Transpiler({ loader: "ts" });
 const folderOf = (file: string) => file.split("/")[0];
@@ -50,17 +54,18 @@ const modules = new Map(
       const types = [...text.matchAll(/^(?:import|export) (?:type |\{[^;]*?\btype )[^;]*? from "(.+)";/gm)].map(
         ([, path]) => path,
       );
-      return [file, { loads, types, code: transpiler.transformSync(text) }];
+      return [file, { loads, types, text, code: transpiler.transformSync(text) }];
     }),
 );
 
 const faults: string[] = [];
-for (const [file, { loads, types, code }] of modules) {
+for (const [file, { loads, types, text, code }] of modules) {
   const from = folderOf(file);
   if (!MAY_IMPORT[from]) faults.push(`${file}: ${from} has no place in the import rule`);
   if (/\bBun\.\w/.test(code) || loads.some((path) => /^bun(:|$)/.test(path))) faults.push(`${file} uses a Bun API`);
   if (from !== "runtimes" && COMPARES_ISOLATION.test(code))
     faults.push(`${file} compares an isolation's name: ask its runtime what it can do`);
+  if (DROPS_ERROR.test(text)) faults.push(`${file} drops an error: log it with \`dropped\` or \`logDropped\``);
   const allowed = [from, "..", "base", ...(from === "base" ? [] : ["protocol"]), ...(MAY_IMPORT[from] ?? [])];
   for (const path of new Set([...loads, ...types])) {
     const to = path.startsWith(".") && folderOf(target(file, path));
@@ -73,6 +78,21 @@ for (const [file, { loads, types, code }] of modules) {
     if (path.startsWith("@modelcontextprotocol/") && from !== "mcp") faults.push(`${file} imports the MCP SDK`);
   }
 }
+
+for (const [folder, files] of Map.groupBy(modules.keys(), dirname)) {
+  if (files.length > MAX_FILES_IN_FOLDER) faults.push(`${folder} has ${files.length} modules: give it subfolders`);
+}
+
+const visited = new Set<string>();
+function findCircles(file: string, route: string[]): void {
+  if (route.includes(file)) faults.push(`${[...route.slice(route.indexOf(file)), file].join(" -> ")} is a circle`);
+  if (visited.has(file)) return;
+  visited.add(file);
+  // In the text, so that the imports of types count too.
+  for (const [, path] of modules.get(file)?.text.matchAll(/(?:from |import |import\()"(\.[^"]+)"/g) ?? [])
+    findCircles(target(file, path), [...route, file]);
+}
+for (const file of modules.keys()) findCircles(file, []);
 
 for (const role of SMALL_ROLES) {
   const routes = new Map([[role, role]]);

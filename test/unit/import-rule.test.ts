@@ -14,6 +14,10 @@ test.each([
   [{ "cli/a.ts": 'use(["sandbox", "container"].includes(spec.isolation));' }, "compares an isolation's name"],
   [{ "guest/elements/a.ts": 'import type { Protocol } from "devtools-protocol";' }, "may know DevTools"],
   [{ "guest/browser/tab.ts": 'import { type B } from "./cdp/connection.ts";' }, "may know DevTools"],
+  [{ "base/a.ts": 'import type { B } from "./b.ts";', "base/b.ts": 'import { type A } from "./a.ts";' }, "is a circle"],
+  [{ "base/a.ts": "work().catch(() => {});" }, "drops an error"],
+  [{ "base/a.ts": "try { work(); } catch { rest(); }" }, "drops an error"],
+  [Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`base/${at}.ts`, ""])), "give it subfolders"],
   [{ "stray/a.ts": "" }, "no place in the import rule"],
 ])("the import rule catches %j", async (files, fault) => {
   const source = mkdtempSync("/tmp/glovebox-test-");
