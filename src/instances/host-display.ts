@@ -8,7 +8,7 @@ import type { Settings } from "../base/settings/settings.ts";
 import { environmentOf, liveProcesses, RUN_VARIABLE } from "../base/system/processes.ts";
 import { COOKIE_SCHEME, displayNumber, readCookies, xSocketPath } from "../base/system/x-display.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
-import { survey } from "../protocol/registry.ts";
+import { listRunning } from "../protocol/registry.ts";
 import type { Hello } from "../protocol/supervisor.ts";
 import { runtimeNamed } from "../runtimes/registry.ts";
 
@@ -58,7 +58,10 @@ function authorityFiles(): string[] {
 }
 
 /** The display, with the cookie file that opens it; undefined where it does not answer to this user. */
-export async function reach(display: string, more: (string | undefined)[] = []): Promise<ForeignDisplay | undefined> {
+export async function probeDisplay(
+  display: string,
+  more: (string | undefined)[] = [],
+): Promise<ForeignDisplay | undefined> {
   const number = displayNumber(display);
   if (number === undefined || number > 59_000) return undefined;
   for (const authority of new Set([...more, ...authorityFiles()])) {
@@ -74,10 +77,10 @@ export const ownDisplay = (hello: Hello | undefined): number | undefined =>
 
 /** The person's own display: the one named by the setting, else `DISPLAY`, else their desktop's. Never an instance. */
 export async function findHostDisplay(settings: Settings): Promise<ForeignDisplay | undefined> {
-  const taken = (await survey(settings.folders.runtime)).map(({ hello }) => ownDisplay(hello));
+  const taken = (await listRunning(settings.folders.runtime)).map(({ hello }) => ownDisplay(hello));
   const first = async (displays: (string | undefined)[], authorities: (string | undefined)[] = []) => {
     for (const display of new Set(displays)) {
-      const reached = display && !taken.includes(displayNumber(display)) && (await reach(display, authorities));
+      const reached = display && !taken.includes(displayNumber(display)) && (await probeDisplay(display, authorities));
       if (reached) return reached;
     }
     return undefined;

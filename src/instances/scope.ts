@@ -1,7 +1,7 @@
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { type Greeted, type Handshake, survey } from "../protocol/registry.ts";
+import { type Greeted, type Handshake, listRunning } from "../protocol/registry.ts";
 import { PERSON } from "../protocol/supervisor.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
@@ -132,7 +132,7 @@ export class InstanceScope {
 
   private async visible() {
     const { only } = this.scope;
-    const all = await survey(this.settings.folders.runtime);
+    const all = await listRunning(this.settings.folders.runtime);
     if (only === undefined) return all;
     // Instance 1 is the person's in every run, while another number may pass to somebody else.
     const same = (run: string) => only === PERSON || (this.usedRuns.get(only) ?? run) === run;
@@ -140,7 +140,7 @@ export class InstanceScope {
   }
 
   private async running(): Promise<KnownRun[]> {
-    const all = await survey(this.settings.folders.runtime);
+    const all = await listRunning(this.settings.folders.runtime);
     return all.map(({ entry, hello }) => ({
       ...entry,
       forbidden: Boolean(hello && accessRefusal(this.settings, hello)),

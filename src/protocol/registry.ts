@@ -84,7 +84,7 @@ export async function greet(entry: Entry, handshake = plainHandshake): Promise<G
 }
 
 /** Every instance that is alive, in order of number. */
-export async function survey(runtime: string): Promise<Omit<Greeted, "link">[]> {
+export async function listRunning(runtime: string): Promise<Omit<Greeted, "link">[]> {
   const greeted = (await Promise.all(listEntries(runtime).map((entry) => greet(entry)))).filter(
     (one) => one !== undefined,
   );

@@ -6,11 +6,12 @@ import { Recent } from "../base/recent.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { VISION_MS } from "../base/timeouts.ts";
 import { EnginePool, type Parse } from "./engines/pool.ts";
+import type { Setup } from "./engines/setup.ts";
 import { mapBox } from "./image/grid.ts";
 import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
 import { MAX_PIXELS } from "./service/api.ts";
 import { readInService, ServiceUnreachable } from "./service/client.ts";
-import { type Setup, setupFor } from "./setup.ts";
+import { setupFor } from "./setup.ts";
 
 export type { PixelElement };
 

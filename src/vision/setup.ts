@@ -1,22 +1,10 @@
 import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import type { LocalSetup, Setup } from "./engines/setup.ts";
 import { fileNames, fileStats, modelsFolder } from "./models/models.ts";
 import { chooseMode } from "./status.ts";
-import { type Language, languagesFor, locateLanguages } from "./text/languages.ts";
-
-export interface LocalSetup {
-  mode: "local";
-  folder: string;
-  device: Settings["vision_device"];
-  icons: Settings["vision_icons"];
-  captionMs: number;
-  /** Changes with the files, so that new ones are loaded. */
-  stamp: string;
-}
-
-/** All that an engine is loaded from. It travels with each request, since one service has callers of any settings. */
-export type Setup = { mode: "basic"; languages: Language[]; scale: number } | LocalSetup;
+import { languagesFor, locateLanguages } from "./text/languages.ts";
 
 export function localSetup(settings: Settings): LocalSetup {
   const folder = modelsFolder(settings);

@@ -4,7 +4,7 @@ import { requireUntaken } from "../../instances/access.ts";
 import { DEFAULT_SIZE, splitCommand } from "../../instances/command.ts";
 import { requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
 import type { Size } from "../../protocol/desktop.ts";
-import { listEntries, logPath, survey } from "../../protocol/registry.ts";
+import { listEntries, listRunning, logPath } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { allowlistWarnings } from "../../runtimes/access.ts";
 import type { Call } from "../call.ts";
@@ -84,7 +84,7 @@ export class Instances {
     const { call } = this;
     const { folders } = call.settings;
     const number = call.number ?? (await call.client.instances.defaultNumber());
-    const running = (await survey(folders.runtime)).find(({ entry }) => entry.instance === number);
+    const running = (await listRunning(folders.runtime)).find(({ entry }) => entry.instance === number);
     call.subject = { instance: number, display: running?.hello?.display ?? null };
     await requireUntaken(call.settings, number);
     const path = logPath(folders.logs, number);

@@ -4,10 +4,10 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { displayNumber } from "../../base/system/x-display.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
 import { connectTo, takeTurn } from "../../instances/connect.ts";
-import { findHostDisplay, ownDisplay, reach } from "../../instances/host-display.ts";
+import { findHostDisplay, ownDisplay, probeDisplay } from "../../instances/host-display.ts";
 import { launchInstance } from "../../instances/launch.ts";
 import type { ForeignDisplay } from "../../protocol/guest.ts";
-import { survey } from "../../protocol/registry.ts";
+import { listRunning } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { accessRefusal } from "../../runtimes/access.ts";
 import { browserFor } from "../../runtimes/needs.ts";
@@ -22,7 +22,7 @@ async function attachable(display: string, settings: Settings): Promise<ForeignD
     throw new Failure("refused", error, "Drop --attach, or pass --isolation display.");
   }
   const number = displayNumber(display);
-  const other = (await survey(settings.folders.runtime)).find(({ hello }) => ownDisplay(hello) === number);
+  const other = (await listRunning(settings.folders.runtime)).find(({ hello }) => ownDisplay(hello) === number);
   if (other && other.entry.instance !== PERSON) {
     throw new Failure("refused", `display ${display} is instance ${other.entry.instance}`, "Use that instance.");
   }
@@ -31,7 +31,7 @@ async function attachable(display: string, settings: Settings): Promise<ForeignD
     const fix = "Attach another display. If your desktop is elsewhere, say where with GLOVEBOX_HOST_DISPLAY.";
     throw new Failure("refused", `display ${display} is the host's, which an agent must never drive`, fix);
   }
-  const reached = await reach(display);
+  const reached = await probeDisplay(display);
   if (reached) return reached;
   throw new Failure(
     "not-found",

@@ -12,10 +12,10 @@ import { IncrementalDetector } from "../models/incremental.ts";
 import { OnnxModels } from "../models/onnx.ts";
 import { PaddleRecogniser } from "../models/recogniser.ts";
 import { type Engine, type Icon, OUT_OF_TIME, type Reading, type Word } from "../reading.ts";
-import type { LocalSetup } from "../setup.ts";
 import { cropLine } from "../text/line-image.ts";
 import { TextReader, type TextReading } from "../text/reader.ts";
 import { boxOf, splitAtGaps } from "../text/spacing.ts";
+import type { LocalSetup } from "./setup.ts";
 
 /** A larger frame is shrunk for the detectors, which bounds their time and memory. */
 const TEXT_DETECTOR_PIXELS = 1_000_000;

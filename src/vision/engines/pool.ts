@@ -2,7 +2,7 @@ import { abortable } from "../../base/deadline.ts";
 import { dropped, timed } from "../../base/debug.ts";
 import type { Frame } from "../../base/geometry.ts";
 import type { Engine, Reading } from "../reading.ts";
-import type { Setup } from "../setup.ts";
+import type { Setup } from "./setup.ts";
 
 export interface Parse {
   reading: Reading;

@@ -1,8 +1,8 @@
 import { Failure, quote } from "../../base/errors.ts";
 import type { Frame } from "../../base/geometry.ts";
 import { LocalEngine } from "../engines/local.ts";
+import type { LocalSetup } from "../engines/setup.ts";
 import { padded, resized } from "../image/gray.ts";
-import type { LocalSetup } from "../setup.ts";
 import font from "../text/fixed-font.json" with { type: "json" };
 import { unpackGlyphs } from "../text/terminal.ts";
 

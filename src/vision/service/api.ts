@@ -7,7 +7,7 @@ import { expandHome, userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { dial, Link, type Nothing } from "../../protocol/link.ts";
 import type { Parse } from "../engines/pool.ts";
-import type { Setup } from "../setup.ts";
+import type { Setup } from "../engines/setup.ts";
 
 export const PROTOCOL = 1;
 /** The largest display. */

@@ -9,7 +9,7 @@ import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
 import { FROZEN_MS, VISION_MS } from "../../base/timeouts.ts";
 import { type Link, LinkClosed } from "../../protocol/link.ts";
 import type { Parse } from "../engines/pool.ts";
-import type { Setup } from "../setup.ts";
+import type { Setup } from "../engines/setup.ts";
 import { connectToService, greet, PROTOCOL, type ServiceApi, socketPath } from "./api.ts";
 
 /** The service cannot do this parse, which says nothing against doing it elsewhere. */
