@@ -117,6 +117,16 @@ test("check names the step that fails, and leaves nothing behind", async () => {
   expect(left(HOME).filter((path) => path.includes("glovebox"))).toEqual([]);
 });
 
+test("check gives a person advice of their own when the browser ends at a page", async () => {
+  // The page's address is the first on the pipe to hold "localhost:".
+  const ends = '#!/bin/bash\nexec /stand-ins/real-browser "$@" 3< <(sed -zu /localhost:/Q <&3)\n';
+  await using machine = makeMachine({ scripts: { ends } });
+  expect(await checkBrowser(machine, { GLOVEBOX_BROWSER: "ends" })).toMatchObject({
+    code: 5,
+    problems: [{ detail: containing("loading a page failed"), fix: containing("GLOVEBOX_BROWSER") }],
+  });
+});
+
 test("where bubblewrap may not nest a namespace, a launch and check give the fix, and that works", async () => {
   // Ubuntu's AppArmor profile has the same effect as this option: a namespace inside is of no use.
   const bwrap = '#!/bin/sh\n[ "$1" = --version ] || set -- --disable-userns "$@"\nexec /usr/bin/bwrap "$@"\n';

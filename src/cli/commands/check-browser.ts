@@ -21,6 +21,7 @@ const name = "browser";
 const FIRST_INSTANCE = 2;
 const RECEIVED_MS = 5000;
 const ANOTHER = "choose another browser with GLOVEBOX_BROWSER";
+const GENERAL_FIX = `Mend any warning above, or ${ANOTHER}.`;
 const NO_DEVTOOLS = `A policy may forbid remote debugging (see RemoteDebuggingAllowed in chrome://policy), or a wrapper script may drop file descriptors 3 and 4. Mend that, or ${ANOTHER}.`;
 
 /** Names the step in its failure. */
@@ -30,11 +31,7 @@ async function step<T>(doing: string, work: Promise<T>, signal: AbortSignal): Pr
   } catch (cause) {
     const { code, message, fix } = Failure.from(cause);
     // Most failures advise running this very command.
-    throw new Failure(
-      code,
-      `${doing} failed: ${message}`,
-      fix.includes("glovebox check") ? `Try again, or ${ANOTHER}.` : fix,
-    );
+    throw new Failure(code, `${doing} failed: ${message}`, fix.includes("glovebox check") ? GENERAL_FIX : fix);
   }
 }
 
@@ -84,14 +81,19 @@ async function tryBrowser(browser: string, settings: Settings, flags: Flags): Pr
     client.call("browser", { action: "tabs" }).catch((cause) => {
       throw new Failure("backend", `it does not answer (${Failure.from(cause).message})`, NO_DEVTOOLS);
     });
+  // A tool's own advice names another tool call, which a person at a terminal cannot use.
+  const onPage = <T>(tool: string, args: Record<string, unknown>) =>
+    client.call<T>(tool, args).catch((cause) => {
+      throw new Failure("backend", Failure.from(cause).message, GENERAL_FIX);
+    });
   const read = async () => {
-    const { elements } = await client.call<{ elements: ScreenElement[] }>("parse_screen", { image: false });
+    const { elements } = await onPage<{ elements: ScreenElement[] }>("parse_screen", { image: false });
     const button = elements.find(({ label }) => label === SEND_BUTTON);
     if (button) return button.id;
     throw new Failure("backend", "its button was not listed", `Run \`glovebox demo\`, or ${ANOTHER}.`);
   };
   const click = async (id: ScreenElement["id"]) => {
-    await client.call("click_element", { id });
+    await onPage("click_element", { id });
     if ((await within(RECEIVED_MS, site.received)) === undefined)
       throw new Failure("backend", "the page did not receive the click", `Run \`glovebox demo\`, or ${ANOTHER}.`);
   };
@@ -104,7 +106,7 @@ async function tryBrowser(browser: string, settings: Settings, flags: Flags): Pr
   });
   await step("starting it on a private display", launching, signal);
   await step("connecting through DevTools", connect(), signal);
-  await step("loading a page", client.call("browser", { action: "navigate", url: site.url }), signal);
+  await step("loading a page", onPage("browser", { action: "navigate", url: site.url }), signal);
   await step("clicking the page", click(await step("reading the page", read(), signal)), signal);
 }
 
