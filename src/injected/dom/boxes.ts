@@ -20,7 +20,12 @@ export const clipAll = (boxes: Box[], clip: Box): Box[] =>
 
 export const boundingBox = (boxes: Box[]): Box => (boxes.length ? boxes.reduce(union) : [0, 0, 0, 0]);
 
-const nonEmpty = (rects: DOMRectList) => [...rects].map(boxOf).filter((box) => box[2] > 0 && box[3] > 0);
+/** By index, since the iterator of a DOM list is several times slower. */
+function nonEmpty(rects: DOMRectList): Box[] {
+  const boxes: Box[] = [];
+  for (let at = 0, rect = rects.item(0); rect; rect = rects.item(++at)) boxes.push(boxOf(rect));
+  return boxes.filter((box) => box[2] > 0 && box[3] > 0);
+}
 
 /** One box for each line. An element that only wraps floats or positioned children has its children's. */
 export function boxesOf(node: Node): Box[] {
@@ -30,7 +35,7 @@ export function boxesOf(node: Node): Box[] {
     return nonEmpty(range.getClientRects());
   }
   const own = nonEmpty(node.getClientRects());
-  return own.length ? own : [...childrenOf(node)].slice(0, 20).flatMap(boxesOf);
+  return own.length ? own : childrenOf(node).slice(0, 20).flatMap(boxesOf);
 }
 
 /**

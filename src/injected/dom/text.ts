@@ -52,7 +52,7 @@ export function wholeText(element: Element): string {
   if (element.checkVisibility() && !isLeftOut(element) && ![...element.querySelectorAll("*")].some(isLeftOut))
     return innerText(element);
   if (getComputedStyle(element).display === "none") return "";
-  const parts = [...childrenOf(element)].map((child) => {
+  const parts = childrenOf(element).map((child) => {
     if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
     return getComputedStyle(child).display.startsWith("inline") ? wholeText(child) : `\n${wholeText(child)}\n`;
   });

@@ -19,9 +19,12 @@ export const hasShadowRoots = (): boolean => metShadowRoot;
 
 export const isAnimating = (): boolean => document.getAnimations().some(({ playState }) => playState === "running");
 
-export function childrenOf(element: Element): Iterable<Node> {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
+export function childrenOf(element: Element): Node[] {
+  const children: Node[] = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (children.length) return children;
+  // Several times faster than iterating over `childNodes`.
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 export function parentOf(node: Node & Partial<Slottable>): Element | null {

@@ -62,14 +62,13 @@ export interface Surroundings {
 /** Whether a click on the element does something: for the element as a whole, or for each of its children. */
 export function clickHandling(
   element: Element,
-  { cursor }: CSSStyleDeclaration,
+  cursor: string,
   outer: Surroundings,
 ): "itself" | "children" | undefined {
-  const listens = hasClickListener(element);
   const hasCursor = CONTROL_CURSORS.test(cursor) && cursor !== outer.cursor && !outer.within;
   const marked = element.getAttribute("draggable") === "true" || element.hasAttribute("onclick");
   if (marked || outer.delegated) return "itself";
-  if (!listens && !hasCursor) return isTabStop(element) ? "itself" : undefined;
+  if (!hasCursor && !hasClickListener(element)) return isTabStop(element) ? "itself" : undefined;
   const isList = isListLike(element) && element.localName !== "tr" && (!hasCursor || LISTS.test(element.localName));
   return isList ? "children" : "itself";
 }

@@ -50,6 +50,7 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
   const hosts: Element[] = [];
   const layout: Layout = new Map();
   const viewport = viewportBox();
+  const { body, documentElement: root } = document;
   const end = performance.now() + PAGE_MS.walk;
   let visited = 0;
   let cut = false;
@@ -89,47 +90,49 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
   }
 
   function visit(element: Element, outer: Scope, siblings: number): void {
-    if (overdue() || SKIPPED.test(element.localName)) return;
+    const { localName } = element;
+    if (overdue() || SKIPPED.test(localName)) return;
     const box = boxOf(element.getBoundingClientRect());
     const inView = overlap(box, viewport) !== undefined;
     if (!inView && box[3] > 0 && siblings > LONG_LIST && !mayMatch?.(element)) {
-      if (!PHRASES.test(element.localName)) outer.block.open = undefined;
+      if (!PHRASES.test(localName)) outer.block.open = undefined;
       return;
     }
     const style = getComputedStyle(element);
-    if (style.display === "none" || style.contentVisibility === "hidden") return;
+    // Each read of a style costs a call into the browser, and this runs for every element.
+    const { display } = style;
+    if (display === "none" || style.contentVisibility === "hidden") return;
+    const { position, visibility, cursor } = style;
     // No scrolling brings it back: a drawer that is shut, or a toast that has slid away.
     if (
       !inView &&
       box[2] > 1 &&
       box[3] > 1 &&
-      style.position === "fixed" &&
+      position === "fixed" &&
       !(element instanceof HTMLElement && element.offsetParent)
     ) {
       skim(element, outer);
       return;
     }
-    if (inView && style.visibility === "visible")
+    if (inView && visibility === "visible")
       layout.set(element, { box, layering: style.pointerEvents + style.zIndex + style.clipPath });
-    let clip = /fixed|absolute/.test(style.position) ? viewport : outer.clip;
-    const large =
-      box[2] * box[3] > viewport[2] * viewport[3] * 0.4 ||
-      element === document.body ||
-      element === document.documentElement;
+    let clip = /fixed|absolute/.test(position) ? viewport : outer.clip;
+    const isRoot = element === body || element === root;
+    const large = isRoot || box[2] * box[3] > viewport[2] * viewport[3] * 0.4;
 
     let type = declaredType(element);
     let delegates = false;
     const tinyShape = element instanceof SVGElement && Math.max(box[2], box[3]) < 8;
     const inferred = !type && (inView || mayMatch !== undefined) && box[2] > 0 && !tinyShape;
-    if (inferred && !(element instanceof HTMLLabelElement && element.control) && element.localName !== "form") {
-      const handling = clickHandling(element, style, outer);
+    if (inferred && !(element instanceof HTMLLabelElement && element.control) && localName !== "form") {
+      const handling = clickHandling(element, cursor, outer);
       delegates = handling === "children";
-      if (handling === "itself" && (!large || PICTURES.test(element.localName)))
+      if (handling === "itself" && (!large || PICTURES.test(localName)))
         type = inferredType(element, style, outer.delegated);
     }
     const control = type && { element, type, clip, inferred, within: outer.within };
     if (control) found.push(control);
-    else if (PICTURES.test(element.localName) || (element.role === "img" && element.ariaLabel))
+    else if (PICTURES.test(localName) || (element.role === "img" && element.ariaLabel))
       found.push({ element, type: "image", clip, within: outer.within });
     // A checkbox or file input that is styled out of sight is worked through its label.
     const labelled = element instanceof HTMLLabelElement && element.control;
@@ -138,21 +141,19 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     if (inView && mayHaveClosedRoot(element, box)) hosts.push(element);
 
     const inline =
-      /^(inline|contents)$/.test(style.display) &&
+      /^(inline|contents)$/.test(display) &&
       !control &&
       !labelled &&
-      element.localName !== "br" &&
-      !(element instanceof SVGElement && element.localName !== "tspan");
+      localName !== "br" &&
+      !(element instanceof SVGElement && localName !== "tspan");
     if (!inline) outer.block.open = undefined;
     const spaced = inline && Number.parseFloat(style.marginLeft) + Number.parseFloat(style.paddingLeft) > 2;
     if (spaced) outer.block.open?.run?.pieces.push(" ");
-    if (PICTURES.test(element.localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
-    const scrolls = style.overflowX !== "visible" || style.overflowY !== "visible";
-    if (scrolls && !inline && element !== document.body && element !== document.documentElement)
-      clip = clip && overlap(clip, box);
+    if (PICTURES.test(localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
+    if (!inline && !isRoot && style.overflow !== "visible") clip = clip && overlap(clip, box);
     const scope: Scope = {
       clip,
-      cursor: style.cursor,
+      cursor,
       within: control || outer.within,
       delegated: delegates,
       block: inline ? outer.block : { element, runs: 0 },
@@ -166,11 +167,10 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     for (const child of childrenOf(element)) {
       if (closed && !(child instanceof Element && child.localName === "summary")) continue;
       if (child instanceof Element) visit(child, scope, count);
-      else if (child instanceof Text && style.visibility === "visible") addText(child, scope);
+      else if (child instanceof Text && visibility === "visible") addText(child, scope);
     }
   }
 
-  const root = document.documentElement;
   if (root) visit(root, { clip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } }, 1);
   return { found, hosts, layout, cut };
 }
