@@ -2,8 +2,6 @@ import { Failure, quote } from "../base/errors.ts";
 import { fold } from "../base/text.ts";
 import type { FoundElement, ScreenElement } from "../protocol/elements.ts";
 
-export { fold };
-
 const MAX_CANDIDATES = 10;
 
 /** Without the colon, star or dots that follow a field's or a menu item's name. */

@@ -1,7 +1,7 @@
 import { area, type Box, center, contains, type Point, shareInside } from "../base/geometry.ts";
+import { fold } from "../base/text.ts";
 import type { FoundElement, Scan } from "../protocol/elements.ts";
 import type { Reading } from "../protocol/survey.ts";
-import { fold } from "./match.ts";
 
 type Seen = Omit<FoundElement, "key" | "center">;
 

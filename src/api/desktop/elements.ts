@@ -1,6 +1,7 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { type Point, shareInside } from "../../base/geometry.ts";
-import { fold, onlyMatch } from "../../perception/match.ts";
+import { fold } from "../../base/text.ts";
+import { onlyMatch } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
 import { FIELD_TYPES, type Remembered } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";

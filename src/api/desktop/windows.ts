@@ -1,5 +1,5 @@
 import { Failure, quote } from "../../base/errors.ts";
-import { fold } from "../../perception/match.ts";
+import { fold } from "../../base/text.ts";
 import type { WindowChange, WindowInfo } from "../../protocol/desktop.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";

@@ -1,6 +1,7 @@
 import { sleep } from "../../base/deadline.ts";
+import { fold } from "../../base/text.ts";
 import { CALL_MS } from "../../base/timeouts.ts";
-import { findText, fold } from "../../perception/match.ts";
+import { findText } from "../../perception/match.ts";
 import type { Call } from "../call.ts";
 import { type Observe, Observer } from "./observation.ts";
 import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
