@@ -1,5 +1,6 @@
 import { within } from "../base/deadline.ts";
 import { debug, dropped, timed } from "../base/debug.ts";
+import { Failure } from "../base/errors.ts";
 import type { Point } from "../base/geometry.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { CALL_MS } from "../base/timeouts.ts";
@@ -10,7 +11,7 @@ import type { GuestParams, GuestReply, MethodWith } from "../protocol/methods.ts
 import { helloWithin } from "../protocol/registry.ts";
 import type { LogEntry } from "../protocol/steps.ts";
 import { type AgentApi, type BeginRequest, type Begun, type Hello, PROTOCOL } from "../protocol/supervisor.ts";
-import type { FrontEndApi, ObserveRequest } from "../protocol/survey.ts";
+import type { FrontEndApi, Observed, ObserveRequest } from "../protocol/survey.ts";
 import type { Client, LastSeen } from "./client.ts";
 
 type Plan = Pick<BeginRequest, "turn" | "wantsCursor" | "baseline" | "find">;
@@ -34,6 +35,8 @@ export class Call implements Disposable {
   readonly debugLines: string[] = [];
   private connection: Promise<Connected> | undefined;
   private holdsTurn = false;
+  /** The current action's reply, where the supervisor has sent it ahead of the observation. */
+  private earlyReply: object | undefined;
   private uncheckedPoints: Point[] = [];
 
   constructor(
@@ -76,6 +79,10 @@ export class Call implements Disposable {
     const first = Promise.withResolvers<() => Promise<Begun>>();
     this.connection = this.client.instances.connect(this.number, this.warnings, this.signal, (link, entry) => {
       link.serve<FrontEndApi>({
+        acted: ({ reply }) => {
+          this.earlyReply = reply;
+          return {};
+        },
         readPixels: ({ bytes, areas, reading, ...size }, signal) =>
           this.client.pixels.read({ ...size, data: bytes }, { ...reading, areas }, signal),
       });
@@ -106,7 +113,12 @@ export class Call implements Disposable {
   async act<Name extends MethodWith<"takesTurn">>(method: Name, params: GuestParams<Name>, observe?: ObserveRequest) {
     await this.begin(() => ({ turn: true }));
     this.actions++;
-    const { reply, ...observed } = await this.ask("act", { method, params, observe });
+    this.earlyReply = undefined;
+    const unobserved = (cause: unknown): Observed & { reply: object } => {
+      if (!this.earlyReply) throw cause;
+      return { reply: this.earlyReply, failure: Failure.from(cause).fields() };
+    };
+    const { reply, ...observed } = await this.ask("act", { method, params, observe }).catch(unobserved);
     // The supervisor has checked it against this method's schema.
     return { reply: this.noteWarnings(reply) as GuestReply<Name>, observed };
   }

@@ -3,6 +3,7 @@ import type { FailureFields } from "../base/errors.ts";
 import type { Box } from "../base/geometry.ts";
 import type { Size } from "./desktop.ts";
 import type { FoundElement } from "./elements.ts";
+import type { Nothing } from "./link.ts";
 import type { GuestReply } from "./methods.ts";
 
 /** How a screen is read. It is part of a pixel element's key, so that the element is looked for in the same way again. */
@@ -45,8 +46,11 @@ export interface Survey {
   warnings: string[];
 }
 
-/** What a supervisor asks of the front end that it is surveying for. Vision is heavy, and its settings are the caller's. */
+/** What a supervisor sends to the front end whose call it is answering. */
 export interface FrontEndApi {
+  /** The reply of an `act`, sent ahead of its observation. If the instance ends meanwhile, the action still counts. */
+  acted(params: { reply: object }): Nothing;
+  /** Pixels are read there because vision is heavy, and its settings are the caller's. */
   readPixels(params: Size & { bytes: Uint8Array; areas: Box[]; reading: Reading }): PixelsRead;
 }
 

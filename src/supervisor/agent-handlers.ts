@@ -4,7 +4,7 @@ import { dropped, timed } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { isPixelKey, readPixelKey } from "../perception/merge.ts";
 import { requireOnScreen } from "../perception/on-screen.ts";
-import type { Call, Handlers } from "../protocol/link.ts";
+import type { Handlers, Link } from "../protocol/link.ts";
 import { hasTrait, methodsWith } from "../protocol/methods.ts";
 import { type AgentApi, type BeginRequest, type Begun, PROTOCOL } from "../protocol/supervisor.ts";
 import type { FrontEndApi } from "../protocol/survey.ts";
@@ -16,7 +16,7 @@ import { Surveyor } from "./screen/surveyor.ts";
 
 export interface AgentConnection {
   recorder: Recorder;
-  frontEnd: Call<FrontEndApi>;
+  frontEnd: Pick<Link<FrontEndApi>, "call" | "notify">;
   /** Resolves when this connection's turn at the input is over. */
   turnEnded(): Promise<unknown>;
 }
@@ -28,7 +28,7 @@ function requireUsable({ hello }: Instance, { protocol, limits }: BeginRequest):
 }
 
 export function agentHandlers(instance: Instance, connection: AgentConnection): Handlers<AgentApi> {
-  const surveyor = new Surveyor(instance, connection.frontEnd);
+  const surveyor = new Surveyor(instance, connection.frontEnd.call);
   let holdsTurn = false;
 
   async function takeTurn(signal: AbortSignal): Promise<void> {
@@ -74,6 +74,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
         const reply = await instance.call(method, params, signal);
         connection.recorder.noteInput(params, reply);
+        if (then?.settle || then?.sleepMs !== undefined) connection.frontEnd.notify("acted", { reply });
         return { reply, ...(then && (await observe(instance, surveyor, then, signal))) };
       },
       observe: (request, signal) => observe(instance, surveyor, request, signal),

@@ -29,7 +29,7 @@ export function serve(instance: Instance, socket: Socket): void {
   // The turn ends only when cancelled input has stopped, and let go of its keys.
   const turnEnded = () => Promise.race([link.closed, aborted(takeover.signal)]).then(() => link.idle());
   const agent = wrapHandlers(
-    agentHandlers(instance, { recorder, frontEnd: link.call, turnEnded }),
+    agentHandlers(instance, { recorder, frontEnd: link, turnEnded }),
     async (method, run, signal) => {
       takeover.signal.throwIfAborted();
       control.requireAgent();

@@ -39,6 +39,20 @@ test.each([
   expect((await server.ok("list_instances")).count).toBe(0);
 });
 
+test("an action counts although its instance ends before it has been observed", async () => {
+  await server.ok("launch_app", XTERM);
+  const supervisor = inspect(home, 2).pid(/__supervisor/);
+  const pressing = home.cli(["press-keys", "a", "--settle-ms=5000", "--observe=screenshot", "--json", "--debug"]);
+  const log = join(home.env.GLOVEBOX_HOME, "logs/2.log");
+  await eventually(() => existsSync(log) && readFileSync(log, "utf8").includes("supervisor: guest press"));
+  // By its answer to this, the supervisor has done what follows that line.
+  await server.ok("get_screen_size");
+  process.kill(supervisor, "SIGKILL");
+  const pressed = JSON.parse((await pressing).stdout);
+  expect(pressed).toMatchObject({ ok: true, keys: ["a"], observed: false });
+  expect(pressed.observe_error).toContain("instance 2 is not running");
+});
+
 test("what a killed pair leaves is cleared by the next launch", async () => {
   await server.ok("launch_app", STUBBORN);
   const instance = inspect(home, 2);
