@@ -66,6 +66,16 @@ test("a dialog before a field is set is a refusal, and one after it leaves the f
   expect(site.all("key")).toEqual([]);
 });
 
+test("a date whose change opens a dialog has been set, and is not reported as refused", async () => {
+  await show(`<input type=date aria-label=Day onchange="alert(this.value)">`);
+  for (const value of ["2026-03-01", "2026-03-02", "2026-03-03"]) {
+    const filled = await ok("fill", { label: "Day", value });
+    expect(filled).toMatchObject({ verified: null, dialog: { message: value } });
+    expect(filled.warnings.join()).toContain("could not be read back: an alert dialog");
+    await ok("browser", { action: "dialog" });
+  }
+});
+
 test("nothing is typed where a click's own listener takes the focus away", async () => {
   await show(`<input aria-label=Code onclick="other.focus()"><input id=other aria-label=Other>`);
   expect((await fails("fill", { label: "Code", value: "1" })).error).toContain("did not take the focus");

@@ -18,9 +18,14 @@ export class PageFrozen extends Failure {
 
 export class DialogOpen extends Failure {
   constructor(dialog: Dialog) {
-    super("refused", `a ${dialog.type} dialog is blocking the page`, 'Answer it with browser(action="dialog").', {
-      dialog,
-    });
+    super(
+      "refused",
+      `${dialog.type === "alert" ? "an" : "a"} ${dialog.type} dialog is blocking the page`,
+      'Answer it with browser(action="dialog").',
+      {
+        dialog,
+      },
+    );
   }
 }
 

@@ -107,7 +107,8 @@ export class Tab {
     if (this.dialog) throw new DialogOpen(this.dialog);
     if (this.crashed) throw pageCrashed();
     const { promise: blocked, reject } = Promise.withResolvers<never>();
-    using _ = this.driver.listen(() => this.dialog && reject(new DialogOpen(this.dialog)));
+    // Deferred, so that an answer which came just before the dialog, in the same read, is not lost.
+    using _ = this.driver.listen(() => this.dialog && setImmediate(reject, new DialogOpen(this.dialog)));
     return await Promise.race([work(), blocked]);
   }
 

@@ -22,7 +22,7 @@ export type Step<Target = Element> = {
   | { do: "insert" }
   /** Scrolls to the field, and gives the keyboard to its window and page, without a click. */
   | { do: "activate" }
-  /** For a field that the kind has set by script, so that the guest knows of that before the page can leave. */
+  /** For a field that the kind sets by script, so that the guest knows of that before the page can leave or block. */
   | { do: "nothing" }
 );
 

@@ -1,6 +1,7 @@
 import { gone } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { readNumber } from "../../base/field-values.ts";
+import { nextTask } from "../dom/wait.ts";
 import type { FieldKind } from "./kind.ts";
 import { focusWithoutClick } from "./steps.ts";
 
@@ -36,10 +37,15 @@ export const pickerInput: FieldKind<HTMLInputElement> = {
       throw new Failure("usage", error, `Write it like "${FORMATS.get(field.type)}".`);
     }
     yield* focusWithoutClick(field);
+    await nextTask();
     if (!field.isConnected) throw gone(name);
-    field.value = normal;
-    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    // It is set just after the step has been returned: a dialog that the change opens would hold that answer back.
+    const set = nextTask().then(() => {
+      field.value = normal;
+      for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    });
     yield { do: "nothing", sets: true };
+    await set;
     return normal;
   },
 };
