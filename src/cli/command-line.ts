@@ -73,7 +73,7 @@ function normalise(words: string[], own: ArgsDef, help: string) {
       const [, negated, spelled = "", inline] = /^--?(no-)?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
       const flag = flagNamed(flagOf(spelled), own);
       if (!flag || (negated && (!flag.isSwitch || inline !== undefined))) {
-        // Looking for a near miss takes time, and only the first refusal is told.
+        // Looking for a near miss takes time, and only the first refusal is reported.
         if (!refusals.length) refusals.push(unknownFlag(word, flagOf(spelled), own, help));
         continue;
       }
