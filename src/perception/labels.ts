@@ -65,8 +65,10 @@ export function labelFields(elements: FoundElement[]): FoundElement[] {
       const others = elements.filter(({ source }) => source === element.source);
       const label = labelBeside(element, others);
       const above = neighbour(element, others, "above", FARTHEST_ABOVE)?.label;
-      const hints = [...(element.hints ?? []), ...(label ? [element.label] : [above ?? ""])].filter(Boolean);
-      return { ...element, label: label ?? element.label, hints };
+      // In a page, only a guess gives way: a placeholder is the browser's name for a field.
+      const replaces = label && (element.source !== "dom" || element.naming === "guess");
+      const hints = [...(element.hints ?? []), replaces ? element.label : (label ?? above ?? "")].filter(Boolean);
+      return { ...element, label: replaces ? label : element.label, hints };
     })
     .map(withoutSecret);
 }

@@ -7,7 +7,19 @@ export type ElementType = z.infer<typeof elementType>;
 /** The types that `fill` sets. */
 export const FIELD_TYPES: readonly ElementType[] = FIELDS;
 
-const elementState = z.enum(["checked", "disabled", "focused", "expanded", "selected", "offscreen"]);
+const elementState = z.enum([
+  "checked",
+  "mixed",
+  "disabled",
+  "focused",
+  "expanded",
+  "collapsed",
+  "selected",
+  "required",
+  "invalid",
+  "readonly",
+  "offscreen",
+]);
 export type ElementState = z.infer<typeof elementState>;
 
 const traits = z.object({
@@ -16,8 +28,8 @@ const traits = z.object({
   value: z.optional(z.string()),
   states: z.optional(z.array(elementState)),
   options: z.optional(z.array(z.string())),
-  /** Set where the label is only a placeholder or a guess, which text beside the element should replace. */
-  naming: z.optional(z.enum(["hint", "guess"])),
+  /** Set where the label is only a placeholder, a column's header or a guess. Text beside the element then names it too. */
+  naming: z.optional(z.enum(["hint", "column", "guess"])),
   /** Other names that it answers to. */
   hints: z.optional(z.array(z.string())),
 });

@@ -63,6 +63,7 @@ export const STATE = {
   checked: 4,
   editable: 7,
   enabled: 8,
+  expandable: 9,
   expanded: 10,
   focusable: 11,
   focused: 12,
@@ -75,6 +76,10 @@ export const STATE = {
   vertical: 29,
   visible: 30,
   managesDescendants: 31,
+  indeterminate: 32,
+  required: 33,
+  invalidEntry: 36,
+  readOnly: 43,
 } as const;
 
 type RoleName = keyof typeof ROLE;
@@ -106,17 +111,33 @@ const TYPES: [ElementType, Set<number>][] = [
 
 export const typeOfRole = (role: number): ElementType | undefined => TYPES.find(([, set]) => set.has(role))?.[0];
 
-/** `bits` is the first word of a state set, which holds all the states that matter here. */
-export const has = (bits: number, state: keyof typeof STATE): boolean => ((bits >>> STATE[state]) & 1) === 1;
+/** The two words of a state set as one number, which has room for all the states that matter here. */
+export const stateBits = ([low = 0, high = 0]: number[] = []): number => low + (high & 0xffff) * 2 ** 32;
+
+export const has = (bits: number, state: keyof typeof STATE): boolean => Math.floor(bits / 2 ** STATE[state]) % 2 === 1;
+
+const CHECKABLE = roles("checkBox", "checkMenuItem", "radioButton", "radioMenuItem", "toggleButton", "switch");
+const ENTRIES = roles("entry", "password", "spinButton");
+
+/** GTK 3 has no such state, and only leaves out "editable". Qt sets it on labels too. */
+const isReadOnly = (bits: number, role: number) =>
+  (ENTRIES.has(role) && has(bits, "readOnly")) ||
+  (role === ROLE.text && has(bits, "focusable") && (has(bits, "readOnly") || !has(bits, "editable")));
 
 export function statesOf(bits: number, role: number): ElementState[] {
+  const mixed = CHECKABLE.has(role) && has(bits, "indeterminate");
   const flags: [ElementState, boolean][] = [
-    ["checked", has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed"))],
+    ["checked", !mixed && (has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed")))],
+    ["mixed", mixed],
     ["disabled", !has(bits, "sensitive") && !has(bits, "enabled")],
     // Qt says of the current tab that it is focused, and not that it is selected.
     ["focused", has(bits, "focused") && role !== ROLE.pageTab],
     ["expanded", has(bits, "expanded")],
+    ["collapsed", has(bits, "expandable") && !has(bits, "expanded") && role !== ROLE.comboBox],
     ["selected", has(bits, "selected") || (has(bits, "focused") && role === ROLE.pageTab)],
+    ["required", has(bits, "required")],
+    ["invalid", has(bits, "invalidEntry")],
+    ["readonly", isReadOnly(bits, role)],
   ];
   return flags.filter(([, set]) => set).map(([state]) => state);
 }

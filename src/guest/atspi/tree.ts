@@ -1,6 +1,6 @@
 import { area, type Box, center, intersect, type Point } from "../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
-import { has, ROLE, roles } from "./roles.ts";
+import { has, ROLE, roles, stateBits } from "./roles.ts";
 
 // AtspiCoordType.
 const SCREEN = 0;
@@ -102,7 +102,7 @@ export class TreeReader {
     this.cut ||= performance.now() > options.until;
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
-    const [states = 0] = (await bus.call<number[]>(ref, "Accessible.GetState")) ?? [];
+    const states = stateBits(await bus.call<number[]>(ref, "Accessible.GetState"));
     // GTK 4 has no state for "showing", and GTK 3 clears it on a viewport that has been scrolled.
     const isViewport = parent?.role === ROLE.scrollPane && index === 0 && parent.visible !== undefined;
     const showing = has(states, gtk4 || isViewport ? "visible" : "showing");

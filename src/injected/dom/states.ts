@@ -28,14 +28,38 @@ export const isDisabled = (element: Element): boolean =>
 /** Whether keys that are pressed now would go to it, or to something in it. */
 export const hasKeyboard = (element: Element): boolean => document.hasFocus() && encloses(element, focusedElement());
 
+const isMixed = (element: Element) =>
+  element instanceof HTMLInputElement
+    ? element.type === "checkbox" && element.indeterminate
+    : element.ariaChecked === "mixed" || element.ariaPressed === "mixed";
+
+/** Undefined for what neither opens nor shuts. */
+function isExpanded(element: Element): boolean | undefined {
+  if (element.localName === "summary") return element.matches("[open] > *");
+  const popover = element instanceof HTMLButtonElement && element.popoverTargetElement;
+  if (popover) return popover.matches(":popover-open");
+  const stated = element.ariaExpanded;
+  return stated === "true" || (stated === "false" ? false : undefined);
+}
+
+/** A required field that is empty counts only once somebody has changed it, or tried to send its form. */
+function isInvalid(element: Element & { validity?: ValidityState }): boolean {
+  if (!/^(false|)$/.test(element.ariaInvalid ?? "")) return true;
+  const { validity } = element;
+  return validity?.valid === false && element.matches(validity.valueMissing ? ":user-invalid" : ":invalid");
+}
+
+const isReadOnly = (element: Element & { readOnly?: boolean }) =>
+  element.ariaReadOnly === "true" ||
+  (element.readOnly === true && !element.matches("[type=checkbox], [type=radio], [type=range]"));
+
 const STATES: [ElementState, (element: Element) => boolean][] = [
-  ["checked", isChecked],
+  ["checked", (element) => isChecked(element) && !isMixed(element)],
+  ["mixed", isMixed],
   ["disabled", isDisabled],
   ["focused", (element) => focusedElement() === element],
-  [
-    "expanded",
-    (element) => element.ariaExpanded === "true" || (element.localName === "summary" && element.matches("[open] > *")),
-  ],
+  ["expanded", (element) => isExpanded(element) === true],
+  ["collapsed", (element) => isExpanded(element) === false],
   [
     "selected",
     (element) =>
@@ -43,6 +67,9 @@ const STATES: [ElementState, (element: Element) => boolean][] = [
       (element instanceof HTMLOptionElement && element.selected) ||
       /^(page|true)$/.test(element.ariaCurrent ?? ""),
   ],
+  ["required", (element) => element.ariaRequired === "true" || ("required" in element && element.required === true)],
+  ["invalid", isInvalid],
+  ["readonly", isReadOnly],
 ];
 
 export const statesOf = (element: Element): ElementState[] =>

@@ -3,12 +3,12 @@ import type { Box, Point } from "../../base/geometry.ts";
 import { shorten } from "../../base/text.ts";
 import { boxesOf, clipAll, findPoint, overlap, viewportBox } from "../dom/boxes.ts";
 import { elementByNumber } from "../dom/numbers.ts";
-import { isDisabled } from "../dom/states.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
 import { elementAt, encloses, labelsOf } from "../dom/tree.ts";
 import { ignoresPointer, isRendered } from "../dom/visibility.ts";
 import { trustedLabel } from "../listing/controls.ts";
-import { clickAreas, clickGoesTo, controlType, listingOf } from "../listing/listed.ts";
+import { drawingsOf } from "../listing/drawn.ts";
+import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
 import { describeCover } from "./cover.ts";
 import { expectClick, missesAt } from "./hit-target.ts";
 import { painted } from "./paint.ts";
@@ -50,9 +50,9 @@ function landsOn({ element, nodes }: Target, top: Element | null): boolean {
 function findPlace(target: Target, holes: Box[], willClick: boolean): Place {
   const { element, nodes } = target;
   const type = nodes ? undefined : controlType(element);
-  const areas = nodes ? (isRendered(element) ? [nodes.flatMap(boxesOf)] : []) : clickAreas(element);
+  const areas = nodes ? (isRendered(element) ? [nodes.flatMap(boxesOf)] : []) : aimedAreas(element);
   if (areas.flat().length === 0) return { state: "hidden" };
-  if (isDisabled(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element))
+  if (isUnusable(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element))
     return { state: "disabled" };
   const accepts = (top: Element | null) => (type ? clickGoesTo(element, top) : landsOn(target, top));
   const visible = areas.map((boxes) => clipAll(boxes, viewportBox()));
@@ -87,7 +87,8 @@ export async function scrollTo(ref: string, block: ScrollLogicalPosition): Promi
   const { element, nodes } = resolve(ref) ?? {};
   if (!element) return;
   const hasSize = boxesOf(element).some((box) => box[2] > 2);
-  const shown = hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element);
+  const shown =
+    drawingsOf(element)[0] ?? (hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element));
   shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
   const [box] = nodes?.flatMap(boxesOf) ?? [];
   if (box && !overlap(box, viewportBox())) scrollBy({ top: box[1] - innerHeight / 2, behavior: "instant" });

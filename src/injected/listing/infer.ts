@@ -15,6 +15,9 @@ export function useListenerProbe(event: string): void {
 const hasClickListener = (element: Element) =>
   !element.dispatchEvent(new Event(probeEvent, { cancelable: true, composed: true }));
 
+export const actsOnClick = (element: Element): boolean =>
+  getComputedStyle(element).cursor === "pointer" || element.hasAttribute("onclick") || hasClickListener(element);
+
 const isTabStop = (element: Element & { tabIndex?: number }) =>
   element.hasAttribute("tabindex") &&
   (element.tabIndex ?? -1) >= 0 &&

@@ -5,15 +5,17 @@ import type { Traits } from "../../protocol/elements.ts";
 import { boundingBox, boxesOf, clipAll, findPoint, overlap } from "../dom/boxes.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { isDisabled, isSecret } from "../dom/states.ts";
-import { MAX_LABEL, tidy } from "../dom/text.ts";
-import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
+import { MAX_LABEL, shownText, tidy } from "../dom/text.ts";
+import { closest, labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
 import { isListBox } from "../fields/list-box.ts";
-import { headline } from "../names/name.ts";
+import { declaredName } from "../names/accessible.ts";
+import { hasWords, headline } from "../names/name.ts";
 import { traitsOf } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { cachedHitTest } from "./hit-cache.ts";
-import { clickAreas, clickGoesTo, listingOf } from "./listed.ts";
+import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
+import { type Control, isWrapper, mergeTraits, twinsIn } from "./nesting.ts";
 import { type Candidate, walk } from "./walk.ts";
 
 const CARD_HEIGHT = 120;
@@ -79,13 +81,30 @@ function markupTest(query: string): (element: Element) => boolean {
   };
 }
 
-/** Whether an inferred control only wraps the controls in it. `inner` is in reverse document order. */
-function isWrapper({ naming, label }: Traits, inner: PageElement[]): boolean {
-  if (inner.length === 0) return false;
-  if (naming === "guess" || inner.length > 8 || inner.some(({ type }) => type === "input")) return true;
-  const labels = inner.map((one) => one.label).reverse();
-  return tidy(labels.join(" ")) === label;
+/** Without what only seemed a control of its own, because it draws a hidden input. */
+function withoutDrawings(candidates: Candidate[]): Candidate[] {
+  const drawings = new Set(candidates.flatMap((candidate) => candidate.drawings ?? []));
+  if (drawings.size === 0) return candidates;
+  return candidates.filter(({ element, inferred }) => {
+    const drawing = inferred && closest(element, (one) => drawings.has(one));
+    if (!drawing) return true;
+    // A link or a help icon in a label has a name of its own.
+    const name = shownText(element) || element.ariaLabel || element.getAttribute("title");
+    if (drawing !== element && name && name !== shownText(drawing)) return true;
+    listingOf(element).type = undefined;
+    return false;
+  });
 }
+
+/** The first text in a card that can be seen. */
+function firstWords(element: Element): Node | undefined {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode())
+    if (tidy(node.textContent) && boxesOf(node).length) return node;
+  return undefined;
+}
+
+type Listed = Control & { candidate: Candidate };
 
 /** The elements of one scan. Controls go in first, so that text which only repeats them can be left out. */
 class ElementList {
@@ -102,16 +121,20 @@ class ElementList {
   ) {}
 
   addControls(candidates: Candidate[]): void {
-    for (const { element, type } of candidates) listingOf(element).type = type;
+    for (const { element, type } of candidates)
+      Object.assign(listingOf(element), { type, partOf: undefined, aim: undefined });
     // From the inside out, so that each control's inner ones are known.
-    const innerOf = new Map<Candidate, PageElement[]>();
-    for (const candidate of candidates.reverse()) {
+    const innerOf = new Map<Candidate, Listed[]>();
+    for (const candidate of withoutDrawings(candidates).reverse()) {
       const { element, clip, within } = candidate;
       if (this.controls.has(element) || (!this.query && !clip)) continue;
       const inner = innerOf.get(candidate) ?? [];
-      const added = this.addControl(candidate, inner);
-      if (added) this.controls.set(element, added);
-      if (within) innerOf.set(within, [...(innerOf.get(within) ?? []), ...(added ? [added] : inner)]);
+      const traits = this.addControl(candidate, inner);
+      if (traits) for (const one of [element, ...(candidate.drawings ?? [])]) this.controls.set(one, traits);
+      if (!within) continue;
+      const siblings = innerOf.get(within) ?? [];
+      siblings.push(...(traits ? [{ element, traits, candidate }] : inner));
+      innerOf.set(within, siblings);
     }
   }
 
@@ -143,23 +166,43 @@ class ElementList {
       this.add(candidate, String(numberOf(element)), { type: "image", label }, false, place);
   }
 
-  private addControl(candidate: Candidate, inner: PageElement[]): PageElement | undefined {
-    const { element, clip, inferred, type } = candidate;
+  private addControl(candidate: Candidate, inner: Listed[]): PageElement | undefined {
+    const { element, clip, inferred, type, drawings = [] } = candidate;
+    const listing = listingOf(element);
     const takesNoClicks = isDisabled(element) || isListBox(element);
     const test = (point: Point) =>
       takesNoClicks
-        ? isVisibleAt(element, point, this.hitTest)
+        ? [element, ...drawings].some((one) => isVisibleAt(one, point, this.hitTest))
         : clickGoesTo(element, this.hitTest.elementAt(...point));
-    const place = this.place(clickAreas(element), clip, test, element instanceof SVGElement ? FEW_POINTS : undefined);
-    if (!place) return undefined;
-    const traits = traitsOf(element, type);
-    // A card that can be clicked or dragged is named by its heading, and its text is listed piece by piece.
-    if (inferred && !traits.naming && element.clientHeight > CARD_HEIGHT)
-      traits.label = headline(element) || traits.label;
-    if (!inferred || !isWrapper(traits, inner))
-      return this.add(candidate, String(numberOf(element)), traits, true, place);
-    listingOf(element).type = undefined;
-    return undefined;
+    const findPlace = () =>
+      this.place(clickAreas(element), clip, test, element instanceof SVGElement ? FEW_POINTS : undefined);
+    // Where it holds others, a twin among them may be all that a click can get to.
+    let place = inner.length ? undefined : findPlace();
+    if (!place && inner.length === 0) return undefined;
+    let traits = traitsOf(element, type);
+    if (inferred) {
+      // A card that can be clicked or dragged is named by its heading, and its text is listed piece by piece.
+      const heading = !traits.naming && element.clientHeight > CARD_HEIGHT && headline(element);
+      if (heading && !declaredName(element)) [traits.label, listing.aim] = [heading, firstWords(element)];
+      if (isWrapper({ element, traits }, inner)) {
+        listing.type = undefined;
+        return undefined;
+      }
+    }
+    const twins = twinsIn({ element, traits }, inner);
+    for (const twin of twins) listingOf(twin.element).partOf = element;
+    place ??= findPlace();
+    if (!place) {
+      for (const twin of twins) listingOf(twin.element).partOf = undefined;
+      return undefined;
+    }
+    for (const twin of twins) {
+      this.listed.delete(twin.candidate);
+      listing.aim = twin.element;
+    }
+    if (twins.length) traits = mergeTraits(traits, twins);
+    if (listing.aim && clip) place.center = findPoint(clipAll(aimOf(element), clip), this.holes, test) ?? place.center;
+    return this.add(candidate, String(numberOf(element)), traits, true, place);
   }
 
   /** Where it is on the screen; else, for a query, where it lies covered or out of view; else undefined. */
@@ -205,11 +248,14 @@ class ElementList {
     );
   }
 
-  /** Whether a listed control's label or value already says this. */
+  /** Whether a listed control's label or value already says this, or it is only a symbol on a control. */
   private repeatsControl({ element, within }: Candidate, text: string): boolean {
-    const labelled = element.closest("label")?.control;
-    const owners = [labelled && this.controls.get(labelled)];
+    const label = element.closest("label");
+    const owners = [label && this.controls.get(label.control ?? label)];
     for (let outer = within; outer; outer = outer.within) owners.push(this.listed.get(outer));
-    return owners.some((owner) => owner && [owner.label, owner.value ?? ""].some((said) => said.includes(text)));
+    const says = ({ label, value = "", hints }: PageElement) =>
+      [label, value].some((said) => fold(said).includes(fold(text))) ||
+      (hints?.includes(text) && (!hasWords(text) || !within || fold(text).includes(fold(label))));
+    return owners.some((owner) => owner && says(owner));
   }
 }

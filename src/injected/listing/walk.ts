@@ -3,9 +3,10 @@ import { PAGE_MS } from "../../base/timeouts.ts";
 import type { ElementType } from "../../protocol/elements.ts";
 import { boxOf, overlap, viewportBox } from "../dom/boxes.ts";
 import { numberOf } from "../dom/numbers.ts";
-import { childrenOf, shadowOf } from "../dom/tree.ts";
+import { childrenOf, labelsOf, shadowOf } from "../dom/tree.ts";
 import { fieldKindOf } from "../fields/kinds.ts";
 import { declaredType } from "./controls.ts";
+import { drawingsOf } from "./drawn.ts";
 import type { Layout } from "./hit-cache.ts";
 import { clickHandling, inferredType, PICTURES, type Surroundings } from "./infer.ts";
 
@@ -24,12 +25,16 @@ export interface Candidate {
   inferred?: boolean;
   /** The nearest control around it. */
   within?: Candidate;
+  /** For a hidden input: what the page draws in its place. */
+  drawings?: Element[];
   /** For text: its pieces (a string is a space between them), and which of the element's runs it is. */
   run?: { pieces: (Text | string)[]; ordinal: number };
 }
 
 interface Scope extends Surroundings {
   clip: Box | undefined;
+  /** The clip without that of a box which only hides its content from sight. */
+  paneClip: Box | undefined;
   within?: Candidate;
   /** The block that text belongs to, how many runs of text it has had, and the run that further text would join. */
   block: { element: Element; runs: number; open?: Candidate };
@@ -78,6 +83,10 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     block.open.run?.pieces.push(node);
   }
 
+  function addDrawn(element: Element, drawings: Element[], clip: Box | undefined, within: Candidate | undefined): void {
+    found.push({ element, type: declaredType(element) ?? "input", clip, within, drawings });
+  }
+
   /** Below an element that is out of view, only what is positioned back into view matters. */
   function skim(element: Element, scope: Scope): void {
     if (overdue() || element instanceof SVGElement) return;
@@ -101,6 +110,11 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     const style = getComputedStyle(element);
     // Each read of a style costs a call into the browser, and this runs for every element.
     const { display } = style;
+    const drawings = localName === "input" ? drawingsOf(element) : [];
+    // One that has a label is found there, wherever it lies itself.
+    if (drawings[0] && !labelsOf(element).includes(drawings[0]))
+      addDrawn(element, drawings, outer.paneClip, outer.within);
+    if (drawings.length) return;
     if (display === "none" || style.contentVisibility === "hidden") return;
     const { position, visibility, cursor } = style;
     // No scrolling brings it back: a drawer that is shut, or a toast that has slid away.
@@ -136,7 +150,9 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
       found.push({ element, type: "image", clip, within: outer.within });
     // A checkbox or file input that is styled out of sight is worked through its label.
     const labelled = element instanceof HTMLLabelElement && element.control;
-    if (labelled && !labelled.checkVisibility())
+    const drawn = labelled ? drawingsOf(labelled) : [];
+    if (labelled && drawn[0] === element) addDrawn(labelled, drawn, clip, outer.within);
+    else if (labelled && drawn.length === 0 && !labelled.checkVisibility())
       found.push({ element: labelled, type: declaredType(labelled) ?? "input", clip });
     if (inView && mayHaveClosedRoot(element, box)) hosts.push(element);
 
@@ -151,14 +167,22 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     if (spaced) outer.block.open?.run?.pieces.push(" ");
     if (PICTURES.test(localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
     if (!inline && !isRoot && style.overflow !== "visible") clip = clip && overlap(clip, box);
+    const isSpeck = box[2] <= 2 && box[3] <= 2;
     const scope: Scope = {
       clip,
+      paneClip: isSpeck ? outer.paneClip : clip,
       cursor,
       within: control || outer.within,
       delegated: delegates,
       block: inline ? outer.block : { element, runs: 0 },
     };
-    if (!inView && !inline && box[3] > 0 && !mayMatch) {
+    if (
+      !inView &&
+      !inline &&
+      box[3] > 0 &&
+      !mayMatch &&
+      !(isSpeck && element.firstElementChild?.localName === "input")
+    ) {
       skim(element, scope);
       return;
     }
@@ -171,6 +195,11 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     }
   }
 
-  if (root) visit(root, { clip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } }, 1);
+  if (root)
+    visit(
+      root,
+      { clip: viewport, paneClip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } },
+      1,
+    );
   return { found, hosts, layout, cut };
 }

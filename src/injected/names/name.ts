@@ -1,7 +1,9 @@
 import { shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
-import { declaredName } from "./declared.ts";
+import { labelsOf } from "../dom/tree.ts";
+import { contentName, declaredName } from "./accessible.ts";
+import { columnHeader } from "./column.ts";
 import { appearance, groupText, guessName, iconName, unlinkedLabel, words } from "./guess.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };
@@ -10,28 +12,60 @@ const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder", 
 export const isInputButton = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement && /^(button|submit|reset|image)$/.test(element.type);
 
-/** Chooses a control's label, and the other names that it answers to. A field's content is its value, not its name. */
-export function nameOf(element: Element, isField: boolean): Pick<Traits, "label" | "naming"> & { hints: string[] } {
-  const attribute = (name: string) => tidy(element.getAttribute(name));
+type Name = Pick<Traits, "label" | "naming"> & { hints: string[] };
+
+/** Whether a text has a letter or digit. */
+export const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+
+/** Without the names that are empty, repeated or the label itself. */
+function named(label: string, others: string[], naming?: Name["naming"]): Name {
+  const hints = [...new Set(others)].filter((other) => other && other !== label);
+  return { label: shorten(label, MAX_LABEL), hints: hints.map((hint) => shorten(hint, MAX_LABEL)), naming };
+}
+
+/** The declared name, and then the other ways in which a person may read it. */
+function declaredNames(element: Element): string[] {
+  const name = declaredName(element);
+  const labels = labelsOf(element);
+  if (labels.length === 0 && !element.hasAttribute("aria-labelledby")) return [name];
+  // A label is shown with the parts that are hidden from screen readers, such as a required field's star.
+  const shown = tidy(labels.map(shownText).join(" "));
+  return [name || shown, shown, element.hasAttribute("aria-labelledby") ? declaredName(element, true) : ""];
+}
+
+const tooltipOf = (element: Element) => firstText(HINT_ATTRIBUTES, (name) => element.getAttribute(name));
+
+/** A field's content is its value, not its name. */
+function fieldName(field: Element): Name {
+  const [declared = "", ...others] = declaredNames(field);
+  const tooltip = tooltipOf(field);
+  if (declared) return named(declared, [...others, tooltip]);
+  const [unlinked, column] = [unlinkedLabel(field), columnHeader(field)];
+  const written = unlinked || (field.getAttribute("placeholder") ? "" : groupText(field));
+  const own = tidy(field.getAttribute("title")) || tooltip;
+  if (own) return named(own, [written, column, tooltip], "hint");
+  if (unlinked) return named(unlinked, [column]);
+  if (column) return named(column, [written || guessedLabel(field, true)], "column");
+  return written ? named(written, []) : named(guessedLabel(field, true), [], "guess");
+}
+
+/** A control's label, which is the browser's name for it where it has one, and the other names that it answers to. */
+export function nameOf(element: Element, isField: boolean): Name {
+  if (isField) return fieldName(element);
+  const [declared = "", ...others] = declaredNames(element);
   const caption = isInputButton(element)
-    ? attribute("value") || attribute("alt") || DEFAULT_CAPTIONS[element.type] || ""
+    ? firstText(["value", "alt"], (name) => element.getAttribute(name)) || DEFAULT_CAPTIONS[element.type] || ""
     : undefined;
-  const shown = isField ? "" : (caption ?? shownText(element));
-  const stated =
-    declaredName(element) ||
-    (isField ? unlinkedLabel(element) || (attribute("placeholder") ? "" : groupText(element)) : "");
-  const hint = firstText(HINT_ATTRIBUTES, (name) => element.getAttribute(name));
-  const hasLetters = /\p{L}/u.test(shown);
+  const shown = caption ?? shownText(element);
+  const tooltip = tooltipOf(element);
+  if (declared) return named(declared, [...others, shown, tooltip]);
+  const content = caption ?? contentName(element);
   // A badge's count, or a cross, says little without its icon.
-  const content = shown && !hasLetters && !stated ? tidy(`${hint || iconName(element)} ${shown}`) : shown;
-  // What a person reads on a control is what an agent will ask for, unless that is only a letter or two.
-  const readable = hasLetters && shown.length > 2 && caption === undefined && !(stated && shown.length > MAX_LABEL);
-  const label = readable ? shown : stated || content || hint;
-  const hints = [...new Set([stated, shown, hint])]
-    .filter((other) => other && other !== label)
-    .map((other) => shorten(other, MAX_LABEL));
-  if (label) return { label: shorten(label, MAX_LABEL), hints, naming: isField && !stated ? "hint" : undefined };
-  return { label: shorten(guessedLabel(element, isField), MAX_LABEL), hints, naming: "guess" };
+  const withIcon = (text: string) =>
+    text && !/\p{L}/u.test(text) ? tidy(`${tooltip || iconName(element)} ${text}`) : text;
+  const guess = shown || tooltip ? "" : guessedLabel(element, false);
+  const label = hasWords(content) ? content : withIcon(content) || tooltip || withIcon(shown);
+  return label ? named(label, [content, withIcon(shown), shown, tooltip, guess]) : named(guess, [], "guess");
 }
 
 function guessedLabel(element: Element, isField: boolean): string {

@@ -13,11 +13,14 @@ export const checkbox: NativeFieldKind = {
   async fill(field, value) {
     const { role } = field.element.node;
     const wanted = wantedState(field.name, value);
-    const isChecked = async () => statesOf(await field.states(), role).includes("checked");
-    if ((await isChecked()) !== wanted) {
+    const read = async () => {
+      const states = statesOf(await field.states(), role);
+      return states.includes("mixed") ? "mixed" : String(states.includes("checked"));
+    };
+    if ((await read()) !== String(wanted)) {
       if (!wanted && RADIOS.has(role)) throw cannotUncheck(field.name);
       await field.click();
     }
-    return { expected: String(wanted), read: async () => String(await isChecked()) };
+    return { expected: String(wanted), read };
   },
 };
