@@ -1,5 +1,5 @@
 import { elementByNumber, numberOf } from "./dom/numbers.ts";
-import { wholeText } from "./dom/text.ts";
+import { isShown, pageText } from "./dom/page-text.ts";
 import { adoptClosedRoot, queryAll } from "./dom/tree.ts";
 import { fileInputOf } from "./fields/file-input.ts";
 import { continueFill, startFill } from "./fields/fill.ts";
@@ -23,7 +23,11 @@ export const api = {
   frameGeometry,
   hitTestFrame,
   fileInputOf,
-  text: (maxLength: number) => wholeText(document.body ?? document.documentElement).slice(0, maxLength),
+  text: pageText,
+  isShown: (number: number) => {
+    const element = elementByNumber(number);
+    return element !== undefined && isShown(element);
+  },
   querySelector: (selector: string) => queryAll(selector).slice(0, MAX_MATCHES).map(numberOf),
   loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
 
@@ -53,6 +57,7 @@ export const api = {
   numberOf,
   elementByNumber,
   adoptClosedRoot,
+  document: () => document,
 };
 
 export type InjectedApi = typeof api;

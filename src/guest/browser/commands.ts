@@ -1,13 +1,13 @@
 import { abortable, until } from "../../base/deadline.ts";
-import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Browsers } from "./browsers.ts";
-import type { Frame } from "./driver.ts";
+
 import { DialogOpen, ProtocolError, unlessRefused } from "./errors.ts";
 import { goBack, load, navigate, reload } from "./navigation.ts";
+import { readText } from "./page-text.ts";
 import type { Tab } from "./tab.ts";
 
 const MAX_CONTENT = 4_000_000;
@@ -47,12 +47,6 @@ export async function showTab({ browsers, windows, arranger }: TabParts, tab: Ta
   };
   const id = await until(windowOf, { ms: 2000 });
   if (id) await arranger.focus(id);
-}
-
-async function textOf(frame: Frame): Promise<string> {
-  const inner = frame.children().map((child) => textOf(child).catch(dropped("reading a frame's text", "")));
-  const texts = await Promise.all([frame.call("text", [MAX_CONTENT], 10_000), ...inner]);
-  return texts.filter((text) => text.trim()).join("\n\n");
 }
 
 /** Runs a user's script, and returns its result as JSON. */
@@ -107,9 +101,10 @@ export async function runBrowserCommand(
       return load(tab, () => reload(tab), signal);
     case "text": {
       const top = await until(() => tab.top, { ms: 3000, signal });
-      const content = await tab.unblocked(async () => (top ? textOf(top) : ""));
-      const warnings =
-        content.length >= MAX_CONTENT ? [`Only the first ${MAX_CONTENT} characters of the page were read.`] : [];
+      const read = await tab.unblocked(async () => top && readText(top, MAX_CONTENT));
+      const [content, warnings] = [read?.text ?? "", read?.warnings ?? []];
+      if (content.length >= MAX_CONTENT)
+        warnings.push(`Only the first ${MAX_CONTENT} characters of the page were read.`);
       return { ...(await tab.describe()), content: content.slice(0, MAX_CONTENT), warnings };
     }
     case "eval": {

@@ -126,7 +126,9 @@ export interface Frame {
   ownerElement(): Promise<number | undefined>;
   /** Lets later calls see which elements have click listeners. It does nothing where the protocol cannot tell. */
   exposeListeners(): void;
-  /** Hands the injected script this element's closed shadow root. False where it has none. */
+  /** Hands the injected script this element's closed shadow root, and those within it. False where it has none. */
   exposeClosedRoot(host: number): Promise<boolean>;
+  /** The same for the whole document, which takes long in a large one. */
+  exposeAllClosedRoots(ms?: number): Promise<boolean>;
   setFiles(input: number, paths: string[]): Promise<void>;
 }

@@ -7,6 +7,8 @@ import { PageFrozen, unlessRefused } from "./errors.ts";
 import type { Placement } from "./placement.ts";
 
 const MAX_FRAMES = 40;
+/** How often a frame is scanned again because closed shadow roots were found in it. */
+const MAX_ROOT_ROUNDS = 6;
 
 export type Found = Omit<Scan, "layers">;
 
@@ -22,10 +24,11 @@ export const leftOut = (warning: string): Found => ({ elements: [], blind: [], w
 
 const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
 
-/** Hands the injected script the closed shadow roots of these elements. Resolves to whether there were any. */
-async function exposeClosedRoots(frame: Frame, hosts: number[]): Promise<boolean> {
-  const exposed = hosts.map((host) => unlessRefused("opening a shadow root", frame.exposeClosedRoot(host)));
-  return (await Promise.all(exposed)).includes(true);
+/** Hands the injected script the closed shadow roots that a scan asks about. Resolves to whether there were any. */
+async function exposeClosedRoots(frame: Frame, { hosts, search }: { hosts: number[]; search: boolean }) {
+  const asked = search ? [frame.exposeAllClosedRoots()] : hosts.map((host) => frame.exposeClosedRoot(host));
+  const exposed = await Promise.all(asked.map((one) => unlessRefused("opening a shadow root", one)));
+  return exposed.includes(true);
 }
 
 async function scanOwn(placement: Placement, query: string, holes: Box[]): Promise<Found> {
@@ -33,7 +36,10 @@ async function scanOwn(placement: Placement, query: string, holes: Box[]): Promi
   frame.exposeListeners();
   const look = () => frame.call("scan", [query, holes.map((hole) => placement.boxToFrame(hole))], PAGE_MS.scanCall);
   let scan = await look();
-  for (let depth = 0; depth < 4 && (await exposeClosedRoots(frame, scan.hosts)); depth++) scan = await look();
+  let rounds = 0;
+  for (; rounds < MAX_ROOT_ROUNDS && (await exposeClosedRoots(frame, scan)); rounds++) scan = await look();
+  const rootsLeft = rounds === MAX_ROOT_ROUNDS || (rounds > 0 && scan.moreHosts);
+  if (rounds === MAX_ROOT_ROUNDS) await exposeClosedRoots(frame, scan);
   const centers = scan.elements.map(({ center }) => placement.pointToScreen(center));
   const hits = await placement.hitTest(centers);
   const elements = scan.elements.flatMap(({ ref, states = [], ...element }, at): FoundElement[] => {
@@ -60,6 +66,7 @@ async function scanOwn(placement: Placement, query: string, holes: Box[]): Promi
     .map((box) => shown && intersect(placement.boxToScreen(box), shown))
     .filter((box) => box !== undefined);
   const rest = scan.more ? [leftOut("The page is too large to be listed whole. Narrow `query`.")] : [];
+  if (rootsLeft) rest.push(leftOut("Some of the page's closed shadow roots may not be listed yet. Parse again."));
   return joinFound([{ elements, blind, warnings: [] }, ...rest]);
 }
 

@@ -5,9 +5,9 @@ import { encloses, focusedElement } from "./tree.ts";
 const secrets = new WeakSet<Element>();
 
 /** Whether its value must never leave the page. */
-export function isSecret(element: Element): boolean {
+export function isSecret(element: Element, style = getComputedStyle(element)): boolean {
   if (
-    getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none" ||
+    style.getPropertyValue("-webkit-text-security") !== "none" ||
     (element instanceof HTMLInputElement && element.type === "password") ||
     /password/.test(element.getAttribute("autocomplete") ?? "")
   )

@@ -1,6 +1,5 @@
 // The text that a person reads on an element.
-import { isSecret } from "./states.ts";
-import { childrenOf, shadowOf } from "./tree.ts";
+import { childrenOf } from "./tree.ts";
 
 export const MAX_LABEL = 200;
 const NOT_READ = /^(script|style|select|textarea|title|desc|noscript)$/;
@@ -43,21 +42,3 @@ export function shownText(root: Element): string {
 
 export const innerText = (element: Element): string =>
   element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
-
-/** `innerText`, with what that leaves out: the content of shadow roots and text areas. */
-export function wholeText(element: Element): string {
-  if (element instanceof HTMLTextAreaElement)
-    return element.checkVisibility() && !isSecret(element) ? `\n${element.value}\n` : "";
-  const isLeftOut = (one: Element) => shadowOf(one) || /^(slot|textarea)$/.test(one.localName);
-  if (element.checkVisibility() && !isLeftOut(element) && ![...element.querySelectorAll("*")].some(isLeftOut))
-    return innerText(element);
-  if (getComputedStyle(element).display === "none") return "";
-  const parts = childrenOf(element).map((child) => {
-    if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
-    return getComputedStyle(child).display.startsWith("inline") ? wholeText(child) : `\n${wholeText(child)}\n`;
-  });
-  return parts
-    .join("")
-    .replace(/ *\n\s*/g, "\n")
-    .trim();
-}

@@ -14,6 +14,7 @@ import { hasWords, headline } from "../names/name.ts";
 import { traitsOf } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { cachedHitTest } from "./hit-cache.ts";
+import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
 import { type Control, isWrapper, mergeTraits, twinsIn } from "./nesting.ts";
 import { type Candidate, walk } from "./walk.ts";
@@ -22,7 +23,6 @@ const CARD_HEIGHT = 120;
 const SLIVER = 24;
 const MAX_ELEMENTS = 3000;
 const MAX_OFFSCREEN = 1000;
-const MAX_HOSTS = 100;
 /** Points tried across and down a box, where the usual five would cost too much. */
 const FEW_POINTS = 3;
 const FIELDS = /^(input|select|checkbox|radio|slider)$/;
@@ -38,12 +38,11 @@ export interface PageElement extends Traits {
 
 type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: boolean };
 
-const reportedHosts = new WeakSet<Element>();
-
 /**
  * Lists this frame's elements; with a query, also those out of view that match it. `holes` are the parts of the frame
  * that other windows cover. In the result, only pixels can tell what `blind` shows, `more` says that a limit was
- * reached, and `hosts` may have closed shadow roots that the driver has not been asked about yet.
+ * reached, `hosts` may have closed shadow roots that the driver has not been asked about yet, and `search` asks it to
+ * look for those everywhere.
  */
 export function scan(query: string, holes: Box[]) {
   const folded = fold(query);
@@ -54,13 +53,12 @@ export function scan(query: string, holes: Box[]) {
     if (candidate.run) list.addText(candidate, candidate.run);
     else if (candidate.type === "image" || candidate.element.localName === "img") list.addPicture(candidate);
   }
-  const newHosts = hosts.filter((host) => !reportedHosts.has(host)).slice(0, MAX_HOSTS);
-  for (const host of newHosts) reportedHosts.add(host);
   return {
     elements: [...list.listed.values()],
     blind: list.blind,
     more: cut || list.full,
-    hosts: newHosts.map(numberOf),
+    ...takeHosts(hosts),
+    search: !query && takeSearch(),
   };
 }
 

@@ -8,6 +8,7 @@ import { fieldKindOf } from "../fields/kinds.ts";
 import { declaredType } from "./controls.ts";
 import { drawingsOf } from "./drawn.ts";
 import type { Layout } from "./hit-cache.ts";
+import { mayHaveClosedRoot } from "./hosts.ts";
 import { clickHandling, inferredType, PICTURES, type Surroundings } from "./infer.ts";
 
 /** Among this many siblings, one that is out of view is taken to hold nothing that is in view. */
@@ -39,12 +40,6 @@ interface Scope extends Surroundings {
   /** The block that text belongs to, how many runs of text it has had, and the run that further text would join. */
   block: { element: Element; runs: number; open?: Candidate };
 }
-
-/** A custom element, or a box that is large and seems empty. */
-const mayHaveClosedRoot = (element: Element, box: Box) =>
-  !shadowOf(element) &&
-  (element.localName.includes("-") ||
-    (!element.hasChildNodes() && /^(div|span|section)$/.test(element.localName) && box[2] > 40 && box[3] > 14));
 
 /**
  * Goes through the rendered document once. With `mayMatch`, it also goes through what is out of view, wherever a query

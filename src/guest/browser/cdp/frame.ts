@@ -7,6 +7,9 @@ import { ProtocolError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 import { CALL_INJECTED, START_PROBE } from "./scripts.ts";
 
+/** DevTools cannot send a message that is nested much deeper. */
+const DESCRIBED_DEPTH = 40;
+
 /** A tab's frames. Each map's key is a frame's id. */
 export interface FrameTree {
   readonly frames: ReadonlyMap<string, CdpFrame>;
@@ -79,10 +82,17 @@ export class CdpFrame implements Frame {
     using element = await this.handleOfElement(host);
     const described = element && (await this.send("DOM.describeNode", { objectId: element.objectId, pierce: true }));
     const closed = described?.node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === "closed");
-    if (!closed) return false;
-    using root = await this.handleOfNode(closed.backendNodeId);
-    await this.invoke("adoptClosedRoot", [{ objectId: root.objectId }]);
-    return true;
+    return closed !== undefined && this.adoptClosedRoots(closed.backendNodeId);
+  }
+
+  async exposeAllClosedRoots(ms?: number): Promise<boolean> {
+    const { objectId = "" } = await this.invoke("document", [], { returnByValue: false, ms });
+    using _document = this.handle(objectId);
+    // Markup is several times quicker to get than a description of each node, and few pages have such a root.
+    const { outerHTML } = await this.send("DOM.getOuterHTML", { objectId, includeShadowDOM: true }, { ms });
+    if (!outerHTML.includes('shadowrootmode="closed"')) return false;
+    const { node } = await this.send("DOM.describeNode", { objectId }, { ms });
+    return this.adoptClosedRoots(node.backendNodeId, ms);
   }
 
   async setFiles(input: number, files: string[]): Promise<void> {
@@ -92,6 +102,29 @@ export class CdpFrame implements Frame {
 
   private readonly send: Connection["send"] = (method, params, { ms = FROZEN_MS.page, label } = {}) =>
     this.connection.send(method, params, { sessionId: this.sessionId, ms, label });
+
+  /** Hands over the closed shadow roots in and below a node, without those of its frames. */
+  private async adoptClosedRoots(backendNodeId: number, ms?: number): Promise<boolean> {
+    const request = { backendNodeId, depth: DESCRIBED_DEPTH, pierce: true };
+    const { node: top } = await this.send("DOM.describeNode", request, { ms });
+    const adopt = async (id: number) => {
+      using root = await this.handleOfNode(id);
+      await this.invoke("adoptClosedRoot", [{ objectId: root.objectId }], { ms });
+      return true;
+    };
+    const adopted: Promise<boolean>[] = [];
+    const visit = (node: Protocol.DOM.Node) => {
+      if (node.shadowRootType === "user-agent") return;
+      if (node !== top && node.childNodeCount && !node.children) {
+        adopted.push(this.adoptClosedRoots(node.backendNodeId, ms));
+        return;
+      }
+      if (node.shadowRootType === "closed") adopted.push(adopt(node.backendNodeId));
+      for (const child of [...(node.shadowRoots ?? []), ...(node.children ?? [])]) visit(child);
+    };
+    visit(top);
+    return (await Promise.all(adopted)).includes(true);
+  }
 
   private async handleOfElement(number: number): Promise<Handle | undefined> {
     const { objectId } = await this.invoke("elementByNumber", [{ value: number }], { returnByValue: false });

@@ -1,0 +1,109 @@
+// A document's text as it is shown. `innerText` leaves out shadow roots and text areas, and keeps what is hidden by
+// any means but `display` and `visibility`.
+import { isSecret } from "./states.ts";
+import { childrenOf, closest } from "./tree.ts";
+
+/** Their children are not shown. */
+const REPLACED = /^(canvas|video|audio|iframe|frame|object|img|input|script|style|title|desc|defs|noscript|template)$/;
+const CASES: Record<string, (text: string) => string> = {
+  uppercase: (text) => text.toUpperCase(),
+  lowercase: (text) => text.toLowerCase(),
+  capitalize: (text) => text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase()),
+};
+
+/** Whether it and all in it are out of sight, however the page is scrolled. */
+function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
+  const { display, position } = style;
+  if (display === "none" || style.contentVisibility === "hidden") return true;
+  if (display === "contents" || element === document.body || element === document.documentElement) return false;
+  const isLayer = position === "absolute" || position === "fixed";
+  // What is transparent within the flow is often waiting to fade in as it is scrolled to.
+  if (style.opacity === "0" && (isLayer || style.pointerEvents === "none")) return true;
+  const clips = display !== "inline" && style.overflow !== "visible";
+  if (!isLayer && !clips && style.transform === "none") return false;
+  const { width, height, right, bottom } = element.getBoundingClientRect();
+  if (isLayer && width > 0 && element instanceof HTMLElement && Math.min(element.offsetLeft, element.offsetTop) < -2000)
+    return Math.min(right + scrollX, bottom + scrollY) < 0;
+  if (style.transform.startsWith("matrix(0, 0, 0,")) return true;
+  // What is positioned can lie outside a box that clips.
+  return clips && Math.min(width, height) <= 1 && (position !== "static" || !hasLayer(element));
+}
+
+const hasLayer = (element: Element) =>
+  [...element.children].some((child) => /absolute|fixed/.test(getComputedStyle(child).position));
+
+/** Whether an element, such as a frame, can be seen at all. */
+export const isShown = (element: Element): boolean =>
+  element.checkVisibility({ visibilityProperty: true }) &&
+  !closest(element, (one) => isPutAway(one, getComputedStyle(one)));
+
+/** Joins pieces of text. A space or line break between them is written only once something follows it. */
+class Lines {
+  text = "";
+  private breaks = 0;
+  private gap = "";
+  private atStart = true;
+
+  endLine(count: number): void {
+    this.breaks = Math.max(this.breaks, count);
+  }
+
+  separate(gap: string): void {
+    this.gap = gap === " " ? this.gap || gap : this.gap.replace(" ", "") + gap;
+  }
+
+  write(piece: string): void {
+    if (!piece) return;
+    if (this.breaks && this.text) this.text += "\n".repeat(this.breaks - Number(this.atStart));
+    else if (!this.atStart && piece !== "\n") this.text += this.gap;
+    this.text += piece;
+    [this.breaks, this.gap, this.atStart] = [0, "", piece.endsWith("\n")];
+  }
+}
+
+function addText(lines: Lines, { data }: Text, style: CSSStyleDeclaration): void {
+  const text = CASES[style.textTransform]?.(data) ?? data;
+  const collapse = style.getPropertyValue("white-space-collapse");
+  if (collapse === "preserve" || collapse === "break-spaces") {
+    lines.write(text);
+    return;
+  }
+  for (const [at, line] of (collapse === "preserve-breaks" ? text.split("\n") : [text]).entries()) {
+    if (at > 0) lines.write("\n");
+    const words = line.replace(/[ \t\n\r\f]+/g, " ");
+    if (words.startsWith(" ")) lines.separate(" ");
+    // Editors indent with no-break spaces.
+    lines.write(words.replace(/^ | $/g, "").replaceAll("\u00a0", " "));
+    if (words.endsWith(" ")) lines.separate(" ");
+  }
+}
+
+/** The text of the whole document, in view or not. It stops once it has `maxLength` characters. */
+export function pageText(maxLength: number): string {
+  const lines = new Lines();
+  function add(element: Element): void {
+    const { localName } = element;
+    if (lines.text.length >= maxLength || REPLACED.test(localName)) return;
+    const style = getComputedStyle(element);
+    if (isPutAway(element, style)) return;
+    const { display } = style;
+    const visible = style.visibility === "visible" && !isSecret(element, style);
+    const isBlock = localName === "textarea" || !/^(inline|contents|ruby|table-cell|math)/.test(display);
+    const breaks = isBlock ? (localName === "p" ? 2 : 1) : 0;
+    lines.endLine(breaks);
+    if (localName === "br") lines.write("\n");
+    else if (element instanceof HTMLTextAreaElement) lines.write(visible ? element.value : "");
+    else {
+      const closed = element instanceof HTMLDetailsElement && !element.open;
+      for (const child of childrenOf(element)) {
+        if (child instanceof Element && (!closed || child.localName === "summary")) add(child);
+        else if (child instanceof Text && visible && !closed) addText(lines, child, style);
+      }
+    }
+    lines.endLine(breaks);
+    if (display === "table-cell" && element.nextElementSibling) lines.separate("\t");
+  }
+  const root = document.body ?? document.documentElement;
+  if (root) add(root);
+  return lines.text.slice(0, maxLength);
+}
