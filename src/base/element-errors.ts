@@ -6,6 +6,12 @@ const NOTHING_DONE = "so nothing was done";
 /** A failure's message without its claim that nothing was done. */
 export const bareCause = (cause: unknown): string => Failure.from(cause).message.replace(`, ${NOTHING_DONE}`, "");
 
+/** The same failure, for an action that has scrolled to its element. */
+export function afterScrolling(cause: unknown): unknown {
+  if (cause instanceof Failure) cause.message = cause.message.replace(NOTHING_DONE, "so it was only scrolled to");
+  return cause;
+}
+
 export const gone = (name: string, how = "is gone"): Failure =>
   new Failure("not-found", `${name} ${how}, ${NOTHING_DONE}`, "Call parse_screen to see what is there now.", {
     cause: "gone",

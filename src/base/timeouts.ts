@@ -72,6 +72,7 @@ const LIST_OPENS = 2000;
 const WALK = 2500;
 const FIRST_PAINT = 1800;
 const VALIDATION = 1000;
+const MOVING = 1000;
 
 /** Waits inside a page, and how long the guest allows for the calls that make them. */
 export const PAGE_MS = {
@@ -89,8 +90,10 @@ export const PAGE_MS = {
   validationCall: VALIDATION + FROZEN_MS.page,
   firstPaint: FIRST_PAINT,
   paintCall: FIRST_PAINT + 200,
-  /** A scroll is followed by two waits for a frame. */
-  scrollCall: 2 * FIRST_PAINT + 400,
+  /** For an element to stop moving. One that goes on is clicked where it is then. */
+  moving: MOVING,
+  /** A scroll is followed by two waits for a frame, and by one for the element to rest. */
+  scrollCall: 2 * FIRST_PAINT + MOVING + 400,
   /** For going through a document. Hit tests and names follow within the same call. */
   walk: WALK,
   scanCall: WALK + 3500,

@@ -7,7 +7,7 @@ import { prepareSubmit, submitAttempt, submitForm, typingState } from "./fields/
 import { frameGeometry, hitTestFrame } from "./input/frames.ts";
 import { cancelExpectedClick, clickResult } from "./input/hit-target.ts";
 import { idle } from "./input/idle.ts";
-import { locate, scrollAndLocate, scrollTo } from "./input/locate.ts";
+import { locateAtRest, scrollAndLocate, scrollTo } from "./input/locate.ts";
 import { painted } from "./input/paint.ts";
 import { received } from "./input/received.ts";
 import { viewport } from "./input/viewport.ts";
@@ -32,7 +32,7 @@ export const api = {
   loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
 
   // Clicking
-  locate,
+  locate: locateAtRest,
   scrollTo,
   scrollAndLocate,
   clickResult,

@@ -2,21 +2,28 @@
 // one that shares the page's DOM, but none of its variables. guest/browser/page-scripts.ts bundles it.
 import { api } from "./api.ts";
 import { listen } from "./dom/listen.ts";
+import { type Arrival, watchArrivals } from "./input/arrival.ts";
 import { watchPresses } from "./input/hit-target.ts";
 import { watchForIdle } from "./input/idle.ts";
 import { watchFirstPaint } from "./input/paint.ts";
 import { watchInput } from "./input/received.ts";
 import { useListenerProbe } from "./listing/infer.ts";
 
-export function start(probeEvent: string, reportVisibility: (state: DocumentVisibilityState) => void): typeof api {
+/** What the script tells its driver without being asked. */
+export type PageReport = { type: "visibility"; visible: boolean } | ({ type: "pointerArrived" } & Arrival);
+
+/** `send` takes a `PageReport` as JSON. */
+export function start(probeEvent: string, send: (json: string) => void): typeof api {
+  const report = (what: PageReport) => send(JSON.stringify(what));
   if (window === top) {
-    const report = () => reportVisibility(document.visibilityState);
-    listen("visibilitychange", report);
-    listen("pageshow", report);
-    report();
+    const reportVisibility = () => report({ type: "visibility", visible: document.visibilityState === "visible" });
+    listen("visibilitychange", reportVisibility);
+    listen("pageshow", reportVisibility);
+    reportVisibility();
   }
   useListenerProbe(probeEvent);
   watchInput();
+  watchArrivals((arrival) => report({ type: "pointerArrived", ...arrival }));
   watchFirstPaint();
   watchForIdle();
   // Last, since it may keep an event from later listeners.

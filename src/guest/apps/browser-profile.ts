@@ -21,6 +21,8 @@ const FLAGS = [
   "--disable-backgrounding-occluded-windows",
   // Without the animation, a scroll is complete as soon as its input has been handled.
   "--disable-smooth-scrolling",
+  // A prompt would otherwise drop, without a sign, any click within 500 ms of its appearing or of the click before.
+  "--disable-input-event-activation-protection",
   // Keeps the bar about unusual flags off the page.
   "--test-type",
 ];

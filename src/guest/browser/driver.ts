@@ -1,6 +1,7 @@
 // What glovebox needs of a browser, whatever the protocol. A driver implements these interfaces in a folder of its own.
 // Its methods reject with the errors of errors.ts.
 import type { InjectedApi } from "../../injected/api.ts";
+import type { PageReport } from "../../injected/main.ts";
 import type { Dialog } from "../../protocol/desktop.ts";
 import type { Child } from "../children.ts";
 
@@ -25,7 +26,7 @@ export interface BrowserDriver {
 }
 
 export type TabEvent =
-  | { type: "visibility"; visible: boolean }
+  | PageReport
   | { type: "dialogOpened"; dialog: Dialog; defaultAnswer: string }
   | { type: "dialogClosed" }
   | { type: "crashed" }

@@ -1,6 +1,8 @@
+import { within } from "../../base/deadline.ts";
 import { dropped, logDropped } from "../../base/debug.ts";
 import type { Box, Point } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
+import type { Arrival } from "../../injected/input/arrival.ts";
 import type { InputKind } from "../../injected/input/received.ts";
 import type { Viewport } from "../../injected/input/viewport.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
@@ -63,6 +65,8 @@ export class Tab {
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
   lastShownAt = 0;
+  /** Whether its document has had any motion of the pointer. */
+  hasSeenPointer = false;
   private lastViewport: Viewport | undefined;
   /** The documents that are known to be on the screen. */
   private readonly drawn = new WeakSet<Frame>();
@@ -137,6 +141,20 @@ export class Tab {
   /** Waits until the page has drawn its next frame, and with that handled the pointer's motion. False if it is frozen. */
   painted(): Promise<boolean> {
     return this.responds(this.unblocked(async () => this.top?.call("painted", [], PAGE_MS.paintCall)));
+  }
+
+  /**
+   * Moves the pointer with `move`, and waits until the page has seen that and drawn a frame. Undefined where the motion
+   * went elsewhere, as to a bubble of the browser's, or the page is blocked or frozen.
+   */
+  async seesArrive(move: () => void): Promise<Arrival | undefined> {
+    const since = Date.now();
+    const { promise: arrived, resolve } = Promise.withResolvers<Arrival>();
+    using _ = this.driver.listen((event) => event.type === "pointerArrived" && event.at >= since && resolve(event));
+    move();
+    if (this.dialog) return undefined;
+    // A busy page gets the motion late, but before it draws again.
+    return await within(PAGE_MS.inputGap, arrived, () => Promise.race([arrived, this.painted().then(() => undefined)]));
   }
 
   /** Waits until a new document is on the screen, since the browser drops input until then. */
@@ -220,6 +238,9 @@ export class Tab {
         this.shownAt = event.visible ? Date.now() : 0;
         this.lastShownAt = Math.max(this.lastShownAt, this.shownAt);
         return;
+      case "pointerArrived":
+        this.hasSeenPointer = true;
+        return;
       case "dialogOpened":
         this.defaultAnswer = event.defaultAnswer;
         this.dialog = { type: event.dialog.type, message: clip(event.dialog.message) };
@@ -231,7 +252,7 @@ export class Tab {
         this.crashed = true;
         return;
       case "navigated":
-        if (event.newDocument) this.crashed = false;
+        if (event.newDocument) [this.crashed, this.hasSeenPointer] = [false, false];
         this.events.add(async () => {
           const { url, title } = await this.describe();
           return this.shownAt ? { kind: "navigation", url, title } : undefined;

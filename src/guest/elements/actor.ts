@@ -89,10 +89,13 @@ export class Actor implements Acted {
         const { point, page } = await this.locateEnabled(target);
         await input.move({ point }, this.signal, page);
       }
-      const at = await this.locateEnabled(target);
-      const since = Date.now();
+      let [at, since] = [await this.locateEnabled(target), Date.now()];
+      const relocate = async () => {
+        [at, since] = [await this.locateEnabled(target), Date.now()];
+        return at;
+      };
       const click = { point: at.point, button, count: 1, modifiers: [] };
-      const { warnings } = await input.click(click, this.signal, at.page, { awaitPage: !target.awaitsClick });
+      const { warnings } = await input.click(click, this.signal, at.page, { awaitPage: !target.awaitsClick, relocate });
       this.warnings.push(...warnings);
       const outcome = (await target.clickOutcome?.(since)) ?? "hit";
       checked = outcome !== "lost" && outcome !== "unhandled";

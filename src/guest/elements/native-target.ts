@@ -1,5 +1,5 @@
 import { until } from "../../base/deadline.ts";
-import { covered, disabled, gone, notInView } from "../../base/element-errors.ts";
+import { afterScrolling, covered, disabled, gone, notInView } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { center, type Point } from "../../base/geometry.ts";
 import type { AccessibilityBus } from "../atspi/bus.ts";
@@ -22,6 +22,8 @@ interface Found {
 
 /** An element of an accessibility tree. It is found again by reading its app's windows afresh. */
 export class NativeTarget implements Clickable {
+  private hasScrolled = false;
+
   constructor(
     private readonly scene: Scene,
     private readonly actor: Pick<Actor, "wheel">,
@@ -68,10 +70,17 @@ export class NativeTarget implements Clickable {
   }
 
   async locate(): Promise<ClickPoint> {
-    const { name } = this;
     const found = await this.find();
-    if (found.element.states?.includes("disabled")) throw disabled(name);
-    const { stack, element } = await this.bringIntoView(found);
+    if (found.element.states?.includes("disabled")) throw disabled(this.name);
+    try {
+      return this.clickPointOf(await this.bringIntoView(found));
+    } catch (cause) {
+      throw this.hasScrolled ? afterScrolling(cause) : cause;
+    }
+  }
+
+  private clickPointOf({ stack, element }: Found): ClickPoint {
+    const { name } = this;
     const point: Point | undefined = placeOnScreen(element, stack, false)?.center;
     if (!point)
       throw (
@@ -125,6 +134,7 @@ export class NativeTarget implements Clickable {
 
   /** Scrolling is animated, so this waits until nothing moves. */
   private async findWhenStill(): Promise<Found> {
+    this.hasScrolled = true;
     let last = "";
     const rests = async () => {
       const before = last;

@@ -1,9 +1,9 @@
 import { dropped, logDropped } from "../../base/debug.ts";
-import { covered, disabled, gone, notInView } from "../../base/element-errors.ts";
+import { afterScrolling, covered, disabled, gone, notInView } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Box } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
-import type { Located } from "../../injected/input/locate.ts";
+import type { Located, ScrollPlace } from "../../injected/input/locate.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Frame } from "../browser/driver.ts";
 import { PageFrozen, ProtocolError } from "../browser/errors.ts";
@@ -15,8 +15,8 @@ import type { Scene } from "./scene.ts";
 import type { Stack } from "./stack.ts";
 import { type Clickable, type ClickOutcome, type ClickPoint, coveredByWindow } from "./target.ts";
 
-/** In the middle it is clear of bars at both edges; then at each edge, in case the cover is in the middle. */
-const SCROLLS = ["center", "start", "end"] as const;
+/** In the middle it is clear of bars at both edges; then at each edge, in case the cover is in the middle; then between. */
+const SCROLLS: ScrollPlace[] = ["center", "start", "end", "clear"];
 
 export interface PageParts {
   scene: Scene;
@@ -41,6 +41,8 @@ export interface Lookup {
 
 /** An element of a page. */
 export class PageTarget implements Clickable {
+  private hasScrolled = false;
+
   constructor(
     private readonly parts: PageParts,
     readonly tab: Tab,
@@ -94,7 +96,7 @@ export class PageTarget implements Clickable {
         if (first?.details.cause !== "covered") first = found;
       }
       throw first;
-    });
+    }).catch((cause) => Promise.reject(this.hasScrolled ? afterScrolling(cause) : cause));
   }
 
   async clickOutcome(since: number): Promise<ClickOutcome> {
@@ -145,7 +147,7 @@ export class PageTarget implements Clickable {
     return position(stack, layer, view, placement);
   }
 
-  private async lookUp(willClick: boolean, scroll?: ScrollLogicalPosition, known?: Lookup): Promise<Lookup> {
+  private async lookUp(willClick: boolean, scroll?: ScrollPlace, known?: Lookup): Promise<Lookup> {
     const { tab, frame, ref } = this;
     const assumed = known?.position ?? (await this.assumedPosition());
     if (assumed) {
@@ -154,11 +156,12 @@ export class PageTarget implements Clickable {
         (await (scroll
           ? frame.call("scrollAndLocate", [ref, scroll, assumed.holes, willClick], PAGE_MS.scrollCall)
           : frame.call("locate", [ref, assumed.holes, willClick])));
+      this.hasScrolled ||= located.scrolled === true;
       tab.noteViewport(frame, located.viewport);
       const view = { ...assumed.view, hoverIsStale: located.viewport.hoverIsStale };
       if (fitsViewport(view, located.viewport)) return { position: { ...assumed, view }, located };
     } else if (scroll) {
-      await frame.call("scrollTo", [ref, scroll]);
+      if (await frame.call("scrollTo", [ref, scroll])) this.hasScrolled = true;
       // A frame in another process passes the scroll on, and clicks go by what was drawn last.
       await tab.painted();
     }

@@ -1,5 +1,6 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
+import type { Arrival } from "../../injected/input/arrival.ts";
 import type { Acted, Chord, Typed, WindowInfo } from "../../protocol/desktop.ts";
 import { keysymOf } from "../../protocol/keysyms.ts";
 import type { GuestParams } from "../../protocol/methods.ts";
@@ -22,6 +23,17 @@ export const UNREAD = "The input was sent, but the app has not handled it yet: i
 /** With `awaitPage: false`, the caller itself waits until a page has handled the input. */
 export interface PageWait {
   awaitPage?: boolean;
+}
+
+interface ClickOptions extends PageWait {
+  /** Is asked before the press, where the page says that the element to click has moved. Gives its place now. */
+  relocate?(): Promise<{ point: Point; page?: PageAt }>;
+}
+
+/** The pointer is at a point. `tab` is the one whose page is there, and `arrival` its word that it has seen that. */
+interface Approached {
+  tab?: Tab;
+  arrival?: Arrival;
 }
 
 /** Pointer and keyboard actions. Each returns once the app has handled it, or warns that it has not. */
@@ -47,11 +59,13 @@ export class Input {
     { point, button, count, modifiers }: GuestParams<"click">,
     signal: AbortSignal,
     page?: PageAt,
-    { awaitPage = true }: PageWait = {},
+    { awaitPage = true, relocate }: ClickOptions = {},
   ): Promise<Acted> {
     const freed = await this.releaseHeld(button);
     if (count > 1) await this.afresh(point, signal);
-    const tab = await this.approach(point, signal, page);
+    const { tab, arrival } = await this.approach(point, signal, page);
+    const moved = arrival?.targetMoved && (await relocate?.());
+    if (moved) await this.approach(moved.point, signal, moved.page);
     const since = Date.now();
     await this.keyboard.holding(modifiers, () => this.pointer.click(button, count));
     const { warnings } = await this.handledEarly(() =>
@@ -68,12 +82,12 @@ export class Input {
   }
 
   async move({ point }: GuestParams<"move">, signal: AbortSignal, page?: PageAt): Promise<Acted> {
-    const tab = this.pointer.leftHeld ? await this.moveHeld(point, signal) : await this.approach(point, signal, page);
+    const { tab } = await (this.pointer.leftHeld ? this.moveHeld(point, signal) : this.approach(point, signal, page));
     return this.handled(() => tab?.painted());
   }
 
   async scroll({ point, button, notches, modifiers = [] }: GuestParams<"scroll">, signal: AbortSignal): Promise<Acted> {
-    const tab = await this.approach(point ?? (await this.windows.pointer()), signal);
+    const { tab } = await this.approach(point ?? (await this.windows.pointer()), signal);
     const since = Date.now();
     await this.keyboard.holding(modifiers, async () => this.pointer.wheel(button, notches));
     return this.handledEarly(() => tab?.received("wheel", since, 1, APP_MS));
@@ -82,7 +96,7 @@ export class Input {
   async drag(path: GuestParams<"drag">, signal: AbortSignal): Promise<Acted> {
     const freed = await this.releaseHeld(path.button);
     await this.pointer.afresh(path.from, signal);
-    const tab = await this.approach(path.from, signal);
+    const { tab } = await this.approach(path.from, signal);
     await this.keyboard.holding(path.modifiers ?? [], () => this.pointer.drag(path, this.stepwise(tab), signal));
     const { warnings } = await this.handled(() => tab?.painted());
     return { warnings: [...freed, ...warnings] };
@@ -94,7 +108,7 @@ export class Input {
       throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);
     }
     if (down) await this.pointer.afresh(point, signal);
-    const tab = down ? await this.approach(point, signal) : await this.moveHeld(point, signal);
+    const { tab } = down ? await this.approach(point, signal) : await this.moveHeld(point, signal);
     this.pointer.holdLeft(down);
     return this.handled(() => tab?.painted());
   }
@@ -147,8 +161,8 @@ export class Input {
     throw new Failure("backend", `${window} has closed`, "Look at the screen before you go on.");
   }
 
-  /** Moves the pointer to `point` by way of a nearby pixel, so that apps see it arrive. Returns the tab whose page is there. */
-  private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Tab | undefined> {
+  /** Moves the pointer to `point` by way of a nearby pixel, so that apps see it arrive, and waits until a page has. */
+  private async approach(point: Point, signal: AbortSignal, known?: PageAt): Promise<Approached> {
     const [from, { tab, view }] = await Promise.all([
       this.windows.pointer(),
       known ? known.tab.firstPaint().then(() => known) : this.pageAt(point),
@@ -160,9 +174,17 @@ export class Input {
       this.pointer.jump(toward(from, point, 1));
       await this.handled(() => tab?.painted());
     }
-    if (String(from) !== String(point)) this.pointer.jump(toward(point, from, APPROACH_PX));
-    this.pointer.jump(point);
-    return tab && (!view || contains(view.box, point)) ? tab : undefined;
+    const isOnPage = tab !== undefined && view !== undefined && contains(view.box, point);
+    const rests = String(from) === String(point);
+    // What has come under the resting pointer has not seen it arrive.
+    const moves = !rests || (isOnPage && (view.hoverIsStale || !tab.hasSeenPointer));
+    const move = () => {
+      if (moves) this.pointer.jump(rests ? [point[0] + 1, point[1]] : toward(point, from, APPROACH_PX));
+      this.pointer.jump(point);
+    };
+    if (isOnPage && moves) return { tab, arrival: await tab.seesArrive(move) };
+    move();
+    return { tab: isOnPage || !view ? tab : undefined };
   }
 
   private async pageAt(point: Point): Promise<Partial<PageAt>> {
@@ -172,12 +194,12 @@ export class Input {
   }
 
   /** Moves to `to` with the left button held, and returns the tab in the window there. */
-  private async moveHeld(to: Point, signal: AbortSignal): Promise<Tab | undefined> {
+  private async moveHeld(to: Point, signal: AbortSignal): Promise<Approached> {
     const [from, window] = await Promise.all([this.windows.pointer(), this.windows.at(to)]);
     const tab = window && (await this.readyTab(window));
     if (String(from) !== String(to))
       await this.pointer.moveHeld({ from, to, steps: HELD_MOVE_STEPS }, this.stepwise(tab), signal);
-    return tab;
+    return { tab };
   }
 
   /** Releases the left button if it is held, since it could not be pressed again. Returns the warning for that. */

@@ -12,6 +12,9 @@ export const nextTask = (): Promise<void> =>
     port2.postMessage(0);
   });
 
+/** Resolves once the page's own callbacks for the next frame have run. A hidden page draws none. */
+export const nextFrame = (): Promise<void> => new Promise(requestAnimationFrame).then(nextTask);
+
 /** Polls until `probe` returns something truthy, or `ms` have passed. Resolves to its last result. */
 export async function waitFor<T>(probe: () => T, ms: number): Promise<T> {
   const end = performance.now() + ms;

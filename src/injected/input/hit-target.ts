@@ -5,6 +5,7 @@ import { PAGE_MS } from "../../base/timeouts.ts";
 import { listen } from "../dom/listen.ts";
 import { elementAt, encloses, shadowOf } from "../dom/tree.ts";
 import { waitFor } from "../dom/wait.ts";
+import { watchPlace } from "./motion.ts";
 
 /**
  * - `hit`: the element got the click.
@@ -35,7 +36,7 @@ const CLICK_EVENTS = [
   "contextmenu",
 ] as const;
 
-let expected: (ExpectedClick & { until: number }) | undefined;
+let expected: (ExpectedClick & { until: number; hasMoved(): boolean }) | undefined;
 let result: ClickResult | undefined;
 let hasMovedAway: (() => boolean) | undefined;
 let blocking = false;
@@ -45,8 +46,11 @@ const misses = new WeakMap<Element, number>();
 export const missesAt = (element: Element): number => misses.get(element) ?? 0;
 
 export function expectClick(click: ExpectedClick): void {
-  [expected, result] = [{ ...click, until: Date.now() + EXPECTED_MS }, undefined];
+  [expected, result] = [{ ...click, until: Date.now() + EXPECTED_MS, hasMoved: watchPlace(click.element) }, undefined];
 }
+
+/** Whether the element of the expected click has moved since it was located. */
+export const expectedHasMoved = (): boolean => expected?.hasMoved() ?? false;
 
 export function cancelExpectedClick(): void {
   expected = undefined;

@@ -10,8 +10,10 @@ import { trustedLabel } from "../listing/controls.ts";
 import { drawingsOf } from "../listing/drawn.ts";
 import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
 import { describeCover } from "./cover.ts";
-import { expectClick, missesAt } from "./hit-target.ts";
+import { expectClick, expectedHasMoved, missesAt } from "./hit-target.ts";
+import { waitUntilStill, watchPlace } from "./motion.ts";
 import { painted } from "./paint.ts";
+import { scrollClear } from "./scroll-clear.ts";
 import { type Viewport, viewport } from "./viewport.ts";
 
 type Place =
@@ -21,7 +23,7 @@ type Place =
   | { state: "unreachable"; pointInHole: Point | undefined; cover: string | undefined };
 
 /** It comes with the viewport, so that the guest needs no other call to place it on the screen. */
-export type Located = Place & { viewport: Viewport };
+export type Located = Place & { viewport: Viewport; scrolled?: boolean };
 
 /** An element, or with `nodes` one run of its text. */
 interface Target {
@@ -82,23 +84,44 @@ export function locate(ref: string, holes: Box[], willClick: boolean): Located {
   return { ...(target ? findPlace(target, holes, willClick) : { state: "gone" }), viewport: viewport() };
 }
 
-/** Scrolls every pane around it, and waits until that is drawn. A run of text in a long block goes by its own box. */
-export async function scrollTo(ref: string, block: ScrollLogicalPosition): Promise<void> {
-  const { element, nodes } = resolve(ref) ?? {};
-  if (!element) return;
+/** As `locate`, for the guest. An element that has moved since it was last located is first waited for. */
+export async function locateAtRest(ref: string, holes: Box[], willClick: boolean): Promise<Located> {
+  const element = expectedHasMoved() ? resolve(ref)?.element : undefined;
+  if (element) await waitUntilStill(element);
+  return locate(ref, holes, willClick);
+}
+
+/** Where in its panes an element is put. `clear` is wherever nothing that is fixed or sticky lies over it. */
+export type ScrollPlace = ScrollLogicalPosition | "clear";
+
+/**
+ * Scrolls every pane around it, and waits until that is drawn. A run of text in a long block goes by its own box.
+ * Resolves to whether that moved it.
+ */
+export async function scrollTo(ref: string, place: ScrollPlace): Promise<boolean> {
+  const target = resolve(ref);
+  if (!target) return false;
+  const { element, nodes } = target;
   const hasSize = boxesOf(element).some((box) => box[2] > 2);
   const shown =
     drawingsOf(element)[0] ?? (hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element));
-  shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
+  const hasMoved = watchPlace(shown);
+  shown.scrollIntoView({ block: place === "clear" ? "center" : place, inline: "center", behavior: "instant" });
   const [box] = nodes?.flatMap(boxesOf) ?? [];
   if (box && !overlap(box, viewportBox())) scrollBy({ top: box[1] - innerHeight / 2, behavior: "instant" });
+  if (place === "clear") scrollClear(shown, () => findPlace(target, [], false).state === "clickable");
+  const scrolled = hasMoved();
   await painted();
+  return scrolled;
 }
 
 /** Both in one call, for a tab's own document. */
-export async function scrollAndLocate(ref: string, block: ScrollLogicalPosition, holes: Box[], willClick: boolean) {
-  await scrollTo(ref, block);
+export async function scrollAndLocate(ref: string, place: ScrollPlace, holes: Box[], willClick: boolean) {
+  const scrolled = await scrollTo(ref, place);
+  const element = resolve(ref)?.element;
+  const hasMoved = element && watchPlace(element);
   // One more frame, for what the page does when it is scrolled.
   await painted();
-  return locate(ref, holes, willClick);
+  if (element && hasMoved?.()) await waitUntilStill(element);
+  return { ...locate(ref, holes, willClick), scrolled };
 }

@@ -1,6 +1,6 @@
 // Chromium drops all input until a new document is on the screen, and sends clicks by what it drew last.
 import { PAGE_MS } from "../../base/timeouts.ts";
-import { delay, nextTask } from "../dom/wait.ts";
+import { delay, nextFrame } from "../dom/wait.ts";
 
 /** A document with nothing to paint is shown after 500 ms. */
 const EMPTY_SHOWN_MS = 600;
@@ -26,10 +26,10 @@ export const isOnScreen = (): boolean => onScreen;
 
 /** Resolves once the document is on the screen, and has drawn one more frame. */
 export async function painted(): Promise<void> {
-  const nextFrame = async () => {
+  const drawn = async () => {
     await shown;
-    await Promise.race([new Promise(requestAnimationFrame).then(nextTask), delay(FRAME_MS)]);
+    await Promise.race([nextFrame(), delay(FRAME_MS)]);
     onScreen = true;
   };
-  await Promise.race([nextFrame(), delay(PAGE_MS.firstPaint)]);
+  await Promise.race([drawn(), delay(PAGE_MS.firstPaint)]);
 }

@@ -4,12 +4,12 @@ import { PAGE_SCRIPTS } from "../page-scripts.ts";
 
 /** The name of the isolated world that the injected script runs in. */
 export const WORLD = "glovebox";
-export const VISIBILITY_BINDING = "gloveboxVisibility";
+export const REPORT_BINDING = "gloveboxReport";
 /** Random, so that a page cannot listen for it. */
 const PROBE_EVENT = randomBytes(8).toString("hex");
 
 /** It may be run twice in one document. `hasOwn`, since an element whose id is `glovebox` is a global too. */
-export const START_INJECTED = `if (!Object.hasOwn(globalThis, "glovebox")) globalThis.glovebox = ${PAGE_SCRIPTS.injected}.start("${PROBE_EVENT}", (state) => globalThis.${VISIBILITY_BINDING}?.(state));`;
+export const START_INJECTED = `if (!Object.hasOwn(globalThis, "glovebox")) globalThis.glovebox = ${PAGE_SCRIPTS.injected}.start("${PROBE_EVENT}", (json) => globalThis.${REPORT_BINDING}?.(json));`;
 
 export const CALL_INJECTED = "(name, ...args) => glovebox[name](...args)";
 

@@ -14,7 +14,7 @@ import type { CdpEvent, Connection } from "./connection.ts";
 import { Documents } from "./documents.ts";
 import { evaluate } from "./evaluate.ts";
 import { NetworkEvents } from "./network.ts";
-import { START_INJECTED, VISIBILITY_BINDING, WORLD } from "./scripts.ts";
+import { REPORT_BINDING, START_INJECTED, WORLD } from "./scripts.ts";
 
 /** New targets wait until they are set up, so that the injected script runs before the page's own. */
 export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
@@ -152,7 +152,7 @@ export class CdpTab implements TabDriver {
       send("Page.enable", {}),
       send("Inspector.enable", undefined),
       send("Runtime.enable", undefined),
-      send("Runtime.addBinding", { name: VISIBILITY_BINDING, executionContextName: WORLD }),
+      send("Runtime.addBinding", { name: REPORT_BINDING, executionContextName: WORLD }),
       send("Page.addScriptToEvaluateOnNewDocument", { source: START_INJECTED, worldName: WORLD, runImmediately: true }),
       send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
       send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "iframe" }] }),
@@ -185,7 +185,7 @@ export class CdpTab implements TabDriver {
   private track(event: CdpEvent, sessionId: string): void {
     switch (event.method) {
       case "Runtime.bindingCalled":
-        this.emit({ type: "visibility", visible: event.params.payload === "visible" });
+        if (event.params.name === REPORT_BINDING) this.emit(JSON.parse(event.params.payload));
         return;
       case "Page.javascriptDialogOpening": {
         const { type, message, defaultPrompt = "" } = event.params;
