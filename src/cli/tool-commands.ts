@@ -40,6 +40,8 @@ function flagFor(name: string, field: Schema, required: boolean): ArgDef {
   return { type: "string", description, valueHint: field.enum?.join("|") ?? (nested ? "json" : field.type) };
 }
 
+const positionalsOf = (tool: Tool): string[] => tool.positionals ?? schemaOf(tool).required ?? [];
+
 async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -53,7 +55,7 @@ async function readStdin(): Promise<string> {
 
 /** A parameter may come as a flag, bare, or from standard input, but only once. */
 async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise<Args> {
-  const { properties = {}, required = [] } = schemaOf(tool);
+  const { properties = {} } = schemaOf(tool);
   const args = Object.fromEntries(Object.keys(properties).map((name) => [name, given[flagOf(name)]]));
   const help = `See \`glovebox ${flagOf(tool.name)} --help\`.`;
   const piped = given["from-stdin"]?.toString().replaceAll("-", "_");
@@ -62,7 +64,7 @@ async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise
       throw new Failure("usage", `--from-stdin names ${quote(piped)}, which is no parameter or is given already`, help);
     args[piped] = await readStdin();
   }
-  const open = required.filter((name) => args[name] === undefined);
+  const open = positionalsOf(tool).filter((name) => args[name] === undefined);
   for (const [index, word] of given._.entries()) {
     if (open[index] === undefined) throw new Failure("usage", `${quote(word)} is one argument too many`, help);
     args[open[index]] = word;
@@ -125,7 +127,7 @@ export function toolCommands(): Record<string, Command> {
       return { ...Object.fromEntries(own), ...SHARED };
     },
     get positionals() {
-      return (schemaOf(tool).required ?? []).map(flagOf);
+      return positionalsOf(tool).map(flagOf);
     },
     run: (given, settings) => runTool(tool, tools, given, settings),
   });

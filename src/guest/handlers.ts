@@ -4,7 +4,7 @@ import { type GuestApi, hasTrait } from "../protocol/methods.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import type { Desktop } from "./desktop.ts";
-import { clickElement, fill } from "./elements/actions.ts";
+import { clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
 
 /** The methods that need a desktop. The others are answered in main.ts, from before there is one. */
 export type DesktopApi = Omit<GuestApi, "start" | "ping" | "setDebug">;
@@ -28,7 +28,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
 
     click: (params, signal) => input.click(params, signal),
     move: (params, signal) => input.move(params, signal),
-    drag: (params, signal) => input.drag(params, signal),
+    drag: (params, signal) => drag(desktop, params, signal),
     scroll: (params, signal) => input.scroll(params, signal),
     leftButton: (params, signal) => input.leftButton(params, signal),
     type: ({ text }, signal) => input.type(text, signal),
@@ -45,6 +45,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       return { ...scan, screen: size };
     },
     clickElement: (params, signal) => clickElement(desktop, params, signal),
+    hoverElement: (params, signal) => hoverElement(desktop, params, signal),
     fill: (params, signal) => fill(desktop, params, signal),
     upload: (params, signal) => upload(desktop, params, signal),
 

@@ -3,6 +3,7 @@ import { Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import { readSwitch } from "../base/settings/settings.ts";
 import { type Schema, schemaOf } from "./schema.ts";
+import { refuseSiblingArgument } from "./siblings.ts";
 import type { Args, Tool } from "./tool.ts";
 
 const MAX_ARGUMENTS = 40;
@@ -75,6 +76,7 @@ export function parseArguments(tool: Tool, raw: unknown, warnings: string[]): Ar
   for (const name of Object.keys(args).filter((given) => !names.includes(given))) {
     const meant = nearMiss(name, names);
     if (meant) throw invalid(`${tool.name} has no argument ${quote(name)}`, `Did you mean \`${meant}\`?`);
+    refuseSiblingArgument(tool, name, args[name]);
     warnings.push(`The unknown argument ${quote(name)} was ignored.`);
   }
   const parsed = tool.input.safeParse(args);

@@ -37,6 +37,12 @@ interface Declaration<Name extends string, Input, Output extends Reply> {
   unlogged?: boolean;
   /** It cannot be a step of a batch. */
   unbatchable?: boolean;
+  /** The parameters that the command line takes bare, in order. By default, the required ones. */
+  positionals?: string[];
+  /** Tools for like work. An argument that only they have is refused, where any other unknown one is ignored. */
+  siblings?: Tool[];
+  /** Values of its siblings' parameters that say what it does anyway. */
+  implies?: Args;
   /** Rules between arguments. Like `points`, it is applied before anything is done, in a batch too. */
   check?(args: Input): void;
   /** The points that must lie on the display. */

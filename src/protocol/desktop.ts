@@ -1,5 +1,7 @@
 // What the guest's methods on windows, input and browsers take and return.
+
 import * as z from "zod/mini";
+import type { Point } from "../base/geometry.ts";
 import { box, bytes, count, size, warnings } from "./shapes.ts";
 
 export type Size = z.infer<typeof size>;
@@ -32,6 +34,16 @@ export type StagedFile = z.infer<typeof stagedFile>;
 
 /** Keysyms that go down in order and come up in reverse. */
 export type Chord = number[];
+
+export interface Drag {
+  from: Point;
+  /** The points that it passes on the way. */
+  via?: Point[];
+  to: Point;
+  button: number;
+  steps: number;
+  modifiers?: Chord;
+}
 
 export const acted = z.object({ warnings });
 export type Acted = z.infer<typeof acted>;

@@ -6,6 +6,7 @@ import {
   type BrowserRequest,
   browserReply,
   type Chord,
+  type Drag,
   damage,
   desktopEvent,
   dialog,
@@ -85,8 +86,8 @@ export const GUEST_METHODS = {
   },
   move: { params: params<{ point: Point }>(), reply: acted, traits: POINTER_OR_KEYS },
   drag: {
-    params: params<{ from: Point; to: Point; button: number; steps: number; modifiers?: Chord }>(),
-    reply: acted,
+    params: params<Omit<Drag, "from" | "to"> & Record<"from" | "to", Point | Target>>(),
+    reply: z.object({ from: point, to: point, warnings }),
     traits: POINTER_OR_KEYS,
   },
   scroll: {
@@ -109,7 +110,12 @@ export const GUEST_METHODS = {
   /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
   scan: { params: params<{ trees: boolean; query: string }>(), reply: screenScan, traits: ["readsWindows"] },
   clickElement: {
-    params: params<Target & { button: number }>(),
+    params: params<Target & { button: number; count: number; modifiers: Chord }>(),
+    reply: z.object({ center: point, label: z.optional(z.string()), warnings }),
+    traits: POINTER_OR_KEYS,
+  },
+  hoverElement: {
+    params: params<Target>(),
     reply: z.object({ center: point, label: z.optional(z.string()), warnings }),
     traits: POINTER_OR_KEYS,
   },

@@ -18,6 +18,21 @@ import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
 
+/** Siblings: a caller who knows one of these will try its parameters on the others. */
+const INPUT = [
+  clickElement,
+  fill,
+  click,
+  doubleClick,
+  moveMouse,
+  drag,
+  scroll,
+  typeText,
+  pressKeys,
+  uploadFile,
+  waitForText,
+];
+
 const DECLARED = {
   desktop: [
     ...[status, launchApp, listInstances, closeInstance],
@@ -33,7 +48,9 @@ const DECLARED = {
   data: DATA_TOOLS,
 };
 
-export const TOOLSETS: Record<string, Tool[]> = DECLARED;
+const withSiblings = (tool: Tool): Tool => (INPUT.some((one) => one === tool) ? { ...tool, siblings: INPUT } : tool);
+
+export const TOOLSETS: Record<string, Tool[]> = { ...DECLARED, desktop: DECLARED.desktop.map(withSiblings) };
 
 /** What each tool takes and returns, by its name, for programs that call tools. */
 export type ToolTypes = {

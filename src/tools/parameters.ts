@@ -1,5 +1,7 @@
 // Parameters that several tools have.
+
 import { z } from "zod";
+import { parseModifiers } from "../api/keys/chords.ts";
 import { requireTypable } from "../api/keys/typable.ts";
 import { OBSERVE_MODES } from "../api/screen/observation.ts";
 import { parseRegion } from "../api/screen/region.ts";
@@ -20,3 +22,5 @@ export const button = z
     z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
   )
   .default(1);
+export const count = z.int().min(1).max(10).default(1);
+export const modifiers = z.string().default("").describe("ctrl+shift").transform(parseModifiers);

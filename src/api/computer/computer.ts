@@ -14,7 +14,9 @@ export function checkComputerRequest(request: ComputerRequest): void {
   // Ignoring it would send the text to whatever else has the focus.
   if (coordinate && ["type", "key", "hold_key"].includes(action))
     throw new Failure("usage", `${action} takes no \`coordinate\``, "Click there first, with left_click.");
-  ACTIONS[action].plan(request);
+  const work = ACTIONS[action].plan(request);
+  if ("act" in work && (request.repeat ?? 1) > 1 && !ACTIONS[action].takes.includes("repeat"))
+    throw new Failure("usage", `${action} takes no \`repeat\``, "Call it once for each time.");
 }
 
 /** The actions of Anthropic's `computer` tool. */

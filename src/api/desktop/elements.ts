@@ -3,6 +3,7 @@ import { type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
 import { onlyMatch } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
+import type { Chord } from "../../protocol/desktop.ts";
 import { FIELD_TYPES, type Remembered } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
@@ -38,7 +39,14 @@ function findAgain(survey: Survey, { id, key, label, box }: Target): Identified 
 export class Elements {
   constructor(private readonly call: Call) {}
 
-  click({ id, text, button, ...after }: { id?: number; text?: string; button: number } & ObserveOptions) {
+  click({
+    id,
+    text,
+    button,
+    count,
+    modifiers,
+    ...after
+  }: { id?: number; text?: string; button: number; count: number; modifiers: Chord } & ObserveOptions) {
     const { call } = this;
     return Action.run(call, after, async (action) => {
       const element = await this.find(action, id ?? text ?? "", "element");
@@ -46,9 +54,9 @@ export class Elements {
       const { center, label = element.shown } =
         point && isPixelKey(key)
           ? await action
-              .perform("click", { point, button, count: 1, modifiers: [] })
+              .perform("click", { point, button, count, modifiers })
               .then(() => ({ center: point, label: undefined }))
-          : await action.perform("clickElement", { key, name: nameOf(element), button });
+          : await action.perform("clickElement", { key, name: nameOf(element), button, count, modifiers });
       // A long list shows other rows in the same nodes as it scrolls.
       if (id !== undefined && element.type !== "text" && !`${fold(label)} `.startsWith(`${fold(element.label)} `))
         call.warnings.push(`It was labelled ${quote(element.label)} when it was last listed.`);

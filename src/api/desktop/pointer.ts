@@ -8,7 +8,7 @@ export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 
 type At = { x: number; y: number } & ObserveOptions;
 type Path = { x1: number; y1: number; x2: number; y2: number; button: number; steps: number } & ObserveOptions;
-type Turn = { amount: number; direction?: keyof typeof WHEEL } & Partial<At>;
+type Turn = { amount: number; direction?: keyof typeof WHEEL; modifiers: Chord } & Partial<At>;
 
 /** The pointer, at points in screen pixels. */
 export class Pointer {
@@ -43,13 +43,14 @@ export class Pointer {
     });
   }
 
-  scroll({ amount, x, y, direction = amount > 0 ? "up" : "down", ...after }: Turn) {
+  scroll({ amount, x, y, modifiers, direction = amount > 0 ? "up" : "down", ...after }: Turn) {
     const notches = this.call.clamp("amount", Math.abs(amount), 1, 100);
     return Action.run(this.call, after, async (action) => {
       await action.perform("scroll", {
         point: x === undefined || y === undefined ? undefined : [x, y],
         button: WHEEL[direction],
         notches,
+        modifiers,
       });
       return {
         detail: `scrolled ${direction} by ${notches}`,

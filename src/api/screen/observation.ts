@@ -6,13 +6,14 @@ import type { Call } from "../call.ts";
 import { budgetBeside } from "../tokens.ts";
 import { captureRequest, type Picture, toScreenshot } from "./capture.ts";
 import { type FittedChanges, fitChanges } from "./changes.ts";
+import { type Diff, fitDiff } from "./diff.ts";
 import { describeEvents, type Events } from "./events.ts";
 import { type Parse, toParse } from "./parse.ts";
 import { planSurvey, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
 
 const MAX_SETTLE_MS = 5000;
 
-export const OBSERVE_MODES = ["none", "changes", "screenshot", "parse"] as const;
+export const OBSERVE_MODES = ["none", "diff", "changes", "screenshot", "parse"] as const;
 export type Observe = (typeof OBSERVE_MODES)[number];
 
 export interface ObserveOptions {
@@ -23,7 +24,13 @@ export interface ObserveOptions {
   typed?: boolean;
 }
 
-type Seen = { changes?: FittedChanges; parse?: Parse; picture?: Picture; scale?: number; image_size?: number[] };
+type Seen = Partial<Diff> & {
+  changes?: FittedChanges;
+  parse?: Parse;
+  picture?: Picture;
+  scale?: number;
+  image_size?: number[];
+};
 
 export type Observation = Events &
   Seen & {
@@ -37,6 +44,8 @@ export type Observation = Events &
 /** Tells a client what a step set off, and what the screen looks like after it. */
 export class Observer {
   private readonly mode: Observe;
+  /** Whether it reports what differs from the last look. */
+  private readonly compares: boolean;
   private readonly sleepMs: number | undefined;
   /** Why the screen cannot be read as asked. */
   private unreadable: Failure | undefined;
@@ -47,6 +56,7 @@ export class Observer {
   ) {
     const { observe = "none", settle_ms } = options;
     this.mode = observe;
+    this.compares = observe === "diff" || observe === "changes";
     this.sleepMs = settle_ms === undefined ? undefined : Math.round(Math.min(MAX_SETTLE_MS, Math.max(0, settle_ms)));
   }
 
@@ -54,7 +64,7 @@ export class Observer {
   async begin(plan: Pick<BeginRequest, "turn" | "find"> = {}): Promise<Begun> {
     const { call } = this;
     const begun = await call.begin(({ cursor, screen }) => {
-      const baseline = this.mode === "changes" && !screen ? planSurvey(call.settings, USUAL_READING) : undefined;
+      const baseline = this.compares && !screen ? planSurvey(call.settings, USUAL_READING) : undefined;
       return {
         ...plan,
         wantsCursor: cursor === undefined,
@@ -77,9 +87,9 @@ export class Observer {
     const request: ObserveRequest = { sleepMs, events: { since: cursor } };
     if (mode === "none") return request;
     if (sleepMs === undefined && actions !== undefined)
-      request.settle = SETTLE.afterActions(actions, { typed: !!this.options.typed, onlyElements: mode === "changes" });
+      request.settle = SETTLE.afterActions(actions, { typed: !!this.options.typed, onlyElements: this.compares });
     if (mode === "screenshot") return { ...request, capture: captureRequest() };
-    const survey = planSurvey(call.settings, (mode === "changes" && screen?.reading) || USUAL_READING);
+    const survey = planSurvey(call.settings, (this.compares && screen?.reading) || USUAL_READING);
     if (!(survey instanceof Failure)) return { ...request, survey, capture: mode === "parse" ? {} : undefined };
     this.unreadable = survey;
     return request;
@@ -126,9 +136,10 @@ export class Observer {
     }
     const seen = await call.lastSeen();
     const { elements: before = [], reading = USUAL_READING } = seen.screen ?? {};
-    const { changes, known, warnings } = fitChanges(before, uncovered(survey).map(toScreenElement), budget);
+    const after = uncovered(survey).map(toScreenElement);
+    const { fields, known, warnings } = (mode === "diff" ? fitDiff : fitChanges)(before, after, budget);
     seen.screen = { elements: known, reading };
     call.warnings.push(...survey.warnings, ...warnings);
-    return { changes };
+    return fields;
   }
 }

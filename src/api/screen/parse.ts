@@ -14,7 +14,8 @@ import { fitItems } from "../tokens.ts";
 import { fitPicture, frameOf, type Picture } from "./capture.ts";
 import { toScreenElement, uncovered } from "./survey.ts";
 
-const PAGE = 300;
+/** The most elements in one result. */
+export const PAGE = 300;
 const NO_VISION =
   "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
 

@@ -1,4 +1,5 @@
-import { messageOf } from "../../base/errors.ts";
+import { Failure, messageOf } from "../../base/errors.ts";
+import type { Point } from "../../base/geometry.ts";
 import type { Filled, Target } from "../../protocol/desktop.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { Actor, type ActorParts } from "./actor.ts";
@@ -22,8 +23,45 @@ export async function clickElement(
   signal: AbortSignal,
 ): Promise<GuestReply<"clickElement">> {
   const actor = new Actor(parts, signal);
-  const { point, label } = await actor.click(find(parts, actor, params), params.button);
+  const { button, count, modifiers } = params;
+  const { point, label } = await actor.click(find(parts, actor, params), { button, count, modifiers });
   return { center: point, label, warnings: actor.warnings };
+}
+
+export async function hoverElement(
+  parts: ActionParts,
+  params: GuestParams<"hoverElement">,
+  signal: AbortSignal,
+): Promise<GuestReply<"hoverElement">> {
+  const { point, label, page } = await find(parts, new Actor(parts, signal), params).locate();
+  return { center: point, label, ...(await parts.input.move({ point }, signal, page)) };
+}
+
+/** Drags between two ends, each a point or an element. Scrolling to one element may move the other. */
+export async function drag(
+  parts: ActionParts,
+  params: GuestParams<"drag">,
+  signal: AbortSignal,
+): Promise<GuestReply<"drag">> {
+  const actor = new Actor(parts, signal);
+  const locate = async (end: Point | Target): Promise<{ point: Point; scrolled?: boolean }> =>
+    "key" in end ? find(parts, actor, end).locate() : { point: end };
+  const hasPoints = !("key" in params.from && "key" in params.to) || Boolean(params.via?.length);
+  let from = await locate(params.from);
+  let to = await locate(params.to);
+  if (hasPoints && (from.scrolled || to.scrolled)) {
+    const error =
+      "the element had to be scrolled into view, which moved what was at the points, so nothing was dragged";
+    throw new Failure("refused", error, "Look at the screen, and give the points again.", { cause: "offscreen" });
+  }
+  if (to.scrolled) from = await locate(params.from);
+  if (to.scrolled && from.scrolled) to = await locate(params.to);
+  if (to.scrolled && from.scrolled) {
+    const error = "its two ends do not fit on the screen together, so nothing was dragged";
+    throw new Failure("refused", error, "Zoom out, or drag a part of the way at a time.", { cause: "offscreen" });
+  }
+  const ends = { from: from.point, to: to.point };
+  return { ...ends, ...(await parts.input.drag({ ...params, ...ends }, signal)) };
 }
 
 export async function fill(parts: ActionParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {

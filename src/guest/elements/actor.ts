@@ -12,6 +12,9 @@ import type { Clickable, ClickPoint } from "./target.ts";
 const TRIES = 6;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 
+type Press = { button: number; count: number; modifiers: Chord };
+const ONE_LEFT_CLICK: Press = { button: 1, count: 1, modifiers: [] };
+
 /** The parts of the desktop that send input. */
 export interface ActorParts {
   input: Input;
@@ -31,9 +34,9 @@ export class Actor implements Acted {
   ) {}
 
   /** Clicks an element, and tries again where something else came under the pointer. */
-  async click(target: Clickable, button = 1): Promise<ClickPoint> {
+  async click(target: Clickable, press: Press = ONE_LEFT_CLICK): Promise<ClickPoint> {
     for (let tries = 0; tries < TRIES; tries++) {
-      const { at, outcome } = await this.clickOnce(target, button, tries > 0 || target.needsHoverFirst === true);
+      const { at, outcome } = await this.clickOnce(target, press, tries > 0 || target.needsHoverFirst === true);
       if (outcome === "unhandled") this.warnings.push(UNREAD);
       if (outcome === "moved")
         this.warnings.push("It moved between the press and the release, so the click may not have counted.");
@@ -81,7 +84,7 @@ export class Actor implements Acted {
     return [...text].length || 1;
   }
 
-  private async clickOnce(target: Clickable, button: number, hoverFirst: boolean) {
+  private async clickOnce(target: Clickable, press: Press, hoverFirst: boolean) {
     const { input } = this.parts;
     let checked = false;
     try {
@@ -94,7 +97,7 @@ export class Actor implements Acted {
         [at, since] = [await this.locateEnabled(target), Date.now()];
         return at;
       };
-      const click = { point: at.point, button, count: 1, modifiers: [] };
+      const click = { point: at.point, ...press };
       const { warnings } = await input.click(click, this.signal, at.page, { awaitPage: !target.awaitsClick, relocate });
       this.warnings.push(...warnings);
       const outcome = (await target.clickOutcome?.(since)) ?? "hit";

@@ -93,7 +93,7 @@ export class NativeTarget implements Clickable {
       .find(({ pid, window }) => pid === own?.pid && window?.states.includes("modal"));
     if (modal)
       throw covered(name, `the modal dialog ${JSON.stringify(modal.window?.title)}`, "Answer that dialog first.");
-    return { point, label: element.naming ? undefined : element.label };
+    return { point, label: element.naming ? undefined : element.label, scrolled: this.hasScrolled };
   }
 
   /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */

@@ -92,7 +92,7 @@ export class PageTarget implements Clickable {
       for (const scroll of [undefined, ...SCROLLS]) {
         const lookup = await this.lookUp(willClick, scroll, scroll ? undefined : known);
         const found = await this.clickPointOf(lookup);
-        if (!(found instanceof Failure)) return found;
+        if (!(found instanceof Failure)) return { ...found, scrolled: scroll !== undefined };
         if (first?.details.cause !== "covered") first = found;
       }
       throw first;

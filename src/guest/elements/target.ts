@@ -11,6 +11,8 @@ export interface ClickPoint {
   /** Missing where the element's own label is only a guess. */
   label: string | undefined;
   page?: PageAt;
+  /** Whether something had to be scrolled to bring it into view. */
+  scrolled?: boolean;
 }
 
 /** `unhandled`: the page has not answered, so it is not known whether the click hit. */

@@ -1,7 +1,7 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point } from "../../base/geometry.ts";
 import type { Arrival } from "../../injected/input/arrival.ts";
-import type { Acted, Chord, Typed, WindowInfo } from "../../protocol/desktop.ts";
+import type { Acted, Chord, Drag, Typed, WindowInfo } from "../../protocol/desktop.ts";
 import { keysymOf } from "../../protocol/keysyms.ts";
 import type { GuestParams } from "../../protocol/methods.ts";
 import type { Browsers } from "../browser/browsers.ts";
@@ -93,7 +93,7 @@ export class Input {
     return this.handledEarly(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
-  async drag(path: GuestParams<"drag">, signal: AbortSignal): Promise<Acted> {
+  async drag(path: Drag, signal: AbortSignal): Promise<Acted> {
     const freed = await this.releaseHeld(path.button);
     await this.pointer.afresh(path.from, signal);
     const { tab } = await this.approach(path.from, signal);

@@ -23,8 +23,29 @@ export function toward(from: Point, to: Point, distance: number): Point {
 
 interface Path {
   from: Point;
+  via?: Point[];
   to: Point;
   steps: number;
+}
+
+/** Where the pointer stops on its way: at every corner, and at `steps` even distances. */
+export function stopsAlong({ from, via = [], to, steps }: Path): Point[] {
+  const legs: { from: Point; to: Point; start: number }[] = [];
+  let length = 0;
+  for (const corner of [...via, to]) {
+    const last = legs.at(-1)?.to ?? from;
+    legs.push({ from: last, to: corner, start: length });
+    length += Math.hypot(corner[0] - last[0], corner[1] - last[1]);
+  }
+  const even = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
+  // A drag starts on one motion and finds its target on later ones, so it gets a few more at each end.
+  const ends = [DRAG_START_PX / 2, DRAG_START_PX, length - 3, length - 2, length - 1];
+  const corners = legs.slice(1).map(({ start }) => start);
+  const distances = [...even, ...corners, ...ends.filter((at) => at > 0 && at < length)].sort((a, b) => a - b);
+  return distances.map((distance) => {
+    const leg = legs.findLast(({ start }) => start <= distance) ?? { from, to, start: 0 };
+    return toward(leg.from, leg.to, distance - leg.start);
+  });
 }
 
 /** Moves and presses the pointer through XTEST. */
@@ -84,14 +105,9 @@ export class Pointer {
   }
 
   /** Moves with a button down. */
-  async moveHeld({ from, to, steps }: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
-    const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
-    const stops = Array.from({ length: steps }, (_, step) => (length * (step + 1)) / steps);
-    // A drag starts on one motion and finds its target on later ones, so it gets a few more at each end.
-    const ends = [DRAG_START_PX / 2, DRAG_START_PX, length - 3, length - 2, length - 1];
-    const extra = ends.filter((at) => at > 0 && at < length);
-    for (const distance of [...stops, ...extra].sort((a, b) => a - b)) {
-      this.jump(toward(from, to, distance));
+  async moveHeld(path: Path, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+    for (const point of stopsAlong(path)) {
+      this.jump(point);
       await Promise.all([seen(), sleep(FRAME_MS, signal)]);
     }
     // A drop counts only once the target has accepted the last position.

@@ -25,6 +25,7 @@ interface ExpectedClick {
 /** A press that is later or further away than this is a person's. */
 const EXPECTED_MS = 5000;
 const NEAR_PX = 3;
+const DOUBLE_CLICK_MS = 500;
 const CLICK_EVENTS = [
   "pointerdown",
   "mousedown",
@@ -39,6 +40,7 @@ const CLICK_EVENTS = [
 let expected: (ExpectedClick & { until: number; hasMoved(): boolean }) | undefined;
 let result: ClickResult | undefined;
 let hasMovedAway: (() => boolean) | undefined;
+let checkedAt = 0;
 let blocking = false;
 const misses = new WeakMap<Element, number>();
 
@@ -60,7 +62,8 @@ export function cancelExpectedClick(): void {
 export const clickResult = async (): Promise<ClickResult> => (await waitFor(() => result, PAGE_MS.lateClick)) ?? "lost";
 
 function checkPress(event: PointerEvent): void {
-  blocking = false;
+  // The later presses of a double click go where its first one went.
+  blocking &&= !expected && event.timeStamp - checkedAt < DOUBLE_CLICK_MS;
   if (!expected || Date.now() > expected.until) return;
   const { element, point, accepts } = expected;
   const [target] = event.composedPath();
@@ -71,6 +74,7 @@ function checkPress(event: PointerEvent): void {
   const hit = accepts(shadowOf(target) && encloses(target, top) ? top : target);
   if (!hit && Math.hypot(event.clientX - point[0], event.clientY - point[1]) > NEAR_PX) return;
   [expected, result, blocking] = [undefined, hit ? "hit" : "blocked", !hit];
+  checkedAt = event.timeStamp;
   misses.set(element, hit ? 0 : missesAt(element) + 1);
   const place = () => JSON.stringify(element.getBoundingClientRect());
   const pressedAt = place();

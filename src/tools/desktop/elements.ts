@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, typable } from "../parameters.ts";
+import { acting, button, count, modifiers, typable } from "../parameters.ts";
 
 const label = z.string().trim().max(1000).optional();
 
@@ -14,7 +14,7 @@ export const clickElement = defineTool({
   name: "click_element",
   description:
     "Click an element, by id or by its label (text; needs no parse). Finds it where it is now and scrolls to it. If it is gone, covered or disabled, says so and does not click.",
-  input: { id: z.int().optional(), text: label, button, ...acting },
+  input: { id: z.int().optional(), text: label, button, count, modifiers, ...acting },
   check: ({ id, text }) => requireOne(id, text, "text"),
   run: (args, api) => api.elements.click(args),
 });

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { parseModifiers } from "../../api/keys/chords.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, pixel } from "../parameters.ts";
+import { acting, button, count, modifiers, pixel } from "../parameters.ts";
 
 const at = { x: pixel, y: pixel };
 const point = ({ x, y }: { x: number; y: number }): Point[] => [[x, y]];
@@ -15,8 +14,8 @@ export const click = defineTool({
   input: {
     ...at,
     button,
-    count: z.int().min(1).max(10).default(1),
-    modifiers: z.string().default("").describe("ctrl+shift").transform(parseModifiers),
+    count,
+    modifiers,
     ...acting,
   },
   points: point,
@@ -26,6 +25,7 @@ export const click = defineTool({
 export const doubleClick = defineTool({
   name: "double_click",
   description: "Double-click at x,y.",
+  implies: { count: 2 },
   input: { ...at, ...acting },
   points: point,
   run: (args, api) => api.pointer.doubleClick(args),
@@ -60,6 +60,7 @@ export const scroll = defineTool({
     x: pixel.optional(),
     y: pixel.optional(),
     direction: z.enum(["up", "down", "left", "right"]).optional(),
+    modifiers,
     ...acting,
   },
   check({ amount, x, y }) {
