@@ -37,6 +37,12 @@ export class Action {
     return this.begun;
   }
 
+  /** Looks for an element, in the same exchange as the wait for the turn if that is still to come. */
+  async find(find: NonNullable<BeginRequest["find"]>): Promise<NonNullable<Begun["found"]>> {
+    const begun = this.begun ? this.begun.then(() => this.call.begin(() => ({ find }))) : this.begin(find);
+    return (await begun).found ?? {};
+  }
+
   /** Sends the step's one action. */
   async perform<Name extends MethodWith<"takesTurn">>(
     method: Name,

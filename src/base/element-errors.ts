@@ -2,15 +2,23 @@
 import { Failure, quote } from "./errors.ts";
 
 const NOTHING_DONE = "so nothing was done";
+const ONLY_SCROLLED = "so it was only scrolled to";
 
 /** A failure's message without its claim that nothing was done. */
-export const bareCause = (cause: unknown): string => Failure.from(cause).message.replace(`, ${NOTHING_DONE}`, "");
+export const bareCause = (cause: unknown): string =>
+  Failure.from(cause).message.replace(`, ${NOTHING_DONE}`, "").replace(`, ${ONLY_SCROLLED}`, "");
 
 /** The same failure, for an action that has scrolled to its element. */
 export function afterScrolling(cause: unknown): unknown {
-  if (cause instanceof Failure) cause.message = cause.message.replace(NOTHING_DONE, "so it was only scrolled to");
+  if (cause instanceof Failure) cause.message = cause.message.replace(NOTHING_DONE, ONLY_SCROLLED);
   return cause;
 }
+
+/** Whether a failure says that this element was gone, disabled or covered before a click or a key reached it. */
+export const leftUntouched = ({ message, details }: Failure, name: string): boolean =>
+  /^(gone|disabled|covered)$/.test(String(details.cause)) &&
+  message.startsWith(name) &&
+  (message.endsWith(NOTHING_DONE) || message.endsWith(ONLY_SCROLLED));
 
 export const gone = (name: string, how = "is gone"): Failure =>
   new Failure("not-found", `${name} ${how}, ${NOTHING_DONE}`, "Call parse_screen to see what is there now.", {

@@ -4,5 +4,8 @@
 export const fold = (text: string): string =>
   text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
 
+/** Without the colon, star or dots that follow a field's or a menu item's name. */
+export const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
+
 export const shorten = (text: string, maxLength: number): string =>
   text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;

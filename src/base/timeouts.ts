@@ -31,6 +31,17 @@ export const FROZEN_MS = {
   checkEvery: 1000,
 } as const;
 
+/** Waiting for an element that a step names by its label. */
+export const LOOKUP_MS = {
+  every: 50,
+  longestPause: 500,
+  usual: 3000,
+  /** The most that the usual wait grows to while a page loads. */
+  whileLoading: 20_000,
+  /** The most that a caller may ask for. It leaves time for the last look, and for the action. */
+  longest: CALL_MS.longestWait - 10_000,
+} as const;
+
 /** The stages of starting an app. `window` and `firstPage` follow each other within one call. */
 export const LAUNCH_MS = {
   window: 35_000,

@@ -40,8 +40,8 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       return {};
     },
 
-    async scan({ trees, query }) {
-      const [scan, size] = await Promise.all([desktop.scene.scan(trees, query), screen.size()]);
+    async scan({ trees, query, containers }) {
+      const [scan, size] = await Promise.all([desktop.scene.scan(trees, query, containers), screen.size()]);
       return { ...scan, screen: size };
     },
     clickElement: (params, signal) => clickElement(desktop, params, signal),

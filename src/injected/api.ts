@@ -11,6 +11,7 @@ import { locateAtRest, scrollAndLocate, scrollTo } from "./input/locate.ts";
 import { painted } from "./input/paint.ts";
 import { received } from "./input/received.ts";
 import { viewport } from "./input/viewport.ts";
+import { containers } from "./listing/containers.ts";
 import { scan } from "./listing/scan.ts";
 
 const MAX_MATCHES = 100;
@@ -19,6 +20,7 @@ const MAX_MATCHES = 100;
 export const api = {
   // Reading
   scan,
+  containers,
   viewport,
   frameGeometry,
   hitTestFrame,

@@ -1,11 +1,6 @@
-import { Failure, quote } from "../base/errors.ts";
-import { fold } from "../base/text.ts";
+import { isCleanCut, placesIn, splitsWord } from "../base/partial-match.ts";
+import { bare, fold } from "../base/text.ts";
 import type { FoundElement, ScreenElement } from "../protocol/elements.ts";
-
-const MAX_CANDIDATES = 10;
-
-/** Without the colon, star or dots that follow a field's or a menu item's name. */
-const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "") || folded;
 
 type Named = Pick<FoundElement, "type" | "label" | "hints" | "interactive" | "states" | "covered" | "toolbar">;
 
@@ -15,23 +10,22 @@ const includes = (name: string, text: string) =>
 export const mentions = ({ label, hints = [] }: Named, text: string): boolean =>
   [label, ...hints].some((name) => includes(name, text));
 
-/** Two characters that belong to one word. Scripts without spaces have no such pairs. */
-const JOINED = /^([\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{2}|\d{2})$/u;
-const splitsWord = (text: string, at: number) => at > 0 && JOINED.test(text.slice(at - 1, at + 1));
+export const isExact = ({ label, hints = [] }: Named, text: string): boolean =>
+  [label, ...hints].some((name) => bare(fold(name)) === bare(fold(text)));
 
-/** Where `wanted` stands in a text, from the start of a word: `OK` is not in `Bookmark`. */
-function placesIn(text: string, wanted: string): number[] {
-  const places: number[] = [];
-  for (let at = text.indexOf(wanted); at >= 0 && at < text.length; at = text.indexOf(wanted, at + 1))
-    if (!splitsWord(text, at)) places.push(at);
-  return places;
+export interface MatchRules<Element> {
+  /** Whether the text may stand for this name of an element, of which it is only a part. */
+  acceptsPart?(element: Element, name: string): boolean;
+  /** False where what is in view is no better for that. */
+  heedsView?: boolean;
 }
 
 const hasWords = (text: string, wanted: string) =>
   placesIn(text, wanted).some((at) => !splitsWord(text, at + wanted.length));
 
 /** Higher is better, and 0 is no match. Each test weighs more than all the later ones together. */
-function rank(element: Named, text: string): number {
+function rank<Element extends Named>(element: Element, text: string, rules: MatchRules<Element>): number {
+  const { acceptsPart = () => true, heedsView = true } = rules;
   const wanted = fold(text);
   const ranks = [element.label, ...(element.hints ?? [])].map((name, index) => {
     const folded = fold(name);
@@ -39,6 +33,7 @@ function rank(element: Named, text: string): number {
     const exact = bare(folded) === bare(wanted);
     // A page's `Address` field that is not there must not become the browser's address bar.
     if (!exact && (places.length === 0 || (element.toolbar && element.type === "input"))) return 0;
+    if (!exact && !acceptsPart(element, name)) return 0;
     const tests = [
       exact,
       !element.toolbar,
@@ -46,7 +41,7 @@ function rank(element: Named, text: string): number {
       !element.covered,
       index === 0,
       hasWords(folded, wanted),
-      !element.states?.includes("offscreen"),
+      !heedsView || !element.states?.includes("offscreen"),
       name.trim() === text.trim(),
     ];
     return tests.reduce((score, passed) => score * 2 + Number(passed), 1);
@@ -55,40 +50,19 @@ function rank(element: Named, text: string): number {
 }
 
 /** The elements that answer to `text` best: none, one, or a tie. */
-export function bestMatches<Element extends Named>(elements: Element[], text: string): Element[] {
+export function bestMatches<Element extends Named>(
+  elements: Element[],
+  text: string,
+  rules: MatchRules<Element> = {},
+): Element[] {
   const wanted = fold(text);
   // `Back` means a page's `← Back` before the browser's own.
   const inPage = elements.some(
     ({ toolbar, interactive, label }) => !toolbar && interactive && hasWords(fold(label), wanted),
   );
-  const ranks = elements.map((element) => (inPage && element.toolbar ? 0 : rank(element, text)));
+  const ranks = elements.map((element) => (inPage && element.toolbar ? 0 : rank(element, text, rules)));
   const best = ranks.reduce((most, one) => Math.max(most, one), 1);
   return elements.filter((_, index) => ranks[index] === best);
-}
-
-const asCandidates = (elements: ScreenElement[]) =>
-  elements.slice(0, MAX_CANDIDATES).map(({ id, type, label, center }) => ({ id, type, label, center }));
-
-export function onlyMatch<Element extends ScreenElement & Named>(
-  elements: Element[],
-  text: string,
-  what: "field" | "element",
-): Element {
-  const matches = bestMatches(elements, text);
-  const [first, second] = matches;
-  if (first && !second) return first;
-  if (first) {
-    const error = `${quote(text)} matches ${matches.length} elements equally well`;
-    throw new Failure("usage", error, "Pass the id of one.", { candidates: asCandidates(matches) });
-  }
-  const fields = what === "field" ? elements.filter(({ toolbar, covered }) => !toolbar && !covered) : [];
-  const details = fields.length ? { fields: asCandidates(fields) } : {};
-  throw new Failure(
-    "not-found",
-    `no ${what} is labelled ${quote(text)}`,
-    "Call parse_screen to see what is there.",
-    details,
-  );
 }
 
 /** The element that shows a text: in its label, in its value, or as the first of several that show it between them. */
@@ -101,11 +75,11 @@ export function findText(elements: ScreenElement[], text: string): ScreenElement
   const labels = elements.map(({ label }) => `${fold(label)}\n`);
   const pattern = [...wanted].map((character, at, all) => {
     if (character === " ") return "\\s+";
-    return `${at > 0 && !JOINED.test(all[at - 1] + character) ? "\\n*" : ""}${RegExp.escape(character)}`;
+    return `${at > 0 && !splitsWord(all[at - 1] + character, 1) ? "\\n*" : ""}${RegExp.escape(character)}`;
   });
   const joined = labels.join("");
   const matches = wanted.includes(" ") ? joined.matchAll(new RegExp(pattern.join(""), "g")) : [];
-  let left = [...matches].find(({ index }) => !splitsWord(joined, index))?.index;
+  let left = [...matches].find(({ index, 0: match }) => isCleanCut(joined, index, index + match.length))?.index;
   if (left === undefined) return undefined;
   for (const [at, { length }] of labels.entries()) {
     left -= length;

@@ -79,6 +79,10 @@ export function parseArguments(tool: Tool, raw: unknown, warnings: string[]): Ar
     refuseSiblingArgument(tool, name, args[name]);
     warnings.push(`The unknown argument ${quote(name)} was ignored.`);
   }
+  // A field that takes a number as well as text tells them apart.
+  for (const [name, value] of Object.entries(isObject(raw) ? raw : {}))
+    if (typeof value === "number" && names.includes(name) && tool.input.shape[name]?.safeParse(value).success)
+      args[name] = value;
   const parsed = tool.input.safeParse(args);
   if (!parsed.success)
     throw invalid(

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { container } from "./containers.ts";
 import { box, point, size, warnings } from "./shapes.ts";
 
 const FIELDS = ["input", "checkbox", "radio", "select", "slider"] as const;
@@ -49,23 +50,46 @@ const foundElement = z.extend(traits, {
   covered: z.optional(z.boolean()),
   /** Part of a browser's own interface, which yields to the page's element of the same name. */
   toolbar: z.optional(z.boolean()),
+  /** The key of the innermost container that it is, or lies in. Set only for a lookup that needs it. */
+  container: z.optional(z.string()),
 });
 export type FoundElement = z.infer<typeof foundElement>;
 
 /** An element as agents get it. */
-export type ScreenElement = { id: number } & Omit<FoundElement, "key" | "naming" | "hints" | "covered" | "toolbar">;
+export type ScreenElement = { id: number } & Omit<
+  FoundElement,
+  "key" | "naming" | "hints" | "covered" | "toolbar" | "container"
+>;
 
 /** What the supervisor keeps for an id. */
 export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box">;
 
+const unknownArea = z.object({
+  box,
+  /** `toolbar` is a browser's own interface, and `pixels` what only they could have told. */
+  part: z.enum(["page", "window", "toolbar", "pixels"]),
+  /**
+   * `unread`: all or some of it could not be read. `loading`: a page that was read, and may yet grow. `changing`: a page
+   * that is being left, or whose successor cannot be read yet.
+   */
+  state: z.enum(["unread", "loading", "changing"]),
+});
+export type UnknownArea = z.infer<typeof unknownArea>;
+
 const scan = z.object({
   elements: z.array(foundElement),
   /** The visible windows, from the bottom to the top. */
-  layers: z.array(z.object({ id: z.int(), box })),
+  layers: z.array(z.object({ id: z.int(), box, window: z.optional(z.int()) })),
   /** Where only pixels can tell what is shown. */
   blind: z.array(box),
-  /** Something is there that is neither listed nor `blind`. */
+  /** Something is there that is not listed, and that pixels may not show. `unknown` says where. */
   unlisted: z.optional(z.boolean()),
+  unknown: z.optional(z.array(unknownArea)),
+  /** Where browsers show their pages. */
+  pages: z.optional(z.array(box)),
+  containers: z.optional(z.array(container)),
+  /** The key of the container that was asked for by a key. */
+  anchor: z.optional(z.string()),
   warnings,
 });
 export type Scan = z.infer<typeof scan>;

@@ -1,6 +1,7 @@
 // Every method of the guest, declared once. Its types, and each list of methods, are derived from this table.
 import * as z from "zod/mini";
 import type { Point } from "../base/geometry.ts";
+import type { ContainerRequest } from "./containers.ts";
 import {
   acted,
   type BrowserRequest,
@@ -108,7 +109,11 @@ export const GUEST_METHODS = {
 
   // Elements.
   /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
-  scan: { params: params<{ trees: boolean; query: string }>(), reply: screenScan, traits: ["readsWindows"] },
+  scan: {
+    params: params<{ trees: boolean; query: string; containers?: ContainerRequest }>(),
+    reply: screenScan,
+    traits: ["readsWindows"],
+  },
   clickElement: {
     params: params<Target & { button: number; count: number; modifiers: Chord }>(),
     reply: z.object({ center: point, label: z.optional(z.string()), warnings }),

@@ -1,8 +1,9 @@
 // How a front end asks its supervisor to look at the screen, by itself or after an action.
 import type { FailureFields } from "../base/errors.ts";
 import type { Box } from "../base/geometry.ts";
+import type { Container } from "./containers.ts";
 import type { Size } from "./desktop.ts";
-import type { FoundElement } from "./elements.ts";
+import type { FoundElement, UnknownArea } from "./elements.ts";
 import type { Nothing } from "./link.ts";
 import type { GuestReply } from "./methods.ts";
 
@@ -19,9 +20,12 @@ export interface SurveyRequest {
   query: string;
   /** False where the front end has no vision, so that only pages and accessibility trees are read. */
   readsPixels: boolean;
+  /** Asks what the query's matches lie in, and for the containers that have this text or id. */
+  containers?: { text?: string; id?: number };
 }
 
 export type Identified = FoundElement & { id: number };
+export type IdentifiedContainer = Container & { id: number };
 
 export interface PixelTiming {
   via: "service" | "in-process";
@@ -41,8 +45,14 @@ export interface Survey {
   screen: Size;
   /** Missing where no pixels were needed. */
   pixels?: PixelTiming;
-  /** Whether some window could not be read, so that what is not listed may still be there. */
-  partial: boolean;
+  /** Where something that is not listed may be there all the same. perception/unknown.ts draws the conclusions. */
+  unknown: UnknownArea[];
+  /** Where browsers show their pages. */
+  pages: Box[];
+  /** Missing where none were asked for, or the lookup needs none. */
+  containers?: IdentifiedContainer[];
+  /** The key of the container that the request's id stands for, if that is still there. */
+  anchor?: string;
   warnings: string[];
 }
 

@@ -15,6 +15,20 @@ export const pixel = z.number().transform(Math.round);
 export const region = z.string().default("").describe("x,y,w,h").transform(parseRegion);
 export const typable = z.string().transform(requireTypable);
 
+/** A number, or `id:17` where only text can be sent, is an id. Other digits are text, such as an order's number. */
+export const within = z
+  .union([z.string().trim().max(1000), z.int()])
+  .meta({ type: "string" })
+  .transform((value) => (/^id:\d+$/.test(String(value)) ? Number(String(value).slice(3)) : value || undefined))
+  .optional();
+/** Those of every tool that finds an element by its label. */
+export const byLabel = {
+  within,
+  exact: z.boolean().default(false),
+  nth: z.int().min(1).optional(),
+  timeout_ms: z.number().optional(),
+};
+
 const BUTTONS = ["left", "middle", "right"];
 export const button = z
   .preprocess(

@@ -20,7 +20,7 @@ test("a page's text is copied into Mousepad, and saved through its menu and dial
   await ok("wait_for_text", { text: "Save As" });
   await ok("click_element", { text: "Save As" });
   await ok("wait_for_text", { text: "Cancel" });
-  expect((await fails("fill", { label: "File name", value: "x" })).fields[0].label).toContain("Name");
+  expect((await fails("fill", { label: "File name", value: "x", timeout_ms: 0 })).fields[0].label).toContain("Name");
   const path = join(context.launched.files_dir, "report.txt");
   expect(await ok("fill", { label: "Name", value: path })).toMatchObject({ verified: true });
   await ok("click_element", { text: "Save" });

@@ -19,7 +19,7 @@ test("an exact label beats a partial one, a control beats text, and a tie lists 
   const tie = await fails("click_element", { text: "Edit" });
   expect(tie.code).toBe("usage");
   expect(labels(tie.candidates)).toEqual(["Edit", "Edit"]);
-  expect((await fails("click_element", { text: "Nowhere" })).code).toBe("not-found");
+  expect((await fails("click_element", { text: "Nowhere", timeout_ms: 0 })).code).toBe("not-found");
   expect((await fails("click_element", {})).code).toBe("usage");
   expect(await clicksSoFar()).toEqual([["one", true]]);
 });
@@ -34,14 +34,17 @@ test("a covered or disabled button is an error that names the cause, and nothing
     expect(failure).toMatchObject({ code: "refused", cause: "covered" });
     expect(failure.error).toContain('<div#cookies> "We use cookies"');
   }
-  expect(await fails("click_element", { text: "Pay" })).toMatchObject({ code: "refused", cause: "disabled" });
+  expect(await fails("click_element", { text: "Pay", timeout_ms: 0 })).toMatchObject({
+    code: "refused",
+    cause: "disabled",
+  });
   expect(await clicksSoFar()).toEqual([]);
 });
 
 test("what the pointer's own arrival puts over a button gets no click", async () => {
   await show(`${WATCH}<button id=shy onmouseover="menu.hidden = false">Shy</button>
     <div id=menu hidden style="position:fixed;inset:0;background:#fff">Menu</div>`);
-  expect(await fails("click_element", { text: "Shy" })).toMatchObject({ cause: "covered" });
+  expect(await fails("click_element", { text: "Shy", timeout_ms: 0 })).toMatchObject({ cause: "covered" });
   expect(await clicksSoFar()).toEqual([]);
   await show(`${WATCH}<button id=jumpy onmouseover="this.style.margin = '200px'">Jumpy</button>`);
   await ok("click_element", { text: "Jumpy" });
@@ -58,7 +61,7 @@ test("a cover that comes and goes with the hover gets no click", async () => {
 test("a menu that the pointer opens over a frame gets no click, and a button that slides away is flagged", async () => {
   await show(`${WATCH}<iframe srcdoc="<button>Inner</button>" onmouseover="menu.hidden = false"></iframe>
     <div id=menu hidden style="position:fixed;inset:0;background:#fff">Menu</div>`);
-  expect(await fails("click_element", { text: "Inner" })).toMatchObject({ cause: "covered" });
+  expect(await fails("click_element", { text: "Inner", timeout_ms: 0 })).toMatchObject({ cause: "covered" });
   expect(await clicksSoFar()).toEqual([]);
   await show(`<button onmousedown="this.style.margin = '200px'">Slippery</button>`);
   expect((await ok("click_element", { text: "Slippery" })).warnings.join()).toContain("moved");

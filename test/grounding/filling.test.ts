@@ -206,7 +206,7 @@ test("a field far down a long flat form is found by its label, and the address b
   await show(rows.join(""));
   expect((await ok("fill", { label: "Question 77", value: "yes" })).verified).toBe(true);
   expect((await ok("browser", { action: "eval", js: "f77.value" })).result).toBe("yes");
-  expect((await fails("fill", { label: "Address", value: "x" })).code).toBe("not-found");
+  expect((await fails("fill", { label: "Address", value: "x", timeout_ms: 0 })).code).toBe("not-found");
 });
 
 test("a slider gets its keys although the address bar had the focus", async () => {

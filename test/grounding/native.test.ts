@@ -60,7 +60,7 @@ describe.each(["gtk3", "gtk4", "qt"])("a %s window away from the corner", (toolk
       value: "x".repeat(20),
     });
     expect((await glovebox.fails("fill", { label: "Colour", value: "Mauve" })).code).toBe("not-found");
-    expect((await glovebox.fails("click_element", { text: "Locked" })).cause).toBe("disabled");
+    expect((await glovebox.fails("click_element", { text: "Locked", timeout_ms: 0 })).cause).toBe("disabled");
   });
 
   test("is scrolled to a button that is out of view", async () => {

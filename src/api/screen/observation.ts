@@ -1,5 +1,6 @@
 import { Failure } from "../../base/errors.ts";
 import { SETTLE } from "../../perception/settle.ts";
+import { unseen } from "../../perception/unknown.ts";
 import type { BeginRequest, Begun } from "../../protocol/supervisor.ts";
 import type { Observed, ObserveRequest } from "../../protocol/survey.ts";
 import type { Call } from "../call.ts";
@@ -136,7 +137,7 @@ export class Observer {
     }
     const seen = await call.lastSeen();
     const { elements: before = [], reading = USUAL_READING } = seen.screen ?? {};
-    const after = uncovered(survey).map(toScreenElement);
+    const after = [...uncovered(survey).map(toScreenElement), ...unseen(survey, before)];
     const { fields, known, warnings } = (mode === "diff" ? fitDiff : fitChanges)(before, after, budget);
     seen.screen = { elements: known, reading };
     call.warnings.push(...survey.warnings, ...warnings);

@@ -3,7 +3,9 @@ import { logDropped } from "../../base/debug.ts";
 import { replaceFile } from "../../base/files.ts";
 import { type Box, contains } from "../../base/geometry.ts";
 import { compactLine } from "../../perception/compact.ts";
+import { scopeIn } from "../../perception/lookup.ts";
 import { mentions } from "../../perception/match.ts";
+import { hidingAreas, whyUnknown } from "../../perception/unknown.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import { entryFor } from "../../protocol/registry.ts";
 import type { Observed, PixelTiming, Reading, Survey } from "../../protocol/survey.ts";
@@ -22,6 +24,7 @@ const NO_VISION =
 export interface Selection {
   query?: string;
   region?: Box;
+  within?: string | number;
   offset?: number;
   compact?: boolean;
   /** In tokens. */
@@ -36,6 +39,10 @@ export type Parse = Partial<PixelTiming> & {
   count: number;
   total: number;
   truncated: boolean;
+  /** Set where a part of the screen could not be read, so that what is not listed may be there. */
+  unknown?: true;
+  /** Set where a part of a text named `within`. */
+  match?: "partial";
   next_offset?: number;
   /** Lines where `compact` was asked for. */
   elements: (ScreenElement | string)[];
@@ -51,13 +58,14 @@ export async function toParse(
   call: Call,
   observed: Observed & { survey: Survey },
   reading: Reading,
-  { query = "", region, offset = 0, compact = false, budget }: Selection,
+  { query = "", region, within, offset = 0, compact = false, budget }: Selection,
 ): Promise<Parse & { picture?: Picture }> {
   const { survey } = observed;
-  call.warnings.push(...survey.warnings);
-  const all = uncovered(survey);
+  call.warnings.push(...whyUnknown(survey));
+  const { elements: inScope, partial } = scopeIn(survey, within);
+  const all = uncovered({ ...survey, elements: inScope });
   // A filtered list leaves the caller's picture of the rest as it was.
-  if (!query && !region)
+  if (!query && !region && within === undefined)
     (await call.lastSeen()).screen = { elements: all.filter(isOnScreen).map(toScreenElement), reading };
   const matching = all
     .filter((element) => !region || (isOnScreen(element) && contains(region, element.center)))
@@ -75,6 +83,8 @@ export async function toParse(
     count: elements.length,
     total: matching.length,
     truncated,
+    ...(hidingAreas(survey).length > 0 && { unknown: true }),
+    ...(partial && { match: "partial" }),
     ...(truncated && { next_offset: offset + elements.length }),
     elements,
     annotated: null,

@@ -1,12 +1,13 @@
 import { Failure } from "../../base/errors.ts";
 import type { Box } from "../../base/geometry.ts";
 import { VERSION } from "../../base/version.ts";
+import { PAGE } from "../../perception/lookup.ts";
 import type { Reading } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
 import type { Call } from "../call.ts";
 import { type Picture, takeScreenshot } from "./capture.ts";
 import { type Selection, toParse } from "./parse.ts";
-import { surveyRequest } from "./survey.ts";
+import { containersFor, surveyRequest } from "./survey.ts";
 
 interface ScreenshotOptions {
   region?: Box;
@@ -42,7 +43,12 @@ export class Screen {
     const { call } = this;
     const reading = { source, granularity, boxThreshold: box_threshold };
     await call.begin();
-    const request = { survey: surveyRequest(call.settings, reading, selection.query), capture: image ? {} : undefined };
+    const { query, within } = selection;
+    const containers = within === undefined || within === PAGE ? undefined : containersFor(within);
+    const request = {
+      survey: { ...surveyRequest(call.settings, reading, query), containers },
+      capture: image ? {} : undefined,
+    };
     const { survey, failure, ...observed } = await call.ask("observe", request);
     if (!survey) throw failure ? Failure.fromFields(failure) : new Error("the supervisor sent no survey");
     return toParse(call, { ...observed, survey }, reading, selection);

@@ -1,5 +1,6 @@
 import { Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { PAGE } from "../../perception/lookup.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import type { Identified, Reading, Survey, SurveyRequest } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
@@ -18,6 +19,12 @@ export function surveyRequest(settings: Settings, reading: Reading, query = ""):
   const request = planSurvey(settings, reading, query);
   if (request instanceof Failure) throw request;
   return request;
+}
+
+/** The containers that a survey needs for a `within`. */
+export function containersFor(within: string | number | undefined): SurveyRequest["containers"] {
+  if (typeof within === "number") return { id: within };
+  return within === PAGE ? {} : { text: within };
 }
 
 /** An element with only the fields that agents get. */

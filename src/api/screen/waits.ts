@@ -1,7 +1,9 @@
 import { sleep } from "../../base/deadline.ts";
+import { placesIn } from "../../base/partial-match.ts";
 import { fold } from "../../base/text.ts";
 import { CALL_MS } from "../../base/timeouts.ts";
 import { findText } from "../../perception/match.ts";
+import { hidingAreas, whyUnknown } from "../../perception/unknown.ts";
 import type { Call } from "../call.ts";
 import { type Observe, Observer } from "./observation.ts";
 import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
@@ -46,12 +48,12 @@ export class Waits {
         const looked = performance.now();
         // Only the last look's warnings describe the answer.
         call.warnings.length = earlier;
-        const { element, window, partial } = await this.lookFor(text);
+        const { element, window, unknown } = await this.lookFor(text);
         const found = Boolean(element ?? window);
-        const met = appear ? found : !found && !partial;
+        const met = appear ? found : !found && !unknown;
         const elapsed = performance.now() - begun;
         if (met || elapsed >= timeoutMs)
-          return { found, timed_out: !met, elapsed_ms: Math.round(elapsed), element, window };
+          return { found, timed_out: !met, elapsed_ms: Math.round(elapsed), element, window, unknown };
         // A slow screen is left half of the time for its own work.
         await sleep(Math.min(timeoutMs - elapsed, Math.max(LOOK_EVERY_MS, performance.now() - looked)), call.signal);
       }
@@ -70,13 +72,17 @@ export class Waits {
     // A word in the address or the tab's title is there before its page is.
     const counted = uncovered(survey).filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text));
     const element = findText(counted.map(toScreenElement), text) ?? null;
-    return { element, window: element ? undefined : await this.dialogTitled(text), partial: survey.partial };
+    const window = element ? undefined : await this.dialogTitled(text);
+    const unknown = (!element && !window && hidingAreas(survey).length > 0) || undefined;
+    // The survey's own warnings have been noted already.
+    if (unknown) this.call.warnings.push(...whyUnknown({ ...survey, warnings: [] }));
+    return { element, window, unknown };
   }
 
   /** A dialog's name often stands only in its title bar, which is no element. */
   private async dialogTitled(text: string): Promise<string | undefined> {
     const { active, windows } = await this.call.ask("windows", {});
     const { title = "", states = [] } = windows.find(({ id }) => id === active) ?? {};
-    return states.includes("modal") && fold(title).startsWith(fold(text)) ? title : undefined;
+    return states.includes("modal") && placesIn(fold(title), fold(text))[0] === 0 ? title : undefined;
   }
 }

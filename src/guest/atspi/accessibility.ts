@@ -12,13 +12,13 @@ import type { Connection } from "../display/x11/connection.ts";
 import { RestartingProcess } from "../restarting-process.ts";
 import { AccessibilityBus, connect } from "./bus.ts";
 import { startDaemon } from "./daemon.ts";
-import { TreeUnavailable } from "./errors.ts";
+import { NoTrees } from "./errors.ts";
 import type { SessionBus } from "./session-bus.ts";
 
 const SERVICE = "org.a11y.Bus";
 const SERVICE_PATH = "/org/a11y/bus";
 const ROOT_PROPERTY = "AT_SPI_BUS";
-const NOT_INSTALLED = new TreeUnavailable(
+const NOT_INSTALLED = new NoTrees(
   "at-spi2-core is not installed",
   "Run `glovebox install`, then start a new instance.",
 );
@@ -58,7 +58,7 @@ export async function startAccessibility(
   opened: (bus: AccessibilityBus) => void,
 ): Promise<Accessibility> {
   const cutOff = new Set<number>();
-  const without = (reason: TreeUnavailable): Accessibility => {
+  const without = (reason: NoTrees): Accessibility => {
     opened(new AccessibilityBus(reason, cutOff));
     return { ready: () => session.daemon.ready(), close: async () => {} };
   };
@@ -96,6 +96,6 @@ export async function startAccessibility(
       },
     };
   } catch (cause) {
-    return without(new TreeUnavailable(messageOf(cause), "Run `glovebox check`."));
+    return without(new NoTrees(messageOf(cause), "Run `glovebox check`."));
   }
 }

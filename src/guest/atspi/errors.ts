@@ -17,6 +17,9 @@ export class TreeUnavailable extends Failure {
   }
 }
 
+/** This desktop has never had an accessibility bus, so its windows are known by their pixels alone. */
+export class NoTrees extends TreeUnavailable {}
+
 /** What the bus answers for an app that has gone, and what toolkits answer for a gone object or a missing interface. */
 const ABSENT = new Set(
   [

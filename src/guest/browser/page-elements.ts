@@ -76,7 +76,7 @@ export async function scanFrames(placement: Placement, query: string, holes: Box
     scanFrames(child, query, holes).catch((cause): Found => {
       logDropped("reading a frame", cause);
       const warnings = cause instanceof PageFrozen ? ["A frame is frozen, so only its pixels were read."] : [];
-      return { elements: [], blind: child.shown ? [child.shown] : [], warnings };
+      return { elements: [], blind: child.shown ? [child.shown] : [], warnings, unlisted: true };
     });
   const scanChildren = async () => {
     const placed = await Promise.all(placement.frame.children().map((frame) => placement.child(frame)));

@@ -4,6 +4,8 @@ import type { TabEvent } from "./driver.ts";
 export class Traffic {
   /** Whether the tab's own document is loading. */
   loading = false;
+  /** Whether a load has begun, and the document that it will replace is still there. */
+  leaving = false;
   /** The HTTP status of the last document. */
   status: number | undefined;
   /** When the last request or load began, or a WebSocket last sent. */
@@ -24,10 +26,13 @@ export class Traffic {
   track(event: TabEvent): void {
     switch (event.type) {
       case "loadStarted":
-        [this.loading, this.loadStartedAt] = [true, Date.now()];
+        [this.loading, this.leaving, this.loadStartedAt] = [true, true, Date.now()];
+        return;
+      case "navigated":
+        this.leaving = false;
         return;
       case "loadEnded":
-        [this.loading, this.loadStartedAt] = [false, undefined];
+        [this.loading, this.leaving, this.loadStartedAt] = [false, false, undefined];
         return;
       case "crashed":
         this.loadStartedAt = undefined;

@@ -1,3 +1,4 @@
+import { bareCause, leftUntouched } from "../../base/element-errors.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import type { Filled, Target } from "../../protocol/desktop.ts";
@@ -69,7 +70,12 @@ export async function fill(parts: ActionParts, params: GuestParams<"fill">, sign
   const target = find(parts, actor, params);
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params.value)
-    : fillNative(actor, target, params.value));
+    : fillNative(actor, target, params.value)
+  ).catch((cause) => {
+    // A caller tries again where nothing was done, so that must not be said after a click or a key.
+    if (!actor.hasActed || !(cause instanceof Failure) || !leftUntouched(cause, params.name)) throw cause;
+    throw new Failure(cause.code, `${bareCause(cause)}, after the fill had begun`, cause.fix, cause.details);
+  });
   const { label, verified, value, submit } = filled;
   const { warnings } = actor;
   if (verified === false)

@@ -27,6 +27,8 @@ export class Actor implements Acted {
   readonly warnings: string[] = [];
   /** The title of the window that got the last keys. */
   window: string | null = null;
+  /** Whether a click or a key has reached an app. */
+  hasActed = false;
 
   constructor(
     private readonly parts: ActorParts,
@@ -37,6 +39,7 @@ export class Actor implements Acted {
   async click(target: Clickable, press: Press = ONE_LEFT_CLICK): Promise<ClickPoint> {
     for (let tries = 0; tries < TRIES; tries++) {
       const { at, outcome } = await this.clickOnce(target, press, tries > 0 || target.needsHoverFirst === true);
+      this.hasActed ||= outcome !== "blocked";
       if (outcome === "unhandled") this.warnings.push(UNREAD);
       if (outcome === "moved")
         this.warnings.push("It moved between the press and the release, so the click may not have counted.");
@@ -123,6 +126,7 @@ export class Actor implements Acted {
 
   private noteKeys({ window, warnings }: Typed): void {
     this.window = window;
+    this.hasActed = true;
     this.warnings.push(...warnings);
   }
 }

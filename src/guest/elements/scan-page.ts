@@ -35,6 +35,11 @@ export async function scanPage(stack: Stack, page: Page, query: string, tries = 
       return scanPage(stack, { ...page, view: await tab.view(layer.window) }, query, tries - 1);
     }
     const warning = `Only the pixels of ${quote(tab.title)} were read: ${Failure.from(cause).message}.`;
-    return { elements: [], blind: stack.shown(layer.id, view?.box ?? clientBox(layer)), warnings: [warning] };
+    return {
+      elements: [],
+      blind: stack.shown(layer.id, view?.box ?? clientBox(layer)),
+      warnings: [warning],
+      unlisted: true,
+    };
   }
 }

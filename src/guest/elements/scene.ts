@@ -1,19 +1,24 @@
 import { dropped } from "../../base/debug.ts";
 import { quote } from "../../base/errors.ts";
 import { type Box, contains } from "../../base/geometry.ts";
-import type { FoundElement, Scan } from "../../protocol/elements.ts";
+import type { ContainerRequest } from "../../protocol/containers.ts";
+import type { FoundElement, Scan, UnknownArea } from "../../protocol/elements.ts";
 import type { Ref } from "../atspi/bus.ts";
-import { partialWarning, unreadWarning } from "../atspi/errors.ts";
+import { NoTrees, partialWarning, unreadWarning } from "../atspi/errors.ts";
 import { clientBox, type NativeView } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Found, joinFound, leftOut } from "../browser/page-elements.ts";
 import type { Tab, View } from "../browser/tab.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
+import { type Sources, withContainers } from "./containers.ts";
 import { scanPage, VIEW_MS } from "./scan-page.ts";
 import { placeOnScreen, Stack } from "./stack.ts";
 import type { Page, Trees } from "./trees.ts";
 import { subtract } from "./visibility.ts";
+
+/** What one process shows, and what that was read from. */
+type ProcessScan = Found & { unknown: UnknownArea[]; sources: Omit<Sources, "layers"> };
 
 /** Reads what is on the screen from the pages and the accessibility trees, and says where neither can tell. */
 export class Scene {
@@ -31,9 +36,9 @@ export class Scene {
     return new Stack(layers, [0, 0, width, height]);
   }
 
-  async scan(trees: boolean, query: string): Promise<Scan> {
+  async scan(trees: boolean, query: string, containers?: ContainerRequest): Promise<Scan> {
     const [stack, rootsOf] = await Promise.all([this.stack(), trees ? this.trees?.native.lookUp() : undefined]);
-    const layers = stack.layers.map(({ id, box }) => ({ id, box }));
+    const layers = stack.layers.map(({ id, box, window }) => ({ id, box, window: window?.id }));
     if (!rootsOf) return { elements: [], layers, blind: [], warnings: [] };
     const visible = stack.layers.filter((layer) => stack.shown(layer.id, clientBox(layer)).length > 0);
     const processes = [...Map.groupBy(stack.layers, ({ pid }) => pid)].filter(([, own]) =>
@@ -42,7 +47,16 @@ export class Scene {
     const found = await Promise.all(
       processes.map(([pid, own]) => this.scanProcess(stack, own, () => rootsOf(pid), query)),
     );
-    return { ...joinFound(found), layers };
+    const pages = found.flatMap(({ sources }) => sources.pages);
+    const scan = {
+      ...joinFound(found),
+      layers,
+      unknown: found.flatMap(({ unknown }) => unknown),
+      pages: pages.flatMap(({ view }) => (view ? [view.box] : [])),
+    };
+    if (!containers) return scan;
+    const native = found.flatMap(({ sources }) => sources.native);
+    return withContainers(scan, { layers: stack.layers, pages, native }, query, containers);
   }
 
   /** The page in a window, and its place. The browser's own tree corrects that where a side panel shifts it. */
@@ -66,23 +80,40 @@ export class Scene {
   }
 
   /** The elements in one process's windows: from its accessibility trees and, for a browser, from its pages. */
-  private async scanProcess(stack: Stack, layers: Layer[], roots: () => Promise<Ref[]>, query: string): Promise<Found> {
+  private async scanProcess(
+    stack: Stack,
+    layers: Layer[],
+    roots: () => Promise<Ref[]>,
+    query: string,
+  ): Promise<ProcessScan> {
     const pages = await this.pagesIn(stack, layers);
     const reading = this.readTrees(stack, layers, roots, query, pages);
     // A page whose place in its window is not known yet gets that from the tree.
     if (pages.some(({ tab, view }) => view && tab.measured?.sizes !== view.sizes)) await reading;
-    const [{ views, warnings }, ...fromPages] = await Promise.all([
+    const [{ views, warnings, treeless }, ...fromPages] = await Promise.all([
       reading,
-      ...pages.map(async (page) => ({ layer: page.layer, found: await scanPage(stack, page, query) })),
+      ...pages.map(async (page) => ({ page, found: await scanPage(stack, page, query) })),
     ]);
     const elements = this.nativeElements(stack, layers, views, pages, query);
-    return joinFound([
+    const isOpening = pages.length === 0 && this.isOpeningPage(layers);
+    const isBrowser = (layer: Layer) => pages.some((page) => page.layer === layer);
+    const unknown = [
+      ...fromPages.flatMap(({ page, found }) => unknownIn(page, found)),
+      ...(isOpening ? layers : []).map(({ box }): UnknownArea => ({ box, part: "page", state: "changing" })),
+      ...(warnings.length ? layers : []).map(
+        (layer): UnknownArea => ({
+          box: layer.box,
+          part: isBrowser(layer) ? "toolbar" : treeless ? "pixels" : "window",
+          state: "unread",
+        }),
+      ),
+    ];
+    const all = joinFound([
       { elements, blind: blindAreas(stack, layers, views, pages), warnings },
-      ...fromPages.map(({ layer, found }) => withoutBubbled(found, layer, views)),
-      ...(pages.length === 0 && this.isOpeningPage(layers)
-        ? [leftOut("The page is not listed: it is still opening.")]
-        : []),
+      ...fromPages.map(({ page, found }) => withoutBubbled(found, page.layer, views)),
+      ...(isOpening ? [leftOut("The page is not listed: it is still opening.")] : []),
     ]);
+    return { ...all, unknown, sources: { pages, native: views.flatMap((view) => view.elements) } };
   }
 
   private async readTrees(stack: Stack, layers: Layer[], roots: () => Promise<Ref[]>, query: string, pages: Page[]) {
@@ -94,7 +125,7 @@ export class Scene {
       const partial = views.find(({ cut }) => cut);
       return { views, warnings: partial ? [partialWarning(title, partial.fault)] : [] };
     } catch (cause) {
-      return { views: [], warnings: [unreadWarning(title, cause)] };
+      return { views: [], warnings: [unreadWarning(title, cause)], treeless: cause instanceof NoTrees };
     }
   }
 
@@ -121,6 +152,17 @@ export class Scene {
   private isOpeningPage([layer]: Layer[]): boolean {
     return [...(this.browsers.ownerOf(layer?.pid ?? null)?.tabs ?? [])].some(({ traffic }) => traffic.loading);
   }
+}
+
+/** A page's area, unless all of it was read and it has loaded. */
+function unknownIn({ tab, view, layer }: Page, { unlisted, elements }: Found): UnknownArea[] {
+  const area = (state: UnknownArea["state"]): UnknownArea[] => [
+    { box: view?.box ?? clientBox(layer), part: "page", state },
+  ];
+  // A dialog holds a load up for as long as it is open.
+  if (!tab.traffic.loading || tab.dialog) return unlisted ? area("unread") : [];
+  if (tab.traffic.leaving || (unlisted && elements.length === 0)) return area("changing");
+  return [...area("loading"), ...(unlisted ? area("unread") : [])];
 }
 
 /** The parts of these windows that neither a tree nor a page describes. */

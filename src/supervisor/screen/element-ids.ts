@@ -36,10 +36,14 @@ export class ElementIds {
     return ids;
   }
 
+  hasGiven(id: number): boolean {
+    return id > 0 && id <= this.last;
+  }
+
   recall(id: number): Remembered {
     const element = this.elements.get(id);
     if (element) return element;
-    const error = id <= this.last && id > 0 ? `element ${id} is gone` : `there is no element ${id}`;
+    const error = this.hasGiven(id) ? `element ${id} is gone` : `there is no element ${id}`;
     throw new Failure("not-found", error, "Call parse_screen for the ids of what is there now.");
   }
 

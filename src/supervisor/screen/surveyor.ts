@@ -3,8 +3,16 @@ import { timed } from "../../base/debug.ts";
 import { type Box, crop, intersect, union } from "../../base/geometry.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
+import { type Container, windowKey } from "../../protocol/containers.ts";
 import type { Call } from "../../protocol/link.ts";
-import type { FrontEndApi, PixelsRead, Reading, Survey, SurveyRequest } from "../../protocol/survey.ts";
+import type {
+  FrontEndApi,
+  IdentifiedContainer,
+  PixelsRead,
+  Reading,
+  Survey,
+  SurveyRequest,
+} from "../../protocol/survey.ts";
 import type { Instance } from "../instance.ts";
 
 /** Makes the element list for one front end: from the guest's scan, and from pixels where that is blind. */
@@ -18,29 +26,52 @@ export class Surveyor {
   ) {}
 
   /** Pixels are read only once `drawn` has resolved. */
-  async survey({ reading, query, readsPixels }: SurveyRequest, signal: AbortSignal, drawn?: Promise<unknown>) {
+  async survey(request: SurveyRequest, signal: AbortSignal, drawn?: Promise<unknown>): Promise<Survey> {
+    const { reading, query, readsPixels } = request;
     const { source } = reading;
-    const scan = await this.instance.call("scan", { trees: source !== "vision", query }, signal);
+    const containers = request.containers && { text: request.containers.text, key: this.keyOf(request.containers.id) };
+    const scan = await this.instance.call("scan", { trees: source !== "vision", query, containers }, signal);
     let found = labelFields(scan.elements);
-    const survey: Survey = { elements: [], screen: scan.screen, partial: false, warnings: [...scan.warnings] };
-    let unread = scan.warnings.length > 0;
+    // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
+    const { screen, unknown = [], pages = [], anchor } = scan;
+    const survey: Survey = { elements: [], screen, unknown, pages, anchor, warnings: [...scan.warnings] };
     if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length))) {
       await drawn;
       const parts = source === "auto" ? scan.blind : undefined;
       const { elements, warnings, ...timing } = await this.readPixels(reading, parts, signal);
       survey.warnings.push(...warnings);
       survey.pixels = timing;
-      // The pixels stand in for whatever the scan could not read.
-      unread = warnings.length > 0;
+      const whole: Box = [0, 0, screen.width, screen.height];
+      survey.unknown = unknown.filter(({ part }) => part !== "pixels");
+      for (const box of warnings.length ? (parts ?? [whole]) : [])
+        survey.unknown.push({ box, part: "pixels", state: "unread" });
       found = merge(found, keyPixels(elements, scan.layers, reading), scan);
     }
-    survey.partial = unread || scan.unlisted === true;
+    survey.containers = scan.containers && this.identify(scan.containers);
     const ordered = readingOrder(found);
     const ids = this.instance.ids.identify(ordered.map(({ key, type, label, box }) => ({ key, type, label, box })));
     // Elements with one key are one element.
     const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
     survey.elements = [...byId].map(([id, element]) => ({ ...element, id }));
     return survey;
+  }
+
+  /** A window goes by its X id, which lies far above any element's. */
+  private keyOf(id: number | undefined): string | undefined {
+    if (id === undefined) return undefined;
+    return this.instance.ids.hasGiven(id) ? this.instance.ids.recall(id).key : windowKey(id);
+  }
+
+  private identify(containers: Container[]): IdentifiedContainer[] {
+    const ids = this.instance.ids.identify(
+      containers.map(({ key, name, texts }) => ({
+        key,
+        type: "item",
+        label: name || texts.join(" "),
+        box: [0, 0, 0, 0],
+      })),
+    );
+    return containers.map((container, at) => ({ ...container, id: ids[at] ?? 0 }));
   }
 
   /** Has the front end read some parts of the screen, or all of it, unless it has read those very pixels last. */

@@ -1,21 +1,27 @@
 import { z } from "zod";
+import type { Wanted } from "../../api/desktop/targets.ts";
 import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, count, modifiers, typable } from "../parameters.ts";
+import { acting, button, byLabel, count, modifiers, typable } from "../parameters.ts";
 
 const label = z.string().trim().max(1000).optional();
 
-function requireOne(id: number | undefined, text: string | undefined, name: string): void {
+/** `name` is the parameter that holds the label. */
+export function requireOne({ id, text, within, exact, nth, timeout_ms }: Wanted, name: string): void {
   if ((id === undefined) === !text)
     throw new Failure("usage", `give either \`id\` or \`${name}\``, "Ids come from parse_screen.");
+  if (id !== undefined && (within !== undefined || nth !== undefined || exact || timeout_ms)) {
+    const error = "`within`, `exact`, `nth` and `timeout_ms` apply to a label, and not to an id";
+    throw new Failure("usage", error, `Leave them out, or pass \`${name}\`.`);
+  }
 }
 
 export const clickElement = defineTool({
   name: "click_element",
   description:
-    "Click an element, by id or by its label (text; needs no parse). Finds it where it is now and scrolls to it. If it is gone, covered or disabled, says so and does not click.",
-  input: { id: z.int().optional(), text: label, button, count, modifiers, ...acting },
-  check: ({ id, text }) => requireOne(id, text, "text"),
+    "Click an element, by id or by its label (text; needs no parse). Waits for it and scrolls to it. within: the text or id:N of its row, group or dialog. nth counts from 1. If it is gone, covered or disabled, says so and does not click.",
+  input: { id: z.int().optional(), text: label, ...byLabel, button, count, modifiers, ...acting },
+  check: (args) => requireOne(args, "text"),
   run: (args, api) => api.elements.click(args),
 });
 
@@ -23,7 +29,7 @@ export const fill = defineTool({
   name: "fill",
   description:
     'Set a field, by id or label, and read it back (verified). Takes text, a select\'s option text, "true" or "false" for a checkbox or radio, an ISO date, or a slider\'s number. submit presses Return unless verified is false.',
-  input: { value: typable, id: z.int().optional(), label, submit: z.boolean().default(false), ...acting },
-  check: ({ id, label }) => requireOne(id, label, "label"),
+  input: { value: typable, id: z.int().optional(), label, ...byLabel, submit: z.boolean().default(false), ...acting },
+  check: (args) => requireOne({ ...args, text: args.label }, "label"),
   run: (args, api) => api.elements.fill(args),
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { corners } from "../../api/screen/region.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { instance, region } from "../parameters.ts";
+import { instance, region, within } from "../parameters.ts";
 
 export const getScreenSize = defineTool({
   name: "get_screen_size",
@@ -30,13 +30,14 @@ export const screenshot = defineTool({
 export const parseScreen = defineTool({
   name: "parse_screen",
   description:
-    "List what is visible, controls and text, in pages and native apps, with lasting ids for click_element and fill, and a numbered image. Cheapest: compact=true, image=false. query filters by label and also finds what is scrolled out of view.",
+    'List what is visible, controls and text, in pages and native apps, with lasting ids for click_element and fill, and a numbered image. Cheapest: compact=true, image=false. query filters by label and also finds what is scrolled out of view. within="page" omits the browser\'s toolbar.',
   readOnly: true,
   input: {
     query: z.string().max(1000).default(""),
     compact: z.boolean().default(false),
     image: z.boolean().default(true),
     region,
+    within,
     offset: z.int().min(0).default(0),
     source: z.enum(["auto", "a11y", "vision"]).default("auto"),
     granularity: z.enum(["line", "word"]).default("line"),

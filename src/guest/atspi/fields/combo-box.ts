@@ -1,6 +1,7 @@
 import { until } from "../../../base/deadline.ts";
 import { noOption, notAField } from "../../../base/element-errors.ts";
 import { quote } from "../../../base/errors.ts";
+import { matchOptions } from "../../../base/partial-match.ts";
 import { KEYS } from "../../input/keys.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
 import { ROLE } from "../roles.ts";
@@ -33,14 +34,10 @@ async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: st
   return { value: await readName(bus, chosen), options: options.length ? options : undefined };
 }
 
-/** The item with this text: exactly, else whatever the case, else the only one that contains it. */
+/** The item with this text, by the rule for options. Two with one text are a tie. */
 function pick<Item>(items: Item[], textOf: (item: Item) => string, wanted: string): Item | undefined {
-  const partial = items.filter((item) => textOf(item).toLowerCase().includes(wanted.toLowerCase()));
-  return (
-    items.find((item) => textOf(item) === wanted) ??
-    partial.find((item) => textOf(item).length === wanted.length) ??
-    (partial.length === 1 ? partial[0] : undefined)
-  );
+  const { matches } = matchOptions(items, wanted, textOf);
+  return matches.length === 1 ? matches[0] : undefined;
 }
 
 /** Clicks it, and returns the items that have appeared. */

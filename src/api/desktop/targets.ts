@@ -1,0 +1,182 @@
+// Finds what a step acts on, by id or by label, and waits for it to be there.
+import { sleep } from "../../base/deadline.ts";
+import { logDropped } from "../../base/debug.ts";
+import { leftUntouched } from "../../base/element-errors.ts";
+import { Failure, quote } from "../../base/errors.ts";
+import { contains, type Point, shareInside } from "../../base/geometry.ts";
+import { fold } from "../../base/text.ts";
+import { LOOKUP_MS } from "../../base/timeouts.ts";
+import { type Lookup, lookUp } from "../../perception/lookup.ts";
+import { isExact } from "../../perception/match.ts";
+import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
+import { hidingAreas, isLoading, whyUnknown } from "../../perception/unknown.ts";
+import type { Remembered } from "../../protocol/elements.ts";
+import type { Identified, Survey } from "../../protocol/survey.ts";
+import { chooseMode } from "../../vision/status.ts";
+import type { Action } from "../action.ts";
+import type { Call } from "../call.ts";
+import { containersFor, surveyRequest, USUAL_READING, uncovered } from "../screen/survey.ts";
+
+/** What narrows a label, and how long its element is waited for. */
+export interface LabelOptions extends Pick<Lookup, "exact" | "nth" | "within"> {
+  timeout_ms?: number;
+}
+
+/** An element by its id, else by its label. */
+export interface Wanted extends LabelOptions {
+  id?: number;
+  text?: string;
+  what?: Lookup["what"];
+}
+
+export interface Target extends Remembered {
+  id: number;
+  /** What an error calls it. */
+  name: string;
+  /** Its label as it was last read. */
+  shown: string;
+  /** Known where the screen has just been read for it. */
+  center?: Point;
+  /** For the step's result. */
+  match?: "partial";
+}
+
+const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
+
+/** An element that only pixels show, in a new reading of them: by its id, else by its label and place in its window. */
+function findAgain(survey: Survey, id: number, { key, label, box }: Remembered): Identified {
+  const { window } = readPixelKey(key);
+  const inPlace = (other: Identified) =>
+    isPixelKey(other.key) &&
+    readPixelKey(other.key).window === window &&
+    fold(other.label) === fold(label) &&
+    shareInside(other.box, box) > 0.6;
+  const elements = uncovered(survey);
+  const found = elements.find((other) => other.id === id) ?? elements.find(inPlace);
+  if (found) return found;
+  throw new Failure(
+    "not-found",
+    `element ${id}, ${quote(label)}, is gone or covered: its pixels are no longer on the screen`,
+    "Call parse_screen again.",
+  );
+}
+
+/** Whether an element is of a page that is being left, or is only the picture of one that is on its way. */
+const isPassing = ({ unknown }: Survey, { source, center, toolbar }: Identified) =>
+  !toolbar && unknown.some(({ state, box }) => state === "changing" && (source === "dom" || contains(box, center)));
+
+function unknownFailure(text: string): Failure {
+  const error = `whether ${quote(text)} is there is unknown: a part of the screen could not be read, or is still loading`;
+  const fix = "See `warnings` for the part. Deal with it, or try again with a longer timeout_ms.";
+  return new Failure("refused", error, fix, { cause: "unknown" });
+}
+
+/** One step's search for its targets. */
+class Search {
+  /** When the first look ended: the wait for the turn at the input does not count. */
+  private begun: number | undefined;
+  /** When a page was last seen loading. */
+  private loadingAt = 0;
+  /** Why the last look may have missed something. */
+  doubts: string[] = [];
+
+  constructor(
+    private readonly call: Call,
+    private readonly action: Action,
+    private readonly timeoutMs: number | undefined,
+  ) {}
+
+  /** The default wait starts anew while a page loads. One that the caller gave does not. */
+  get timeLeft(): number {
+    const { begun = performance.now(), loadingAt, timeoutMs } = this;
+    const usual = Math.min(Math.max(begun, loadingAt) + LOOKUP_MS.usual, begun + LOOKUP_MS.whileLoading);
+    return (timeoutMs === undefined ? usual : begun + timeoutMs) - performance.now();
+  }
+
+  async byId(id: number, what: Lookup["what"]): Promise<Target> {
+    const { settings, warnings } = this.call;
+    const pixels = what === "element" ? { readsPixels: chooseMode(settings).effective !== "none" } : {};
+    const { element, survey } = await this.action.find({ id, ...pixels });
+    if (!element) throw new Error("the supervisor recalled no element");
+    warnings.push(...(survey?.warnings ?? []));
+    const now = survey && findAgain(survey, id, element);
+    return { ...element, id, name: nameOf(id, element.label), center: now?.center, shown: now?.label ?? element.label };
+  }
+
+  /** Returns the failures that waiting may mend, and throws the others. */
+  async byLabel(lookup: Lookup): Promise<Target | Failure> {
+    const { text, what, within } = lookup;
+    const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
+    const request = { ...surveyRequest(this.call.settings, reading, text), containers: containersFor(within) };
+    const { survey } = await this.action.find(request);
+    if (!survey) throw new Error("the supervisor sent no survey");
+    this.begun ??= performance.now();
+    const loading = isLoading(survey);
+    if (loading) this.loadingAt = performance.now();
+    this.doubts = whyUnknown(survey);
+    const elements = survey.elements.filter((element) => !isPassing(survey, element));
+    try {
+      const { element, partial } = lookUp({ ...survey, elements }, lookup);
+      // The page may yet bring an exact match, or one of its own for what the toolbar has.
+      const isChanging = survey.unknown.some(({ state }) => state === "changing");
+      if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
+        return unknownFailure(text);
+      const { id, label } = element;
+      return { ...element, name: nameOf(id, label), shown: label, match: partial ? "partial" : undefined };
+    } catch (cause) {
+      if (!(cause instanceof Failure)) throw cause;
+      if (cause.code === "not-found")
+        return hidingAreas(survey).length > 0 ? unknownFailure(text).with(cause.details) : cause;
+      // A tie fails at once, unless it is among partial matches that an exact one may yet beat.
+      if (loading && !elements.some((element) => isExact(element, text))) return cause;
+      throw cause;
+    }
+  }
+}
+
+/**
+ * Finds a step's targets, and calls `act` with them in the same order. Those that are named by label are waited for,
+ * for the first one's `timeout_ms`. They are looked up again where `act` finds one of them gone, disabled or covered
+ * before it has done anything.
+ */
+export async function withTargets<const All extends Wanted[], Result>(
+  call: Call,
+  action: Action,
+  wanted: All,
+  act: (targets: { [At in keyof All]: Target }) => Promise<Result>,
+): Promise<Result> {
+  const asked = wanted.find(({ timeout_ms }) => timeout_ms !== undefined)?.timeout_ms;
+  const search = new Search(call, action, asked && call.clamp("timeout_ms", asked, 0, LOOKUP_MS.longest));
+
+  async function attempt(): Promise<{ result: Result } | Failure> {
+    const targets: Target[] = [];
+    for (const { id, text = "", what = "element", ...options } of wanted) {
+      const target = await (id === undefined ? search.byLabel({ ...options, text, what }) : search.byId(id, what));
+      if (target instanceof Failure) return target;
+      targets.push(target);
+    }
+    search.doubts = [];
+    try {
+      // There is one target for each that was wanted.
+      return { result: await act(targets as { [At in keyof All]: Target }) };
+    } catch (cause) {
+      const labelled = targets.filter((_, at) => wanted[at]?.id === undefined);
+      if (cause instanceof Failure && labelled.some(({ name }) => leftUntouched(cause, name))) return cause;
+      throw cause;
+    }
+  }
+
+  for (;;) {
+    const looked = performance.now();
+    const outcome = await attempt();
+    if (!(outcome instanceof Failure)) return outcome.result;
+    if (search.timeLeft <= 0) {
+      call.warnings.push(...search.doubts);
+      throw outcome;
+    }
+    logDropped("waiting for an element", outcome);
+    // A node that was replaced has a successor already. Otherwise a slow screen is left time for its own work.
+    const pause = outcome.details.cause === "gone" ? 0 : Math.max(LOOKUP_MS.every, (performance.now() - looked) / 2);
+    await sleep(Math.max(0, Math.min(pause, LOOKUP_MS.longestPause, search.timeLeft)), call.signal);
+  }
+}

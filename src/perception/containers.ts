@@ -1,0 +1,126 @@
+// Which row, group, dialog or window `within` means, and when a partial match would stand for another record.
+import { Failure, quote } from "../base/errors.ts";
+import { onlyBegins, placesIn } from "../base/partial-match.ts";
+import { bare, fold, shorten } from "../base/text.ts";
+import type { Container } from "../protocol/containers.ts";
+import type { FoundElement } from "../protocol/elements.ts";
+import type { IdentifiedContainer } from "../protocol/survey.ts";
+
+export const MAX_CANDIDATES = 10;
+const MAX_CONTEXT = 100;
+/** A longer text is prose, and no record's name. */
+const LONGEST_NAME = 80;
+/** How many characters on each side of a match's end must stand together elsewhere, to count as one name. */
+const JOINT = 3;
+
+/** A row, list item or card: one of several that are alike. */
+const isRecord = ({ kind }: Container) => kind === "row" || kind === "item" || kind === "card";
+const saidBy = ({ name, texts }: Container) => [...new Set([name, ...texts])].filter(Boolean);
+const summary = (container: Container) => shorten(saidBy(container).join(" | "), MAX_CONTEXT);
+
+export type Placed = Pick<FoundElement, "type" | "label" | "container">;
+
+/** The container that `within` names, and whether a part of a text named it. */
+export interface Scope {
+  has(element: Placed): boolean;
+  partial: boolean;
+}
+
+/** The containers of one survey. */
+export class Containers {
+  private readonly byKey: Map<string, IdentifiedContainer>;
+
+  constructor(private readonly all: IdentifiedContainer[] = []) {
+    this.byKey = new Map(all.map((container) => [container.key, container]));
+  }
+
+  /** A container and those around it, from the inside out. */
+  chain(key: string | undefined): IdentifiedContainer[] {
+    const chain: IdentifiedContainer[] = [];
+    for (let one = this.byKey.get(key ?? ""); one && !chain.includes(one); one = this.byKey.get(one.parent ?? ""))
+      chain.push(one);
+    return chain;
+  }
+
+  /** What tells an element from its namesakes: what the nearest container says that says more than its label. */
+  contextOf({ label, container }: Placed): string | undefined {
+    for (const one of this.chain(container)) {
+      const said = saidBy(one).filter((text) => text !== label);
+      const context = isRecord(one) ? said.join(" | ") : one.name || said[0];
+      if (context) return shorten(context, MAX_CONTEXT);
+    }
+    return undefined;
+  }
+
+  /** Whether `wanted`, a part of one of an element's names, stops short of naming the record that it belongs to. */
+  namesAnotherRecord({ type, container }: Placed, name: string, wanted: string): boolean {
+    const folded = fold(name);
+    const begins = onlyBegins(folded, wanted);
+    if (type === "item" && begins) return true;
+    const record = this.chain(container).find(isRecord);
+    if (!record || type === "tab" || (type === "text" && name.length > LONGEST_NAME)) return false;
+    const texts = saidBy(record).map((text) => bare(fold(text)));
+    const others = texts.filter((text) => text !== bare(folded));
+    const end = (placesIn(folded, wanted)[0] ?? 0) + wanted.length;
+    const rest = bare(folded.slice(end).trim());
+    if (!/[\p{L}\p{N}]/u.test(rest)) return begins;
+    // `Select Acme` ends inside the row's `Acme Europe`.
+    const joint = folded.slice(Math.max(0, end - JOINT), end + JOINT);
+    if (others.some((text) => text.includes(joint) && (folded.includes(text) || begins))) return true;
+    // `Delete` leaves out only the row's name in `Delete Omar`.
+    if (!begins || (others.includes(rest) && /^(button|icon|checkbox|radio)$/.test(type))) return false;
+    const isRecordsName = texts.find((text) => /\p{L}/u.test(text)) === bare(folded);
+    if (/^(input|select|slider)$/.test(type)) return isRecordsName && record.kind !== "card";
+    // A button says what it does, as in `Add to cart`, unless it goes on with a proper name or a number.
+    const goesOnWithName = /^[^\p{L}\p{N}]*[\p{Lu}\p{N}]/u.test(name.trim().slice(end));
+    return !/^(button|icon)$/.test(type) || isRecordsName || goesOnWithName;
+  }
+
+  /** All that lies in the container with this key. */
+  scopeOf(key: string, partial = false): Scope {
+    return { partial, has: ({ container }) => this.chain(container).some((one) => one.key === key) };
+  }
+
+  /** The innermost container that has a text. Throws where there is none, or a tie. */
+  named(text: string, exact: boolean): Scope {
+    const wanted = bare(fold(text));
+    const says = (test: (said: string) => boolean) => (container: Container) =>
+      saidBy(container).some((said) => test(bare(fold(said))));
+    // The text may run over several cells, as a first and a last name do.
+    const spans = ({ texts }: Container) =>
+      texts.some((_, from) => [2, 3, 4].some((count) => fold(texts.slice(from, from + count).join(" ")) === wanted));
+    const whole = this.all.filter((one) => says((said) => said === wanted)(one) || spans(one));
+    const near = this.all.filter(says((said) => said.includes(wanted)));
+    // Where a record only begins the same, the one that was meant is missing, and nothing stands in for it.
+    const missing = near.some((one) => isRecord(one) && says((said) => onlyBegins(said, wanted))(one));
+    const parts = exact || missing ? [] : near.filter(says((said) => placesIn(said, wanted).length > 0));
+    const [first, second, ...more] = this.best(whole.length ? whole : parts);
+    if (!first) {
+      const fix = /^\d+$/.test(text) ? `For an id, pass "id:${text}".` : "Pass the whole text of one of its cells.";
+      const details = near.length ? { candidates: asCandidates(near) } : {};
+      throw new Failure("not-found", `no row, group, dialog or window has the text ${quote(text)}`, fix, details);
+    }
+    if (second) {
+      const error = `\`within\` ${quote(text)} matches ${2 + more.length} containers equally well`;
+      const candidates = asCandidates([first, second, ...more]);
+      throw new Failure("usage", error, `Pass the id of one, as in within="id:${first.id}".`, { candidates });
+    }
+    const scope = this.scopeOf(first.key, whole.length === 0);
+    if (isRecord(first) || fold(first.name).includes(wanted)) return scope;
+    // A message such as `Omar was removed` does not make the rows below it Omar's.
+    const isOwn = ({ container }: Placed) => this.chain(container).find((one) => one === first || isRecord(one));
+    return { ...scope, has: (element) => isOwn(element) === first };
+  }
+
+  /** Those that hold none of the others, and of these the uncovered ones if there are any. */
+  private best(found: IdentifiedContainer[]): IdentifiedContainer[] {
+    const outer = new Set(found.flatMap(({ parent }) => this.chain(parent)));
+    const innermost = found.filter((one) => !outer.has(one));
+    // Only a dialog wins by being on top: a row under a fixed bar is as likely to be meant as any other.
+    const onTop = innermost.filter((one) => !one.covered && this.chain(one.key).some(({ kind }) => kind === "dialog"));
+    return onTop.length && innermost.every((one) => one.covered || onTop.includes(one)) ? onTop : innermost;
+  }
+}
+
+const asCandidates = (containers: IdentifiedContainer[]) =>
+  containers.slice(0, MAX_CANDIDATES).map((one) => ({ id: one.id, type: one.kind, label: summary(one) }));

@@ -1,0 +1,31 @@
+// What could not be read is unknown, never absent.
+import { contains } from "../base/geometry.ts";
+import type { ScreenElement, UnknownArea } from "../protocol/elements.ts";
+import type { Survey } from "../protocol/survey.ts";
+
+/** The areas that may hold something which a survey does not list. A browser's toolbar holds nothing of its page. */
+export const hidingAreas = ({ unknown }: Survey): UnknownArea[] => unknown.filter(({ part }) => part !== "toolbar");
+
+/** Whether a page is on its way: what is missing from it may yet come. */
+export const isLoading = ({ unknown }: Survey): boolean => unknown.some(({ state }) => state !== "unread");
+
+/** The warnings that say why something that is not listed may be there all the same. */
+export const whyUnknown = (survey: Survey): string[] => [
+  ...survey.warnings,
+  ...(isLoading(survey) ? ["The page is still loading."] : []),
+];
+
+/** The elements of an earlier look that a survey does not list, but that may still be there. */
+export function unseen(survey: Survey, before: ScreenElement[]): ScreenElement[] {
+  if (survey.unknown.length === 0) return [];
+  const listed = new Set(survey.elements.map(({ id }) => id));
+  return before.filter((element) => !listed.has(element.id) && mayRemain(survey, element));
+}
+
+function mayRemain({ unknown }: Survey, { source, center }: ScreenElement): boolean {
+  return unknown.some(({ box, part, state }) => {
+    // A page that was read while it loads has truly lost what it does not list.
+    if (state === "loading" || !contains(box, center)) return false;
+    return source === "dom" ? part === "page" : source !== "atspi" ? part === "pixels" : /window|toolbar/.test(part);
+  });
+}
