@@ -22,7 +22,7 @@ function installOnce(name, install) {
 export function npmPackages(name, packages) {
   const folder = installOnce(name, (cwd) => {
     writeFileSync(join(cwd, "package.json"), "{}");
-    execFileSync(process.execPath, ["add", "--ignore-scripts", ...packages], { cwd, stdio: "pipe" });
+    execFileSync("nice", [process.execPath, "add", "--ignore-scripts", ...packages], { cwd, stdio: "pipe" });
   });
   return join(folder, "node_modules");
 }
@@ -34,4 +34,14 @@ export function pythonPackage(requirement) {
       stdio: "pipe",
     }),
   );
+}
+
+/** The interpreter of a virtual environment that holds these packages from PyPI, and what they depend on. */
+export function pythonEnvironment(requirements) {
+  const folder = installOnce(`venv-${requirements.join("-").replaceAll("==", "-")}`, (target) => {
+    execFileSync("python3", ["-m", "venv", "--without-pip", target], { stdio: "pipe" });
+    const pip = ["python3", "-m", "pip", "--python", join(target, "bin/python")];
+    execFileSync("nice", [...pip, "install", "--quiet", "--no-compile", ...requirements], { stdio: "pipe" });
+  });
+  return join(folder, "bin/python");
 }

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { eventually } from "../../../support/glovebox.ts";
+import { click, fill, open, see, step } from "../steps.ts";
+
+const CODE = `let total = 0;
+for (const amount of [12, 30]) {
+    if (amount > 0) {
+        total += amount;
+    }
+}
+
+return { payload: "total " + total };`;
+
+const drag = (from, to) => step("drag", { from, to });
+
+/** Ports have no names of their own. A node's output is the last that it lists. */
+const wire = (from, to) => [
+  step("parse_screen", { query: "port", within: from, image: false }),
+  step("drag", ({ elements }) => ({ from: elements.at(-1)?.id, to })),
+];
+
+export const steps = ({ url }) => [
+  open(url),
+  see("Start here"),
+  drag("inject", "Start here"),
+  step("parse_screen", { query: "function", image: false }),
+  // The palette has a heading of the same name.
+  step("drag", ({ elements }) => ({ from: elements.find(({ type }) => type === "item")?.id, to: "Add up here" })),
+
+  click("function 1", { count: 2 }),
+  fill("Name", "Add up"),
+  fill("Editor content", CODE),
+  click("Done"),
+
+  ...wire("timestamp", "Add up"),
+  ...wire("Add up", "Order log"),
+  click("Deploy"),
+  see("Successfully deployed"),
+  click("button", { within: "timestamp" }),
+  see("Successfully injected"),
+];
+
+export async function witness({ folder }) {
+  const nodes = await Bun.file(join(folder, "flows.json")).json();
+  const typeOf = (id) => nodes.find((node) => node.id === id).type;
+  const log = () => Bun.file(join(folder, "orders.log"));
+  return {
+    wires: nodes.flatMap(({ type, wires = [] }) => wires.flat().map((id) => `${type} > ${typeOf(id)}`)).sort(),
+    functions: nodes.filter(({ type }) => type === "function").map(({ name, func }) => ({ name, func })),
+    log: await eventually(() => log().size > 0 && log().text(), "the flow writes its log"),
+  };
+}
+
+export const expected = {
+  wires: ["function > file", "inject > function"],
+  functions: [{ name: "Add up", func: CODE }],
+  log: "total 42\n",
+};
