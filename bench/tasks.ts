@@ -1,8 +1,8 @@
 // Whole tasks through the tools alone: MiniWoB++ within each task's own time limit, and LibreOffice Calc.
 import { findProgram } from "../src/base/system/programs.ts";
 import { makeHome } from "../test/support/glovebox.ts";
-import { serveMiniwob } from "../test/support/miniwob.ts";
-import { SOLVERS } from "../test/support/miniwob-solvers.ts";
+import { serveMiniwob } from "../test/support/miniwob/server.ts";
+import { SOLVERS } from "../test/support/miniwob/solvers.ts";
 import { check, median, timed } from "./measure.ts";
 
 const SEEDS = Array.from({ length: 20 }, (_, at) => 300 + at);

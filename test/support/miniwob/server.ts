@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { eventually } from "./glovebox.ts";
-import { pythonPackage } from "./outside.ts";
+import { eventually } from "../glovebox.ts";
+import { pythonPackage } from "../outside.ts";
 
 /** Seeds the task's own generator, and reports the task's own score. */
 const scorer = (seed, limitMs) => `<script>
