@@ -1,4 +1,5 @@
 // What could not be read is unknown, never absent.
+import { Failure, quote } from "../base/errors.ts";
 import { contains } from "../base/geometry.ts";
 import type { ScreenElement, UnknownArea } from "../protocol/elements.ts";
 import type { Survey } from "../protocol/survey.ts";
@@ -14,6 +15,14 @@ export const whyUnknown = (survey: Survey): string[] => [
   ...survey.warnings,
   ...(isLoading(survey) ? ["The page is still loading."] : []),
 ];
+
+/** What is said in place of `not-found`. The result's warnings name the part. */
+export function unknownFailure(wanted: string | number | undefined): Failure {
+  const error = `whether ${quote(wanted)} is there is unknown: a part of the screen could not be read, or is still loading`;
+  return new Failure("refused", error, "See `warnings` for the part. Deal with it or wait, then try again.", {
+    cause: "unknown",
+  });
+}
 
 /** The elements of an earlier look that a survey does not list, but that may still be there. */
 export function unseen(survey: Survey, before: ScreenElement[]): ScreenElement[] {

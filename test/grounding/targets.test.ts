@@ -145,10 +145,12 @@ test("what a frozen page holds is unknown, and never gone", async () => {
   try {
     const { changes } = await ok("click_element", { text: "Save", observe: "changes", settle_ms: 100 });
     expect(changes.disappeared).toEqual([]);
-    const [wait, found] = await Promise.all([
+    const [wait, found, listed] = await Promise.all([
       ok("wait_for_text", { text: "Saving", appear: false, ...now }),
       fails("click_element", { text: "Saving", ...now }),
+      fails("parse_screen", { within: "Saving", image: false }),
     ]);
+    expect(listed.cause).toBe("unknown");
     expect(wait).toMatchObject({ timed_out: true, unknown: true });
     expect(found).toMatchObject({ cause: "unknown", warnings: [expect.stringContaining("frozen")] });
   } finally {

@@ -9,7 +9,7 @@ import { LOOKUP_MS } from "../../base/timeouts.ts";
 import { type Lookup, lookUp } from "../../perception/lookup.ts";
 import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
-import { hidingAreas, isLoading, whyUnknown } from "../../perception/unknown.ts";
+import { hidingAreas, isLoading, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { Remembered } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
@@ -65,11 +65,12 @@ function findAgain(survey: Survey, id: number, { key, label, box }: Remembered):
 const isPassing = ({ unknown }: Survey, { source, center, toolbar }: Identified) =>
   !toolbar && unknown.some(({ state, box }) => state === "changing" && (source === "dom" || contains(box, center)));
 
-function unknownFailure(text: string): Failure {
-  const error = `whether ${quote(text)} is there is unknown: a part of the screen could not be read, or is still loading`;
-  const fix = "See `warnings` for the part. Deal with it, or try again with a longer timeout_ms.";
-  return new Failure("refused", error, fix, { cause: "unknown" });
-}
+/** Whether what was not read could change the choice: it may hold an earlier namesake, or the row that pixels show. */
+const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean, nth: number | undefined) =>
+  hidingAreas(survey).some(
+    ({ state, box }) =>
+      state === "unread" && (nth !== undefined || (partial && isPixelKey(key) && contains(box, center))),
+  );
 
 /** One step's search for its targets. */
 class Search {
@@ -119,6 +120,7 @@ class Search {
       const { element, partial } = lookUp({ ...survey, elements }, lookup);
       // The page may yet bring an exact match, or one of its own for what the toolbar has.
       const isChanging = survey.unknown.some(({ state }) => state === "changing");
+      if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
       const { id, label } = element;

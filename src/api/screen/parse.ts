@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { logDropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
 import { type Box, contains } from "../../base/geometry.ts";
 import { compactLine } from "../../perception/compact.ts";
 import { scopeIn } from "../../perception/lookup.ts";
 import { mentions } from "../../perception/match.ts";
-import { hidingAreas, whyUnknown } from "../../perception/unknown.ts";
+import { hidingAreas, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import { entryFor } from "../../protocol/registry.ts";
 import type { Observed, PixelTiming, Reading, Survey } from "../../protocol/survey.ts";
@@ -53,6 +54,15 @@ export type Parse = Partial<PixelTiming> & {
 
 const isOnScreen = ({ states }: ScreenElement) => !states?.includes("offscreen");
 
+function knownScope(survey: Survey, within: Selection["within"]) {
+  try {
+    return scopeIn(survey, within);
+  } catch (cause) {
+    const isAbsent = cause instanceof Failure && cause.code === "not-found";
+    throw isAbsent && hidingAreas(survey).length > 0 ? unknownFailure(within) : cause;
+  }
+}
+
 /** One page of a survey's elements. Where the screen was captured with it, also the picture that numbers them. */
 export async function toParse(
   call: Call,
@@ -62,7 +72,7 @@ export async function toParse(
 ): Promise<Parse & { picture?: Picture }> {
   const { survey } = observed;
   call.warnings.push(...whyUnknown(survey));
-  const { elements: inScope, partial } = scopeIn(survey, within);
+  const { elements: inScope, partial } = knownScope(survey, within);
   const all = uncovered({ ...survey, elements: inScope });
   // A filtered list leaves the caller's picture of the rest as it was.
   if (!query && !region && within === undefined)
