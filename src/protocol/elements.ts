@@ -29,8 +29,8 @@ const traits = z.object({
   value: z.optional(z.string()),
   states: z.optional(z.array(elementState)),
   options: z.optional(z.array(z.string())),
-  /** Set where the label is only a placeholder, a column's header or a guess. Text beside the element then names it too. */
-  naming: z.optional(z.enum(["hint", "column", "guess"])),
+  /** Set where the label is only a placeholder, its column's or group's name, or a guess. Text beside it names it too. */
+  naming: z.optional(z.enum(["hint", "context", "guess"])),
   /** Other names that it answers to. */
   hints: z.optional(z.array(z.string())),
 });

@@ -113,3 +113,39 @@ test("a column's header names the fields in it that have no name", async () => {
   const fields = (await parse()).filter(({ interactive }) => interactive);
   expect(labels(fields)).toEqual(["Status", "Price", "Remark", "Qty", "City:", "Zip:"]);
 });
+
+test("an empty editor is named by its own group, not by the text of the one before", async () => {
+  const cell = (output) =>
+    `<div aria-label="Code cell"><div><div contenteditable=true style="height:20px"></div></div></div>${output}`;
+  await show(`${cell("<div>Result 42</div>")}${cell("")}<section aria-label=News>Email: <input></section>`);
+  expect(labels((await parse()).filter(({ interactive }) => interactive))).toEqual([
+    "Code cell",
+    "Code cell",
+    "Email:",
+  ]);
+});
+
+test("words on a control that its name lacks are its value, unless they are masked", async () => {
+  await show(`<button aria-label="Switch kernel">Python 3</button>
+    <button aria-label=Reveal><span style="-webkit-text-security:disc">hunter2</span></button>`);
+  expect((await parse()).map(({ label, value }) => [label, value])).toEqual([
+    ["Switch kernel", "Python 3"],
+    ["Reveal", undefined],
+  ]);
+});
+
+test("a bar that handles the clicks on its parts is clicked on the words that were asked for", async () => {
+  await show(`<div onclick="report('sort', event.target.textContent)" style="display:flex;justify-content:space-between"
+    ><span>Name</span><span>Size</span></div>`);
+  await ok("click_element", { text: "Size" });
+  expect(await site.take("sort")).toBe("Size");
+});
+
+test("a pane that only listens for the clicks in it is no control", async () => {
+  await show(`<div id=pane style="height:300px"><div>Name</div><p>notes.txt</div>
+    <div role=toolbar aria-label=Editing onclick=""><button>Cut</button> or not</div>
+    <script>pane.addEventListener("click", (event) => report("pane", event.target.textContent))</script>`);
+  expect(brief(await parse())).toEqual(["text Name", "text notes.txt", "button Cut", "text or not"]);
+  await ok("click_element", { text: "Name" });
+  expect(await site.take("pane")).toBe("Name");
+});

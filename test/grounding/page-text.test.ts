@@ -48,7 +48,7 @@ test("a page's text leaves out what is hidden, by whatever means", async () => {
   const tabs = ways.map(
     (style) => `<div style="${style}">Hidden<textarea>Hidden</textarea><iframe srcdoc=Hidden></iframe></div>`,
   );
-  await show(`${tabs.join("")}<details><summary>Shut</summary>Hidden</details><div style="-webkit-text-security:disc">hunter2</div>
+  await show(`${tabs.join("")}<details><summary>Shut</summary>Hidden</details><select><option>Hidden<option selected>Chosen</select><div style="-webkit-text-security:disc">hunter2</div>
     <div style="margin-top:3000px;content-visibility:auto">Far below</div><iframe srcdoc=Framed></iframe>`);
-  expect(await text()).toBe("Shut\nFar below\n\nFramed");
+  expect(await text()).toBe("Shut\nChosen\nFar below\n\nFramed");
 });

@@ -12,10 +12,14 @@ const CASES: Record<string, (text: string) => string> = {
 };
 
 /** Whether it and all in it are out of sight, however the page is scrolled. */
-function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
-  const { display, position } = style;
-  if (display === "none" || style.contentVisibility === "hidden") return true;
-  if (display === "contents" || element === document.body || element === document.documentElement) return false;
+function isPutAway(element: Element, style: CSSStyleDeclaration, display = style.display): boolean {
+  if (display === "none") return true;
+  // Each read of a style costs a call into the browser, and most elements of a long page are of these kinds.
+  if (/^(contents|table-cell|table-row)$/.test(display) || (display === "inline" && element.localName !== "iframe"))
+    return false;
+  if (element === document.body || element === document.documentElement) return false;
+  if (style.contentVisibility === "hidden") return true;
+  const { position } = style;
   const isLayer = position === "absolute" || position === "fixed";
   // What is transparent within the flow is often waiting to fade in as it is scrolled to.
   if (style.opacity === "0" && (isLayer || style.pointerEvents === "none")) return true;
@@ -85,19 +89,22 @@ export function pageText(maxLength: number): string {
     const { localName } = element;
     if (lines.text.length >= maxLength || REPLACED.test(localName)) return;
     const style = getComputedStyle(element);
-    if (isPutAway(element, style)) return;
     const { display } = style;
-    const visible = style.visibility === "visible" && !isSecret(element, style);
-    const isBlock = localName === "textarea" || !/^(inline|contents|ruby|table-cell|math)/.test(display);
+    if (isPutAway(element, style, display)) return;
+    const isLegible = () => style.visibility === "visible" && !isSecret(element, style);
+    const isBlock =
+      localName === "textarea" || localName === "select" || !/^(inline|contents|ruby|table-cell|math)/.test(display);
     const breaks = isBlock ? (localName === "p" ? 2 : 1) : 0;
     lines.endLine(breaks);
     if (localName === "br") lines.write("\n");
-    else if (element instanceof HTMLTextAreaElement) lines.write(visible ? element.value : "");
+    else if (element instanceof HTMLTextAreaElement) lines.write(isLegible() ? element.value : "");
+    else if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1)
+      lines.write(isLegible() ? (element.selectedOptions[0]?.label ?? "") : "");
     else {
       const closed = element instanceof HTMLDetailsElement && !element.open;
       for (const child of childrenOf(element)) {
         if (child instanceof Element && (!closed || child.localName === "summary")) add(child);
-        else if (child instanceof Text && visible && !closed) addText(lines, child, style);
+        else if (child instanceof Text && !closed && isLegible()) addText(lines, child, style);
       }
     }
     lines.endLine(breaks);

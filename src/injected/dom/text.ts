@@ -1,4 +1,5 @@
 // The text that a person reads on an element.
+import { isSecret } from "./states.ts";
 import { childrenOf } from "./tree.ts";
 
 export const MAX_LABEL = 200;
@@ -30,6 +31,7 @@ export function shownText(root: Element): string {
     if (!(node instanceof Element) || NOT_READ.test(node.localName)) return;
     const style = getComputedStyle(node);
     if (node !== root && (style.display === "none" || style.visibility === "hidden")) return;
+    if (isSecret(node, style)) return;
     const gap = runsOn(node, style) ? "" : " ";
     text += gap;
     if (node instanceof HTMLImageElement) text += ` ${node.alt} `;

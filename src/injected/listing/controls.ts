@@ -3,9 +3,11 @@ import { shorten } from "../../base/text.ts";
 import type { ElementType, Traits } from "../../protocol/elements.ts";
 import { isSecret, statesOf } from "../dom/states.ts";
 import { fieldKindOf, markupOf } from "../fields/kinds.ts";
-import { nameOf } from "../names/name.ts";
+import { declaredName } from "../names/accessible.ts";
+import { headline, nameOf } from "../names/name.ts";
 
 const MAX_VALUE = 300;
+const CARD_HEIGHT = 120;
 
 /** The roles of controls that are not fields. */
 const ROLES = new Map<string, ElementType>([
@@ -32,18 +34,22 @@ export function declaredType(element: Element): ElementType | undefined {
 export const fieldKindAs = (element: Element, type: ElementType | undefined) =>
   fieldKindOf(element, { ...markupOf(element), ...(type === "slider" && { role: "slider" }) });
 
+/** A large control that no tag or role declares. It is named by its heading, and its text is listed piece by piece. */
+export const isCard = (element: Element): boolean =>
+  element.clientHeight > CARD_HEIGHT && !declaredType(element) && !declaredName(element) && headline(element) !== "";
+
 export function traitsOf(element: Element, type: ElementType): Traits {
   const kind = fieldKindAs(element, type);
   const checkable = type === "checkbox" || type === "radio";
   // A checkbox that the page draws itself has its label inside it.
   const isField = kind !== undefined && (!checkable || element instanceof HTMLInputElement);
-  const { label, naming, hints } = nameOf(element, isField);
+  const { label, naming, hints, value: caption } = nameOf(element, isField);
   const states = statesOf(element);
-  const value = checkable || (type === "input" && isSecret(element)) ? undefined : kind?.value(element);
+  const value = checkable || (type === "input" && isSecret(element)) ? undefined : kind ? kind.value(element) : caption;
   const wordless = naming === "guess" && !kind;
   return {
     type: wordless && /^(item|text)$/.test(type) ? "icon" : type,
-    label: label || (wordless ? "icon" : ""),
+    label: !naming && !kind && isCard(element) ? headline(element) : label || (wordless ? "icon" : ""),
     naming,
     hints: hints.length ? hints : undefined,
     value: value === undefined ? undefined : shorten(value, MAX_VALUE),

@@ -15,8 +15,11 @@ export function useListenerProbe(event: string): void {
 const hasClickListener = (element: Element) =>
   !element.dispatchEvent(new Event(probeEvent, { cancelable: true, composed: true }));
 
-export const actsOnClick = (element: Element): boolean =>
-  getComputedStyle(element).cursor === "pointer" || element.hasAttribute("onclick") || hasClickListener(element);
+/** Whether its cursor or markup says that it is there to be clicked or dragged, which a listener alone does not. */
+export const invitesClick = (element: Element): boolean =>
+  CONTROL_CURSORS.test(getComputedStyle(element).cursor) || element.matches("[onclick], [draggable=true]");
+
+export const actsOnClick = (element: Element): boolean => invitesClick(element) || hasClickListener(element);
 
 const isTabStop = (element: Element & { tabIndex?: number }) =>
   element.hasAttribute("tabindex") &&

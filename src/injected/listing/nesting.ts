@@ -1,7 +1,13 @@
 // Decides, where controls lie within each other, which of them are really one.
 import { fold } from "../../base/text.ts";
 import { FIELD_TYPES, type Traits } from "../../protocol/elements.ts";
+import { boxesOf } from "../dom/boxes.ts";
 import { shownText, tidy } from "../dom/text.ts";
+import { closest } from "../dom/tree.ts";
+import { isCard } from "./controls.ts";
+import { invitesClick } from "./infer.ts";
+import { listingOf } from "./listed.ts";
+import type { Candidate } from "./walk.ts";
 
 /** A listed control. */
 export interface Control {
@@ -9,6 +15,8 @@ export interface Control {
   traits: Traits;
 }
 
+const PANE_ROLES =
+  /^(toolbar|tablist|tabpanel|menubar|menu|tree|grid|listbox|navigation|complementary|region|main|dialog)$/;
 const MAX_INNER = 8;
 /** A control that takes up this share of another is all of it. */
 const FILLS = 0.7;
@@ -20,8 +28,16 @@ function area(element: Element): number {
   return width * height;
 }
 
+/** A part of the page's layout, which listens only to learn of the clicks on what is in it. */
+function isPane(element: Element, holdsControls: boolean): boolean {
+  const hasRole = PANE_ROLES.test(element.role ?? "");
+  if (!hasRole && !(isCard(element) && !element.matches("li, tr, article"))) return false;
+  return (hasRole && holdsControls) || !invitesClick(element);
+}
+
 /** Whether an inferred control only wraps the controls in it. `inner` is in reverse document order. */
 export function isWrapper({ element, traits }: Control, inner: Control[]): boolean {
+  if (isPane(element, inner.length > 0)) return true;
   if (inner.length === 0) return false;
   if (traits.naming === "guess" || inner.length > MAX_INNER || inner.some((one) => one.traits.type === "input"))
     return true;
@@ -67,4 +83,27 @@ export function mergeTraits(traits: Traits, twins: Control[]): Traits {
     hints: hints.size ? [...hints] : undefined,
     states: states.size ? [...states] : undefined,
   };
+}
+
+/** Without what only seemed a control of its own, because it draws a hidden input. */
+export function withoutDrawings(candidates: Candidate[]): Candidate[] {
+  const drawings = new Set(candidates.flatMap((candidate) => candidate.drawings ?? []));
+  if (drawings.size === 0) return candidates;
+  return candidates.filter(({ element, inferred }) => {
+    const drawing = inferred && closest(element, (one) => drawings.has(one));
+    if (!drawing) return true;
+    // A link or a help icon in a label has a name of its own.
+    const name = shownText(element) || element.ariaLabel || element.getAttribute("title");
+    if (drawing !== element && name && name !== shownText(drawing)) return true;
+    listingOf(element).type = undefined;
+    return false;
+  });
+}
+
+/** The first text in an element that can be seen, and passes a test. */
+export function textNodeIn(element: Element, test: (text: string) => boolean): Node | undefined {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode())
+    if (test(tidy(node.textContent)) && boxesOf(node).length) return node;
+  return undefined;
 }

@@ -5,21 +5,19 @@ import type { Traits } from "../../protocol/elements.ts";
 import { boundingBox, boxesOf, clipAll, findPoint, overlap } from "../dom/boxes.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { isDisabled, isSecret } from "../dom/states.ts";
-import { MAX_LABEL, shownText, tidy } from "../dom/text.ts";
-import { closest, labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
+import { MAX_LABEL, tidy } from "../dom/text.ts";
+import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
 import { isListBox } from "../fields/list-box.ts";
-import { declaredName } from "../names/accessible.ts";
-import { hasWords, headline } from "../names/name.ts";
-import { traitsOf } from "./controls.ts";
+import { hasWords } from "../names/name.ts";
+import { isCard, traitsOf } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
-import { type Control, isWrapper, mergeTraits, twinsIn } from "./nesting.ts";
+import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings } from "./nesting.ts";
 import { type Candidate, walk } from "./walk.ts";
 
-const CARD_HEIGHT = 120;
 const SLIVER = 24;
 const MAX_ELEMENTS = 3000;
 const MAX_OFFSCREEN = 1000;
@@ -77,29 +75,6 @@ function markupTest(query: string): (element: Element) => boolean {
     const markup = fold(`${own} ${labels.join(" ")}`);
     return words.every((word) => markup.includes(word));
   };
-}
-
-/** Without what only seemed a control of its own, because it draws a hidden input. */
-function withoutDrawings(candidates: Candidate[]): Candidate[] {
-  const drawings = new Set(candidates.flatMap((candidate) => candidate.drawings ?? []));
-  if (drawings.size === 0) return candidates;
-  return candidates.filter(({ element, inferred }) => {
-    const drawing = inferred && closest(element, (one) => drawings.has(one));
-    if (!drawing) return true;
-    // A link or a help icon in a label has a name of its own.
-    const name = shownText(element) || element.ariaLabel || element.getAttribute("title");
-    if (drawing !== element && name && name !== shownText(drawing)) return true;
-    listingOf(element).type = undefined;
-    return false;
-  });
-}
-
-/** The first text in a card that can be seen. */
-function firstWords(element: Element): Node | undefined {
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node; node = walker.nextNode())
-    if (tidy(node.textContent) && boxesOf(node).length) return node;
-  return undefined;
 }
 
 type Listed = Control & { candidate: Candidate };
@@ -179,9 +154,10 @@ class ElementList {
     if (!place && inner.length === 0) return undefined;
     let traits = traitsOf(element, type);
     if (inferred) {
-      // A card that can be clicked or dragged is named by its heading, and its text is listed piece by piece.
-      const heading = !traits.naming && element.clientHeight > CARD_HEIGHT && headline(element);
-      if (heading && !declaredName(element)) [traits.label, listing.aim] = [heading, firstWords(element)];
+      if (isCard(element)) listing.aim = textNodeIn(element, Boolean);
+      // A bar or row may act on each of its parts, so a click goes to the words that were asked for.
+      if (this.query && element.childElementCount > 1)
+        listing.aim = textNodeIn(element, (text) => fold(text) === this.query) ?? listing.aim;
       if (isWrapper({ element, traits }, inner)) {
         listing.type = undefined;
         return undefined;

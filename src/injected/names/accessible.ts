@@ -98,7 +98,7 @@ function fromMarkup(element: Element): string {
 const fromLabels = (element: Element, walk: Walk) =>
   tidy(
     labelsOf(element)
-      .map((label) => fromMarkup(label) || fromContent(label, walk))
+      .map((label) => fromMarkup(label) || (isSecret(label) ? "" : fromContent(label, walk)))
       .join(" "),
   );
 
@@ -109,4 +109,5 @@ export function declaredName(control: Element, withoutCss = false): string {
 }
 
 /** The name that a button, link or the like has from what is in it. */
-export const contentName = (control: Element): string => tidy(fromContent(control, { control }));
+export const contentName = (control: Element): string =>
+  isSecret(control) ? "" : tidy(fromContent(control, { control }));

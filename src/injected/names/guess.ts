@@ -1,5 +1,5 @@
 // Names for controls that have none, from what their markup gives away.
-import { firstText, shownText } from "../dom/text.ts";
+import { firstText, shownText, tidy } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
 
 const HUES = "red orange yellow green green green cyan blue blue purple magenta pink".split(" ");
@@ -16,6 +16,7 @@ const UTILITY =
   /^(flex|grid|block|inline|hidden|relative|absolute|fixed|rounded|border|shadow|text|bg|font|cursor|items|justify|align|float|pull|col|row|transition|group|overflow|hover|focus|[a-z]|[mp][trblxyse])(-|$)/;
 
 const FIELDS = "input:not([type=hidden]),select,textarea";
+const GROUP_DEPTH = 8;
 
 /** The meaningful words in a class, id or file name: `btn-saveDraft` gives `save draft`. */
 export function words(token: string | null | undefined): string {
@@ -120,4 +121,16 @@ export function groupText(field: Element): string {
     !group.querySelector("button, a, h1, h2, h3");
   const text = isRow ? shownText(group) : "";
   return text.length <= 40 && /\p{L}/u.test(text) ? text : "";
+}
+
+/** The name of a group that holds nothing else to read or fill, as a notebook's cell holds its editor. */
+export function ownGroupName(field: Element): string {
+  const own = shownText(field);
+  let group = field.parentElement;
+  for (let depth = 0; group && depth < GROUP_DEPTH; depth++, group = group.parentElement) {
+    if (!group.ariaLabel) continue;
+    const others = [...group.querySelectorAll(`${FIELDS},[contenteditable=true]`)].filter((one) => one !== field);
+    return others.length === 0 && !/\p{L}/u.test(shownText(group).replace(own, "")) ? tidy(group.ariaLabel) : "";
+  }
+  return "";
 }

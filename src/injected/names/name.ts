@@ -1,18 +1,19 @@
-import { shorten } from "../../base/text.ts";
+import { fold, shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
 import { labelsOf } from "../dom/tree.ts";
 import { contentName, declaredName } from "./accessible.ts";
 import { columnHeader } from "./column.ts";
-import { appearance, groupText, guessName, iconName, unlinkedLabel, words } from "./guess.ts";
+import { appearance, groupText, guessName, iconName, ownGroupName, unlinkedLabel, words } from "./guess.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };
+const MAX_CAPTION = 80;
 const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder", "title", "alt"];
 
 export const isInputButton = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement && /^(button|submit|reset|image)$/.test(element.type);
 
-type Name = Pick<Traits, "label" | "naming"> & { hints: string[] };
+type Name = Pick<Traits, "label" | "naming" | "value"> & { hints: string[] };
 
 /** Whether a text has a letter or digit. */
 export const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
@@ -45,8 +46,10 @@ function fieldName(field: Element): Name {
   const own = tidy(field.getAttribute("title")) || tooltip;
   if (own) return named(own, [written, column, tooltip], "hint");
   if (unlinked) return named(unlinked, [column]);
-  if (column) return named(column, [written || guessedLabel(field, true)], "column");
-  return written ? named(written, []) : named(guessedLabel(field, true), [], "guess");
+  if (column) return named(column, [written || guessedLabel(field, true)], "context");
+  if (written) return named(written, []);
+  const group = ownGroupName(field);
+  return group ? named(group, [guessedLabel(field, true)], "context") : named(guessedLabel(field, true), [], "guess");
 }
 
 /** A control's label, which is the browser's name for it where it has one, and the other names that it answers to. */
@@ -58,7 +61,12 @@ export function nameOf(element: Element, isField: boolean): Name {
     : undefined;
   const shown = caption ?? shownText(element);
   const tooltip = tooltipOf(element);
-  if (declared) return named(declared, [...others, shown, tooltip]);
+  if (declared) {
+    // What is written on it, where its name does not say that: "Python 3" on a button named "Switch kernel".
+    const adds =
+      hasWords(shown) && shown.length > 1 && shown.length <= MAX_CAPTION && !fold(declared).includes(fold(shown));
+    return { ...named(declared, [...others, shown, tooltip]), value: adds ? shown : undefined };
+  }
   const content = caption ?? contentName(element);
   // A badge's count, or a cross, says little without its icon.
   const withIcon = (text: string) =>
