@@ -86,7 +86,7 @@ test("names, types and states agree with Chromium's accessibility tree", async (
 test("a control answers to what is written on it or beside it, and no value gets into a name", async () => {
   await show(`<style>.close::before { content: "×" }</style>
     <button aria-label="Keep the draft" ${reporting("save")}>Store</button> <button class=close ${reporting("close")}></button>
-    <p>Town: <input placeholder=Paris><p><label>Email <span aria-hidden=true>(work)</span><input></label>
+    <p>Town: <input placeholder=Paris><p><label>Email <span aria-hidden=true>†</span><input></label>
     <p><label id=l>Key <input id=k type=password value=hunter2><span contenteditable>hunter3</span></label>
     <button aria-labelledby="l k">Go</button>`);
   const elements = await parse();
@@ -95,7 +95,7 @@ test("a control answers to what is written on it or beside it, and no value gets
   for (const text of ["Store", "close"]) await ok("click_element", { text });
   expect([await site.take("save"), await site.take("close")]).toEqual([true, true]);
   expect(await ok("fill", { label: "Town", value: "Rome" })).toMatchObject({ verified: true, label: "Paris" });
-  expect(await ok("fill", { label: "Email (work)", value: "a" })).toMatchObject({ verified: true, label: "Email" });
+  expect(await ok("fill", { label: "Email †", value: "a" })).toMatchObject({ verified: true, label: "Email" });
 });
 
 test("an empty required field is invalid only once its form has been tried", async () => {

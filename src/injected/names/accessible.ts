@@ -18,6 +18,8 @@ interface Walk {
   referenced?: boolean;
   /** What was referred to is itself hidden, and then its hidden parts count. */
   readsHidden?: boolean;
+  /** It is within a `<label>`, whose words count even where they are hidden from screen readers: a person reads them. */
+  inLabel?: boolean;
   /** Leaves out the text that CSS adds. */
   withoutCss?: boolean;
 }
@@ -61,10 +63,13 @@ function fromContent(element: Element, walk: Walk): string {
 function fromDescendant(element: Element, walk: Walk): string {
   const { localName } = element;
   if (NOT_READ.test(localName)) return "";
-  if (element === walk.control || localName === "br" || holdsValue(element) || isSecret(element)) return " ";
-  const { display, visibility } = getComputedStyle(element);
+  if (element === walk.control || localName === "br" || holdsValue(element)) return " ";
+  const style = getComputedStyle(element);
+  if (isSecret(element, style)) return " ";
+  const { display, visibility } = style;
   const gap = /^(inline|contents|none)$/.test(display) ? "" : " ";
-  const hidden = display === "none" || visibility === "hidden" || element.ariaHidden === "true";
+  const unspoken = element.ariaHidden === "true" && !(walk.inLabel && /\p{L}/u.test(element.textContent));
+  const hidden = display === "none" || visibility === "hidden" || unspoken;
   if ((hidden && !walk.readsHidden) || (!walk.referenced && CONTAINERS.test(element.role ?? ""))) return gap;
   const own = fromReferences(element, walk) || fromMarkup(element);
   if (own) return ` ${own} `;
@@ -98,7 +103,7 @@ function fromMarkup(element: Element): string {
 const fromLabels = (element: Element, walk: Walk) =>
   tidy(
     labelsOf(element)
-      .map((label) => fromMarkup(label) || (isSecret(label) ? "" : fromContent(label, walk)))
+      .map((label) => fromMarkup(label) || (isSecret(label) ? "" : fromContent(label, { ...walk, inLabel: true })))
       .join(" "),
   );
 

@@ -59,7 +59,14 @@ export function nameOf(element: Element, isField: boolean): Name {
   const caption = isInputButton(element)
     ? firstText(["value", "alt"], (name) => element.getAttribute(name)) || DEFAULT_CAPTIONS[element.type] || ""
     : undefined;
-  const shown = caption ?? shownText(element);
+  const content = declared ? "" : (caption ?? contentName(element));
+  // Most controls hold one piece of text, and need no second look at their styles.
+  const isPlain =
+    content !== "" &&
+    element.firstChild === element.lastChild &&
+    !element.firstElementChild?.firstElementChild &&
+    content === element.textContent.trim();
+  const shown = caption ?? (isPlain ? content : shownText(element));
   const tooltip = tooltipOf(element);
   if (declared) {
     // What is written on it, where its name does not say that: "Python 3" on a button named "Switch kernel".
@@ -67,7 +74,6 @@ export function nameOf(element: Element, isField: boolean): Name {
       hasWords(shown) && shown.length > 1 && shown.length <= MAX_CAPTION && !fold(declared).includes(fold(shown));
     return { ...named(declared, [...others, shown, tooltip]), value: adds ? shown : undefined };
   }
-  const content = caption ?? contentName(element);
   // A badge's count, or a cross, says little without its icon.
   const withIcon = (text: string) =>
     text && !/\p{L}/u.test(text) ? tidy(`${tooltip || iconName(element)} ${text}`) : text;
