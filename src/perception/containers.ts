@@ -12,6 +12,8 @@ const MAX_CONTEXT = 100;
 const LONGEST_NAME = 80;
 /** How many characters on each side of a match's end must stand together elsewhere, to count as one name. */
 const JOINT = 3;
+/** The keys that a toolbar adds to a command's name, as in `Save (Ctrl+S)`. */
+const SHORTCUT = / \((ctrl|alt|shift|meta)\+[^()]+\)$/;
 
 /** A row, list item or card: one of several that are alike. */
 const isRecord = ({ kind }: Container) => kind === "row" || kind === "item" || kind === "card";
@@ -55,6 +57,7 @@ export class Containers {
   /** Whether `wanted`, a part of one of an element's names, stops short of naming the record that it belongs to. */
   namesAnotherRecord({ type, container }: Placed, name: string, wanted: string): boolean {
     const folded = fold(name);
+    if (folded.replace(SHORTCUT, "") === wanted) return false;
     const begins = onlyBegins(folded, wanted);
     if (type === "item" && begins) return true;
     const record = this.chain(container).find(isRecord);
