@@ -31,6 +31,7 @@ export const api = {
     return element !== undefined && isShown(element);
   },
   querySelector: (selector: string) => queryAll(selector).slice(0, MAX_MATCHES).map(numberOf),
+  isPdf: () => document.contentType === "application/pdf",
   loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
 
   // Clicking

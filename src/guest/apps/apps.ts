@@ -8,7 +8,7 @@ import { browserFamily, browserWords, chooseBrowser } from "../../base/system/br
 import { liveProcesses, processState } from "../../base/system/processes.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import { LAUNCH_MS } from "../../base/timeouts.ts";
-import type { Launched } from "../../protocol/desktop.ts";
+import type { Launched, WindowInfo } from "../../protocol/desktop.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Child, ChildOptions } from "../children.ts";
@@ -26,6 +26,8 @@ const IDLE_MS = 5000;
 /** How long a window may take once its launcher has handed over to a running copy and gone. */
 const HANDOVER_MS = 2000;
 const EXIT_MS = 1000;
+/** On a screen of this width, every browser's window fits. */
+const LEAST_BROWSER_PX = 600;
 /** Windows of these types are not the one that an app is used through. */
 const AUXILIARY_TYPES = ["splash", "dock", "desktop", "notification"];
 
@@ -193,7 +195,7 @@ export class Apps {
   }
 
   private async present(
-    { packaged }: App,
+    { kind, packaged }: App,
     { pid }: Child,
     id: number | undefined,
     signal: AbortSignal,
@@ -206,7 +208,20 @@ export class Apps {
     await this.browsers.firstLoad(id, signal);
     const window = (await this.windows.info(id)) ?? null;
     if (!window) warnings.push("The app's window closed again at once. See app_log.");
+    else if (kind === "browser") warnings.push(...(await this.narrowScreenWarnings(window)));
     return { pid, window, warnings };
+  }
+
+  /** A browser's window has a least width, whatever the screen's. One without tabs can be far narrower. */
+  private async narrowScreenWarnings(window: WindowInfo): Promise<string[]> {
+    const { attach, width: screen } = this.spec;
+    if (attach || screen >= LEAST_BROWSER_PX) return [];
+    const view = await (await this.browsers.shownIn(window))?.view(window);
+    const width = Math.max(window.width, view?.box[2] ?? 0);
+    if (width <= screen) return [];
+    return [
+      `The page is ${width} px wide, not ${screen}: the browser's window can be no narrower. For a ${screen} px page, launch the browser with --app=URL, as in "chromium --app=https://example.com".`,
+    ];
   }
 }
 

@@ -58,6 +58,18 @@ export class AccessibilityBus {
     return bus;
   }
 
+  /** Has the apps send an event whenever one of their windows gets the focus, for as long as this connection lasts. */
+  async onWindowActivated(listener: (window: Ref) => void): Promise<void> {
+    const { link } = this;
+    if (link instanceof TreeUnavailable) throw link;
+    const events = `${PREFIX}.Event.Window`;
+    link.connection.on("message", ({ sender, path, interface: name, member }: Message) => {
+      if (name === events && member === "Activate" && sender && path) listener([sender, path]);
+    });
+    await link.addMatch(`type='signal',interface='${events}',member='Activate'`);
+    await this.call([REGISTRY, "/org/a11y/atspi/registry"], "Registry.RegisterEvent", "s", "window:activate");
+  }
+
   /** The root object of each app that has registered. */
   async roots(): Promise<Ref[]> {
     const ask = { destination: REGISTRY, path: ROOT_PATH, interface: `${PREFIX}.Accessible`, member: "GetChildren" };

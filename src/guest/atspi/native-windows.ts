@@ -9,8 +9,10 @@ import { AppFrozen, TreeUnavailable } from "./errors.ts";
 import { withKeys } from "./keys.ts";
 import { showsLetters } from "./masking.ts";
 import { dropHiddenPages, likeness, popupOf, uncovered } from "./overlaps.ts";
-import { has, ROLE } from "./roles.ts";
+import { PageFinder } from "./page-finder.ts";
+import { has } from "./roles.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
+import { UnlistedWindows } from "./unlisted-windows.ts";
 
 const BUDGET_MS = 6000;
 const CUT_OFF = new TreeUnavailable(
@@ -31,7 +33,7 @@ export interface NativeView {
   elements: NativeElement[];
   /** Where only pixels can tell what is shown. */
   blind: { layer: number; box: Box }[];
-  /** For each window in `pageSizes`, where a part of that size was found. */
+  /** For each window in `pageSizes`, where its page was found. */
   pages: Map<number, Box>;
   /** While a bar or bubble has the focus, Chromium's tree holds nothing else. This has its box, by window. */
   insets: Map<number, Box>;
@@ -46,12 +48,15 @@ export const clientBox = ({ window, box }: Layer): Box =>
 /** The trees of the apps on the accessibility bus, matched with their X windows. */
 export class NativeWindows {
   private known = new Map<string, { pid?: number; relative?: boolean }>();
+  private readonly unlisted: UnlistedWindows;
 
   constructor(
     readonly bus: AccessibilityBus,
     private readonly screen: Screen,
     private readonly windows: Windows,
-  ) {}
+  ) {
+    this.unlisted = new UnlistedWindows(bus, windows);
+  }
 
   /** The root objects of each process that has a tree. */
   async apps(): Promise<Map<number | undefined, Ref[]>> {
@@ -111,14 +116,11 @@ export class NativeWindows {
     const popups = layers.filter(({ window }) => !window);
     const windows = await bus.call<Ref[]>(root, "Accessible.GetChildren");
     const tops = await this.matchWindows(windows ?? [], layers, app.relative);
+    const unmatched = layers.filter((layer) => pageSizes.has(layer.id) && !tops.some((top) => top.layer === layer));
+    tops.push(...(await this.matchUnlisted(root, windows ?? [], unmatched)));
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
-      const [width = -9, height = -9] = pageSizes.get(layer.id) ?? [];
-      const prune = ({ box, parent, role }: Accessible) => {
-        if (pageSizes.has(layer.id) && width < 0) return role === ROLE.documentWeb;
-        const isPage = Boolean(parent) && Math.abs(box[2] - width) <= 3 && Math.abs(box[3] - height) <= 3;
-        if (isPage) view.pages.set(layer.id, box);
-        return isPage;
-      };
+      const finder = new PageFinder(pageSizes.get(layer.id));
+      const prune = (node: Accessible) => pageSizes.has(layer.id) && finder.isPage(node);
       const reader = new TreeReader(bus, {
         gtk4: origin !== undefined,
         popups: popups.map(({ box }) => box),
@@ -128,6 +130,7 @@ export class NativeWindows {
       });
       const tree = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
       view.cut ||= reader.cut;
+      if (finder.box) view.pages.set(layer.id, finder.box);
       if (!tree) return;
       const [only] = tree.count === 1 ? tree.children : [];
       if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
@@ -165,6 +168,14 @@ export class NativeWindows {
       this.bus.call(root, "Accessible.GetAttributes"),
     ]);
     return name?.toLowerCase() === "gtk" && Number.parseInt(version ?? "", 10) >= 4;
+  }
+
+  /** Pairs a browser's X windows that are missing from its tree with the objects that it has announced. */
+  private async matchUnlisted(root: Ref, listed: Ref[], layers: Layer[]) {
+    if (layers.length === 0) return [];
+    const match = () => this.matchWindows(this.unlisted.of(root, listed), layers, false);
+    const known = await match();
+    return known.length === 0 && (await this.unlisted.discover(root, layers)) ? match() : known;
   }
 
   /** Pairs each accessible window with the X window that it fits best. */

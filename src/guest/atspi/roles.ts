@@ -11,6 +11,7 @@ export const ROLE = {
   comboBox: 11,
   dial: 15,
   dialog: 16,
+  frame: 23,
   drawingArea: 18,
   filler: 20,
   icon: 26,

@@ -6,7 +6,7 @@ import { SHUTDOWN_MS } from "../../base/timeouts.ts";
 import type { Child } from "../children.ts";
 import type { EventLog } from "../event-log.ts";
 import { cdpDriver } from "./cdp/browser.ts";
-import type { BrowserDriver, Driver, DriverHost, TabDriver } from "./driver.ts";
+import type { BrowserDriver, Driver, DriverHost, PrintPreview, TabDriver } from "./driver.ts";
 import { Tab } from "./tab.ts";
 
 /** A browser is driven by the first of these that connects to it. */
@@ -38,6 +38,7 @@ export class Browser implements DriverHost {
     readonly isApp: boolean,
     private readonly events: EventLog,
     private readonly numbering: Numbering,
+    private readonly frontTab: (among: Tab[]) => Promise<Tab | undefined>,
   ) {
     for (const connect of DRIVERS) this.driver ??= connect(child, this);
   }
@@ -75,6 +76,12 @@ export class Browser implements DriverHost {
     this.downloads.delete(id);
     download.state = state;
     this.events.add(() => ({ kind: "download", name: path ? basename(path) : download.name, state }));
+  }
+
+  printPreviewOpened(preview: PrintPreview): void {
+    this.frontTab([...this.tabs].filter(({ isContent }) => isContent))
+      .then((tab) => tab?.showPrintPreview(preview))
+      .catch(dropped("finding the tab that is being printed"));
   }
 
   nextFrameSerial(): string {

@@ -9,6 +9,7 @@ import type { Windows } from "../display/windows.ts";
 import type { EventLog } from "../event-log.ts";
 import { Browser } from "./browser.ts";
 import type { Tab } from "./tab.ts";
+import { commonScale, fits } from "./window-fit.ts";
 
 const TITLE_MS = 1000;
 /** A window's title may hold only the start of a long one. */
@@ -30,7 +31,7 @@ export class Browsers {
   /** Takes on a browser that was just started on a profile. It is driven if a driver can connect to it. */
   add(child: Child, profile: string, { isApp = false } = {}): void {
     const numbering = { nextTab: () => ++this.lastTab, nextFrame: () => ++this.lastFrame };
-    const browser = new Browser(child, profile, isApp, this.events, numbering);
+    const browser = new Browser(child, profile, isApp, this.events, numbering, (tabs) => this.current(tabs));
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
   }
@@ -107,12 +108,20 @@ export class Browsers {
     if (!window || tabs.length === 0) return undefined;
     const [only] = tabs;
     if (tabs.length === 1 && only && showsTitle(window.title, only.title)) return only;
-    const fitting = await Promise.all(tabs.map(async (tab) => ((await fits(tab, window)) ? [tab] : [])));
+    const [windows, bounds] = await Promise.all([
+      this.windows.list(),
+      Promise.all(tabs.map((tab) => tab.driver.windowBounds().catch(dropped("finding a tab's window", {})))),
+    ]);
+    const scale = commonScale(
+      bounds,
+      windows.filter(({ pid }) => pid === window.pid),
+    );
+    const fitting = tabs.filter((_, at) => fits(bounds[at] ?? {}, window, scale));
     // The browser announces a new title late, or not at all.
     for (const tab of tabs) tab.describe();
     // Maximized windows share their bounds, and a frozen page cannot say that it has been hidden.
     const titled = (tab: Tab) => Number(showsTitle(window.title, tab.title));
-    return fitting.flat().sort((a, b) => titled(b) - titled(a) || b.shownAt - a.shownAt)[0];
+    return fitting.sort((a, b) => titled(b) - titled(a) || b.shownAt - a.shownAt)[0];
   }
 
   /** The shown tab of the topmost browser window, else the one shown last. */
@@ -131,16 +140,3 @@ export class Browsers {
 
 const showsTitle = (windowTitle: string, pageTitle: string): boolean =>
   pageTitle !== "" && windowTitle.startsWith(pageTitle.slice(0, COMPARED_TITLE));
-
-/** Whether a tab is in this window. A driver gives a window's bounds in scaled pixels, and no X window id. */
-async function fits(tab: Tab, window: WindowInfo): Promise<boolean> {
-  const {
-    left = 0,
-    top = 0,
-    width = 0,
-    height = 0,
-  } = (await tab.driver.windowBounds().catch(dropped("finding a tab's window"))) ?? {};
-  const scale = window.width / width;
-  const near = (theirs: number, ours: number) => Math.abs(theirs * scale - ours) <= 40 * scale;
-  return near(left, window.x) && near(top, window.y) && near(height, window.height);
-}

@@ -1,16 +1,19 @@
-import { abortable, until } from "../../base/deadline.ts";
+import { abortable, until, within } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Browsers } from "./browsers.ts";
-
 import { DialogOpen, ProtocolError, unlessRefused } from "./errors.ts";
 import { goBack, load, navigate, reload } from "./navigation.ts";
 import { readText } from "./page-text.ts";
+import { readPdfs } from "./pdf-text.ts";
 import type { Tab } from "./tab.ts";
 
 const MAX_CONTENT = 4_000_000;
+const PREVIEW_CLOSE_MS = 3000;
+const PREVIEW_PING_MS = 1000;
 
 /** The parts of the desktop that bring a tab to the front. */
 export interface TabParts {
@@ -61,6 +64,18 @@ async function evaluate(tab: Tab, js: string): Promise<string> {
   throw new Failure("usage", `the script threw: ${withoutStack}`, "Correct `js`.");
 }
 
+async function cancelPrinting({ printPreview }: Tab): Promise<void> {
+  if (!printPreview) return;
+  await unlessRefused("closing the print preview", printPreview.cancel());
+  await within(PREVIEW_CLOSE_MS, printPreview.closed);
+}
+
+/** As `Tab.unblocked`. But a page goes on running under a print preview that it has not opened itself. */
+async function inPage<T>(tab: Tab, work: () => Promise<T>): Promise<T> {
+  const ping = tab.printPreview && tab.top?.call("ping", [], PREVIEW_PING_MS);
+  return (await ping?.catch(dropped("calling a page that is being printed"))) ? work() : tab.unblocked(work);
+}
+
 async function chooseTab(
   parts: CommandParts,
   { action, tab: number }: BrowserRequest,
@@ -89,6 +104,7 @@ export async function runBrowserCommand(
   const { browsers } = parts;
   const tab = await chooseTab(parts, request, signal);
   if (["navigate", "back", "reload"].includes(request.action)) {
+    await cancelPrinting(tab);
     if (tab.dialog) throw new DialogOpen(tab.dialog);
     if ((await browsers.shownIn((await parts.windows.activeId()) ?? 0)) !== tab) await showTab(parts, tab);
   }
@@ -101,8 +117,11 @@ export async function runBrowserCommand(
       return load(tab, () => reload(tab), signal);
     case "text": {
       const top = await until(() => tab.top, { ms: 3000, signal });
-      const read = await tab.unblocked(async () => top && readText(top, MAX_CONTENT));
-      const [content, warnings] = [read?.text ?? "", read?.warnings ?? []];
+      const [page, pdfs] = await inPage(tab, () =>
+        Promise.all([top && readText(top, MAX_CONTENT), readPdfs(tab, signal)]),
+      );
+      const content = [page?.text, ...pdfs.texts].filter(Boolean).join("\n\n");
+      const warnings = [...(page?.warnings ?? []), ...pdfs.warnings];
       if (content.length >= MAX_CONTENT)
         warnings.push(`Only the first ${MAX_CONTENT} characters of the page were read.`);
       return { ...(await tab.describe()), content: content.slice(0, MAX_CONTENT), warnings };
@@ -110,7 +129,7 @@ export async function runBrowserCommand(
     case "eval": {
       const blocked = tab.dialog;
       return abortable(
-        tab.unblocked(() => evaluate(tab, request.js)),
+        inPage(tab, () => evaluate(tab, request.js)),
         signal,
       ).then(
         (content) => ({ content }),
@@ -148,7 +167,10 @@ export async function runBrowserCommand(
           "no dialog is open",
           "A dialog that a page or an app draws itself is answered with click_element.",
         );
-      await tab.driver.answerDialog(request.accept, request.text || tab.defaultAnswer);
+      if (tab.printPreview && request.accept) throw new DialogOpen(dialog);
+      await (tab.printPreview
+        ? cancelPrinting(tab)
+        : tab.driver.answerDialog(request.accept, request.text || tab.defaultAnswer));
       await until(() => tab.dialog !== dialog, { ms: 2000, every: 5 });
       // The script goes on from here, and may open another.
       await tab.painted();

@@ -16,8 +16,15 @@ export interface DriverHost {
   downloadStarted(id: string, name: string): void;
   /** `path` is the saved file's, where the browser gives it. */
   downloadEnded(id: string, state: "completed" | "failed", path?: string): void;
+  /** The browser's print preview has opened over the tab in front. */
+  printPreviewOpened(preview: PrintPreview): void;
   /** A new value for `Frame.serial`. */
   nextFrameSerial(): string;
+}
+
+export interface PrintPreview {
+  readonly closed: Promise<void>;
+  cancel(): Promise<void>;
 }
 
 export interface BrowserDriver {
@@ -55,8 +62,11 @@ export interface WindowBounds {
 
 export type NavigationStart =
   | { outcome: "started" | "download" }
-  /** `reason` is the browser's name for the network error. */
-  | { outcome: "failed"; reason: string };
+  /** `reason` is the browser's name for the network error, and `shows` what it has put up for a person to answer. */
+  | { outcome: "failed"; reason: string; shows?: "signIn" | "certificateWarning" };
+
+/** `locked`: the viewer asks for a password. */
+export type PdfText = { state: "read"; text: string } | { state: "loading" | "locked" | "failed" };
 
 export interface FileChooser {
   setFiles(paths: string[]): Promise<void>;
@@ -115,6 +125,10 @@ export interface Frame {
   readonly serial: string;
   readonly parent: Frame | undefined;
   children(): Frame[];
+  /** Whether it is the browser's PDF viewer, whose document is not the PDF. */
+  readonly isPdfViewer: boolean;
+  /** For the PDF viewer. It leaves the text selected. */
+  readPdf(): Promise<PdfText>;
 
   /** Calls a function of the injected script. Arguments and result are JSON. It rejects with `PageFrozen` after `ms`. */
   call<Name extends keyof InjectedApi>(

@@ -21,7 +21,9 @@ export class DialogOpen extends Failure {
     super(
       "refused",
       `${dialog.type === "alert" ? "an" : "a"} ${dialog.type} dialog is blocking the page`,
-      'Answer it with browser(action="dialog").',
+      dialog.type === "print"
+        ? "parse_screen lists the print preview: click its Save, Print or Cancel with click_element."
+        : 'Answer it with browser(action="dialog").',
       {
         dialog,
       },

@@ -6,6 +6,11 @@ import type { Tab } from "./tab.ts";
 
 const LOAD_MS = 30_000;
 
+const FIXES = {
+  signIn: `The browser's sign-in prompt is open: fill "Username" and "Password", then click_element "Sign in".`,
+  certificateWarning: `The browser's certificate warning is open. If you trust this server, click_element "Advanced", then "Proceed to".`,
+};
+
 /** Runs what starts a navigation, and waits for the load. A dialog ends the wait: it is reported beside the result. */
 export async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal): Promise<BrowserReply> {
   let [moved, crashed] = [false, false];
@@ -60,7 +65,7 @@ export async function navigate(tab: Tab, url: string): Promise<"started" | "down
   throw new Failure(
     "backend",
     `${quote(url)} did not load: ${started.reason}`,
-    "Check the address, and that its server is running and allowed.",
+    started.shows ? FIXES[started.shows] : "Check the address, and that its server is running and allowed.",
   );
 }
 

@@ -22,7 +22,10 @@ export async function readText(frame: Frame, maxLength: number): Promise<PageTex
     return hidden ? { text: "", warnings: [] } : readText(child, maxLength);
   };
   const unread = { text: "", warnings: ["A frame could not be read, so its text is missing."] };
-  const inner = frame.children().map((child) => readChild(child).catch(dropped("reading a frame's text", unread)));
+  const inner = frame
+    .children()
+    .filter(({ isPdfViewer }) => !isPdfViewer)
+    .map((child) => readChild(child).catch(dropped("reading a frame's text", unread)));
   const parts = await Promise.all([readOwn(), ...inner]);
   return {
     text: parts

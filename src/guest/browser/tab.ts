@@ -7,7 +7,7 @@ import type { InputKind } from "../../injected/input/received.ts";
 import type { Viewport } from "../../injected/input/viewport.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { EventLog } from "../event-log.ts";
-import type { Frame, TabDriver, TabEvent } from "./driver.ts";
+import type { Frame, PrintPreview, TabDriver, TabEvent } from "./driver.ts";
 import { DialogOpen, PageFrozen, pageCrashed, unlessRefused } from "./errors.ts";
 import { Traffic } from "./traffic.ts";
 
@@ -59,6 +59,8 @@ export class Tab {
   /** Where the browser's accessibility tree last said that the page lies in its window, and for which `View.sizes`. */
   measured: { sizes: string; offset: Point } | undefined;
   dialog: Dialog | undefined;
+  /** Set while `dialog` is the print preview. */
+  printPreview: PrintPreview | undefined;
   /** The text with which an open prompt is filled in. */
   defaultAnswer = "";
   crashed = false;
@@ -67,6 +69,8 @@ export class Tab {
   lastShownAt = 0;
   /** Whether its document has had any motion of the pointer. */
   hasSeenPointer = false;
+  /** Called when a dialog opens. */
+  private readonly onDialog = new Set<(dialog: Dialog) => void>();
   private lastViewport: Viewport | undefined;
   /** The documents that are known to be on the screen. */
   private readonly drawn = new WeakSet<Frame>();
@@ -112,8 +116,23 @@ export class Tab {
     if (this.crashed) throw pageCrashed();
     const { promise: blocked, reject } = Promise.withResolvers<never>();
     // Deferred, so that an answer which came just before the dialog, in the same read, is not lost.
-    using _ = this.driver.listen(() => this.dialog && setImmediate(reject, new DialogOpen(this.dialog)));
-    return await Promise.race([work(), blocked]);
+    const block = (dialog: Dialog) => setImmediate(reject, new DialogOpen(dialog));
+    this.onDialog.add(block);
+    try {
+      return await Promise.race([work(), blocked]);
+    } finally {
+      this.onDialog.delete(block);
+    }
+  }
+
+  /** The preview counts as a dialog: it takes all input, and `print()` blocks the page's thread until it has closed. */
+  async showPrintPreview(preview: PrintPreview): Promise<void> {
+    const dialog = { type: "print", message: "The print preview is open." };
+    this.printPreview = preview;
+    this.openDialog(dialog);
+    await preview.closed;
+    if (this.printPreview === preview) this.printPreview = undefined;
+    if (this.dialog === dialog) this.dialog = undefined;
   }
 
   /** As `unblocked`, but undefined once a navigation has begun since a time: a browser holds calls back during one. */
@@ -231,6 +250,11 @@ export class Tab {
     );
   }
 
+  private openDialog(dialog: Dialog): void {
+    this.dialog = dialog;
+    for (const block of this.onDialog) block(dialog);
+  }
+
   private track(event: TabEvent): void {
     this.traffic.track(event);
     switch (event.type) {
@@ -243,7 +267,7 @@ export class Tab {
         return;
       case "dialogOpened":
         this.defaultAnswer = event.defaultAnswer;
-        this.dialog = { type: event.dialog.type, message: clip(event.dialog.message) };
+        this.openDialog({ type: event.dialog.type, message: clip(event.dialog.message) });
         return;
       case "dialogClosed":
         this.dialog = undefined;

@@ -45,6 +45,15 @@ export class Windows {
     return id ? this.info(id) : undefined;
   }
 
+  /** Takes the keyboard focus away and gives it straight back, so that its window is told again that it has it. */
+  async refocus(): Promise<void> {
+    const { x } = this;
+    const { focus, revertTo } = await x.ask("GetInputFocus");
+    x.client.SetInputFocus(x.root, revertTo);
+    x.client.SetInputFocus(focus, revertTo);
+    await x.sync();
+  }
+
   async pointer(): Promise<Point> {
     const { rootX, rootY } = await this.x.ask("QueryPointer", this.x.root);
     return [rootX, rootY];

@@ -6,6 +6,7 @@ import { type CdpEvent, Connection } from "./connection.ts";
 import { AUTO_ATTACH, CdpTab } from "./tab.ts";
 
 const SAVE_COOKIES_MS = 100;
+const PRINT_PREVIEW = "chrome://print/";
 
 /** Drives a browser that was started with `--remote-debugging-pipe`, on file descriptors 3 and 4. */
 export const cdpDriver: Driver = (child, host) => {
@@ -18,6 +19,8 @@ class CdpBrowser implements BrowserDriver {
   private readonly connection: Connection;
   /** By session id. A tab has its own session, and one for each frame that runs in another process. */
   private readonly tabs = new Map<string, CdpTab>();
+  /** By target id, what to call when a print preview has closed. */
+  private readonly previews = new Map<string, () => void>();
   private saving: NodeJS.Timeout | undefined;
 
   constructor(
@@ -31,7 +34,7 @@ class CdpBrowser implements BrowserDriver {
     exited.then(() => connection.close());
     for (const sent of [
       connection.send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "page" }] }),
-      connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] }),
+      connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }, { type: "other" }] }),
       connection.send("Browser.setDownloadBehavior", { behavior: "default", eventsEnabled: true }),
     ])
       sent.catch(dropped("connecting to a browser"));
@@ -50,7 +53,13 @@ class CdpBrowser implements BrowserDriver {
       case "Target.detachedFromTarget":
         this.detach(event.params.sessionId);
         return;
+      case "Target.targetDestroyed":
+        this.previews.get(event.params.targetId)?.();
+        this.previews.delete(event.params.targetId);
+        return;
+      case "Target.targetCreated":
       case "Target.targetInfoChanged":
+        this.notePrintPreview(event.params.targetInfo);
         for (const tab of this.tabs.values())
           if (tab.info.targetId === event.params.targetInfo.targetId) tab.info = event.params.targetInfo;
         return;
@@ -71,10 +80,27 @@ class CdpBrowser implements BrowserDriver {
 
   /** A session that is announced within a tab's session belongs to one of that tab's frames. */
   private attach({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent, owner: CdpTab | undefined): void {
+    if (this.previews.has(targetInfo.targetId)) return;
     const tab = owner ?? new CdpTab(this.connection, targetInfo, sessionId, () => this.host.nextFrameSerial());
     this.tabs.set(sessionId, tab);
     if (!owner) this.host.tabOpened(tab);
     tab.attachSession(sessionId);
+  }
+
+  /** The preview is a page of its own that is no tab, and so is not attached to. */
+  private notePrintPreview({ targetId, url }: Protocol.Target.TargetInfo): void {
+    if (url !== PRINT_PREVIEW || this.previews.has(targetId)) return;
+    if (this.tabs.values().some(({ info }) => info.targetId === targetId)) return;
+    const { promise: closed, resolve } = Promise.withResolvers<void>();
+    this.previews.set(targetId, resolve);
+    this.host.printPreviewOpened({ closed, cancel: () => this.cancelPrintPreview(targetId) });
+  }
+
+  /** Sends what its Cancel button sends, since `Target.closeTarget` leaves it open. */
+  private async cancelPrintPreview(targetId: string): Promise<void> {
+    const { sessionId } = await this.connection.send("Target.attachToTarget", { targetId, flatten: true });
+    const expression = `chrome.send("closePrintPreviewDialog"); chrome.send("dialogClose")`;
+    await this.connection.send("Runtime.evaluate", { expression }, { sessionId });
   }
 
   private detach(sessionId: string): void {

@@ -1,6 +1,7 @@
 import { logDropped } from "../../../base/debug.ts";
 import type { CdpEvent, Connection } from "./connection.ts";
 import { CdpFrame, type FrameTree } from "./frame.ts";
+import { PDF_VIEWER } from "./pdf-viewer.ts";
 import { WORLD } from "./scripts.ts";
 
 /** Keeps track of a tab's documents, in all its processes. */
@@ -8,6 +9,7 @@ export class Documents implements FrameTree {
   readonly frames = new Map<string, CdpFrame>();
   readonly parents = new Map<string, string>();
   readonly mainContexts = new Map<string, string>();
+  readonly pdfViewers = new Set<string>();
 
   constructor(
     private readonly connection: Connection,
@@ -23,7 +25,11 @@ export class Documents implements FrameTree {
       case "Runtime.executionContextCreated": {
         const { context } = event.params;
         const frameId = context.auxData?.frameId;
-        if (context.auxData?.isDefault && frameId) this.mainContexts.set(frameId, context.uniqueId);
+        if (context.auxData?.isDefault && frameId) {
+          this.mainContexts.set(frameId, context.uniqueId);
+          if (context.origin === PDF_VIEWER) this.pdfViewers.add(frameId);
+          else this.pdfViewers.delete(frameId);
+        }
         if (context.name !== WORLD || !frameId) return;
         this.frames.set(frameId, new CdpFrame(this.connection, this, frameId, sessionId, context, this.nextSerial()));
         return;
@@ -55,6 +61,7 @@ export class Documents implements FrameTree {
         if (event.params.reason === "swap") return;
         this.parents.delete(event.params.frameId);
         this.mainContexts.delete(event.params.frameId);
+        this.pdfViewers.delete(event.params.frameId);
     }
   }
 }

@@ -2,9 +2,10 @@ import type { Protocol } from "devtools-protocol";
 import { dropped, logDropped } from "../../../base/debug.ts";
 import { FROZEN_MS } from "../../../base/timeouts.ts";
 import type { InjectedApi } from "../../../injected/api.ts";
-import type { Frame } from "../driver.ts";
+import type { Frame, PdfText } from "../driver.ts";
 import { ProtocolError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
+import { readPdf } from "./pdf-viewer.ts";
 import { CALL_INJECTED, START_PROBE } from "./scripts.ts";
 
 /** DevTools cannot send a message that is nested much deeper. */
@@ -16,6 +17,7 @@ export interface FrameTree {
   readonly parents: ReadonlyMap<string, string>;
   /** The unique ids of the contexts in which the page's own scripts run. */
   readonly mainContexts: ReadonlyMap<string, string>;
+  readonly pdfViewers: ReadonlySet<string>;
 }
 
 /** A reference to an object in the page, which keeps that object alive until it is disposed of. */
@@ -43,6 +45,14 @@ export class CdpFrame implements Frame {
 
   children(): CdpFrame[] {
     return [...this.tree.frames.values()].filter(({ id }) => this.tree.parents.get(id) === this.id);
+  }
+
+  get isPdfViewer(): boolean {
+    return this.tree.pdfViewers.has(this.id);
+  }
+
+  readPdf(): Promise<PdfText> {
+    return readPdf(this.send, this.tree.mainContexts.get(this.id) ?? "");
   }
 
   readonly call: Frame["call"] = async (name, args, ms) => {

@@ -102,7 +102,10 @@ export class CdpTab implements TabDriver {
     if (isDownload) return { outcome: "download" };
     // An HTTP error with no body still is the server's answer.
     if (!errorText || errorText === "net::ERR_HTTP_RESPONSE_CODE_FAILURE") return { outcome: "started" };
-    return { outcome: "failed", reason: errorText };
+    if (errorText === "net::ERR_INVALID_AUTH_CREDENTIALS")
+      return { outcome: "failed", reason: errorText, shows: "signIn" };
+    const isCertificate = /^net::ERR_CERT(IFICATE)?_/.test(errorText);
+    return { outcome: "failed", reason: errorText, shows: isCertificate ? "certificateWarning" : undefined };
   }
 
   async reload(ms: number): Promise<void> {

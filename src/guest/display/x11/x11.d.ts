@@ -33,7 +33,7 @@ declare module "x11" {
       h: number,
       planes: number,
     ): { data: Buffer };
-    GetInputFocus(): { focus: number };
+    GetInputFocus(): { focus: number; revertTo: number };
     GetKeyboardMapping(first: number, count: number): number[][];
     GetProperty(
       remove: number,
@@ -116,6 +116,7 @@ declare module "x11" {
       values: { eventMask: number },
     ): void;
     DestroyWindow(window: number): void;
+    SetInputFocus(window: number, revertTo: number): void;
     ChangeWindowAttributes(window: number, values: { eventMask: number }): void;
     ConfigureWindow(window: number, values: { x: number }): void;
     ChangeProperty(
