@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { countTokens } from "gpt-tokenizer";
 import { homeWithoutHost, INITIALIZE, RECORDER, startRaw, typedInto } from "./support/front-end.ts";
 import { BINARY, ROOT } from "./support/glovebox.ts";
 
@@ -25,8 +26,8 @@ const INHERITED = {
   click_element: "id instance button observe settle_ms",
   click: "x* y* instance button observe settle_ms",
   double_click: "x* y* instance observe settle_ms",
-  move_mouse: "x* y* instance",
-  drag: "x1* y1* x2* y2* instance button steps observe settle_ms",
+  move_mouse: "x y instance",
+  drag: "x1 y1 x2 y2 instance button steps observe settle_ms",
   scroll: "amount* instance observe settle_ms",
   type_text: "text* instance observe settle_ms",
   press_keys: "keys* instance observe settle_ms",
@@ -50,6 +51,10 @@ describe("the tool list", () => {
       expect(written).toEqual(expect.arrayContaining(signature.match(/\S+/g) ?? []));
       expect(required.length).toBe(signature.split("*").length - 1);
     }
+  });
+
+  test("is under 4,000 tokens by default", async () => {
+    expect(countTokens(JSON.stringify((await server.client.listTools()).tools))).toBeLessThan(4000);
   });
 
   test("has flat schemas of plain types, short names and annotations, in every toolset", async () => {

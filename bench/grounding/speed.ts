@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { npmPackages } from "../../test/support/outside.ts";
+import { countTokens } from "gpt-tokenizer";
 import { check, inTurn, timed } from "../measure.ts";
 import { CONTENDERS } from "../peers/contenders.ts";
 import { openStage } from "../peers/stage.ts";
@@ -8,8 +7,6 @@ const DASHBOARDS = ["index", "index2", "index3"];
 
 /** A warm parse of each AdminLTE dashboard against the peer's snapshot, in time and in tokens. */
 export async function speed(glovebox, origin) {
-  const modules = npmPackages("tokenizer-1", ["gpt-tokenizer@4.1.2"]);
-  const { countTokens } = createRequire(`${modules}/`)("gpt-tokenizer");
   const stage = await openStage(CONTENDERS["chrome-devtools"]);
   const peer = await stage.drive();
   const { instance } = await glovebox.ok("launch_app", { command: "chromium" });

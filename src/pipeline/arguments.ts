@@ -30,9 +30,10 @@ function coerce(value: unknown, schema: Schema): unknown {
     case "string":
       if (schema.enum)
         return text?.trim().toLowerCase().replaceAll("-", "_") || (text === undefined ? value : undefined);
-      // A region or a list of keys often comes as an array.
+      // A region or a path often comes as an array.
       return (
-        text ?? (Array.isArray(value) && value.every((item) => typeof item === "number") ? value.join(",") : value)
+        text ??
+        (Array.isArray(value) && value.flat().every((item) => typeof item === "number") ? value.join(",") : value)
       );
     case "number":
     case "integer":

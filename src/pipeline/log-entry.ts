@@ -18,7 +18,20 @@ const MAX_VALUE = 200;
 /** The parameters that name something, in any tool. */
 const NAMES = new Set([
   ...["action", "direction", "scroll_direction", "format", "granularity", "source", "region", "encoding"],
-  ...["label", "window", "selector", "name", "filepath", "path", "working_directory", "command", "app", "args"],
+  ...[
+    "label",
+    "from",
+    "to",
+    "window",
+    "selector",
+    "name",
+    "filepath",
+    "path",
+    "working_directory",
+    "command",
+    "app",
+    "args",
+  ],
 ]);
 const UNSAID = new Set(["instance", "observe", "settle_ms", "modifiers"]);
 
@@ -61,7 +74,8 @@ function show(tool: string, args: Args, name: string, value: unknown): { text: s
     return { text: String(value.length), secret: true };
   }
   if (typeof value !== "string" || value === "") return undefined;
-  if (NAMES.has(name) || (name === "text" && tool === "click_element")) return { text: quoted(value) };
+  if (NAMES.has(name) || (name === "text" && ["click_element", "move_mouse"].includes(tool)))
+    return { text: quoted(value) };
   if (name === "url") return { text: place(value), secret: true };
   const keys = tool === "computer" && (args.action === "key" || args.action === "hold_key");
   return { text: keys ? keysOf(value.trim().split(/\s+/)) : lengthOf(value), secret: true };

@@ -16,11 +16,13 @@ export const region = z.string().default("").describe("x,y,w,h").transform(parse
 export const typable = z.string().transform(requireTypable);
 
 /** A number, or `id:17` where only text can be sent, is an id. Other digits are text, such as an order's number. */
-export const within = z
+export const idOrText = z
   .union([z.string().trim().max(1000), z.int()])
   .meta({ type: "string" })
   .transform((value) => (/^id:\d+$/.test(String(value)) ? Number(String(value).slice(3)) : value || undefined))
   .optional();
+export const within = idOrText;
+export const label = z.string().trim().max(1000).optional();
 /** Those of every tool that finds an element by its label. */
 export const byLabel = {
   within,

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { useBrowser } from "./setup.ts";
+import { named, useBrowser } from "./setup.ts";
 
 const it = useBrowser();
 const REPORT_CLICKS = `<script>for (const type of ["click", "dblclick"]) addEventListener(type, (event) =>
@@ -64,4 +64,53 @@ test("a diff gives the changes as lines, and for a new page is smaller than a co
   const { elements } = await it.ok("parse_screen", { compact: true, image: false });
   expect(moved.diff.filter((line) => / link Record \d+ /.test(line))).toHaveLength(30);
   expect(JSON.stringify(moved.diff).length).toBeLessThanOrEqual(JSON.stringify(elements).length);
+});
+
+test("move_mouse hovers over an element by label or id, and scrolls to it", async () => {
+  await it.show(`<div style="height: 3000px"></div>
+    <button onmouseenter="report('over', 'Help')">Help</button> <button onmouseenter="report('over', 'Tips')">Tips</button>${REPORT_CLICKS}`);
+  expect(await it.ok("move_mouse", { text: "Help" })).toMatchObject({ label: "Help" });
+  expect(await it.site.take("over")).toBe("Help");
+  await it.ok("move_mouse", { id: named(await it.parse(), "Tips").id });
+  expect(await it.site.take("over")).toBe("Tips");
+  expect(it.site.all("click")).toEqual([]);
+  for (const args of [{}, { x: 5 }, { x: 5, y: 5, text: "Help" }])
+    expect((await it.fails("move_mouse", args)).code).toBe("usage");
+});
+
+const BOARD = `<style>div { width: 150px; padding: 30px; margin: 20px; background: #cde }</style>
+  <div draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'card'); report('lifted')">Card</div>
+  <div ondragover="event.preventDefault()" ondrop="report('dropped', [event.dataTransfer.getData('text/plain'), event.ctrlKey])">Done</div>
+  <div style="margin-top: 3000px">Archive</div>`;
+
+test("drag takes its ends as labels or ids, with modifiers, and refuses two that are never in view together", async () => {
+  await it.show(BOARD);
+  await it.ok("drag", { from: "Card", to: "Done", modifiers: "ctrl" });
+  expect(await it.site.take("dropped")).toEqual(["card", true]);
+  const elements = await it.parse();
+  await it.ok("drag", { from: named(elements, "Card").id, to: `id:${named(elements, "Done").id}` });
+  expect(await it.site.take("dropped")).toEqual(["card", false]);
+  it.site.clear();
+  expect((await it.fails("drag", { from: "Card", to: "Archive" })).error).toContain(
+    "do not fit on the screen together",
+  );
+  expect((await it.fails("drag", { from: "Card", x2: 600, y2: 600 })).error).toContain("had to be scrolled");
+  expect(it.site.all("lifted")).toEqual([]);
+});
+
+test("a drag's path passes each of its points with the button down", async () => {
+  await it.show(`<script>const seen = [];
+    for (const type of ["pointerdown", "pointermove"]) addEventListener(type, (event) => event.buttons && seen.push(event.screenX + "," + event.screenY));
+    addEventListener("pointerup", () => report("stroke", seen))</script>`);
+  const path = [
+    [300, 300],
+    [500, 300],
+    [500, 500],
+    [320, 480],
+  ];
+  await it.ok("drag", { path, steps: 3 });
+  const corners = path.map(String);
+  expect([...new Set(await it.site.take("stroke"))].filter((point) => corners.includes(point))).toEqual(corners);
+  for (const args of [{ path: [[1, 1]] }, { path: [...path, [9000, 1]] }, { x1: 1, y1: 1, from: "a", to: "b" }])
+    expect((await it.fails("drag", args)).code).toBe("usage");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { corners, parseRegion } from "../../src/api/screen/region.ts";
+import { corners, parsePath, parseRegion } from "../../src/api/screen/region.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { requireOnScreen } from "../../src/perception/on-screen.ts";
 
@@ -37,5 +37,16 @@ test("a region is accepted exactly when all of it lies on the screen", () => {
       if (x >= 0 && y >= 0 && x + width <= 14 && y + height <= 10) check();
       else expect(check).toThrow("outside the 14x10 display");
     }),
+  );
+});
+
+test("a path reads the same however its points are written, and an odd one is refused", () => {
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(8000), fc.nat(8000)), { maxLength: 200 }), (points) => {
+      for (const text of [JSON.stringify(points), points.join(" "), points.map((one) => `(${one})`).join("; ")])
+        expect(parsePath(text)).toEqual(points);
+      expect(() => parsePath(`${points.join(" ")} 7`)).toThrow(/not a path|more than/);
+    }),
+    { seed: 13 },
   );
 });

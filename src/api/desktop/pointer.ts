@@ -1,16 +1,33 @@
+import type { Point } from "../../base/geometry.ts";
+import { isPixelKey } from "../../perception/merge.ts";
 import type { Chord } from "../../protocol/desktop.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
+import { type Target, type Wanted, withTargets } from "./targets.ts";
 
 /** X reports the wheel as these buttons. */
 export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 
 type At = { x: number; y: number } & ObserveOptions;
-type Path = { x1: number; y1: number; x2: number; y2: number; button: number; steps: number } & ObserveOptions;
+/** An end of a drag: a point, an element's id, or its label. */
+export type End = Point | number | string;
+type Drag = { ends: [End, End]; via: Point[]; button: number; steps: number; modifiers: Chord; timeout_ms?: number };
 type Turn = { amount: number; direction?: keyof typeof WHEEL; modifiers: Chord } & Partial<At>;
 
-/** The pointer, at points in screen pixels. */
+/** The guest finds an element again by its key. One that only pixels show has just been read, and is at its point. */
+const placeOf = ({ key, name, center }: Target) => (center && isPixelKey(key) ? center : { key, name });
+
+function endOf(end: End, target: Target | undefined) {
+  if (Array.isArray(end)) return end;
+  if (!target) throw new Error("an end of the drag was not looked for");
+  return placeOf(target);
+}
+
+const describe = (end: End, target: Target | undefined, point: Point) =>
+  Array.isArray(end) ? `${point}` : `${target?.name} at ${point}`;
+
+/** The pointer, at elements or at points in screen pixels. */
 export class Pointer {
   constructor(private readonly call: Call) {}
 
@@ -28,19 +45,52 @@ export class Pointer {
     });
   }
 
-  move({ x, y, ...after }: At) {
-    return Action.run(this.call, after, async (action) => {
-      await action.perform("move", { point: [x, y] });
-      return { detail: `moved to ${x},${y}` };
+  /** To an element, or else to a point. */
+  move(options: Partial<At> & Wanted) {
+    const { call } = this;
+    const { x, y } = options;
+    return Action.run(call, options, async (action) => {
+      if (x !== undefined && y !== undefined) {
+        await action.perform("move", { point: [x, y] });
+        return { detail: `moved to ${x},${y}` };
+      }
+      return withTargets(call, action, [options], async ([element]) => {
+        const { id, type, match } = element;
+        const place = placeOf(element);
+        const { center, label = element.shown } = Array.isArray(place)
+          ? await action.perform("move", { point: place }).then(() => ({ center: place, label: undefined }))
+          : await action.perform("hoverElement", place);
+        call.target = { id, type, label };
+        return { detail: `moved to ${type} ${id}`, element: id, center, label, match };
+      });
     });
   }
 
-  drag({ x1, y1, x2, y2, button, steps: asked, ...after }: Path) {
-    const steps = this.call.clamp("steps", asked, 1, 100);
-    return Action.run(this.call, after, async (action) => {
-      await action.perform("drag", { from: [x1, y1], to: [x2, y2], button, steps });
-      return { detail: `dragged from ${x1},${y1} to ${x2},${y2}`, steps, ...(steps !== asked && { clamped: true }) };
-    });
+  drag({ ends, via, button, steps: asked, modifiers, timeout_ms, ...after }: Drag & ObserveOptions) {
+    const { call } = this;
+    const steps = call.clamp("steps", asked, 1, 100);
+    const wanted = ends.flatMap((end): Wanted[] =>
+      Array.isArray(end) ? [] : [typeof end === "number" ? { id: end } : { text: end, timeout_ms }],
+    );
+    return Action.run(call, after, (action) =>
+      withTargets(call, action, wanted, async (targets) => {
+        const [first, last] = [targets[0], targets.at(-1)];
+        const { from, to } = await action.perform("drag", {
+          from: endOf(ends[0], first),
+          to: endOf(ends[1], last),
+          via,
+          button,
+          steps,
+          modifiers,
+        });
+        return {
+          detail: `dragged from ${describe(ends[0], first, from)} to ${describe(ends[1], last, to)}`,
+          steps,
+          ...(steps !== asked && { clamped: true }),
+          match: first?.match ?? last?.match,
+        };
+      }),
+    );
   }
 
   scroll({ amount, x, y, modifiers, direction = amount > 0 ? "up" : "down", ...after }: Turn) {

@@ -2,9 +2,7 @@ import { z } from "zod";
 import type { Wanted } from "../../api/desktop/targets.ts";
 import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, byLabel, count, modifiers, typable } from "../parameters.ts";
-
-const label = z.string().trim().max(1000).optional();
+import { acting, button, byLabel, count, label, modifiers, typable } from "../parameters.ts";
 
 /** `name` is the parameter that holds the label. */
 export function requireOne({ id, text, within, exact, nth, timeout_ms }: Wanted, name: string): void {

@@ -1,8 +1,17 @@
 import { z } from "zod";
+import type { End } from "../../api/desktop/pointer.ts";
+import { parsePath } from "../../api/screen/region.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, count, modifiers, pixel } from "../parameters.ts";
+import { acting, button, byLabel, count, idOrText, label, modifiers, pixel } from "../parameters.ts";
+import { requireOne } from "./elements.ts";
+
+function pointAt(x: number | undefined, y: number | undefined, names: string): Point | undefined {
+  if ((x === undefined) !== (y === undefined))
+    throw new Failure("usage", `only one of ${names} is given`, "Give both, or neither.");
+  return x === undefined || y === undefined ? undefined : [x, y];
+}
 
 const at = { x: pixel, y: pixel };
 const point = ({ x, y }: { x: number; y: number }): Point[] => [[x, y]];
@@ -33,22 +42,60 @@ export const doubleClick = defineTool({
 
 export const moveMouse = defineTool({
   name: "move_mouse",
-  description: "Move the pointer to x,y, to hover.",
-  input: { ...at, ...acting },
-  points: point,
+  description: "Hover at x,y, or over an element by id or label (text).",
+  input: { x: pixel.optional(), y: pixel.optional(), id: z.int().optional(), text: label, ...byLabel, ...acting },
+  positionals: ["x", "y"],
+  check(args) {
+    const { x, y, id, text, within, exact, nth } = args;
+    const hasPoint = pointAt(x, y, "`x` and `y`") !== undefined;
+    if (hasPoint === (id !== undefined || Boolean(text || within || exact || nth)))
+      throw new Failure("usage", "give either `x` and `y`, or an element", "Name an element with `id` or `text`.");
+    if (!hasPoint) requireOne(args, "text");
+  },
+  points: ({ x, y }) => (x === undefined || y === undefined ? [] : [[x, y]]),
   run: (args, api) => api.pointer.move(args),
 });
+
+type Route = Partial<Record<"x1" | "y1" | "x2" | "y2", number> & Record<"from" | "to", string | number>> & {
+  path: Point[];
+};
+
+/** An end that is not given otherwise is taken from `path`, and the rest of that lies between the two. */
+function routeOf({ x1, y1, x2, y2, from, to, path }: Route): { ends: [End, End]; via: Point[] } {
+  const [start, end] = [pointAt(x1, y1, "`x1` and `y1`"), pointAt(x2, y2, "`x2` and `y2`")];
+  if ((start && from !== undefined) || (end && to !== undefined))
+    throw new Failure("usage", "an end of the drag is given both as a point and as an element", "Leave one out.");
+  const via = [...path];
+  const [first, last] = [start ?? from ?? via.shift(), end ?? to ?? via.pop()];
+  if (first !== undefined && last !== undefined) return { ends: [first, last], via };
+  throw new Failure("usage", "the drag needs two ends", "Give x1,y1 or `from`, and x2,y2 or `to`; or a `path`.");
+}
 
 export const drag = defineTool({
   name: "drag",
   description:
-    "Press at x1,y1, move in 1 to 100 steps, release at x2,y2. For sliders, canvases, sortable lists and drop zones.",
-  input: { x1: pixel, y1: pixel, x2: pixel, y2: pixel, button, steps: z.int().default(10), ...acting },
-  points: ({ x1, y1, x2, y2 }) => [
-    [x1, y1],
-    [x2, y2],
-  ],
-  run: (args, api) => api.pointer.drag(args),
+    "Drag from x1,y1 or an element (from: label or id:N) to x2,y2 or one (to), in 1 to 100 steps. path is points on the way, or the whole way.",
+  input: {
+    x1: pixel.optional(),
+    y1: pixel.optional(),
+    x2: pixel.optional(),
+    y2: pixel.optional(),
+    from: idOrText,
+    to: idOrText,
+    path: z.string().default("").describe("x,y x,y …").transform(parsePath),
+    button,
+    modifiers,
+    steps: z.int().default(10),
+    timeout_ms: byLabel.timeout_ms,
+    ...acting,
+  },
+  positionals: ["x1", "y1", "x2", "y2"],
+  check: (args) => void routeOf(args),
+  points(args) {
+    const { ends, via } = routeOf(args);
+    return [...ends.filter((end) => Array.isArray(end)), ...via];
+  },
+  run: (args, api) => api.pointer.drag({ ...args, ...routeOf(args) }),
 });
 
 export const scroll = defineTool({
@@ -70,8 +117,7 @@ export const scroll = defineTool({
         "`amount` comes to 0 notches",
         "Give a positive number for up, or a negative one for down.",
       );
-    if ((x === undefined) !== (y === undefined))
-      throw new Failure("usage", "only one of `x` and `y` is given", "Give both, or neither.");
+    pointAt(x, y, "`x` and `y`");
   },
   points: ({ x, y }) => (x === undefined || y === undefined ? [] : [[x, y]]),
   run: (args, api) => api.pointer.scroll(args),
