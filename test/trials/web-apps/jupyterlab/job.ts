@@ -12,8 +12,6 @@ def totals(path):
     return sums`;
 const PRINT = `for city, total in totals("sales.csv").items():
     print(city, "sold", total)`;
-/** A cell's editor has no name, so it is listed under the words in its class. */
-const EDITOR = "cm content";
 
 export const steps = ({ url }) => [
   open(url),
@@ -21,9 +19,9 @@ export const steps = ({ url }) => [
   click("Python 3 (ipykernel)", { within: "Notebook" }),
   see("| Idle"),
 
-  fill(EDITOR, READ),
+  fill("Code Cell Content", READ),
   press("shift+Return"),
-  fill(EDITOR, PRINT, { nth: 2 }),
+  fill("Code Cell Content", PRINT, { nth: 2 }),
   click("Run"),
   click("Run All Cells", { exact: true }),
   see("Rome sold 42"),
