@@ -31,7 +31,12 @@ function declaredNames(element: Element): string[] {
   if (labels.length === 0 && !element.hasAttribute("aria-labelledby")) return [name];
   // A label is shown with the parts that are hidden from screen readers, such as a required field's star.
   const shown = tidy(labels.map(shownText).join(" "));
-  return [name || shown, shown, element.hasAttribute("aria-labelledby") ? declaredName(element, true) : ""];
+  return [
+    name || shown,
+    shown,
+    tidy(element.ariaLabel),
+    element.hasAttribute("aria-labelledby") ? declaredName(element, true) : "",
+  ];
 }
 
 const tooltipOf = (element: Element) => firstText(HINT_ATTRIBUTES, (name) => element.getAttribute(name));
