@@ -32,3 +32,15 @@ export function requireOneLine(name: string, value: string): void {
     "Remove it. To press Return afterwards, pass submit=true.",
   );
 }
+
+/** The items of a JSON list of texts or numbers; undefined for any other text. */
+export function readList(value: string): string[] | undefined {
+  try {
+    const items: unknown = JSON.parse(value);
+    const isPlain = Array.isArray(items) && items.every((item) => /^(string|number)$/.test(typeof item));
+    return isPlain ? items.map(String) : undefined;
+  } catch (cause) {
+    if (!(cause instanceof SyntaxError)) throw cause;
+    return undefined;
+  }
+}

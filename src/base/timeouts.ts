@@ -93,6 +93,8 @@ export const PAGE_MS = {
   clickResultCall: LATE_CLICK + 1000,
   /** For a field to take the focus, or to show what it was given. */
   readBack: 400,
+  /** Widgets put off their answer to a blur, in case it is a click on their own list. */
+  afterBlur: 250,
   listOpens: LIST_OPENS,
   /** One step of a fill waits for at most the longest of those above. */
   fillCall: LIST_OPENS + FROZEN_MS.page,

@@ -1,9 +1,10 @@
 import { elementByNumber, numberOf } from "./dom/numbers.ts";
 import { isShown, pageText } from "./dom/page-text.ts";
 import { adoptClosedRoot, queryAll } from "./dom/tree.ts";
-import { fileInputOf } from "./fields/file-input.ts";
+import { dropTarget, tookDrag } from "./fields/drop-zone.ts";
+import { clickedFileInput, fileInputOf, watchFileInputs } from "./fields/file-input.ts";
 import { continueFill, startFill } from "./fields/fill.ts";
-import { prepareSubmit, submitAttempt, submitForm, typingState } from "./fields/submit.ts";
+import { prepareSubmit, refocus, submitAttempt, submitForm, typingState } from "./fields/submit.ts";
 import { frameGeometry, hitTestFrame } from "./input/frames.ts";
 import { cancelExpectedClick, clickResult } from "./input/hit-target.ts";
 import { idle } from "./input/idle.ts";
@@ -24,7 +25,6 @@ export const api = {
   viewport,
   frameGeometry,
   hitTestFrame,
-  fileInputOf,
   text: pageText,
   isShown: (number: number) => {
     const element = elementByNumber(number);
@@ -44,10 +44,18 @@ export const api = {
   // Filling
   startFill,
   continueFill,
+  refocus,
   prepareSubmit,
   typingState,
   submitForm,
   submitAttempt,
+
+  // Uploading
+  fileInputOf,
+  watchFileInputs,
+  clickedFileInput,
+  dropTarget,
+  tookDrag,
 
   // Waiting
   received,

@@ -124,6 +124,8 @@ export const filled = z.object({
   verified: z.nullable(z.boolean()),
   /** Never a password. */
   value: z.optional(z.string()),
+  /** An option was chosen by a part of its text. */
+  match: z.optional(z.literal("partial")),
   submitted: z.optional(z.boolean()),
   ...typed.shape,
 });

@@ -19,6 +19,7 @@ const elementState = z.enum([
   "required",
   "invalid",
   "readonly",
+  "multiple",
   "offscreen",
 ]);
 export type ElementState = z.infer<typeof elementState>;

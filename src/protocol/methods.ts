@@ -124,10 +124,20 @@ export const GUEST_METHODS = {
     reply: z.object({ center: point, label: z.optional(z.string()), warnings }),
     traits: POINTER_OR_KEYS,
   },
-  fill: { params: params<Target & { value: string; submit: boolean }>(), reply: filled, traits: POINTER_OR_KEYS },
+  fill: {
+    params: params<Target & { value: string; submit: boolean; commit: boolean }>(),
+    reply: filled,
+    traits: POINTER_OR_KEYS,
+  },
   upload: {
-    params: params<{ path: string; selector: string; key?: string; urlPart: string }>(),
-    reply: z.object({ page: z.string(), path: z.string(), warnings }),
+    params: params<{ paths: string[]; selector: string; key?: string; urlPart: string }>(),
+    reply: z.object({
+      page: z.string(),
+      paths: z.array(z.string()),
+      dropped: z.optional(z.boolean()),
+      replaced: z.optional(z.array(z.string())),
+      warnings,
+    }),
     traits: POINTER_OR_KEYS,
   },
 

@@ -31,6 +31,10 @@ export const byLabel = {
   timeout_ms: z.number().optional(),
 };
 
+/** A text that may be a JSON list, which models also send as the list itself. */
+export const orList = <Text extends z.ZodType>(text: Text) =>
+  z.preprocess((value) => (Array.isArray(value) ? JSON.stringify(value) : value), text);
+
 const BUTTONS = ["left", "middle", "right"];
 export const button = z
   .preprocess(

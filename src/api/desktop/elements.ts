@@ -32,9 +32,12 @@ export class Elements {
     );
   }
 
-  fill(options: { id?: number; label?: string; value: string; submit: boolean } & LabelOptions & ObserveOptions) {
+  fill(
+    options: { id?: number; label?: string; value: string; submit: boolean; commit: boolean } & LabelOptions &
+      ObserveOptions,
+  ) {
     const { call } = this;
-    const { value, submit } = options;
+    const { value, submit, commit } = options;
     const wanted: Wanted = { ...options, text: options.label, what: "field" };
     return Action.run(call, { ...options, typed: true }, (action) =>
       withTargets(call, action, [wanted], async ([element]) => {
@@ -43,7 +46,13 @@ export class Elements {
           const error = `${name} is known only from pixels, so it cannot be told whether it has the focus`;
           throw new Failure("refused", error, "Use click_element, look, then type_text.");
         }
-        const { warnings: _, ...filled } = await action.perform("fill", { key: element.key, name, value, submit });
+        const { warnings: _, ...filled } = await action.perform("fill", {
+          key: element.key,
+          name,
+          value,
+          submit,
+          commit,
+        });
         const label = filled.label ?? element.label;
         call.target = { id: element.id, type: element.type, label };
         return { element: element.id, ...(match && { match }), ...filled, label };

@@ -1,9 +1,13 @@
+import { Failure, quote } from "../../base/errors.ts";
+import { readList } from "../../base/field-values.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
 import { fitItems } from "../tokens.ts";
 
 const MAX_FILES = 200;
+const MAX_UPLOADS = 100;
+export const MAX_PATH = 4096;
 export const FILE_INPUT = "input[type=file]";
 
 interface Upload extends ObserveOptions {
@@ -16,20 +20,46 @@ interface Upload extends ObserveOptions {
 const localTime = (ms: number): string =>
   new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 
+/** One path, or a JSON list of them. */
+function pathsIn(filepath: string): string[] {
+  const paths = readList(filepath) ?? [filepath];
+  if (
+    paths.length > 0 &&
+    paths.length <= MAX_UPLOADS &&
+    paths.every((path) => path && path.length <= MAX_PATH && !path.includes("\0"))
+  )
+    return paths;
+  const fix = `Pass a path, or a JSON list of 1 to ${MAX_UPLOADS} paths.`;
+  throw new Failure(
+    "usage",
+    `\`filepath\` is ${quote(filepath)}, which is too long, or has an empty or unusable path`,
+    fix,
+  );
+}
+
 /** The staging folder, and handing its files to apps. Only the guest resolves a path. */
 export class Files {
   constructor(private readonly call: Call) {}
 
   upload({ filepath, selector, id, page_url_contains, ...after }: Upload) {
+    const wanted = pathsIn(filepath);
     return Action.run(this.call, after, async (action) => {
       const { found } = await action.begin(id === undefined ? undefined : { id });
-      const { page, path } = await action.perform("upload", {
-        path: filepath,
+      const {
+        page,
+        paths,
+        dropped,
+        replaced = [],
+      } = await action.perform("upload", {
+        paths: wanted,
         selector: selector || FILE_INPUT,
         key: found?.element?.key,
         urlPart: page_url_contains,
       });
-      return { page, detail: `attached ${path}` };
+      const detail = `${dropped ? "dropped" : "attached"} ${paths.join(", ")}`;
+      if (replaced.length === 0) return { page, detail };
+      this.call.warnings.push(`This replaced ${quote(replaced)} in the input. To attach several, pass a JSON list.`);
+      return { page, detail, replaced };
     });
   }
 

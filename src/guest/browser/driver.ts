@@ -1,5 +1,6 @@
 // What glovebox needs of a browser, whatever the protocol. A driver implements these interfaces in a folder of its own.
 // Its methods reject with the errors of errors.ts.
+import type { Point } from "../../base/geometry.ts";
 import type { InjectedApi } from "../../injected/api.ts";
 import type { PageReport } from "../../injected/main.ts";
 import type { Dialog } from "../../protocol/desktop.ts";
@@ -69,6 +70,8 @@ export type NavigationStart =
 export type PdfText = { state: "read"; text: string } | { state: "loading" | "locked" | "failed" };
 
 export interface FileChooser {
+  /** Whether it takes more than one file. */
+  multiple: boolean;
   setFiles(paths: string[]): Promise<void>;
 }
 
@@ -113,6 +116,8 @@ export interface TabDriver {
   evaluate(js: string, maxLength: number): Promise<{ json: string } | { thrown: string }>;
   /** Puts text in place of the selection, as an input method does, with no key events. */
   insertText(text: string): Promise<void>;
+  /** One stage of a drag of files from outside the browser, at a point in the CSS pixels of the tab's own document. */
+  dragFiles(stage: "dragEnter" | "dragOver" | "drop" | "dragCancel", point: Point, paths: string[]): Promise<void>;
   interceptFileChooser(): Promise<ChooserInterception>;
 }
 

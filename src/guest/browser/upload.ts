@@ -1,5 +1,5 @@
 import { within } from "../../base/deadline.ts";
-import { logDropped } from "../../base/debug.ts";
+import { dropped, logDropped } from "../../base/debug.ts";
 import { disabled } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
@@ -7,7 +7,9 @@ import type { ActionParts } from "../elements/actions.ts";
 import { Actor } from "../elements/actor.ts";
 import { PageTarget } from "../elements/page-target.ts";
 import { noBrowser, showTab } from "./commands.ts";
+import type { TabDriver } from "./driver.ts";
 import { DialogOpen, ProtocolError } from "./errors.ts";
+import { Placement } from "./placement.ts";
 import type { Tab } from "./tab.ts";
 
 const CHOOSER_MS = 3000;
@@ -64,43 +66,92 @@ async function findTarget(
     throw new Failure(
       "not-found",
       `nothing on ${tab.url} matches ${quote(selector)}`,
-      "Pass the `id` of the button that opens the file chooser.",
+      "Pass the `id` of the button that opens the file chooser, or of the drop zone.",
     );
   if (others.length) warnings.push(`${others.length + 1} elements match ${quote(selector)}, and the first was used.`);
   return first;
 }
 
-/** Clicks a button and takes the chooser that it opens. At other times a chooser must open for a person to use. */
-async function throughChooser(parts: UploadParts, actor: Actor, target: PageTarget, path: string): Promise<void> {
-  const { tab } = target;
-  if (!tab.shownAt) await showTab(parts, tab);
-  using interception = await tab.driver.interceptFileChooser();
+/** How the files got to the page, and the names of those that they replaced. */
+type Delivery = Pick<GuestReply<"upload">, "dropped" | "replaced">;
+
+function requireRoom(target: PageTarget, multiple: boolean, paths: string[]): void {
+  if (multiple || paths.length === 1) return;
+  const error = `${target.name} takes one file, and ${paths.length} were given, so none was attached`;
+  throw new Failure("refused", error, "Pass one file.");
+}
+
+/** A page that answers its files with a dialog has them. */
+function allowDialog(cause: unknown): undefined {
+  if (!(cause instanceof DialogOpen)) throw cause;
+}
+
+/** Clicks a button and takes the chooser, if it opens one. At other times a chooser must open for a person to use. */
+async function throughChooser(actor: Actor, target: PageTarget, paths: string[]): Promise<Delivery | undefined> {
+  using interception = await target.tab.driver.interceptFileChooser();
+  await target.ask((frame) => frame.call("watchFileInputs", []));
   await actor.click(target);
   const chooser = await within(CHOOSER_MS, interception.opened);
-  if (!chooser) {
+  if (!chooser) return undefined;
+  requireRoom(target, chooser.multiple, paths);
+  const input = await target.ask((frame) => frame.call("clickedFileInput", [])).catch(dropped("reading a file input"));
+  await chooser.setFiles(paths);
+  return { replaced: input?.held };
+}
+
+/** Drags the files onto an element, and lets go only if the page takes them there: else the browser would open them. */
+async function byDropping(target: PageTarget, paths: string[]): Promise<Delivery | undefined> {
+  const { point, page } = await target.locate();
+  if (!page) return undefined;
+  const at = Placement.ofTop(target.frame, page.view).pointToFrame(point);
+  const drag = (stage: Parameters<TabDriver["dragFiles"]>[0]) =>
+    target.ask(() => target.tab.driver.dragFiles(stage, at, paths));
+  const took = (type: "dragover" | "drop") => target.ask((frame) => frame.call("tookDrag", [type]));
+  await drag("dragEnter");
+  await drag("dragOver");
+  if (!(await took("dragover"))) {
+    await drag("dragCancel");
+    return undefined;
+  }
+  const taken = await drag("drop")
+    .then(() => took("drop"))
+    .catch(allowDialog);
+  return taken === false ? undefined : { dropped: true };
+}
+
+/** For an element that is no file input: a button that opens a chooser, or a zone to drop files on. */
+async function withoutInput(actor: Actor, target: PageTarget, paths: string[]): Promise<Delivery> {
+  const { taker, clickable } = await target.ask((frame) => frame.call("dropTarget", [target.number]));
+  const dropsFirst = taker === "zone" && !clickable;
+  const delivery =
+    (dropsFirst ? await byDropping(target, paths) : undefined) ??
+    (await throughChooser(actor, target, paths)) ??
+    (taker && !dropsFirst ? await byDropping(target, paths) : undefined);
+  if (!delivery) {
     throw new Failure(
       "not-found",
-      `${target.name} was clicked, but opened no chooser of a file input`,
-      "Look at the screen, and name the file input or its button.",
+      `${target.name} was clicked, but opened no chooser of a file input, and it takes no dropped files`,
+      "Look at the screen, and name the file input, its button or the drop zone.",
     );
   }
-  await chooser.setFiles([path]);
+  if (delivery.dropped && taker === "page")
+    actor.warnings.push("The whole page accepts a drop, and may do nothing with it. Check that it shows the files.");
+  return delivery;
 }
 
 export async function upload(parts: UploadParts, request: Request, signal: AbortSignal): Promise<GuestReply<"upload">> {
-  const path = parts.staging.existing(request.path, "file");
+  const paths = request.paths.map((path) => parts.staging.existing(path, "file"));
   const actor = new Actor(parts, signal);
-  const target = await findTarget(parts, request, actor.warnings);
+  const { warnings } = actor;
+  const target = await findTarget(parts, request, warnings);
   const page = target.tab.url;
   const input = await target.ask((frame) => frame.call("fileInputOf", [target.number]));
   if (input?.disabled) throw disabled(target.name);
-  if (input) {
-    await target
-      .ask((frame) => frame.setFiles(input.number, [path]))
-      .catch((cause) => {
-        // The page has its file, and has answered it with a dialog.
-        if (!(cause instanceof DialogOpen)) throw cause;
-      });
-  } else await throughChooser(parts, actor, target, path);
-  return { page, path, warnings: actor.warnings };
+  if (!input) {
+    if (!target.tab.shownAt) await showTab(parts, target.tab);
+    return { page, paths, ...(await withoutInput(actor, target, paths)), warnings };
+  }
+  requireRoom(target, input.multiple, paths);
+  await target.ask((frame) => frame.setFiles(input.number, paths)).catch(allowDialog);
+  return { page, paths, replaced: input.held, warnings };
 }

@@ -69,14 +69,14 @@ export async function fill(parts: ActionParts, params: GuestParams<"fill">, sign
   const actor = new Actor(parts, signal);
   const target = find(parts, actor, params);
   const filled = await (target instanceof PageTarget
-    ? fillPage(actor, target, params.value)
-    : fillNative(actor, target, params.value)
+    ? fillPage(actor, target, params.value, params.commit)
+    : fillNative(actor, target, params.value, params.commit)
   ).catch((cause) => {
     // A caller tries again where nothing was done, so that must not be said after a click or a key.
     if (!actor.hasActed || !(cause instanceof Failure) || !leftUntouched(cause, params.name)) throw cause;
     throw new Failure(cause.code, `${bareCause(cause)}, after the fill had begun`, cause.fix, cause.details);
   });
-  const { label, verified, value, submit } = filled;
+  const { label, verified, value, match, submit } = filled;
   const { warnings } = actor;
   if (verified === false)
     warnings.push(`The field does not hold what was asked for${params.submit ? ", so it was not submitted" : ""}.`);
@@ -88,5 +88,5 @@ export async function fill(parts: ActionParts, params: GuestParams<"fill">, sign
     });
   }
   const window = actor.window ?? (await parts.windows.active())?.title ?? null;
-  return { label, verified, value: value?.slice(0, MAX_VALUE), submitted, window, warnings };
+  return { label, verified, value: value?.slice(0, MAX_VALUE), match, submitted, window, warnings };
 }

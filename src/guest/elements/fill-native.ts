@@ -34,12 +34,30 @@ function fieldOf(actor: Actor, target: NativeTarget, element: NativeElement): Na
   };
 }
 
-export async function fillNative(actor: Actor, target: NativeTarget, value: string): Promise<FillOutcome> {
+/** Moves the focus on, if the field has it. Resolves to whether it did. */
+async function leave(actor: Actor, field: NativeField): Promise<boolean> {
+  const states = await field.states();
+  if (!has(states, "focused")) return false;
+  if (has(states, "multiLine")) {
+    actor.warnings.push("It was not left, since Tab would be typed into it. Click another element to leave it.");
+    return false;
+  }
+  await field.press(KEYS.Tab);
+  return true;
+}
+
+export async function fillNative(
+  actor: Actor,
+  target: NativeTarget,
+  value: string,
+  commit: boolean,
+): Promise<FillOutcome> {
   const { element } = await target.find();
   const kind = nativeKindOf(element.node);
   if (!kind) throw notAField(target.name);
   const field = fieldOf(actor, target, element);
   const { expected, read, means, secret, refocus } = await kind.fill(field, value);
+  const left = commit && !refocus && (await leave(actor, field));
   const holds = async () => {
     const text = await read?.();
     return text === expected || (text !== undefined && means?.(text));
@@ -51,7 +69,7 @@ export async function fillNative(actor: Actor, target: NativeTarget, value: stri
     verified: verified ?? (now === undefined ? null : false),
     value: secret ? undefined : now,
     async submit() {
-      await refocus?.();
+      await (left ? field.press(KEYS.ShiftTab) : refocus?.());
       if (!(await field.takesFocus()) || !(await field.isInActiveWindow())) throw lostFocus();
       await field.press(KEYS.Return);
     },

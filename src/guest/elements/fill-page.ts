@@ -22,9 +22,9 @@ interface Performed {
   failed?: boolean;
 }
 
-export async function fillPage(actor: Actor, target: PageTarget, value: string): Promise<FillOutcome> {
+export async function fillPage(actor: Actor, target: PageTarget, value: string, commit: boolean): Promise<FillOutcome> {
   const position = await target.assumedPosition();
-  const request = { value, name: target.name };
+  const request = { value, name: target.name, commit };
   const start = await target.ask((frame) => frame.call("startFill", [target.ref, request, position?.holes ?? null]));
   const { label, located } = start;
   const fill = new PageFill(actor, target, value, position && located && { position, located });
@@ -33,16 +33,21 @@ export async function fillPage(actor: Actor, target: PageTarget, value: string):
   while ("step" in reply) {
     const { step }: { step: Step<number> } = reply;
     const { next, failed } = await fill.perform(step);
-    isSet = step.sets === true && !failed;
+    isSet = !failed && (isSet || step.sets === true);
     reply = await next().catch((error: unknown) => ({ error }));
   }
   if ("done" in reply) {
-    const { verified, value: held, warning, onReturn } = reply.done;
+    const { verified, value: held, match, warning, onReturn, keyboard } = reply.done;
     if (warning) actor.warnings.push(warning);
-    return { label, verified, value: held, submit: () => submitPage(actor, target, onReturn) };
+    const submit = async () => {
+      if (commit) await target.ask((frame) => frame.call("refocus", [keyboard]));
+      await submitPage(actor, target.sibling(keyboard, target.name), onReturn);
+    };
+    return { label, verified, value: held, match, submit };
   }
   const cause = "error" in reply ? reply.error : Failure.fromFields(reply.failure);
-  if (!isSet) throw cause;
+  // A kind's own refusal stands, whatever steps came before it.
+  if (!isSet || ("failure" in reply && reply.failure.cause !== "gone")) throw cause;
   // The change itself may have opened a dialog, or replaced the field or its page.
   actor.warnings.push(`It was set, but could not be read back: ${bareCause(cause)}.`);
   return { label, verified: null, value: undefined, submit: () => Promise.reject(cause) };
@@ -79,7 +84,7 @@ class PageFill {
         return this.sent({ keys: step.keys.length });
       case "type": {
         if (step.selectAllFirst) await actor.press([KEYS.SelectAll], NO_WAIT);
-        const keys = (await actor.type(value, NO_WAIT)) + Number(step.selectAllFirst);
+        const keys = (await actor.type(step.text ?? value, NO_WAIT)) + Number(step.selectAllFirst);
         return this.sent({ keys }, TEXT_MS);
       }
       case "insert":

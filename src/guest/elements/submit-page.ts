@@ -9,6 +9,7 @@ import type { PageTarget } from "./page-target.ts";
 
 /** How soon after Return a chat box sends its message. */
 const SEND_MS = 100;
+const ONLY_BREAKS_LINE = "Return only starts a new line there, and the field is in no form";
 
 /** Presses Return in a text field, and submits the form of any other. Throws where the page shows that nothing was sent. */
 export async function submitPage(actor: Actor, target: PageTarget, onReturn: FieldKind["onReturn"]): Promise<void> {
@@ -22,7 +23,9 @@ export async function submitPage(actor: Actor, target: PageTarget, onReturn: Fie
   const submitForm = async () => (await afterwards(() => frame.call("submitForm", [number]))) ?? true;
   const attempt = async () => (await afterwards(() => frame.call("submitAttempt", []))) ?? { submitted: true };
   const typingState = () => frame.call("typingState", [number]);
-  if (onReturn || !(await submitForm())) {
+  if (onReturn === "breaksLine") {
+    if (!(await submitForm())) throw new Error(ONLY_BREAKS_LINE);
+  } else if (onReturn || !(await submitForm())) {
     const before = await target.ask(typingState);
     if (!before.focused) throw lostFocus();
     await actor.press([KEYS.Return]);
@@ -31,7 +34,7 @@ export async function submitPage(actor: Actor, target: PageTarget, onReturn: Fie
     const sent = async () => tab.traffic.lastAt >= since || (await attempt()).submitted;
     if (brokeLine && !(await until(sent, { ms: SEND_MS }))) {
       await actor.press([KEYS.BackSpace]);
-      if (!(await submitForm())) throw new Error("Return only starts a new line there, and the field is in no form");
+      if (!(await submitForm())) throw new Error(ONLY_BREAKS_LINE);
     }
   }
   const { submitted, invalid } = await attempt();

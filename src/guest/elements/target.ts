@@ -39,6 +39,8 @@ export interface FillOutcome {
   /** Null where the field cannot be read back. */
   verified: boolean | null;
   value: string | undefined;
+  /** An option was chosen by a part of its text. */
+  match?: "partial";
   /** Submits its form, or throws the reason why that did not happen. */
   submit(): Promise<void>;
 }

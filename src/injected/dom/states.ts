@@ -70,6 +70,10 @@ const STATES: [ElementState, (element: Element) => boolean][] = [
   ["required", (element) => element.ariaRequired === "true" || ("required" in element && element.required === true)],
   ["invalid", isInvalid],
   ["readonly", isReadOnly],
+  [
+    "multiple",
+    (element) => element.ariaMultiSelectable === "true" || ("multiple" in element && element.multiple === true),
+  ],
 ];
 
 export const statesOf = (element: Element): ElementState[] =>

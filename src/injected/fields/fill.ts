@@ -13,16 +13,20 @@ import { type Located, locate } from "../input/locate.ts";
 import { countSince, keyCount, received, waitForKeys } from "../input/received.ts";
 import { fieldKindAs, trustedLabel } from "../listing/controls.ts";
 import { controlType } from "../listing/listed.ts";
-import type { FieldKind, FillRequest, Step, Steps } from "./kind.ts";
+import type { FieldKind, FillRequest, Setting, Step, Steps } from "./kind.ts";
+import { leave } from "./steps.ts";
 
 const MAX_VALUE = 2000;
 
 export interface ReadBack {
-  verified: boolean;
+  verified: boolean | null;
   /** Missing for a secret. */
   value: string | undefined;
   warning: string | undefined;
+  match: Setting["match"];
   onReturn: FieldKind["onReturn"];
+  /** The number of the element that takes the field's keys. */
+  keyboard: number;
 }
 
 export type FillReply = { step: Step<number> } | { done: ReadBack } | { failure: FailureFields };
@@ -39,18 +43,31 @@ export interface Progress {
 let current: { steps: Steps<ReadBack>; keysBefore: number } | undefined;
 
 const isReadOnly = (field: Element, kind: FieldKind) =>
-  field.ariaReadOnly === "true" || (!kind.fillsReadOnly && "readOnly" in field && field.readOnly === true);
+  kind.isReadOnly?.(field) ?? (field.ariaReadOnly === "true" || ("readOnly" in field && field.readOnly === true));
 
 async function* fillAndReadBack(field: Element, kind: FieldKind | undefined, request: FillRequest): Steps<ReadBack> {
   if (!kind?.fill) throw notAField(request.name);
   if (isReadOnly(field, kind)) throw readOnly(request.name);
-  const expected = yield* kind.fill(field, request);
+  const result = yield* kind.fill(field, request);
   // The comparison is made here, so that a password never leaves the page.
-  const holds = () => field.isConnected && (kind.value(field) === expected || kind.holds?.(field, expected) === true);
-  const verified = await waitFor(holds, PAGE_MS.readBack);
+  const setting: Setting = typeof result === "string" ? { holds: () => kind.value(field) === result } : result;
+  const readBack = () => waitFor(() => field.isConnected && setting.holds(), PAGE_MS.readBack);
+  let verified = await readBack();
+  const keyboard = numberOf(setting.keyboard?.() ?? field);
+  if (request.commit) {
+    yield* leave();
+    verified = await readBack();
+  }
   if (!field.isConnected) throw gone(request.name);
-  const value = kind.type(field) === "input" && isSecret(field) ? undefined : kind.value(field)?.slice(0, MAX_VALUE);
-  return { verified, value, warning: kind.warning?.(field), onReturn: kind.onReturn };
+  const value = setting.value ? setting.value() : kind.value(field);
+  return {
+    verified,
+    value: kind.type(field) === "input" && isSecret(field) ? undefined : value?.slice(0, MAX_VALUE),
+    match: setting.match,
+    warning: setting.warning?.(),
+    onReturn: setting.ignoresReturn ? undefined : kind.onReturn,
+    keyboard,
+  };
 }
 
 async function advance(steps: Steps<ReadBack>, failure?: FailureFields): Promise<FillReply> {

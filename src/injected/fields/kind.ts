@@ -16,8 +16,8 @@ export type Step<Target = Element> = {
       rethrow?: boolean;
     }
   | { do: "press"; keys: KeyName[] }
-  /** Types the value that was asked for, key by key. */
-  | { do: "type"; selectAllFirst: boolean }
+  /** Types the value that was asked for, or else `text`, key by key. */
+  | { do: "type"; selectAllFirst: boolean; text?: string }
   /** Puts that value in place of the selection at once, with no key events. */
   | { do: "insert" }
   /** Scrolls to the field, and gives the keyboard to its window and page, without a click. */
@@ -33,6 +33,23 @@ export interface FillRequest {
   value: string;
   /** What an error calls the field. */
   name: string;
+  /** The field is left afterwards, and read back after that. */
+  commit?: boolean;
+}
+
+/** How to read a field back, where it is not enough to compare its value with a text. */
+export interface Setting {
+  /** Whether it holds what was asked for; null where that cannot be told. */
+  holds(): boolean | null;
+  /** What it holds, where the kind's `value` does not say. */
+  value?(): string | undefined;
+  /** An option was chosen by a part of its text. */
+  match?: "partial";
+  warning?(): string | undefined;
+  /** Return would not submit it, although it does in others of its kind. */
+  ignoresReturn?: boolean;
+  /** The element that has the keyboard for the field, where that is another. */
+  keyboard?(): Element | undefined;
 }
 
 /** What most kinds are recognised by, read once for all of them. */
@@ -59,13 +76,9 @@ export interface FieldKind<Field extends Element = Element> {
   hidesChildren?: boolean;
 
   /** Sets it, and returns what it should then hold. Throws a `Failure` to refuse. Without it, `fill` is refused. */
-  fill?(field: Field, request: FillRequest): Steps<string>;
-  /** Whether it holds what `fill` returned, although its `value` is not exactly that. */
-  holds?(field: Field, expected: string): boolean;
-  /** A warning about the state that `fill` has left it in. */
-  warning?(field: Field): string | undefined;
-  /** It is filled although it has the `readonly` attribute. */
-  fillsReadOnly?: boolean;
+  fill?(field: Field, request: FillRequest): Steps<string | Setting>;
+  /** Whether it refuses changes, where `readonly` and `aria-readonly` do not tell. */
+  isReadOnly?(field: Field): boolean;
   /** What Return does in it. Where this is not set, `submit` submits its form without a key. */
-  onReturn?: "submits" | "mayBreakLine";
+  onReturn?: "submits" | "mayBreakLine" | "breaksLine";
 }

@@ -1,12 +1,15 @@
-import { ariaSlider } from "./aria-slider.ts";
 import { checkbox } from "./checkbox.ts";
-import { combobox } from "./combobox.ts";
-import { editor, isEditingHost } from "./editor.ts";
+import { combobox } from "./choices/combobox.ts";
+import { listBox } from "./choices/list-box.ts";
+import { replacedSelect } from "./choices/replaced-select.ts";
+import { select } from "./choices/select.ts";
+import { typedCombobox } from "./choices/typed-combobox.ts";
+import { editor, hiddenEditor } from "./editor.ts";
+import { isEditingHost } from "./editor-text.ts";
 import { fileInput } from "./file-input.ts";
 import type { FieldKind, Markup } from "./kind.ts";
-import { listBox } from "./list-box.ts";
 import { pickerInput } from "./picker-input.ts";
-import { select } from "./select.ts";
+import { ariaSlider, drawnRange } from "./slider.ts";
 import { textArea } from "./text-area.ts";
 import { textInput } from "./text-input.ts";
 
@@ -14,10 +17,14 @@ import { textInput } from "./text-input.ts";
 const KINDS: FieldKind[] = [
   checkbox,
   fileInput,
+  drawnRange,
   pickerInput,
   combobox,
+  typedCombobox,
   textInput,
+  hiddenEditor,
   textArea,
+  replacedSelect,
   listBox,
   select,
   editor,

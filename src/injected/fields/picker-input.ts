@@ -3,7 +3,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import { readNumber } from "../../base/field-values.ts";
 import { nextTask } from "../dom/wait.ts";
 import type { FieldKind } from "./kind.ts";
-import { focusWithoutClick } from "./steps.ts";
+import { announceChange, byScript, focusWithoutClick } from "./steps.ts";
 
 /** Each input type, with an example of its format. */
 const FORMATS = new Map([
@@ -39,13 +39,10 @@ export const pickerInput: FieldKind<HTMLInputElement> = {
     yield* focusWithoutClick(field);
     await nextTask();
     if (!field.isConnected) throw gone(name);
-    // It is set just after the step has been returned: a dialog that the change opens would hold that answer back.
-    const set = nextTask().then(() => {
+    yield* byScript(() => {
       field.value = normal;
-      for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+      announceChange(field);
     });
-    yield { do: "nothing", sets: true };
-    await set;
     return normal;
   },
 };

@@ -2,7 +2,8 @@
 import { gone, notFocused } from "../../base/element-errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { hasKeyboard } from "../dom/states.ts";
-import { waitFor } from "../dom/wait.ts";
+import { focusedElement } from "../dom/tree.ts";
+import { delay, nextTask, waitFor } from "../dom/wait.ts";
 import type { FillRequest, KeyName, Steps } from "./kind.ts";
 
 export const MAX_KEYS = 2000;
@@ -15,21 +16,46 @@ export async function requireKeyboard(field: Element, name: string): Promise<voi
   throw field.isConnected ? notFocused(name) : gone(name);
 }
 
+export function focus(element: Element | undefined): void {
+  if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
+}
+
 /** Focuses a field on which a click would do more than that. */
 export async function* focusWithoutClick(field: Element): Steps {
   yield { do: "activate" };
-  if (field instanceof HTMLElement || field instanceof SVGElement) field.focus({ preventScroll: true });
+  focus(field);
 }
 
-/** Clicks a field, and replaces all its text. */
+/** Makes a change just after its step has been returned: a dialog that it opens would hold that answer back. */
+export async function* byScript(change: () => void): Steps {
+  const changed = nextTask().then(change);
+  yield { do: "nothing", sets: true };
+  await changed;
+}
+
+/** Tells the page of a value that was assigned, as the browser does of one that a person has set. */
+export function announceChange(field: Element): void {
+  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+/** Takes the focus from the field that has it. Tab would indent in an editor, and choose in a list of suggestions. */
+export async function* leave(): Steps {
+  const focused = focusedElement();
+  yield* byScript(() => (focused instanceof HTMLElement || focused instanceof SVGElement) && focused.blur());
+  await delay(PAGE_MS.afterBlur);
+}
+
+/** Whether keys can carry a text. A tab would leave the field, and a line break could send a message. */
+export const isTypable = (text: string): boolean => !/[\n\t]/.test(text) && text.length <= MAX_KEYS;
+
+/** Clicks an `<input>` or `<textarea>`, and replaces all its text. */
 export async function* replaceText(field: Element, { value, name }: FillRequest): Steps<string> {
   yield { do: "click", element: field };
   await requireKeyboard(field, name);
-  // As keys, a tab would leave the field and a line break could send a message.
-  const byKeys = !/[\n\t]/.test(value) && value.length <= MAX_KEYS;
-  // An editor keeps a selection of its own, and must have heard of the new one before any text comes.
-  const atOnce = byKeys && field.matches("input, textarea");
-  if (!atOnce) yield { do: "press", keys: ["SelectAll"] };
-  yield byKeys ? { do: "type", selectAllFirst: atOnce, sets: true } : { do: "insert", sets: true };
+  if (isTypable(value)) yield { do: "type", selectAllFirst: true, sets: true };
+  else {
+    yield { do: "press", keys: ["SelectAll"] };
+    yield { do: "insert", sets: true };
+  }
   return value;
 }

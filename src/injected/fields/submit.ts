@@ -7,6 +7,7 @@ import { MAX_LABEL } from "../dom/text.ts";
 import { waitFor } from "../dom/wait.ts";
 import { nameOf } from "../names/name.ts";
 import { fieldKindOf } from "./kinds.ts";
+import { focus } from "./steps.ts";
 
 /** `invalid` names the first field that kept the form from being submitted. */
 let attempt: { submitted?: boolean; invalid?: string } = {};
@@ -35,6 +36,9 @@ export function prepareSubmit(number: number): Promise<boolean> {
     return !button?.matches(":disabled");
   }, PAGE_MS.validation);
 }
+
+/** Gives the focus back to a field that has been left. */
+export const refocus = (number: number): void => focus(elementByNumber(number));
 
 /** Whether Return would go to a field, and how many lines it holds. */
 export function typingState(number: number): { focused: boolean; lines: number } {

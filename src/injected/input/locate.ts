@@ -6,6 +6,7 @@ import { elementByNumber } from "../dom/numbers.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
 import { elementAt, encloses, labelsOf } from "../dom/tree.ts";
 import { ignoresPointer, isRendered } from "../dom/visibility.ts";
+import { standInOf } from "../fields/stand-in.ts";
 import { trustedLabel } from "../listing/controls.ts";
 import { drawingsOf } from "../listing/drawn.ts";
 import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
@@ -104,7 +105,9 @@ export async function scrollTo(ref: string, place: ScrollPlace): Promise<boolean
   const { element, nodes } = target;
   const hasSize = boxesOf(element).some((box) => box[2] > 2);
   const shown =
-    drawingsOf(element)[0] ?? (hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element));
+    standInOf(element) ??
+    drawingsOf(element)[0] ??
+    (hasSize ? element : (labelsOf(element).find((label) => isRendered(label)) ?? element));
   const hasMoved = watchPlace(shown);
   shown.scrollIntoView({ block: place === "clear" ? "center" : place, inline: "center", behavior: "instant" });
   const [box] = nodes?.flatMap(boxesOf) ?? [];

@@ -5,6 +5,7 @@ import { boxesOf } from "../dom/boxes.ts";
 import { isDisabled } from "../dom/states.ts";
 import { closest, encloses, labelsOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
+import { landsOnWidget, standInOf } from "../fields/stand-in.ts";
 import { declaredType } from "./controls.ts";
 import { drawingsOf, isClippedAway } from "./drawn.ts";
 
@@ -33,6 +34,8 @@ export const controlType = (element: Element): ElementType | undefined =>
 
 /** Whether a click on `top` goes to this control, and not to another one inside it. */
 export function clickGoesTo(control: Element, top: Element | null): boolean {
+  const widget = standInOf(control);
+  if (widget) return landsOnWidget(widget, top);
   const isOther = (one: Element) => controlType(one) !== undefined && !listings.get(one)?.partOf;
   const takesClick = (one: Element) =>
     one === control || (!control.matches("select, [contenteditable]") && isOther(one));
@@ -51,6 +54,8 @@ export function aimOf(control: Element): Box[] {
 
 /** Where a control can be clicked: its own boxes and each label's, or those of the drawing that stands for it. */
 export function clickAreas(control: Element): Box[][] {
+  const widget = standInOf(control);
+  if (widget) return isRendered(widget) ? [boxesOf(widget)] : [];
   const drawings = drawingsOf(control);
   const labels = labelsOf(control).filter((label) => isRendered(label) && !drawings.includes(label));
   // A transparent input is often laid over a drawing of one, and takes the clicks.

@@ -8,7 +8,7 @@ import { isDisabled, isSecret } from "../dom/states.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
 import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
-import { isListBox } from "../fields/list-box.ts";
+import { isListBox } from "../fields/choices/list-box.ts";
 import { hasWords } from "../names/name.ts";
 import { isCard, traitsOf } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
@@ -17,6 +17,7 @@ import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
 import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings } from "./nesting.ts";
 import { type Candidate, walk } from "./walk.ts";
+import { mergeWidgets } from "./widgets.ts";
 
 const SLIVER = 24;
 const MAX_ELEMENTS = 3000;
@@ -44,7 +45,8 @@ type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: bool
  */
 export function scan(query: string, holes: Box[]) {
   const folded = fold(query);
-  const { found, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
+  const { found: walked, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
+  const found = mergeWidgets(walked);
   const list = new ElementList(folded, holes, cachedHitTest(layout));
   list.addControls(found.filter(isControl));
   for (const candidate of found) {

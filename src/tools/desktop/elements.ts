@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Wanted } from "../../api/desktop/targets.ts";
 import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, button, byLabel, count, label, modifiers, typable } from "../parameters.ts";
+import { acting, button, byLabel, count, label, modifiers, orList, typable } from "../parameters.ts";
 
 /** `name` is the parameter that holds the label. */
 export function requireOne({ id, text, within, exact, nth, timeout_ms }: Wanted, name: string): void {
@@ -26,8 +26,16 @@ export const clickElement = defineTool({
 export const fill = defineTool({
   name: "fill",
   description:
-    'Set a field, by id or label, and read it back (verified). Takes text, a select\'s option text, "true" or "false" for a checkbox or radio, an ISO date, or a slider\'s number. submit presses Return unless verified is false.',
-  input: { value: typable, id: z.int().optional(), label, ...byLabel, submit: z.boolean().default(false), ...acting },
+    'Set a field, by id or label, and read it back (verified). Takes text, an option\'s text (a JSON list for several), "true" or "false" for a checkbox or radio, an ISO date, or a slider\'s number. commit leaves the field; submit presses Return unless verified is false.',
+  input: {
+    value: orList(typable),
+    id: z.int().optional(),
+    label,
+    ...byLabel,
+    submit: z.boolean().default(false),
+    commit: z.boolean().default(false),
+    ...acting,
+  },
   check: (args) => requireOne({ ...args, text: args.label }, "label"),
   run: (args, api) => api.elements.fill(args),
 });

@@ -1,21 +1,22 @@
 import { z } from "zod";
-import { FILE_INPUT } from "../../api/desktop/files.ts";
+import { FILE_INPUT, MAX_PATH } from "../../api/desktop/files.ts";
 import { splitCommand } from "../../instances/command.ts";
 import { defineTool } from "../../pipeline/tool.ts";
-import { acting, instance } from "../parameters.ts";
+import { acting, instance, orList } from "../parameters.ts";
 
-const filepath = z
-  .string()
-  .min(1)
-  .max(4096)
-  .refine((path) => !path.includes("\0"), "holds a zero byte");
+const path = (maxLength: number) =>
+  z
+    .string()
+    .min(1)
+    .max(maxLength)
+    .refine((text) => !text.includes("\0"), "holds a zero byte");
 
 export const uploadFile = defineTool({
   name: "upload_file",
   description:
-    "Attach a file in the browser, with no dialog. selector or id names a file input, hidden or not, or the button that opens the chooser. Relative paths are in files_dir.",
+    "Attach a file, or a JSON list of them, in the browser, with no dialog. selector or id names a file input, hidden or not, its button, or a drop zone. Relative paths are in files_dir.",
   input: {
-    filepath,
+    filepath: orList(path(100_000)),
     selector: z.string().max(2000).default(FILE_INPUT),
     id: z.int().optional(),
     page_url_contains: z.string().max(2000).default(""),
@@ -28,7 +29,7 @@ export const openFile = defineTool({
   name: "open_file",
   description: "Open a file on the instance's display, with app or else its default handler.",
   input: {
-    filepath,
+    filepath: path(MAX_PATH),
     app: z
       .string()
       .default("")

@@ -131,6 +131,16 @@ export class CdpTab implements TabDriver {
     await this.send("Input.insertText", { text });
   }
 
+  readonly dragFiles: TabDriver["dragFiles"] = async (type, [x, y], files) => {
+    // Copy, link and move, as a file manager offers.
+    await this.send("Input.dispatchDragEvent", {
+      type,
+      x,
+      y,
+      data: { items: [], files, dragOperationsMask: 1 | 2 | 16 },
+    });
+  };
+
   async interceptFileChooser(): Promise<ChooserInterception> {
     const sessions = [...new Set([...this.documents.frames.values()].map(({ sessionId }) => sessionId))];
     const intercept = (enabled: boolean) =>
@@ -199,10 +209,10 @@ export class CdpTab implements TabDriver {
         this.emit({ type: "dialogClosed" });
         return;
       case "Page.fileChooserOpened": {
-        const { backendNodeId } = event.params;
+        const { backendNodeId, mode } = event.params;
         const setFiles = async (files: string[]) =>
           void (await this.send("DOM.setFileInputFiles", { files, backendNodeId }, { sessionId }));
-        this.onFileChooser?.(backendNodeId ? { setFiles } : undefined);
+        this.onFileChooser?.(backendNodeId ? { setFiles, multiple: mode === "selectMultiple" } : undefined);
         return;
       }
       case "Inspector.targetCrashed":

@@ -1,11 +1,22 @@
-import { gone } from "../../base/element-errors.ts";
-import { Failure } from "../../base/errors.ts";
-import { PAGE_MS } from "../../base/timeouts.ts";
-import { isDisabled } from "../dom/states.ts";
-import { waitFor } from "../dom/wait.ts";
-import type { FieldKind } from "./kind.ts";
-import { listOptions, optionText, requireOption, selectedText, shownOptions } from "./options.ts";
-import { repeat } from "./steps.ts";
+import { gone } from "../../../base/element-errors.ts";
+import { Failure } from "../../../base/errors.ts";
+import { PAGE_MS } from "../../../base/timeouts.ts";
+import { isDisabled } from "../../dom/states.ts";
+import { waitFor } from "../../dom/wait.ts";
+import type { FieldKind } from "../kind.ts";
+import { focusWithoutClick, repeat } from "../steps.ts";
+import {
+  listOptions,
+  onlyValue,
+  requireOption,
+  selectByScript,
+  selectedText,
+  selectSetting,
+  shownOptions,
+} from "./options.ts";
+
+/** A list with more options than this is slow to open and to step through, so its choice is assigned. */
+const LONG_LIST = 300;
 
 /** An older browser cannot tell, and is taken to have opened it. */
 const isOpen = (field: Element) => !CSS.supports("selector(:open)") || field.matches(":open");
@@ -19,9 +30,15 @@ export const select: FieldKind<HTMLSelectElement> = {
   hidesChildren: true,
   async *fill(field, request) {
     const options = shownOptions(field);
-    const option = requireOption(options, request);
-    const text = optionText(option);
-    if (selectedText(field) === text) return text;
+    const chosen = requireOption(options, onlyValue(request, options));
+    const { option } = chosen;
+    const setting = selectSetting(field, [chosen]);
+    if (field.selectedOptions[0] === option) return setting;
+    if (options.length > LONG_LIST) {
+      yield* focusWithoutClick(field);
+      yield* selectByScript(field, [option]);
+      return setting;
+    }
     const position = options.filter((one) => !isDisabled(one)).indexOf(option);
     yield { do: "click", element: field };
     if (!(await waitFor(() => isOpen(field), PAGE_MS.listOpens))) {
@@ -30,6 +47,6 @@ export const select: FieldKind<HTMLSelectElement> = {
       throw new Failure("refused", `${request.name} was clicked but did not open`, fix);
     }
     yield { do: "press", keys: ["Home", ...repeat("Down", position), "Return"], sets: true };
-    return text;
+    return setting;
   },
 };
