@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, run } from "../support/glovebox.ts";
+import { eventually, ROOT, run } from "../support/glovebox.ts";
 import { useBrowser } from "./setup.ts";
 
 const context = useBrowser();
@@ -29,7 +29,7 @@ test("a page's text is copied into Mousepad, and saved through its menu and dial
 });
 
 test("a dialog is waited for by its title", async () => {
-  await launch("zenity --question --modal --title 'Overwrite notes' --text Really");
+  await launch(`/usr/bin/python3 ${ROOT}/test/apps/question.py 'Overwrite notes' Really`);
   expect(await ok("wait_for_text", { text: "overwrite" })).toMatchObject({ found: true, window: "Overwrite notes" });
   await ok("click_element", { text: "No" });
   expect((await ok("wait_for_text", { text: "overwrite", appear: false })).timed_out).toBe(false);
