@@ -80,6 +80,15 @@ describe.each(X_SERVERS)("foot on %s", (xServer) => {
     await onX.holds("from X č 東京");
   });
 
+  test("a compositor that is killed is named", async () => {
+    const { count } = await foot.ok("window_info");
+    const { window } = await foot.ok("launch_app", { command: "foot cat", wayland: true });
+    process.kill(window.pid, "SIGKILL");
+    await eventually(async () => (await foot.ok("window_info")).count === count);
+    const { warnings } = await foot.ok("press_keys", { keys: "shift" });
+    expect(warnings).toContain("weston was ended by SIGKILL, and may not have got this input.");
+  });
+
   test("an app that is missing, or exits at once, leaves no instance and no window", async () => {
     const { fails, ok } = world.server;
     const { count } = await foot.ok("window_info");

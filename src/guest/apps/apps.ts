@@ -60,8 +60,8 @@ export class Apps {
     return this.launcher.close();
   }
 
-  async launch(argv: string[], signal: AbortSignal): Promise<Launched> {
-    const { app, child, window, status } = await this.start(argv, signal);
+  async launch(argv: string[], signal: AbortSignal, extraEnv: Record<string, string> = {}): Promise<Launched> {
+    const { app, child, window, status } = await this.start(argv, signal, extraEnv);
     if (window === undefined && status !== undefined) throw await this.failure(app, argv, child, status);
     return this.present(app, child, window, signal);
   }
@@ -117,7 +117,7 @@ export class Apps {
       : "";
   }
 
-  private async start(written: string[], signal: AbortSignal) {
+  private async start(written: string[], signal: AbortSignal, extraEnv: Record<string, string> = {}) {
     const argv = written.map((word) => this.staging.expand(word));
     const [name = ""] = argv;
     const app = this.find(argv);
@@ -127,7 +127,7 @@ export class Apps {
     }
     const before = await this.windows.ids();
     const processes = new LaunchProcesses();
-    const env = { ...this.options.env, ...processes.env };
+    const env = { ...this.options.env, ...extraEnv, ...processes.env };
     const options = { ...this.options, env, cwd: this.staging.ensure(), detached: true };
     const child = await this.launcher.start(app, options).catch((cause) => {
       if (cause instanceof Failure) throw cause;

@@ -15,6 +15,8 @@ export class ClipboardBridge {
   constructor(
     private readonly clipboard: Clipboard,
     private readonly env: Record<string, string>,
+    /** Readies the compositor for a window that takes the focus. */
+    private readonly ready: () => Promise<unknown>,
     /** Resolves once the processes of a session, the compositor and its app have all come to rest. */
     private readonly rested: (session: number) => Promise<unknown>,
   ) {}
@@ -45,6 +47,7 @@ export class ClipboardBridge {
   /** Undefined where there is no text to paste. */
   private async run([name = "", ...args]: string[], input?: string): Promise<string | undefined> {
     const pasting = input === undefined;
+    await this.ready();
     // wl-copy leaves a process behind to serve the text, which would hold an output pipe open.
     const child = spawn(requireProgram(name), args, {
       env: this.env,

@@ -16,6 +16,7 @@ import type { Windows } from "../windows.ts";
 import type { Connection } from "../x11/connection.ts";
 import { onKeyboardSwitch } from "../x11/devices.ts";
 import { ClipboardBridge } from "./clipboard-bridge.ts";
+import { feignFocus } from "./focus.ts";
 import { KeymapMirror } from "./keymap-mirror.ts";
 
 const DRAW_MS = 15_000;
@@ -72,15 +73,20 @@ export class Compositors {
     const program = waylandProgram(name, staging.ensure());
     await this.mirroring.then(() => this.mirror.update());
     const socket = `glovebox-wayland-${++this.started}`;
-    const weston = ["env", `XDG_CONFIG_HOME=${this.mirror.folder}`, "weston", ...WESTON, `--socket=${socket}`];
-    const { pid, window } = await apps.launch(weston, signal);
+    const weston = ["weston", ...WESTON, `--socket=${socket}`];
+    const { pid, window } = await apps.launch(weston, signal, { XDG_CONFIG_HOME: this.mirror.folder });
     const end = () => void (this.byWindow.delete(window?.id ?? 0) && signalProcess(pid, "SIGTERM"));
     const env = { ...this.options.env, ...TOOLKITS, WAYLAND_DISPLAY: socket };
+    const ready = async () => {
+      if (!window || (await windows.activeId()) === window.id) return;
+      await feignFocus(x, window.id);
+      await barrier.asleep(pid, CATCH_UP_MS);
+    };
     const rested = async (session: number) => {
       for (const member of membersOf(session)) await barrier.asleep(member, CATCH_UP_MS);
       await this.focusSettled(pid, window?.id ?? 0);
     };
-    this.byWindow.set(window?.id ?? 0, { pid, bridge: new ClipboardBridge(clipboard, env, rested) });
+    this.byWindow.set(window?.id ?? 0, { pid, bridge: new ClipboardBridge(clipboard, env, ready, rested) });
     try {
       if (!window) throw new Failure("backend", "weston opened no window", "See app_log.");
       const title = Buffer.from(`${program.replace(/.*\//, "")} (Wayland)`);

@@ -131,7 +131,9 @@ declare module "x11" {
     ChangeKeyboardMapping(first: number, keysymsPerKeycode: number, keysyms: number[]): void;
     SetSelectionOwner(owner: number, selection: number, time: number): void;
     ConvertSelection(requestor: number, selection: number, target: number, property: number, time: number): void;
-    SendEvent(window: number, propagate: number, mask: number, event: Partial<XEvent>): void;
+    SendEvent(window: number, propagate: number, mask: number, event: Partial<XEvent> | Buffer): void;
+    GrabServer(): void;
+    UngrabServer(): void;
     SendClientMessage(to: number, window: number, type: number, bits: number, data: number[], mask?: number): void;
     KillClient(resource: number): void;
   }
