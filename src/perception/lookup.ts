@@ -87,7 +87,7 @@ export function lookUp(survey: Survey, lookup: Lookup): { element: Identified; p
     if (nth) throw new Failure("not-found", `${count}, and \`nth\` is ${nth}`, "Count from 1.", details);
     throw new Failure("usage", `${count} equally well`, "Pass the id of one, `within` or `nth`.", details);
   }
-  const inReach = elements.filter(({ toolbar, covered }) => !toolbar && !covered);
+  const inReach = elements.filter(({ toolbar, covered, blocked }) => !toolbar && !covered && !blocked);
   const near = inReach.filter((one) => mentions(one, text));
   const fix = near.length
     ? "Pass the whole label, or the id, of the one you mean."

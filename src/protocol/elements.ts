@@ -49,6 +49,8 @@ const foundElement = z.extend(traits, {
   confidence: z.optional(z.number()),
   /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
   covered: z.optional(z.boolean()),
+  /** In a window that a modal dialog keeps input from. */
+  blocked: z.optional(z.boolean()),
   /** Part of a browser's own interface, which yields to the page's element of the same name. */
   toolbar: z.optional(z.boolean()),
   /** The key of the innermost container that it is, or lies in. Set only for a lookup that needs it. */
@@ -59,7 +61,7 @@ export type FoundElement = z.infer<typeof foundElement>;
 /** An element as agents get it. */
 export type ScreenElement = { id: number } & Omit<
   FoundElement,
-  "key" | "naming" | "hints" | "covered" | "toolbar" | "container"
+  "key" | "naming" | "hints" | "covered" | "blocked" | "toolbar" | "container"
 >;
 
 /** What the supervisor keeps for an id. */

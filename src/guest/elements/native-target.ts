@@ -87,10 +87,7 @@ export class NativeTarget implements Clickable {
         (element.node.visible && coveredByWindow(name, stack, element.layer, center(element.node.visible))) ||
         notInView(name)
       );
-    const own = stack.layers.find(({ id }) => id === element.layer);
-    const modal = stack
-      .above(element.layer)
-      .find(({ pid, window }) => pid === own?.pid && window?.states.includes("modal"));
+    const modal = stack.modalOver(element.layer);
     if (modal)
       throw covered(name, `the modal dialog ${JSON.stringify(modal.window?.title)}`, "Answer that dialog first.");
     return { point, label: element.naming ? undefined : element.label, scrolled: this.hasScrolled };

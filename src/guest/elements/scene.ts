@@ -145,7 +145,8 @@ export class Scene {
       .flatMap((view) => view.elements)
       .flatMap((element) => {
         const placed = placeOnScreen(element, stack, query !== "");
-        return placed ? [{ ...placed, toolbar: browserWindows.includes(element.layer) }] : [];
+        const blocked = stack.modalOver(element.layer) && true;
+        return placed ? [{ ...placed, blocked, toolbar: browserWindows.includes(element.layer) }] : [];
       });
   }
 

@@ -29,6 +29,12 @@ export class Stack {
     return this.layers.slice(this.layers.findIndex((layer) => layer.id === id) + 1);
   }
 
+  /** The modal dialog of the same app that keeps input from a layer. */
+  modalOver(id: number): Layer | undefined {
+    const own = this.layers.find((layer) => layer.id === id);
+    return this.above(id).find(({ pid, window }) => pid === own?.pid && window?.states.includes("modal"));
+  }
+
   shown(id: number, box: Box): Box[] {
     return subtract(box, this.holes(id));
   }
