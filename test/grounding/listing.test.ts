@@ -234,3 +234,11 @@ test("a menu that opens and shuts by CSS alone covers and uncovers what is under
   expect(await listedWithPointerAt(named(await parse(), "Menu").center)).not.toContain("Beneath");
   expect(await listedWithPointerAt([900, 700])).toContain("Beneath");
 });
+
+test("a query finds the text that a parse lists, where its control takes no click", async () => {
+  await show(`<button>Start here</button><div style="position: fixed; inset: 0"></div>`);
+  expect(labels(await parse())).toContain("Start here");
+  expect(labels(await parse({ query: "Start here" }))).toEqual(["Start here"]);
+  expect((await ok("wait_for_text", { text: "Start here", timeout_ms: 0 })).found).toBe(true);
+  expect((await fails("click_element", { text: "Start here", timeout_ms: 0 })).cause).toBe("covered");
+});

@@ -232,6 +232,7 @@ class ElementList {
     const says = ({ label, value = "", hints }: PageElement) =>
       [label, value].some((said) => fold(said).includes(fold(text))) ||
       (hints?.includes(text) && (!hasWords(text) || !within || fold(text).includes(fold(label))));
-    return owners.some((owner) => owner && says(owner));
+    // A covered control is in no parse, so it does not stand for text in it that can be seen.
+    return owners.some((owner) => owner && !owner.covered && says(owner));
   }
 }
