@@ -45,3 +45,9 @@ export function pythonEnvironment(requirements) {
   });
   return join(folder, "bin/python");
 }
+
+/** Installs those of these Debian packages that are missing, as test/run.sh does. */
+export function debianPackages(packages) {
+  const script = '. "$0" && apt_install "$@"';
+  execFileSync("bash", ["-c", script, join(ROOT, "build/setup.sh"), ...packages], { stdio: "inherit" });
+}

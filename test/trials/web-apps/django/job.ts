@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { click, fill, open, refused, see } from "../steps.ts";
+import { click, fill, open, refused, see } from "../../jobs/steps.ts";
 
 const NOTES = "Pays by transfer.\n\n  Ask for Žiga.";
 

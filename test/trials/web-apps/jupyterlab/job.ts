@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../../../support/glovebox.ts";
-import { click, fill, open, press, see } from "../steps.ts";
+import { click, fill, open, press, see } from "../../jobs/steps.ts";
 
 const READ = `import csv
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { eventually } from "../../../support/glovebox.ts";
-import { click, fill, open, see, step } from "../steps.ts";
+import { click, fill, open, see, step } from "../../jobs/steps.ts";
 
 const CODE = `let total = 0;
 for (const amount of [12, 30]) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { click, fill, open, see, step } from "../steps.ts";
+import { click, fill, open, see, step } from "../../jobs/steps.ts";
 
 export const steps = ({ url, folder }) => [
   open(url),

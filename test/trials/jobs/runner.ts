@@ -1,9 +1,13 @@
-import { expect } from "bun:test";
+// Runs a job many times over. A job has `steps(app)`, and `witness(app)`, which must come to `expected`.
+import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { makeHome, ROOT } from "../../support/glovebox.ts";
-import { startApp } from "./start.ts";
 
 const FAILURES = join(ROOT, ".tools/trial-failures");
+const RUNS = Number(process.env.TRIAL_RUNS ?? 2);
+if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error("TRIAL_RUNS must be a whole number, 1 or more");
+const INSTALL_MS = 600_000;
+const RUN_MS = 300_000;
 
 /** Keeps one core busy until it is disposed of, or this process ends. */
 function busyCore() {
@@ -38,13 +42,13 @@ async function firstFault({ call }, job, app) {
   }
 }
 
-/** Does a job on a new copy of its app, in a new browser. Resolves to a report of its failure, or to nothing. */
-async function runOnce(name, job, run) {
-  await using app = await startApp(name);
+/** Does a job on a new copy of its app, on a new instance. Resolves to a report of its failure, or to nothing. */
+async function runOnce(name, job, run, { start, busy }) {
+  await using app = await start(name, job);
   const home = makeHome();
   try {
     const glovebox = await home.serve();
-    await using _load = busyCore();
+    await using _load = busy ? busyCore() : undefined;
     const fault = await firstFault(glovebox, job, app);
     return fault && `Run ${run}: ${fault}\n  Screenshot: ${await saveScreen(glovebox, `${name}-${run}`)}`;
   } finally {
@@ -53,13 +57,22 @@ async function runOnce(name, job, run) {
 }
 
 /** Prints each failure as it happens, then the count. Resolves to the number of runs that passed. */
-export async function repeatJob(name, job, runs) {
+async function repeatJob(name, job, how) {
   let passed = 0;
-  for (let run = 1; run <= runs; run++) {
-    const failure = await runOnce(name, job, run);
+  for (let run = 1; run <= RUNS; run++) {
+    const failure = await runOnce(name, job, run, how);
     if (failure) console.log(failure);
     else passed++;
   }
-  console.log(`${name}: ${passed} of ${runs} runs passed`);
+  console.log(`${name}: ${passed} of ${RUNS} runs passed`);
   return passed;
+}
+
+/** Declares a test for each job. `how.start` makes a fresh, disposable copy of its app, and `how.busy` loads one core. */
+export function testJobs(jobs, how) {
+  test.each(Object.entries(jobs))(
+    "the job in %s passes every run",
+    async (name, job) => expect(await repeatJob(name, job, how)).toBe(RUNS),
+    INSTALL_MS + RUNS * RUN_MS,
+  );
 }

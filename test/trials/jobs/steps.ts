@@ -3,6 +3,7 @@
 
 export const step = (tool, args, result = {}) => ({ tool, args, result: { ok: true, ...result } });
 export const open = (url) => step("browser", { action: "navigate", url });
+export const launch = (command) => step("launch_app", { command });
 export const click = (text, more) => step("click_element", { text, ...more });
 export const fill = (label, value, more) => step("fill", { label, value, ...more }, { verified: true });
 export const press = (keys) => step("press_keys", { keys });
