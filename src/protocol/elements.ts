@@ -38,7 +38,7 @@ const traits = z.object({
 /** What a page or an accessibility tree says of an element. */
 export type Traits = z.infer<typeof traits>;
 
-const foundElement = z.extend(traits, {
+export const foundElement = z.extend(traits, {
   /** Says how to find it again, and is never another element's. */
   key: z.string(),
   interactive: z.boolean(),

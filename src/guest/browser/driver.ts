@@ -5,6 +5,7 @@ import type { InjectedApi } from "../../injected/api.ts";
 import type { PageReport } from "../../injected/main.ts";
 import type { Dialog } from "../../protocol/desktop.ts";
 import type { Child } from "../children.ts";
+import type { TabCapabilities } from "./capabilities.ts";
 
 /** Connects to a browser that was just started. Undefined where it was not started for this driver's protocol. */
 export type Driver = (child: Child, host: DriverHost) => BrowserDriver | undefined;
@@ -81,7 +82,7 @@ export interface ChooserInterception extends Disposable {
   readonly opened: Promise<FileChooser | undefined>;
 }
 
-export interface TabDriver {
+export interface TabDriver extends Partial<TabCapabilities<TabDriver, Frame>> {
   /** As last reported. `refresh` brings both up to date. */
   readonly url: string;
   readonly title: string;
