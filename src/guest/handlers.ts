@@ -65,6 +65,12 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     writeFile: ({ path, bytes, makeParents }) => files.write(path, bytes ?? new Uint8Array(), makeParents),
     editFile: (edit) => files.edit(edit),
 
+    exportLogins: (_, signal) => apps.logins.export(signal),
+    importLogins(logins) {
+      apps.fork.import(logins);
+      return {};
+    },
+
     drawn: (_, signal) => desktop.drawing.drawn(signal).then(async () => ({ pointer: await windows.pointer() })),
     gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
     releaseInput: () => person.releaseInput().then(nothing),

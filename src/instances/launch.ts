@@ -22,6 +22,7 @@ import { type LaunchApi, PROTOCOL, type Started } from "../protocol/supervisor.t
 import { allowlistWarnings } from "../runtimes/access.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import { splitCommand } from "./command.ts";
+import { findForkSource } from "./fork-source.ts";
 import { findHostDisplay } from "./host-display.ts";
 
 /** All that apps inherit. Tokens, agents' sockets and editors' variables stay behind. */
@@ -46,6 +47,8 @@ export interface LaunchRequest extends Size {
   attach?: ForeignDisplay;
   devtools?: boolean;
   wayland?: boolean;
+  /** The name, or the running instance's number, whose logins it begins with. */
+  from?: string | number;
 }
 
 function appEnvironment({ isolation, pass_env = [] }: Settings): Record<string, string> {
@@ -115,6 +118,7 @@ export async function launchInstance(
   const argv = request.command ? splitCommand(request.command) : [];
   requireOwnExecutable("Restart the MCP client.");
   const warnings = allowlistWarnings(settings);
+  const from = request.from === undefined ? undefined : await findForkSource(settings, request.from, signal);
   const host = request.attach ? undefined : await chooseHost(settings, warnings);
   const run = randomBytes(6).toString("hex");
   const env = selfEnvironment({ [RUN_VARIABLE]: run, XDG_RUNTIME_DIR: `/run/user/${userId()}` });
@@ -133,6 +137,7 @@ export async function launchInstance(
       run,
       person,
       argv,
+      from,
       host,
       devtools,
       browser: settings.browser,

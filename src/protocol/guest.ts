@@ -27,6 +27,8 @@ export interface DesktopSpec extends Size {
   limitsNetwork: boolean;
   /** Whether a browser can make its own sandbox here. */
   nestsSandboxes: boolean;
+  /** The profile folder outlasts the instance. */
+  keepsProfile: boolean;
   /** What apps inherit from whoever launched the instance. */
   environment: Record<string, string>;
   /** `runtime` goes with the instance, and so does `profile` where it lies inside. */

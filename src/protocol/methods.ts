@@ -22,6 +22,7 @@ import {
 import { screenScan } from "./elements.ts";
 import { type DesktopSpec, desktopReady } from "./guest.ts";
 import type { Nothing } from "./link.ts";
+import { type Logins, logins } from "./logins/formats.ts";
 import { count, nothing, point, size, warnings } from "./shapes.ts";
 import type { Gesture } from "./viewing.ts";
 import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
@@ -181,6 +182,11 @@ export const GUEST_METHODS = {
     reply: z.extend(fileFacts, { replacements: count, warnings: z.optional(warnings) }),
     traits: ["forAgents", "changesFiles", "needsNoDisplay"],
   },
+
+  // Forks.
+  /** For another instance's supervisor. No tool returns it. */
+  exportLogins: { params: params<Nothing>(), reply: logins, traits: ["forAgents", "needsNoDisplay"] },
+  importLogins: { params: params<Omit<Logins, "warnings">>(), reply: nothing, traits: ["needsNoDisplay"] },
 
   // The live view.
   /** Waits until something has been drawn since the last answer. */

@@ -106,7 +106,7 @@ export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">,
 }
 
 /** An app may have left folders that their owner cannot write to, as Go's module cache does in a private home. */
-function removeFolder(folder: string): void {
+export function removeFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch (cause) {

@@ -4,6 +4,7 @@ import type { Launched, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
+import type { ForkSource } from "./logins/formats.ts";
 import type { GuestApi, GuestParams, MethodWith } from "./methods.ts";
 import type { NetworkApi } from "./network.ts";
 import type { LogEntry } from "./steps.ts";
@@ -43,6 +44,8 @@ export interface Hello {
   allow: string[];
   /** The staging folder: on this machine where the runtime shares files, else inside the guest. */
   files_dir: string;
+  /** Only a fork has it. */
+  from?: ForkSource;
 }
 
 export interface InstanceSpec
@@ -54,6 +57,8 @@ export interface InstanceSpec
   /** Empty for a display with no app. */
   argv: string[];
   wayland?: boolean;
+  /** Whose logins it begins with. */
+  from?: ForkSource;
   maxInstances: number;
   debug: boolean;
   isolation: Isolation;

@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dropped } from "../base/debug.ts";
-import { Failure } from "../base/errors.ts";
+import { Failure, quote } from "../base/errors.ts";
 import { shortHash, userId } from "../base/settings/folders.ts";
+import type { ProfilePlace } from "../protocol/logins/profile-files.ts";
 import { listEntries } from "../protocol/registry.ts";
 import type { InstanceSpec } from "../protocol/supervisor.ts";
 import { Engine } from "./container-engine.ts";
-import { accountFiles, confinedGuest, guestProgram, HOME, type Mount, SYSTEM_PATH } from "./guest-paths.ts";
-import { type InstanceFolders, keyOf, makeHostFolders, stagingOf } from "./paths.ts";
+import { accountFiles, confinedGuest, guestProgram, HOME, type Mount, PROFILE, SYSTEM_PATH } from "./guest-paths.ts";
+import { folderName, type InstanceFolders, keyOf, makeHostFolders, stagingOf } from "./paths.ts";
 import type { GuestCommand, Runtime, RuntimeInstance } from "./runtime.ts";
 
 const COPY_MS = 600_000;
@@ -19,6 +20,30 @@ const PROXIES = ["http", "https", "ftp", "all", "no"].flatMap((one) => [`${one}_
 function bind([source, target]: Mount, ...options: string[]): string[] {
   const fields = ["type=bind", `source=${source}`, `target=${target}`, ...options];
   return ["--mount", fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join()];
+}
+
+const prefixOf = ({ folders }: InstanceSpec) => `glovebox-${shortHash(folders.profiles)}-`;
+const stemOf = (name: string) => name.slice(0, name.lastIndexOf("-"));
+
+async function listContainers(engine: Engine, prefix: string, ...flags: string[]): Promise<string[]> {
+  const output = await engine.run(["ps", ...flags, `--filter=name=${prefix}`, "--format={{.Names}}"]);
+  return output.split("\n").filter((name) => name.startsWith(prefix));
+}
+
+/** The engine copies the folder out of the stopped container, caches and all, and leaves its links as links. */
+async function copyProfileOut(spec: InstanceSpec, name: string, scratch: string): Promise<ProfilePlace> {
+  const engine = new Engine(spec.settings);
+  const stem = `${prefixOf(spec)}${folderName(name)}`;
+  const kept = (await listContainers(engine, stem, "--all")).find((one) => stemOf(one) === stem);
+  if (!kept) {
+    const fix = `Call launch_app with name=${quote(name)} and log in there first.`;
+    throw new Failure("not-found", `${engine.name} has no container of the name ${quote(name)}`, fix);
+  }
+  await engine.run(["cp", `${kept}:${HOME}/${PROFILE}`, scratch]).catch((cause: Failure) => {
+    // A name that never started a browser has no such folder.
+    if (!/no such file|could not (be )?f(ou|i)nd/i.test(cause.message)) throw cause;
+  });
+  return { root: scratch, below: PROFILE };
 }
 
 /**
@@ -41,7 +66,7 @@ class ContainerInstance implements RuntimeInstance {
     this.hostFiles = host.files;
     this.guest = confinedGuest(host.files, { TZ, ...spec.environment }, SYSTEM_PATH);
     this.engine = new Engine(spec.settings);
-    this.prefix = `glovebox-${shortHash(spec.folders.profiles)}-`;
+    this.prefix = prefixOf(spec);
     this.stem = `${this.prefix}${keyOf(spec)}`;
   }
 
@@ -50,7 +75,7 @@ class ContainerInstance implements RuntimeInstance {
     const [all, running, flags] = await Promise.all([this.list("--all"), this.list(), this.flags()]);
     const start = ["/usr/bin/tini", "--", ...guestProgram().argv];
     const name = `${stem}-${shortHash(JSON.stringify([flags, start]))}`;
-    const own = all.filter((one) => one.slice(0, one.lastIndexOf("-")) === stem);
+    const own = all.filter((one) => stemOf(one) === stem);
     const earlier = own.filter((one) => one !== name);
     for (const one of own) if (running.includes(one)) await this.stop(one);
     this.name = name;
@@ -110,9 +135,8 @@ class ContainerInstance implements RuntimeInstance {
     return [`--user=${uid}:${gid}`, ...accounts];
   }
 
-  private async list(...flags: string[]): Promise<string[]> {
-    const output = await this.engine.run(["ps", ...flags, `--filter=name=${this.prefix}`, "--format={{.Names}}"]);
-    return output.split("\n").filter((name) => name.startsWith(this.prefix));
+  private list(...flags: string[]): Promise<string[]> {
+    return listContainers(this.engine, this.prefix, ...flags);
   }
 
   /** Removes the unnamed containers whose instances were killed. A run has its folder before it has a container. */
@@ -152,4 +176,5 @@ export const container: Runtime = {
     return `container of ${settings.container_image} on ${engine.name}`;
   },
   prepare: (spec, entry) => new ContainerInstance(spec, makeHostFolders(spec, entry)),
+  keptProfile: copyProfileOut,
 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import { RUN_VARIABLE } from "../base/system/processes.ts";
 import { selfCommand, selfEnvironment } from "../base/system/programs.ts";
-import { makeHostFolders } from "./paths.ts";
+import { makeHostFolders, namedProfile } from "./paths.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Only the X display is private: the guest is a plain child process. */
@@ -18,6 +18,7 @@ export const display: Runtime = {
   requires: ({ headless }) => [headless ? "Xvfb" : "Xephyr", "openbox", "dbus-daemon"],
   visiblePaths: () => ["/"],
   probe: () => "display: apps run as you, with your files and network",
+  keptProfile: ({ folders, isolation }, name) => ({ root: namedProfile(folders, isolation, name), snaps: true }),
 
   prepare(spec, entry) {
     const { environment, run, settings } = spec;

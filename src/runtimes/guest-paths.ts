@@ -6,6 +6,8 @@ import type { RuntimeInstance } from "./runtime.ts";
 
 /** Not under /home: the staging folder keeps its path, and its mount point must not lie where the guest can write. */
 export const HOME = "/glovebox/home";
+/** The profile folder's name in the home. */
+export const PROFILE = ".glovebox";
 /** Empty at each start, even in a container that persists. */
 const RUNTIME = "/dev/shm/glovebox";
 export const USER = "agent";
@@ -38,7 +40,7 @@ export function confinedGuest(
   path: string,
 ): RuntimeInstance["guest"] {
   return {
-    folders: { runtime: RUNTIME, files, profile: join(HOME, ".glovebox") },
+    folders: { runtime: RUNTIME, files, profile: join(HOME, PROFILE) },
     environment: { ...environment, HOME, USER, LOGNAME: USER, SHELL: "/bin/bash", PATH: path },
   };
 }

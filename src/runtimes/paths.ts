@@ -23,6 +23,9 @@ export function folderName(name: string): string {
 export const profilesOf = ({ profiles }: Pick<Folders, "profiles">, isolation: Isolation): string =>
   join(profiles, PROFILES_VERSION, isolation);
 
+export const namedProfile = (folders: Pick<Folders, "profiles">, isolation: Isolation, name: string): string =>
+  join(profilesOf(folders, isolation), "named", folderName(name));
+
 export const stagingOf = ({ files }: Pick<Folders, "files">, isolation: Isolation): string => join(files, isolation);
 
 /** What a sandbox or container is known by. Never its number, which passes from one instance to the next. */
@@ -39,7 +42,7 @@ export function makeHostFolders(
   files = join(stagingOf(spec.folders, spec.isolation), keyOf(spec)),
 ): InstanceFolders {
   const { folders, person, name, isolation } = spec;
-  const kept = join(profilesOf(folders, isolation), person ? "person" : join("named", folderName(name)));
+  const kept = person ? join(profilesOf(folders, isolation), "person") : namedProfile(folders, isolation, name);
   const profile = person || name ? kept : join(entry.folder, "profile");
   for (const folder of [files, profile]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   return { runtime: entry.folder, files, profile };

@@ -2,6 +2,7 @@ import type { Failure } from "../base/errors.ts";
 import type { Folders } from "../base/settings/folders.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
+import type { ProfilePlace } from "../protocol/logins/profile-files.ts";
 import type { Entry } from "../protocol/registry.ts";
 import type { InstanceSpec } from "../protocol/supervisor.ts";
 
@@ -38,6 +39,8 @@ export interface Runtime extends Capabilities {
   probe(settings: Settings): string | Promise<string>;
   /** Makes the folders of one instance. The runtime's own settings are in `spec.settings`. */
   prepare(spec: InstanceSpec, entry: Entry): RuntimeInstance;
+  /** For a fork: where the profile folder of a name that is not running can be read. `scratch` is an empty folder. */
+  keptProfile(spec: InstanceSpec, name: string, scratch: string): ProfilePlace | Promise<ProfilePlace>;
 }
 
 /** A program whose standard input and output are the link to a guest. */

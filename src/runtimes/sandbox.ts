@@ -8,8 +8,16 @@ import { Failure } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { findProgram } from "../base/system/programs.ts";
 import type { InstanceSpec } from "../protocol/supervisor.ts";
-import { accountFiles, confinedGuest, guestProgram, HOME, SYSTEM_PATH } from "./guest-paths.ts";
-import { type InstanceFolders, isWithin, makeHostFolders, profilesOf, realPath, stagingOf } from "./paths.ts";
+import { accountFiles, confinedGuest, guestProgram, HOME, PROFILE, SYSTEM_PATH } from "./guest-paths.ts";
+import {
+  type InstanceFolders,
+  isWithin,
+  makeHostFolders,
+  namedProfile,
+  profilesOf,
+  realPath,
+  stagingOf,
+} from "./paths.ts";
 import type { Runtime, RuntimeInstance } from "./runtime.ts";
 
 /** All of the machine that a sandbox sees, read-only. */
@@ -147,4 +155,5 @@ export const sandbox: Runtime = {
   ],
   probe: () => `sandbox on ${probeBubblewrap()}`,
   prepare: (spec, entry) => sandboxInstance(spec, makeHostFolders(spec, entry)),
+  keptProfile: ({ folders, isolation }, name) => ({ root: namedProfile(folders, isolation, name), below: PROFILE }),
 };

@@ -17,6 +17,7 @@ import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
 import { Control } from "./control.ts";
+import { fetchLogins } from "./fork.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
 import { ActionLog } from "./logs/action-log.ts";
@@ -78,6 +79,7 @@ export class Instance {
       isolation,
       allow,
       files_dir: this.runtimeInstance.hostFiles ?? this.runtimeInstance.guest.folders.files,
+      from: spec.from,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
     this.actions.note("glovebox", "start", `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`);
@@ -109,6 +111,9 @@ export class Instance {
 
   private async startGuest(signal?: AbortSignal): Promise<Started> {
     const { spec, hello } = this;
+    // Only the first start copies them, and does so while the display comes up.
+    const logins = spec.from && !hello.display ? fetchLogins(spec.from, spec, this.entry, signal) : undefined;
+    logins?.catch(dropped("fetching the logins, which fails the start"));
     const command = await this.runtimeInstance.command();
     signal?.throwIfAborted();
     if (this.ending) throw this.gone();
@@ -123,6 +128,8 @@ export class Instance {
         await within(SHUTDOWN_MS.terminate, guest.exited);
         throw this.runtimeInstance.explain(guest.output.trim() || cause.message);
       });
+    const copied = await logins;
+    if (copied) await this.call("importLogins", copied, signal);
     hello.display = `:${displayNumber(display)}`;
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
     if (!this.runtime.confined) this.exports = exports;
@@ -130,7 +137,7 @@ export class Instance {
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
       : undefined;
     this.starting = false;
-    const warnings = [...(command.warnings ?? []), ...(app?.warnings ?? []), ...this.network.takeWarnings()];
+    const warnings = [...[command, copied, app].flatMap((one) => one?.warnings ?? []), ...this.network.takeWarnings()];
     return { width, height, hello, app, warnings };
   }
 
@@ -139,7 +146,7 @@ export class Instance {
     const number = this.entry.instance;
     const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
     const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
-    const capabilities = { confined, limitsNetwork, nestsSandboxes };
+    const capabilities = { confined, limitsNetwork, nestsSandboxes, keepsProfile: name !== "" };
     const shown = { width, height, host, attach, title, number };
     return { protocol, run, devtools, browser, ...shown, ...capabilities, ...this.runtimeInstance.guest };
   }

@@ -19,6 +19,7 @@ interface Launch {
   name: string;
   size: Size;
   wayland: boolean;
+  from?: string | number;
 }
 
 /** Starting, listing and closing instances. */
@@ -40,10 +41,10 @@ export class Instances {
     return { name: hello.name, command, files_dir: hello.files_dir, width, height, window, pid, warnings: [] };
   }
 
-  private async launchNew({ command, name, size, wayland }: Launch) {
+  private async launchNew({ command, name, size, wayland, from }: Launch) {
     const { call } = this;
     const { app, warnings, ...started } = await call.client.instances.launch(
-      { command, name, wayland, ...size },
+      { command, name, wayland, from, ...size },
       call.signal,
     );
     call.subject = { instance: started.hello.instance, display: started.hello.display };
@@ -51,8 +52,12 @@ export class Instances {
     return { ...started, window: app?.window, pid: app?.pid };
   }
 
-  private async launchBeside({ command, name, size, wayland }: Launch) {
+  private async launchBeside({ command, name, size, wayland, from }: Launch) {
     const { call } = this;
+    if (from !== undefined) {
+      const error = `\`from\` starts a new instance, but this call is for instance ${call.number}`;
+      throw new Failure("usage", error, "Call it without `instance`, and outside a batch.");
+    }
     call.warnings.push(...allowlistWarnings(call.settings));
     const { reply, observed } = await call.act("launch", { argv: splitCommand(command), wayland }, { events: {} });
     const [hello, seen] = [await call.hello(), await call.lastSeen()];

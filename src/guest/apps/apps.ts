@@ -14,6 +14,8 @@ import type { Browsers } from "../browser/browsers.ts";
 import type { Child, ChildOptions } from "../children.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
+import { Fork } from "../logins/fork.ts";
+import { LoginSource } from "../logins/source.ts";
 import type { Staging } from "../workspace/staging.ts";
 import { sandboxFailure } from "./browser-sandbox.ts";
 import { defaultHandler } from "./file-handler.ts";
@@ -33,6 +35,8 @@ const AUXILIARY_TYPES = ["splash", "dock", "desktop", "notification"];
 
 /** Starts apps on the display, and waits for their windows. */
 export class Apps {
+  readonly fork: Fork;
+  readonly logins: LoginSource;
   private readonly launcher: Launcher;
   private readonly launches = new Set<LaunchProcesses>();
   /** The launched apps whose end has not been reported yet, with their names. */
@@ -47,6 +51,8 @@ export class Apps {
     private readonly arranger: Arranger,
   ) {
     this.launcher = new Launcher(spec, browsers);
+    this.fork = new Fork(spec, this.launcher, browsers);
+    this.logins = new LoginSource(spec);
   }
 
   /** Starts the instance's own browser. False where none is installed. */
@@ -56,8 +62,9 @@ export class Apps {
     return argv !== undefined;
   }
 
-  close(): Promise<void> {
-    return this.launcher.close();
+  async close(): Promise<void> {
+    await this.logins.saveAll();
+    await this.launcher.close();
   }
 
   async launch(argv: string[], signal: AbortSignal, extraEnv: Record<string, string> = {}): Promise<Launched> {
@@ -129,11 +136,13 @@ export class Apps {
     const processes = new LaunchProcesses();
     const env = { ...this.options.env, ...extraEnv, ...processes.env };
     const options = { ...this.options, env, cwd: this.staging.ensure(), detached: true };
-    const child = await this.launcher.start(app, options).catch((cause) => {
+    const child = await this.fork.start(app, options).catch((cause) => {
       if (cause instanceof Failure) throw cause;
       const error = `${app.start[0]} could not be started: ${messageOf(cause)}`;
       throw new Failure("backend", error, "Check that it runs in a terminal.");
     });
+    const browser = this.browsers.ownerOf(child.pid);
+    if (browser && !browser.isApp) this.logins.add(browser, app);
     processes.add(child.pid);
     this.launches.add(processes);
     const outcome = await this.awaitWindow(child, processes, before, signal);
@@ -201,6 +210,7 @@ export class Apps {
     signal: AbortSignal,
   ): Promise<Launched> {
     const warnings = packaged?.kind === "snap" ? snapWarnings(packaged, this.spec.folders.files) : [];
+    warnings.push(...this.fork.takeWarnings());
     if (id === undefined) {
       return { pid, window: null, warnings: [...warnings, "No new window has appeared. See window_info and app_log."] };
     }

@@ -23,6 +23,8 @@ const FLAGS = [
   "--disable-smooth-scrolling",
   // A prompt would otherwise drop, without a sign, any click within 500 ms of its appearing or of the click before.
   "--disable-input-event-activation-protection",
+  // localStorage then reaches the disk within a second, and a fork can copy it. It would otherwise take 5 to 60 s.
+  "--enable-aggressive-domstorage-flushing",
   // Keeps the bar about unusual flags off the page.
   "--test-type",
 ];

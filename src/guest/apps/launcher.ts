@@ -8,6 +8,7 @@ import { userId } from "../../base/settings/folders.ts";
 import { type AppCommand, parseAppCommand } from "../../base/system/app-command.ts";
 import { browserFamily, isMozilla } from "../../base/system/browsers.ts";
 import { runFlag } from "../../base/system/processes.ts";
+import { snapFolder } from "../../base/system/snap-folders.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Child, type ChildOptions, startChild } from "../children.ts";
@@ -21,7 +22,7 @@ import {
 import { isElectron, npmElectron, passesPipeOn } from "./electron.ts";
 import { sharingFolders } from "./flatpak.ts";
 import { prepareMozillaProfile } from "./mozilla.ts";
-import { asSnap, prepareSnapFolder, snapFolder } from "./snap.ts";
+import { asSnap, prepareSnapFolder } from "./snap.ts";
 
 export type App = AppCommand & ({ kind: "browser"; family: string } | { kind: "electron" | "mozilla" | "other" });
 
@@ -59,8 +60,7 @@ export class Launcher {
   ) {}
 
   start(app: App, options: ChildOptions): Promise<Child> {
-    const temporary = app.packaged?.kind === "snap" && prepareSnapFolder(app.packaged, this.spec.folders);
-    if (temporary) this.temporary.add(temporary);
+    if (app.packaged?.kind === "snap") this.prepareSnap(app.packaged.name);
     if (app.kind === "browser") return this.startBrowser(app, app.family, options);
     if (app.kind === "other" || namesProfile(app)) return this.spawn(app, app.args, [], options);
     if (app.kind === "electron") return this.startElectron(app, options);
@@ -73,6 +73,19 @@ export class Launcher {
   async close(): Promise<void> {
     await this.browsers.close();
     for (const folder of this.temporary) rmSync(folder, { recursive: true, force: true });
+  }
+
+  prepareSnap(name: string): void {
+    const temporary = prepareSnapFolder(name, this.spec.folders);
+    if (temporary) this.temporary.add(temporary);
+  }
+
+  /** The instance's profile on which an app is started. Undefined where it gets none, or its command names its own. */
+  profileFor(app: App): string | undefined {
+    if (app.kind === "browser")
+      return app.args.some((arg) => ELECTRON_PROFILE_FLAG.test(arg)) ? undefined : this.profileOf(app, app.family);
+    if (app.kind === "other" || namesProfile(app)) return undefined;
+    return this.profileOf(app, app.kind === "electron" ? join("electron", basename(app.name)) : app.name);
   }
 
   private profileOf({ name, packaged }: App, folder: string): string {

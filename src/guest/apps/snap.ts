@@ -5,20 +5,16 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
-import { shortHash } from "../../base/settings/folders.ts";
 import { type Snap, userSystemdFolder } from "../../base/system/app-command.ts";
+import { snapFolder } from "../../base/system/snap-folders.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { outputOf, requireProgram } from "../children.ts";
 
 /** In the folder of a profile that is not kept. It holds the path of the instance's runtime folder. */
 const TEMPORARY_MARK = "glovebox-temporary";
 
-/** Stands in for an instance's profile folder, which a snap cannot reach. */
-export const snapFolder = (name: string, profile: string): string =>
-  join(homedir(), "snap", name, "common", "glovebox", shortHash(profile));
-
 /** Makes a snap's folder for this instance, and returns it if it must be deleted when the instance ends. */
-export function prepareSnapFolder({ name }: Snap, { profile, runtime }: DesktopSpec["folders"]): string | undefined {
+export function prepareSnapFolder(name: string, { profile, runtime }: DesktopSpec["folders"]): string | undefined {
   const folder = snapFolder(name, profile);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // An instance that was killed could not delete its own.

@@ -29,6 +29,8 @@ export class Browser implements DriverHost {
   readonly tabs = new Set<Tab>();
   /** Undefined where it runs without one: then only its windows and accessibility tree are known. */
   readonly driver: BrowserDriver | undefined;
+  /** Called whenever a page or a request has loaded, and may have set cookies. */
+  readonly loadListeners = new Set<() => void>();
   private readonly downloads = new Map<string, Download>();
 
   constructor(
@@ -58,6 +60,9 @@ export class Browser implements DriverHost {
     if (tab.isContent && this.tabs.size > 0)
       this.events.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
     this.tabs.add(tab);
+    driver.listen(({ type }) => {
+      if (type === "loadEnded" || type === "requestEnded") for (const listener of this.loadListeners) listener();
+    });
   }
 
   tabClosed(driver: TabDriver): void {

@@ -4,6 +4,7 @@ import type { Point } from "../../base/geometry.ts";
 import type { InjectedApi } from "../../injected/api.ts";
 import type { PageReport } from "../../injected/main.ts";
 import type { Dialog } from "../../protocol/desktop.ts";
+import type { StoredCookie } from "../../protocol/logins/formats.ts";
 import type { Child } from "../children.ts";
 import type { TabCapabilities } from "./capabilities.ts";
 
@@ -29,7 +30,16 @@ export interface PrintPreview {
   cancel(): Promise<void>;
 }
 
+/** All of a browser's cookies, with all that is needed to set them again in another. It needs no tab. */
+export interface CookieStore {
+  all(): Promise<StoredCookie[]>;
+  clear(): Promise<void>;
+  /** Leaves out those that the browser refuses. */
+  add(cookies: StoredCookie[]): Promise<void>;
+}
+
 export interface BrowserDriver {
+  readonly cookies?: CookieStore;
   /** Asks the browser to exit in good order, so that it saves its profile. */
   quit(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Failure } from "../../base/errors.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
 import { defineTool } from "../../pipeline/tool.ts";
 import { instance } from "../parameters.ts";
@@ -11,19 +12,26 @@ export const status = defineTool({
   run: (_, api) => api.instances.status(),
 });
 
+const profileName = z
+  .string()
+  .trim()
+  .max(100)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "holds a control character")
+  .normalize();
+
 export const launchApp = defineTool({
   name: "launch_app",
   description:
     "Start an app (no shell) on a new private display, or with instance beside the apps of a running one. Returns when its window is up. A name keeps the browser profile, logins included, for later launches.",
   input: {
     command: z.string(),
-    name: z
-      .string()
-      .trim()
-      .max(100)
-      .regex(/^[^\p{Cc}\p{Cs}]*$/u, "holds a control character")
-      .normalize()
-      .default(""),
+    name: profileName.default(""),
+    from: z
+      .union([profileName, z.int()])
+      .meta({ type: "string" })
+      .transform((from) => (/^\d{1,9}$/.test(String(from)) ? Number(from) : from || undefined))
+      .optional()
+      .describe("Name or instance to copy logins from"),
     size: z
       .string()
       .default(DEFAULT_SIZE)
@@ -31,7 +39,11 @@ export const launchApp = defineTool({
     wayland: z.boolean().default(false).describe("For a Wayland-only app"),
     instance,
   },
-  check: ({ command }) => void splitCommand(command),
+  check({ command, name, from }) {
+    splitCommand(command);
+    if (name && from !== undefined)
+      throw new Failure("usage", "a fork keeps nothing, so it takes no `name`", "Give `from` or `name`, not both.");
+  },
   run: (args, api) => api.instances.launch(args),
 });
 

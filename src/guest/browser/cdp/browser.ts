@@ -3,6 +3,7 @@ import type { Protocol } from "devtools-protocol";
 import { dropped } from "../../../base/debug.ts";
 import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
 import { type CdpEvent, Connection } from "./connection.ts";
+import { cookieStore } from "./cookie-store.ts";
 import { AUTO_ATTACH, CdpTab } from "./tab.ts";
 
 const SAVE_COOKIES_MS = 100;
@@ -38,6 +39,10 @@ class CdpBrowser implements BrowserDriver {
       connection.send("Browser.setDownloadBehavior", { behavior: "default", eventsEnabled: true }),
     ])
       sent.catch(dropped("connecting to a browser"));
+  }
+
+  get cookies() {
+    return cookieStore(this.connection);
   }
 
   async quit(): Promise<void> {
