@@ -59,6 +59,7 @@ export const VISION_MS = {
   serviceSilent: 8000,
 } as const;
 
+const CLOSE_WINDOWS = 5000;
 const BROWSER_EXIT = 4000;
 const SAVE_PROFILES = BROWSER_EXIT + 1000;
 const GUEST_EXIT = 4000;
@@ -66,6 +67,9 @@ const TERMINATE = 1500;
 
 /** The stages of ending an instance, in order. Those who wait for the whole of it allow for their sum. */
 export const SHUTDOWN_MS = {
+  /** For apps to close their windows, where they are asked to. This comes before the `whole`. */
+  closeWindows: CLOSE_WINDOWS,
+  closeWindowsCall: CLOSE_WINDOWS + 1000,
   browserExit: BROWSER_EXIT,
   saveProfiles: SAVE_PROFILES,
   /** From SIGTERM to SIGKILL, where a guest ends its own apps. It must fit in `guestExit`. */

@@ -79,6 +79,7 @@ async function assemble(
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {
     ready,
+    spec,
     x,
     heartbeat: new Heartbeat(x),
     buses,

@@ -1,6 +1,7 @@
 // Which part of the desktop answers each method of protocol/methods.ts.
 import { type Handlers, wrapHandlers } from "../protocol/link.ts";
 import { type GuestApi, hasTrait } from "../protocol/methods.ts";
+import { closeWindows } from "./apps/closing.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import type { Desktop } from "./desktop.ts";
@@ -15,6 +16,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
   const { apps, arranger, browsers, clipboard, compositors, events, files, input, person, screen, windows } = desktop;
   const handlers: Handlers<DesktopApi> = {
     stop: () => Promise.all([apps.close(), desktop.buses.close()]).then(nothing),
+    closeWindows: async () => ({ open: await closeWindows(desktop) }),
     occupied: () => ({ occupied: apps.running() }),
 
     launch: ({ argv, wayland }, signal) => (wayland ? compositors : apps).launch(argv, signal),

@@ -73,6 +73,17 @@ export function requireAccessToLastRun(settings: Settings, instance: number): st
   return origin?.run;
 }
 
+/** Asks an instance's apps to close, and resolves to the titles of the windows that stay; undefined if it could not. */
+export async function closeWindows(settings: Settings, number: number): Promise<string[] | undefined> {
+  const greeted = await find(settings, number);
+  if (!greeted) return undefined;
+  const { link, hello } = greeted;
+  const asked = hello?.protocol === PROTOCOL ? link.call("closeWindows", {}) : Promise.resolve(undefined);
+  const reply = await within(SHUTDOWN_MS.closeWindowsCall, asked).catch(dropped("asking apps to close"));
+  link.close();
+  return reply?.open;
+}
+
 /** Ends an instance of any release, frozen or not. Resolves once its processes have gone. */
 export async function stopInstance(settings: Settings, number: number, run?: string): Promise<Hello | undefined> {
   const greeted = await find(settings, number, run);

@@ -21,8 +21,10 @@ export interface Lookup {
   within?: string | number;
 }
 
+type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
+
 /** The part of a survey that `within` names. */
-export function scopeIn(survey: Survey, within: Lookup["within"], exact = false) {
+export function scopeIn(survey: Listed, within: Lookup["within"], exact = false) {
   const all = (scope: Pick<Scope, "partial"> & { has(element: Identified): boolean }) => ({
     elements: survey.elements.filter(scope.has),
     partial: scope.partial,
@@ -66,7 +68,7 @@ function matchesAmong(elements: Identified[], { text, exact, nth, within }: Look
 }
 
 /** Throws `not-found` with the near ones as candidates, or `usage` for a tie. */
-export function lookUp(survey: Survey, lookup: Lookup): { element: Identified; partial: boolean } {
+export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean } {
   const { text, what, exact = false, nth, within } = lookup;
   const containers = new Containers(survey.containers);
   const scope = scopeIn(survey, within, exact);

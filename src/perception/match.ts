@@ -2,7 +2,10 @@ import { isCleanCut, placesIn, splitsWord } from "../base/partial-match.ts";
 import { bare, fold } from "../base/text.ts";
 import type { FoundElement, ScreenElement } from "../protocol/elements.ts";
 
-type Named = Pick<FoundElement, "type" | "label" | "hints" | "interactive" | "states" | "covered" | "toolbar">;
+type Named = Pick<
+  FoundElement,
+  "type" | "label" | "hints" | "interactive" | "states" | "covered" | "toolbar" | "blocked" | "front"
+>;
 
 const includes = (name: string, text: string) =>
   fold(name).includes(fold(text)) || bare(fold(name)) === bare(fold(text));
@@ -16,7 +19,7 @@ export const isExact = ({ label, hints = [] }: Named, text: string): boolean =>
 export interface MatchRules<Element> {
   /** Whether the text may stand for this name of an element, of which it is only a part. */
   acceptsPart?(element: Element, name: string): boolean;
-  /** False where what is in view is no better for that. */
+  /** False where what is in view, or in front, is no better for that. */
   heedsView?: boolean;
 }
 
@@ -41,6 +44,8 @@ function rank<Element extends Named>(element: Element, text: string, rules: Matc
       !element.covered,
       index === 0,
       hasWords(folded, wanted),
+      !heedsView || !element.blocked,
+      !heedsView || element.front === true,
       !heedsView || !element.states?.includes("offscreen"),
       name.trim() === text.trim(),
     ];

@@ -1,4 +1,4 @@
-import { area, type Box, center, contains, type Point, shareInside } from "../base/geometry.ts";
+import { area, center, contains, type Point, shareInside } from "../base/geometry.ts";
 import { fold } from "../base/text.ts";
 import { windowKey } from "../protocol/containers.ts";
 import type { FoundElement, Scan } from "../protocol/elements.ts";
@@ -23,7 +23,7 @@ export function keyPixels(
 ): FoundElement[] {
   const placed = seen.map((element) => {
     const point = center(element.box);
-    const layer = layerAt(layers, point) ?? { id: 0, window: 0, box: [0, 0, 0, 0] satisfies Box };
+    const layer: Scan["layers"][number] = layerAt(layers, point) ?? { id: 0, box: [0, 0, 0, 0] };
     return { element, point, layer, name: `${layer.id} ${element.label}` };
   });
   const namesakes = Map.groupBy(placed, ({ name }) => name);
@@ -35,6 +35,7 @@ export function keyPixels(
     return {
       ...element,
       center: point,
+      front: layer.front,
       container: windowKey(layer.window ?? layer.id),
       key: JSON.stringify([source, granularity, boxThreshold, layer.id, ...identity]),
     };

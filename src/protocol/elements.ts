@@ -34,6 +34,10 @@ const traits = z.object({
   naming: z.optional(z.enum(["hint", "context", "guess"])),
   /** Other names that it answers to. */
   hints: z.optional(z.array(z.string())),
+  /** It says that a click opens a menu. */
+  opensMenu: z.optional(z.boolean()),
+  /** It is an item of a native menu that is open. */
+  inMenu: z.optional(z.boolean()),
 });
 /** What a page or an accessibility tree says of an element. */
 export type Traits = z.infer<typeof traits>;
@@ -51,6 +55,8 @@ export const foundElement = z.extend(traits, {
   covered: z.optional(z.boolean()),
   /** In a window that a modal dialog keeps input from. */
   blocked: z.optional(z.boolean()),
+  /** In an open menu or the active dialog, where it wins a tie. */
+  front: z.optional(z.boolean()),
   /** Part of a browser's own interface, which yields to the page's element of the same name. */
   toolbar: z.optional(z.boolean()),
   /** The key of the innermost container that it is, or lies in. Set only for a lookup that needs it. */
@@ -61,7 +67,7 @@ export type FoundElement = z.infer<typeof foundElement>;
 /** An element as agents get it. */
 export type ScreenElement = { id: number } & Omit<
   FoundElement,
-  "key" | "naming" | "hints" | "covered" | "blocked" | "toolbar" | "container"
+  "key" | "naming" | "hints" | "opensMenu" | "inMenu" | "front" | "covered" | "blocked" | "toolbar" | "container"
 >;
 
 /** What the supervisor keeps for an id. */
@@ -82,7 +88,7 @@ export type UnknownArea = z.infer<typeof unknownArea>;
 const scan = z.object({
   elements: z.array(foundElement),
   /** The visible windows, from the bottom to the top. */
-  layers: z.array(z.object({ id: z.int(), box, window: z.optional(z.int()) })),
+  layers: z.array(z.object({ id: z.int(), box, window: z.optional(z.int()), front: z.optional(z.boolean()) })),
   /** Where only pixels can tell what is shown. */
   blind: z.array(box),
   /** Something is there that is not listed, and that pixels may not show. `unknown` says where. */

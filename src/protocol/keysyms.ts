@@ -1,6 +1,7 @@
 export const KEYSYM = {
   Tab: 0xff09,
   Return: 0xff0d,
+  Escape: 0xff1b,
   Caps_Lock: 0xffe5,
   Shift_L: 0xffe1,
   Control_L: 0xffe3,

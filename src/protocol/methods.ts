@@ -52,6 +52,8 @@ export const GUEST_METHODS = {
   start: { params: params<DesktopSpec>(), reply: desktopReady, traits: ["needsNoDisplay"] },
   /** Closes the browsers in good order, so that they save their profiles. */
   stop: { params: params<Nothing>(), reply: nothing, traits: ["needsNoDisplay"] },
+  /** Asks the other apps to close their windows. `open` has the titles of those that stay. */
+  closeWindows: { params: params<Nothing>(), reply: z.object({ open: z.array(z.string()) }), traits: [] },
   ping: { params: params<Nothing>(), reply: nothing, traits: ["needsNoDisplay"] },
   setDebug: { params: params<{ on: boolean }>(), reply: nothing, traits: ["needsNoDisplay"] },
   /** Whether an app that was launched here still runs. */

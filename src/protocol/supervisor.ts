@@ -135,6 +135,7 @@ export interface FinishRequest {
 export interface SupervisorApi extends AgentApi, NetworkApi, ViewingApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
+  closeWindows(params: Nothing): { open: string[] };
   restart(params: Nothing): Started;
   exports(params: Nothing): { exports: Record<string, string> };
   /** Whether the instance still needs its name's profile. */

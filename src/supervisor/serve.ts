@@ -63,6 +63,7 @@ export function serve(instance: Instance, socket: Socket): void {
     },
     hello: () => instance.hello,
     stop: () => instance.end().then(() => ({})),
+    closeWindows: (_, signal) => (instance.starting ? { open: [] } : instance.call("closeWindows", {}, signal)),
     restart: () => instance.restart(),
     ...instance.network.handlers,
     exports: () => ({ exports: instance.exports }),

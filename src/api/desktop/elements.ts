@@ -1,11 +1,13 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { fold } from "../../base/text.ts";
+import { menuSteps } from "../../perception/menus.ts";
 import { isPixelKey } from "../../perception/merge.ts";
 import type { Chord } from "../../protocol/desktop.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
-import { type LabelOptions, type Wanted, withTargets } from "./targets.ts";
+import { MenuWalk } from "./menus.ts";
+import { type LabelOptions, type Target, type Wanted, withTargets } from "./targets.ts";
 
 /** Acting on an element, named by its id or its label. */
 export class Elements {
@@ -14,8 +16,9 @@ export class Elements {
   click(options: Wanted & { button: number; count: number; modifiers: Chord } & ObserveOptions) {
     const { call } = this;
     const { id, button, count, modifiers } = options;
-    return Action.run(call, options, (action) =>
-      withTargets(call, action, [options], async ([element]) => {
+    const steps = id === undefined ? menuSteps(options.text ?? "") : [];
+    return Action.run(call, options, (action) => {
+      const clickOn = async (element: Target) => {
         const { key, name, match, center: point } = element;
         const { center, label = element.shown } =
           point && isPixelKey(key)
@@ -28,8 +31,10 @@ export class Elements {
           call.warnings.push(`It was labelled ${quote(element.label)} when it was last listed.`);
         call.target = { id: element.id, type: element.type, label };
         return { detail: `clicked ${element.type} ${element.id}`, element: element.id, center, label, match };
-      }),
-    );
+      };
+      if (steps.length > 0) return new MenuWalk(call, action, options).run(steps, clickOn);
+      return withTargets(call, action, [options], ([element]) => clickOn(element));
+    });
   }
 
   fill(

@@ -2,7 +2,7 @@ import { Failure } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { requireUntaken } from "../../instances/access.ts";
 import { DEFAULT_SIZE, splitCommand } from "../../instances/command.ts";
-import { requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
+import { closeWindows, requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
 import type { Size } from "../../protocol/desktop.ts";
 import { listEntries, listRunning, logPath } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
@@ -13,6 +13,7 @@ import { fitItems } from "../tokens.ts";
 import { diagnose } from "./diagnosis.ts";
 
 const MAX_LOG_LINE = 2000;
+const MAX_UNCLOSED = 20;
 
 interface Launch {
   command: string;
@@ -74,14 +75,17 @@ export class Instances {
   }
 
   async close(instance: number) {
-    const { settings, subject } = this.call;
+    const { settings, subject, warnings } = this.call;
     if (instance === PERSON)
       throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
     if (listEntries(settings.folders.runtime).some((entry) => entry.instance === instance))
       requireAccessToLastRun(settings, instance);
     await requireUntaken(settings, instance);
+    const open = await closeWindows(settings, instance);
     subject.display = (await stopInstance(settings, instance))?.display ?? null;
-    return { detail: `closed instance ${instance}` };
+    if (!open) warnings.push("Its apps could not be asked to close first, so what they had not saved is lost.");
+    if (open?.length) warnings.push("Some windows would not close, and were ended. What they had not saved is lost.");
+    return { detail: `closed instance ${instance}`, unclosed: open?.length ? open.slice(0, MAX_UNCLOSED) : undefined };
   }
 
   /** The last lines that an instance's apps printed. Its supervisor keeps them on this machine, past its end. */

@@ -22,11 +22,15 @@ export interface LabelOptions extends Pick<Lookup, "exact" | "nth" | "within"> {
   timeout_ms?: number;
 }
 
+const usualChoice: (survey: Survey, lookup: Lookup) => ReturnType<typeof lookUp> = lookUp;
+
 /** An element by its id, else by its label. */
 export interface Wanted extends LabelOptions {
   id?: number;
   text?: string;
   what?: Lookup["what"];
+  /** Picks the element from a survey for `text`, in place of the usual rules. */
+  choose?: typeof usualChoice;
 }
 
 export interface Target extends Remembered {
@@ -42,6 +46,11 @@ export interface Target extends Remembered {
 }
 
 const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
+
+export function targetOf(element: Identified, partial: boolean): Target {
+  const { id, label } = element;
+  return { ...element, name: nameOf(id, label), shown: label, match: partial ? "partial" : undefined };
+}
 
 /** An element that only pixels show, in a new reading of them: by its id, else by its label and place in its window. */
 function findAgain(survey: Survey, id: number, { key, label, box }: Remembered): Identified {
@@ -105,7 +114,7 @@ class Search {
   }
 
   /** Returns the failures that waiting may mend, and throws the others. */
-  async byLabel(lookup: Lookup): Promise<Target | Failure> {
+  async byLabel({ choose = usualChoice, ...lookup }: Lookup & Pick<Wanted, "choose">): Promise<Target | Failure> {
     const { text, what, within } = lookup;
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
     const request = { ...surveyRequest(this.call.settings, reading, text), containers: containersFor(within) };
@@ -117,14 +126,13 @@ class Search {
     this.doubts = whyUnknown(survey);
     const elements = survey.elements.filter((element) => !isPassing(survey, element));
     try {
-      const { element, partial } = lookUp({ ...survey, elements }, lookup);
+      const { element, partial } = choose({ ...survey, elements }, lookup);
       // The page may yet bring an exact match, or one of its own for what the toolbar has.
       const isChanging = survey.unknown.some(({ state }) => state === "changing");
       if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
-      const { id, label } = element;
-      return { ...element, name: nameOf(id, label), shown: label, match: partial ? "partial" : undefined };
+      return targetOf(element, partial);
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;
       if (cause.code === "not-found")

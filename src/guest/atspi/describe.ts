@@ -3,6 +3,7 @@ import { shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
 import { nativeKindOf } from "./fields/kinds.ts";
+import { menuTraits } from "./menus.ts";
 import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
 import { isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";
@@ -69,7 +70,8 @@ export class Describer {
               : one,
           ),
       ];
-    const twin = own.interactive && node.role !== ROLE.pageTab && node.role !== ROLE.menu && inner.find(same);
+    const twin =
+      own.interactive && node.role !== ROLE.pageTab && !(own.opensMenu && own.type === "item") && inner.find(same);
     if (twin)
       return inner.map((one) =>
         one === twin && one.naming && !own.naming ? { ...one, label: own.label, naming: undefined } : one,
@@ -118,6 +120,7 @@ export class Describer {
       naming,
       interactive: true,
       ...content,
+      ...menuTraits(node),
       states: states.length ? states : undefined,
     };
   }

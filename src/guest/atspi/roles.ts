@@ -82,6 +82,7 @@ export const STATE = {
   indeterminate: 32,
   required: 33,
   invalidEntry: 36,
+  hasPopup: 42,
   readOnly: 43,
 } as const;
 

@@ -41,6 +41,15 @@ export class Arranger {
     return (await until(async () => (await this.windows.activeId()) === id, { ms: 1000, every: 5 })) ?? false;
   }
 
+  /** Whether its app takes requests to close. The window manager answers one for any other by cutting the app off. */
+  async canBeAsked(id: number): Promise<boolean> {
+    return (await this.x.numbers(id, "WM_PROTOCOLS")).includes(await this.x.atom("WM_DELETE_WINDOW"));
+  }
+
+  askToClose(id: number): Promise<void> {
+    return this.tell(id, "_NET_CLOSE_WINDOW", 0, FROM_PAGER);
+  }
+
   async change(change: WindowChange): Promise<{ window: WindowInfo | null; warnings: string[] }> {
     const { action, id } = change;
     const before = await this.windows.ids();
@@ -107,7 +116,7 @@ export class Arranger {
         if (!minimized) await this.unmaximize(id);
         return void (await this.focus(id));
       case "close":
-        return this.tell(id, "_NET_CLOSE_WINDOW", 0, FROM_PAGER);
+        return this.askToClose(id);
       case "kill":
         return this.x.client.KillClient(id);
       case "to_workspace":

@@ -15,6 +15,8 @@ export interface Layer {
   pid: number | null;
   /** Missing for a popup. */
   window?: WindowInfo;
+  /** It goes away when the pointer moves on. */
+  tooltip?: boolean;
 }
 
 /** Reads the windows, through the window manager's EWMH properties. */
@@ -107,6 +109,23 @@ export class Windows {
     return this.atomNames(id, "_NET_WM_WINDOW_TYPE");
   }
 
+  /** The active window, if that is a dialog. */
+  async activeDialog(): Promise<number | undefined> {
+    const id = await this.activeId();
+    if (!id) return undefined;
+    const [types, owners] = await Promise.all([this.types(id), this.x.numbers(id, "WM_TRANSIENT_FOR")]);
+    return types.includes("dialog") || owners.length > 0 ? id : undefined;
+  }
+
+  async hasTooltipAt(point: Point): Promise<boolean> {
+    const { child } = await this.x.ask("TranslateCoordinates", this.x.root, this.x.root, ...point);
+    return child !== 0 && this.isTooltip(child);
+  }
+
+  private async isTooltip(id: number): Promise<boolean> {
+    return (await this.types(id)).includes("tooltip");
+  }
+
   /** What is on the screen, from the bottom to the top. */
   async layers(): Promise<Layer[]> {
     const { x } = this;
@@ -116,11 +135,14 @@ export class Windows {
       const attributes = await unlessGone(x.ask("GetWindowAttributes", id));
       if (attributes?.mapState !== VIEWABLE || attributes.klass !== INPUT_OUTPUT) return [];
       const window = framed.get(id);
-      const [at, pid] = await Promise.all([unlessGone(x.ask("GetGeometry", id)), window?.pid ?? this.pid(id)]);
+      const [at, pid, tooltip] = await Promise.all([
+        unlessGone(x.ask("GetGeometry", id)),
+        window?.pid ?? this.pid(id),
+        !window && this.isTooltip(id),
+      ]);
       if (!at || at.width < 2 || at.height < 2) return [];
-      return [
-        { id, box: [at.xPos, at.yPos, at.width + 2 * at.borderWidth, at.height + 2 * at.borderWidth], pid, window },
-      ];
+      const box: Box = [at.xPos, at.yPos, at.width + 2 * at.borderWidth, at.height + 2 * at.borderWidth];
+      return [{ id, box, pid, window, tooltip }];
     });
     return (await Promise.all(layers)).flat();
   }

@@ -1,4 +1,5 @@
-import { sleep } from "../../base/deadline.ts";
+import { sleep, until } from "../../base/deadline.ts";
+import { covered } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
@@ -10,6 +11,7 @@ import { KEYS } from "../input/keys.ts";
 import type { Clickable, ClickPoint } from "./target.ts";
 
 const TRIES = 6;
+const TOOLTIP_MS = 1500;
 const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
 
 type Press = { button: number; count: number; modifiers: Chord };
@@ -96,6 +98,7 @@ export class Actor implements Acted {
         await input.move({ point }, this.signal, page);
       }
       let [at, since] = [await this.locateEnabled(target), Date.now()];
+      await this.dismissTooltip(target, at.point);
       const relocate = async () => {
         [at, since] = [await this.locateEnabled(target), Date.now()];
         return at;
@@ -110,6 +113,16 @@ export class Actor implements Acted {
       // The page must not take a person's next press for this one.
       if (!checked) target.cancelClick?.();
     }
+  }
+
+  /** A tooltip that lies over the point would take the click. It goes once the pointer has left what it is about. */
+  private async dismissTooltip({ name }: Clickable, point: Point): Promise<void> {
+    const { input, windows } = this.parts;
+    if (!(await windows.hasTooltipAt(point))) return;
+    await input.move({ point }, this.signal);
+    const isGone = async () => !(await windows.hasTooltipAt(point));
+    if (!(await until(isGone, { ms: TOOLTIP_MS, signal: this.signal })))
+      throw covered(name, "a tooltip that stays", "Move the pointer elsewhere with move_mouse.");
   }
 
   /** Just after typing, a disabled control is waited for: a form checks its fields a moment later. */

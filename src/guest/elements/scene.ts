@@ -32,13 +32,19 @@ export class Scene {
   ) {}
 
   async stack(): Promise<Stack> {
-    const [layers, { width, height }] = await Promise.all([this.windows.layers(), this.screen.size()]);
-    return new Stack(layers, [0, 0, width, height]);
+    const { windows, screen } = this;
+    const [layers, dialog, size] = await Promise.all([windows.layers(), windows.activeDialog(), screen.size()]);
+    return new Stack(layers, [0, 0, size.width, size.height], dialog);
   }
 
   async scan(trees: boolean, query: string, containers?: ContainerRequest): Promise<Scan> {
     const [stack, rootsOf] = await Promise.all([this.stack(), trees ? this.trees?.native.lookUp() : undefined]);
-    const layers = stack.layers.map(({ id, box, window }) => ({ id, box, window: window?.id }));
+    const layers = stack.layers.map(({ id, box, window }) => ({
+      id,
+      box,
+      window: window?.id,
+      front: stack.isFront(id),
+    }));
     if (!rootsOf) return { elements: [], layers, blind: [], warnings: [] };
     const visible = stack.layers.filter((layer) => stack.shown(layer.id, clientBox(layer)).length > 0);
     const processes = [...Map.groupBy(stack.layers, ({ pid }) => pid)].filter(([, own]) =>
@@ -146,7 +152,8 @@ export class Scene {
       .flatMap((element) => {
         const placed = placeOnScreen(element, stack, query !== "");
         const blocked = stack.modalOver(element.layer) && true;
-        return placed ? [{ ...placed, blocked, toolbar: browserWindows.includes(element.layer) }] : [];
+        const front = element.inMenu || stack.isFront(element.layer) || undefined;
+        return placed ? [{ ...placed, blocked, front, toolbar: browserWindows.includes(element.layer) }] : [];
       });
   }
 

@@ -10,6 +10,8 @@ export class Stack {
   constructor(
     readonly layers: Layer[],
     private readonly screen: Box,
+    /** The id of the active window, if that is a dialog. */
+    private readonly dialog?: number,
   ) {}
 
   /** What hides parts of a layer: the layers above it, and the screen's edges. */
@@ -25,8 +27,15 @@ export class Stack {
     return [...this.above(id).map(({ box }) => box), ...edges];
   }
 
+  /** A tooltip is not among them, since it makes way for a click. */
   above(id: number): Layer[] {
-    return this.layers.slice(this.layers.findIndex((layer) => layer.id === id) + 1);
+    return this.layers.slice(this.layers.findIndex((layer) => layer.id === id) + 1).filter(({ tooltip }) => !tooltip);
+  }
+
+  /** Whether a layer is what a person would look at first: an open menu or list, or the active dialog. */
+  isFront(id: number): boolean {
+    const { window, tooltip } = this.layers.find((layer) => layer.id === id) ?? { tooltip: true };
+    return window ? window.id === this.dialog : !tooltip;
   }
 
   /** The modal dialog of the same app that keeps input from a layer. */

@@ -8,7 +8,7 @@ export const KEYS = {
   BackSpace: [0xff08],
   Tab: [KEYSYM.Tab],
   ShiftTab: [KEYSYM.Shift_L, KEYSYM.Tab],
-  Escape: [0xff1b],
+  Escape: [KEYSYM.Escape],
   Home: [0xff50],
   Left: [0xff51],
   Right: [0xff53],

@@ -55,6 +55,7 @@ export function traitsOf(element: Element, type: ElementType): Traits {
     value: value === undefined ? undefined : shorten(value, MAX_VALUE),
     states: states.length ? states : undefined,
     options: kind?.options?.(element),
+    opensMenu: /^(true|menu)$/.test(element.ariaHasPopup ?? "") || undefined,
   };
 }
 

@@ -17,7 +17,7 @@ export function requireOne({ id, text, within, exact, nth, timeout_ms }: Wanted,
 export const clickElement = defineTool({
   name: "click_element",
   description:
-    "Click an element, by id or by its label (text; needs no parse). Waits for it and scrolls to it. within: the text or id:N of its row, group or dialog. nth counts from 1. If it is gone, covered or disabled, says so and does not click.",
+    'Click an element, by id or by its label (text; needs no parse). "File > Export > PDF" walks a menu. Waits for it and scrolls to it. within: the text or id:N of its row, group or dialog. nth counts from 1. If it is gone, covered or disabled, says so and does not click.',
   input: { id: z.int().optional(), text: label, ...byLabel, button, count, modifiers, ...acting },
   check: (args) => requireOne(args, "text"),
   run: (args, api) => api.elements.click(args),
