@@ -83,8 +83,7 @@ export class Call implements Disposable {
           this.earlyReply = reply;
           return {};
         },
-        readPixels: ({ bytes, areas, reading, ...size }, signal) =>
-          this.client.pixels.read({ ...size, data: bytes }, { ...reading, areas }, signal),
+        readPixels: this.client.pixels.serve,
       });
       const begun = link.call("begin", requestFor(entry), this.signal);
       first.resolve(() => begun);
@@ -138,9 +137,9 @@ export class Call implements Disposable {
       last: last && !this.signal.aborted,
       debugLines: this.debugLines.splice(0),
     });
-    const answer = await timed("supervisor finish", () => within(CALL_MS.record, finished)).catch(
-      dropped("logging the step"),
-    );
+    const answer = await timed("supervisor finish", () =>
+      within(trace && !this.signal.aborted ? CALL_MS.recordScreen : CALL_MS.record, finished),
+    ).catch(dropped("logging the step"));
     if (!answer) return debug("the supervisor has not confirmed the step");
     this.noteWarnings(answer);
     for (const line of answer.debugLines ?? []) console.error(line);
@@ -165,6 +164,7 @@ export class Call implements Disposable {
 
   private noteWarnings<Reply extends object>(reply: Reply): Reply {
     if ("warnings" in reply && Array.isArray(reply.warnings)) this.warnings.push(...reply.warnings);
+    if ("capture" in reply && reply.capture) this.noteWarnings(reply.capture);
     return reply;
   }
 }

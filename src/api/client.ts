@@ -43,7 +43,7 @@ export class Client {
   /** Serves this client's watch-only links, from the first that it asks for. */
   viewServer(): Promise<ViewServer> {
     this.view ??= import("../viewer/server.ts").then(({ ViewServer }) =>
-      ViewServer.start(this.settings.folders.runtime),
+      ViewServer.start(this.settings.folders.runtime, this.pixels.serve),
     );
     return this.view;
   }

@@ -14,6 +14,8 @@ export const CALL_MS = {
   grace: 2500,
   /** For the step to reach the action log. */
   record: 2000,
+  /** The same with a trace, whose screen may have to be searched for secrets. */
+  recordScreen: 15_000,
 } as const;
 
 /**

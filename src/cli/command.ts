@@ -13,6 +13,8 @@ import {
   variableOf,
 } from "../base/settings/settings.ts";
 
+const MAX_STDIN = 16 * 1024 * 1024;
+
 const MARKS: Partial<Record<LogType, [mark: string, colour: number]>> = {
   success: ["✔", 32],
   warn: ["warning:", 33],
@@ -40,6 +42,17 @@ export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === "\r" ? "" : "\ufffd"));
 
 export const complain = ({ error, fix }: FailureFields): void => log.error(`${error}\n${fix}`);
+
+export async function readStdin(): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_STDIN) throw new Failure("usage", "standard input is longer than 16 MB", "Send it in parts.");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
 
 /** The settings that were given as flags, as written. */
 export type Flags = Partial<Record<SettingName, string>>;

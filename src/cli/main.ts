@@ -20,6 +20,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   trace: async () => (await import("./commands/history.ts")).trace,
   allow: async () => (await import("./commands/network.ts")).allow,
   deny: async () => (await import("./commands/network.ts")).deny,
+  secret: async () => (await import("./commands/secret.ts")).secret,
   "vision-service": async () => (await import("./commands/vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
   skill: async () => (await import("./commands/skill.ts")).skill,

@@ -13,10 +13,9 @@ import { type Schema, schemaOf, toJson } from "../pipeline/schema.ts";
 import { Session } from "../pipeline/session.ts";
 import type { Args, Tool } from "../pipeline/tool.ts";
 import { chooseTools, TOOLSETS } from "../tools/catalog.ts";
-import { type Command, complain, log, printable, requireWritable } from "./command.ts";
+import { type Command, complain, log, printable, readStdin, requireWritable } from "./command.ts";
 import { describeResult } from "./result-text.ts";
 
-const MAX_STDIN = 16 * 1024 * 1024;
 const FORMATS: Record<string, string> = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
 
 const NOTES: Record<string, string> = {
@@ -42,17 +41,6 @@ function flagFor(name: string, field: Schema, required: boolean): ArgDef {
 
 const positionalsOf = (tool: Tool): string[] => tool.positionals ?? schemaOf(tool).required ?? [];
 
-async function readStdin(): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > MAX_STDIN) throw new Failure("usage", "standard input is longer than 16 MB", "Send it in parts.");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 /** A parameter may come as a flag, bare, or from standard input, but only once. */
 async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise<Args> {
   const { properties = {} } = schemaOf(tool);
@@ -62,7 +50,7 @@ async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise
   if (piped !== undefined) {
     if (!Object.hasOwn(properties, piped) || args[piped] !== undefined)
       throw new Failure("usage", `--from-stdin names ${quote(piped)}, which is no parameter or is given already`, help);
-    args[piped] = await readStdin();
+    args[piped] = String(await readStdin());
   }
   const open = positionalsOf(tool).filter((name) => args[name] === undefined);
   for (const [index, word] of given._.entries()) {

@@ -5,7 +5,7 @@ import { closeWindows } from "./apps/closing.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
 import type { Desktop } from "./desktop.ts";
-import { clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
+import { checkPlace, clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
 
 /** The methods that need a desktop. The others are answered in main.ts, from before there is one. */
 export type DesktopApi = Omit<GuestApi, "start" | "ping" | "setDebug">;
@@ -49,6 +49,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     clickElement: (params, signal) => clickElement(desktop, params, signal),
     hoverElement: (params, signal) => hoverElement(desktop, params, signal),
     fill: (params, signal) => fill(desktop, params, signal),
+    requirePlace: (params, signal) => checkPlace(desktop, params, signal).then(nothing),
     upload: (params, signal) => upload(desktop, params, signal),
 
     size: () => screen.size(),

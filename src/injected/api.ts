@@ -4,6 +4,7 @@ import { adoptClosedRoot, queryAll } from "./dom/tree.ts";
 import { dropTarget, tookDrag } from "./fields/drop-zone.ts";
 import { clickedFileInput, fileInputOf, watchFileInputs } from "./fields/file-input.ts";
 import { continueFill, startFill } from "./fields/fill.ts";
+import { secretState, secretTarget } from "./fields/secret.ts";
 import { prepareSubmit, refocus, submitAttempt, submitForm, typingState } from "./fields/submit.ts";
 import { frameGeometry, hitTestFrame } from "./input/frames.ts";
 import { cancelExpectedClick, clickResult } from "./input/hit-target.ts";
@@ -49,6 +50,8 @@ export const api = {
   typingState,
   submitForm,
   submitAttempt,
+  secretState,
+  secretTarget,
 
   // Uploading
   fileInputOf,

@@ -20,6 +20,7 @@ const NAMES = new Set([
   ...["action", "direction", "scroll_direction", "format", "granularity", "source", "region", "encoding"],
   ...[
     "label",
+    "secret",
     "from",
     "to",
     "window",

@@ -118,7 +118,17 @@ export interface Target {
   name: string;
 }
 
+export interface Filling {
+  value: string;
+  submit: boolean;
+  commit: boolean;
+  /** The name of the secret that `value` is. */
+  secret?: string;
+}
+
 export const filled = z.object({
+  /** The keys of all the fields that a secret was typed into. */
+  fields: z.optional(z.array(z.string())),
   label: z.optional(z.string()),
   /** Null where the field cannot be read. */
   verified: z.nullable(z.boolean()),

@@ -11,6 +11,7 @@ import {
   damage,
   desktopEvent,
   dialog,
+  type Filling,
   filled,
   launched,
   stagedFile,
@@ -128,9 +129,15 @@ export const GUEST_METHODS = {
     traits: POINTER_OR_KEYS,
   },
   fill: {
-    params: params<Target & { value: string; submit: boolean; commit: boolean }>(),
+    params: params<Target & Filling>(),
     reply: filled,
     traits: POINTER_OR_KEYS,
+  },
+  /** Refuses unless the field's frame or app is one of a secret's places. */
+  requirePlace: {
+    params: params<Target & { secret: string; places: string[] }>(),
+    reply: nothing,
+    traits: ["forAgents"],
   },
   upload: {
     params: params<{ paths: string[]; selector: string; key?: string; urlPart: string }>(),

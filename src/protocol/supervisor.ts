@@ -1,4 +1,5 @@
 import type { Point } from "../base/geometry.ts";
+import type { SecretValue } from "../base/secrets/masking.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import type { Launched, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
@@ -119,6 +120,8 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   survey(params: SurveyRequest): Survey;
   capture(params: CaptureRequest): { capture: Capture; bytes: Uint8Array };
   settle(params: SettleRule): Settled;
+  /** From now on, the value is masked in all that leaves the instance. */
+  useSecret(params: SecretValue & { oneTime: boolean }): Nothing;
   /** Only fails while a person has control, for a tool that asks nothing else of the supervisor. */
   checkAccess(params: Nothing): Nothing;
 }
@@ -140,6 +143,8 @@ export interface SupervisorApi extends AgentApi, NetworkApi, ViewingApi {
   exports(params: Nothing): { exports: Record<string, string> };
   /** Whether the instance still needs its name's profile. */
   occupied(params: Nothing): { occupied: boolean };
+  /** For the supervisor of a fork, which goes on masking them. */
+  usedSecrets(params: Nothing): { secrets: SecretValue[] };
   /** Logs a step. Each side gets the other's debug lines. */
   finish(params: FinishRequest): { warnings: string[]; debugLines?: string[] };
 }

@@ -4,7 +4,7 @@ import type { Box } from "../base/geometry.ts";
 import type { Container } from "./containers.ts";
 import type { Size } from "./desktop.ts";
 import type { FoundElement, UnknownArea } from "./elements.ts";
-import type { Nothing } from "./link.ts";
+import type { Handlers, Nothing } from "./link.ts";
 import type { GuestReply } from "./methods.ts";
 
 /** How a screen is read. It is part of a pixel element's key, so that the element is looked for in the same way again. */
@@ -36,6 +36,8 @@ export interface PixelTiming {
 
 export interface PixelsRead extends PixelTiming {
   elements: Omit<FoundElement, "key" | "center">[];
+  /** Set where some of the pixels were left unread. */
+  unfinished?: boolean;
   warnings: string[];
 }
 
@@ -64,6 +66,9 @@ export interface FrontEndApi {
   readPixels(params: Size & { bytes: Uint8Array; areas: Box[]; reading: Reading }): PixelsRead;
 }
 
+/** A viewer answers this too, so that secrets can be found in its pictures. */
+export type ReadPixels = Handlers<FrontEndApi>["readPixels"];
+
 export interface CaptureRequest {
   region?: Box;
   /** Asks for the whole screen as a PNG, where that is within these limits. */
@@ -76,6 +81,7 @@ export interface Capture extends Size {
   format: "png" | "raw";
   /** Set where a PNG was made, and passed `maxBytes`. */
   pngTooLarge?: boolean;
+  warnings?: string[];
 }
 
 /** When the screen counts as settled. The rules are in perception/settle.ts. */

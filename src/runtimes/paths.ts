@@ -32,6 +32,15 @@ export const stagingOf = ({ files }: Pick<Folders, "files">, isolation: Isolatio
 export const keyOf = ({ person, name, run }: InstanceSpec): string =>
   person ? "person" : name ? folderName(name) : run;
 
+/** The folder of a profile that outlasts its instance: the person's, or a name's. */
+export function profileFolder(
+  spec: Pick<InstanceSpec, "folders" | "person" | "name" | "isolation">,
+): string | undefined {
+  const { folders, person, name, isolation } = spec;
+  if (!person && !name) return undefined;
+  return person ? join(profilesOf(folders, isolation), "person") : namedProfile(folders, isolation, name);
+}
+
 /**
  * Makes an instance's profile and staging folder on this machine. An unnamed instance's profile goes with its runtime
  * folder.
@@ -41,9 +50,7 @@ export function makeHostFolders(
   entry: Entry,
   files = join(stagingOf(spec.folders, spec.isolation), keyOf(spec)),
 ): InstanceFolders {
-  const { folders, person, name, isolation } = spec;
-  const kept = person ? join(profilesOf(folders, isolation), "person") : namedProfile(folders, isolation, name);
-  const profile = person || name ? kept : join(entry.folder, "profile");
+  const profile = profileFolder(spec) ?? join(entry.folder, "profile");
   for (const folder of [files, profile]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   return { runtime: entry.folder, files, profile };
 }

@@ -72,15 +72,20 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       },
       async act({ method, params, observe: then }, signal) {
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
-        const reply = await instance.call(method, params, signal);
+        const acting = instance.call(method, params, signal);
+        const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);
         if (then?.settle || then?.sleepMs !== undefined) connection.frontEnd.notify("acted", { reply });
         return { reply, ...(then && (await observe(instance, surveyor, then, signal))) };
       },
       observe: (request, signal) => observe(instance, surveyor, request, signal),
       survey: (request, signal) => surveyor.survey(request, signal),
-      capture: (request) => capture(instance, request),
+      capture: (request, signal) => capture(instance, surveyor, request, signal),
       settle: (rule, signal) => awaitSettled(instance, rule, signal),
+      useSecret({ oneTime, ...secret }) {
+        instance.useSecret(secret, oneTime);
+        return {};
+      },
       checkAccess: () => ({}),
     } satisfies Partial<Handlers<AgentApi>>),
   };

@@ -1,8 +1,10 @@
 // Fetches the logins that a fork begins with. Nothing is ever sent back to their source.
+
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
+import type { SecretValue } from "../base/secrets/masking.ts";
 import { LinkClosed } from "../protocol/link.ts";
 import {
   type ForkSource,
@@ -17,8 +19,17 @@ import { type Entry, entryFor, greet, removeFolder } from "../protocol/registry.
 import { type InstanceSpec, PROTOCOL } from "../protocol/supervisor.ts";
 import { runtimeNamed, runtimeOf } from "../runtimes/registry.ts";
 
+/** Takes a secret that the source has used, and its logins may hold. */
+type Mask = (secret: SecretValue) => void;
+
 /** The source's own guest reads its files, and its supervisor applies the rules of any agent's call. */
-async function fromRunning(source: Entry, spec: InstanceSpec, fork: Entry, signal?: AbortSignal): Promise<Logins> {
+async function fromRunning(
+  source: Entry,
+  spec: InstanceSpec,
+  fork: Entry,
+  mask: Mask,
+  signal?: AbortSignal,
+): Promise<Logins> {
   const begun = performance.now();
   const ended = new Failure("not-found", `instance ${source.instance} ended before it was copied`, "Launch again.");
   const link = (await greet(source))?.link;
@@ -27,6 +38,7 @@ async function fromRunning(source: Entry, spec: InstanceSpec, fork: Entry, signa
     const { isolation, allow, debug, run } = spec;
     await link.call("begin", { protocol: PROTOCOL, limits: { isolation, allow }, client: run, debug }, signal);
     const logins = await link.call("exportLogins", {}, signal);
+    for (const secret of (await link.call("usedSecrets", {}, signal)).secrets) mask(secret);
     const entry = {
       action: "fork",
       detail: `to=${fork.instance}`,
@@ -60,10 +72,10 @@ function cookiesAlone(logins: Logins, { instance, isolation }: ForkSource): Logi
   return { ...packFiles(files), warnings: [warning] };
 }
 
-export async function fetchLogins(from: ForkSource, spec: InstanceSpec, fork: Entry, signal?: AbortSignal) {
+export async function fetchLogins(from: ForkSource, spec: InstanceSpec, fork: Entry, mask: Mask, signal?: AbortSignal) {
   const { name = "", instance, run, isolation } = from;
   if (instance === undefined || run === undefined) return fromClosed(name, spec, fork, signal);
-  const logins = await fromRunning(entryFor(spec.folders.runtime, instance, run), spec, fork, signal);
+  const logins = await fromRunning(entryFor(spec.folders.runtime, instance, run), spec, fork, mask, signal);
   const confinedFurther = (runtimeNamed(isolation)?.strength ?? Infinity) > runtimeOf(spec).strength;
   return confinedFurther ? cookiesAlone(logins, from) : logins;
 }

@@ -4,6 +4,7 @@ import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { Recent } from "../base/recent.ts";
+import type { SecretValue } from "../base/secrets/masking.ts";
 import { requireOwnExecutable } from "../base/system/programs.ts";
 import { displayNumber } from "../base/system/x-display.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
@@ -14,6 +15,7 @@ import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../pro
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import type { PixelsRead } from "../protocol/survey.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
+import { profileFolder } from "../runtimes/paths.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
 import { Control } from "./control.ts";
@@ -27,6 +29,9 @@ import { Drawings } from "./screen/drawings.ts";
 import { ElementIds } from "./screen/element-ids.ts";
 import { Framebuffer } from "./screen/framebuffer.ts";
 import { PngEncoder } from "./screen/png.ts";
+import { MaskedScreen } from "./secrets/masked-screen.ts";
+import { noteSecret, useEarlierSecrets } from "./secrets/profile-secrets.ts";
+import { UsedSecrets } from "./secrets/used-secrets.ts";
 
 /** How many clients' last readings of pixels are kept. */
 const KEPT_READINGS = 16;
@@ -42,7 +47,9 @@ export class Instance {
   readonly drawings = new Drawings(() => this.drawn());
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
+  readonly secrets = new UsedSecrets();
   readonly pixelReadings = new Recent<{ key: string; read: PixelsRead }>(KEPT_READINGS);
+  readonly maskedScreen = new MaskedScreen(this);
   readonly debugLog: DebugLog;
   readonly log: AppLog;
   exports: Record<string, string> = {};
@@ -63,7 +70,7 @@ export class Instance {
     const { instance, run } = entry;
     this.runtime = runtimeOf(spec);
     this.runtimeInstance = this.runtime.prepare(spec, entry);
-    this.log = new AppLog(logPath(spec.folders.logs, instance));
+    this.log = new AppLog(logPath(spec.folders.logs, instance), this.secrets);
     this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest?.link.notify("setDebug", { on }));
     this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
@@ -91,11 +98,18 @@ export class Instance {
       throw new Failure("backend", `instance ${instance} is restarting`, "Try again in a moment.");
     try {
       if (!this.guest) throw new LinkClosed();
-      return await this.guest.call(method, params, signal);
+      return this.secrets.reply(await this.guest.call(method, params, signal));
     } catch (cause) {
-      throw cause instanceof LinkClosed ? this.gone() : cause;
+      throw cause instanceof LinkClosed ? this.gone() : this.secrets.failure(cause);
     }
   };
+
+  /** A kept profile remembers the name, so that its later runs mask the secret too. */
+  useSecret(secret: SecretValue, oneTime: boolean): void {
+    const profile = profileFolder(this.spec);
+    if (profile) noteSecret(profile, secret.name);
+    this.secrets.add(secret, oneTime);
+  }
 
   /** Not through `call`, whose pings would wake an idle guest for as long as its screen is still. */
   private async drawn(): Promise<GuestReply<"drawn">> {
@@ -111,9 +125,14 @@ export class Instance {
 
   private async startGuest(signal?: AbortSignal): Promise<Started> {
     const { spec, hello } = this;
+    const use = (secret: SecretValue) => this.useSecret(secret, false);
     // Only the first start copies them, and does so while the display comes up.
-    const logins = spec.from && !hello.display ? fetchLogins(spec.from, spec, this.entry, signal) : undefined;
+    const logins = spec.from && !hello.display ? fetchLogins(spec.from, spec, this.entry, use, signal) : undefined;
     logins?.catch(dropped("fetching the logins, which fails the start"));
+    const source = spec.from?.name && !spec.from.run ? { ...spec, name: spec.from.name, person: false } : spec;
+    const unmasked = [...new Set([source, spec])].flatMap((one) =>
+      useEarlierSecrets(profileFolder(one), spec.folders.config, use),
+    );
     const command = await this.runtimeInstance.command();
     signal?.throwIfAborted();
     if (this.ending) throw this.gone();
@@ -137,7 +156,11 @@ export class Instance {
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
       : undefined;
     this.starting = false;
-    const warnings = [...[command, copied, app].flatMap((one) => one?.warnings ?? []), ...this.network.takeWarnings()];
+    const warnings = [
+      ...unmasked,
+      ...[command, copied, app].flatMap((one) => one?.warnings ?? []),
+      ...this.network.takeWarnings(),
+    ];
     return { width, height, hello, app, warnings };
   }
 
@@ -178,6 +201,7 @@ export class Instance {
     this.ending ??= this.stopGuest()
       .then(() => this.runtimeInstance.discard?.())
       .then(() => clearRun(this.entry, SHUTDOWN_MS.terminate))
+      .finally(() => this.log.flush())
       .finally(this.onEnded);
     return this.ending;
   }

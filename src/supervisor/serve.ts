@@ -21,7 +21,7 @@ const hasHappened = (method: string) => method === "act" || method === "observe"
 export function serve(instance: Instance, socket: Socket): void {
   const link = new Link<FrontEndApi>(socket, socket);
   const { control } = instance;
-  const recorder = new Recorder(instance);
+  const recorder = new Recorder(instance, link.call);
   const takeover = new AbortController();
   let watcher: Watcher | undefined;
   let debugTap: DebugTap | undefined;
@@ -59,8 +59,9 @@ export function serve(instance: Instance, socket: Socket): void {
       const warnings = entry ? await recorder.record(entry, traceBytes, signal) : [];
       if (last) warnings.push(...instance.network.takeWarnings());
       instance.debugLog.append(debugLines);
-      return { warnings, debugLines: debugTap?.take() };
+      return instance.secrets.reply({ warnings, debugLines: debugTap?.take() });
     },
+    usedSecrets: () => ({ secrets: instance.secrets.masker.secrets }),
     hello: () => instance.hello,
     stop: () => instance.end().then(() => ({})),
     closeWindows: (_, signal) => (instance.starting ? { open: [] } : instance.call("closeWindows", {}, signal)),
@@ -69,7 +70,7 @@ export function serve(instance: Instance, socket: Socket): void {
     exports: () => ({ exports: instance.exports }),
     occupied: (_, signal) => (instance.starting ? { occupied: true } : instance.call("occupied", {}, signal)),
     watch({ watchOnly }, signal) {
-      watcher ??= new Watcher(instance, link, link.closed);
+      watcher ??= new Watcher(instance, link);
       return watcher.next(watchOnly, signal);
     },
     takeControl: () => control.take(link).then(() => ({})),

@@ -7,6 +7,7 @@ import type { Link } from "../protocol/link.ts";
 import type { NetworkState } from "../protocol/network.ts";
 import { type Entry, greet, listEntries } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
+import type { ReadPixels } from "../protocol/survey.ts";
 import { runtimeNamed } from "../runtimes/registry.ts";
 import { type ListedInstance, type PageMessage, pageMessage, type ServerMessage } from "./messages.ts";
 
@@ -37,6 +38,7 @@ export class ViewerConnection {
     private readonly socket: WebSocket,
     private readonly runtime: string,
     private readonly grant: Grant,
+    private readonly readPixels: ReadPixels,
   ) {
     socket.on("message", (data) => this.receive(String(data)).catch((cause) => this.sendFailure(cause)));
     socket.on("error", (cause) => {
@@ -84,6 +86,7 @@ export class ViewerConnection {
     const { hello, link } = (await greet(entry)) ?? {};
     if (!link || !hello?.display || hello.protocol !== PROTOCOL || this.closed.signal.aborted)
       return void link?.close();
+    link.serve({ readPixels: this.readPixels });
     this.viewed.set(entry.run, { hello, link });
     link.closed.then(() => {
       this.viewed.delete(entry.run);

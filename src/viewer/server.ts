@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { dropped } from "../base/debug.ts";
 import { errno, Failure } from "../base/errors.ts";
+import type { ReadPixels } from "../protocol/survey.ts";
 import { type Grant, ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
 import { MAX_MESSAGE_BYTES } from "./messages.ts";
@@ -36,7 +37,7 @@ export class ViewServer {
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
   private readonly http: Server;
 
-  private constructor(runtime: string) {
+  private constructor(runtime: string, readPixels: ReadPixels) {
     this.http = createServer((request, response) => {
       const grant = this.authorize(request, "");
       response.setHeader("Cache-Control", "no-store");
@@ -57,13 +58,13 @@ export class ViewServer {
         return void socket.end(`HTTP/1.1 ${grant} ${STATUS_CODES[grant]}\r\nConnection: close\r\n\r\n`);
       this.sockets.handleUpgrade(request, socket, head, (page) => {
         dropWhenSilent(page);
-        new ViewerConnection(page, runtime, grant);
+        new ViewerConnection(page, runtime, grant, readPixels);
       });
     });
   }
 
-  static async start(runtime: string, port = 0): Promise<ViewServer> {
-    const server = new ViewServer(runtime);
+  static async start(runtime: string, readPixels: ReadPixels, port = 0): Promise<ViewServer> {
+    const server = new ViewServer(runtime, readPixels);
     await once(server.http.listen(port, "127.0.0.1"), "listening").catch((cause) => {
       if (errno(cause) !== "EADDRINUSE" && errno(cause) !== "EACCES") throw cause;
       throw new Failure("refused", `port ${port} is taken or not yours to use`, "Give another --port, or none.");

@@ -5,6 +5,7 @@ import { area, type Box, crop, type Frame, intersect, shareInside } from "../bas
 import { Recent } from "../base/recent.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { VISION_MS } from "../base/timeouts.ts";
+import type { ReadPixels } from "../protocol/survey.ts";
 import { EnginePool, type Parse } from "./engines/pool.ts";
 import type { Setup } from "./engines/setup.ts";
 import { mapBox } from "./image/grid.ts";
@@ -12,6 +13,7 @@ import { type ElementOptions, moved, type PixelElement, type Reading, toElements
 import { MAX_PIXELS } from "./service/api.ts";
 import { readInService, ServiceUnreachable } from "./service/client.ts";
 import { setupFor } from "./setup.ts";
+import { chooseMode } from "./status.ts";
 
 export type { PixelElement };
 
@@ -21,6 +23,7 @@ export interface PixelRead {
   queued_ms: number;
   parse_ms: number;
   load_seconds: number;
+  unfinished?: boolean;
   warnings: string[];
 }
 
@@ -67,6 +70,7 @@ export class PixelReader {
         const parse = await abortable(this.parse(setup, part, deadline, stop, warnings), stop);
         for (const figure of ["queued_ms", "parse_ms", "load_seconds"] as const) result[figure] += parse[figure];
         seen = parse;
+        result.unfinished ||= parse.reading.unfinished !== undefined;
         if (parse.reading.unfinished) warnings.add(parse.reading.unfinished);
         else this.known.set(key, seen);
       }
@@ -84,6 +88,13 @@ export class PixelReader {
       warnings: [...warnings],
     };
   }
+
+  /** Answers a supervisor that has pixels to read. */
+  readonly serve: ReadPixels = ({ bytes, areas, reading, ...size }, signal) => {
+    if (chooseMode(this.settings).effective === "none")
+      throw new Failure("refused", "no pixels are read in vision mode none", "Unset GLOVEBOX_VISION.");
+    return this.read({ ...size, data: bytes }, { ...reading, areas }, signal);
+  };
 
   async close(): Promise<void> {
     this.closing.abort(new Failure("backend", "the server is closing", "Start it again."));

@@ -57,7 +57,10 @@ export async function openSocket(url) {
   const socket = new WebSocket(`ws://${host}${pathname}socket`, { headers: { origin } });
   socket.binaryType = "nodebuffer";
   const messages = [];
-  socket.onmessage = ({ data }) => messages.push(JSON.parse(data.subarray(8, 8 + data.readUInt32BE(0))));
+  socket.onmessage = ({ data }) => {
+    const end = 8 + data.readUInt32BE(0);
+    messages.push(Object.defineProperty(JSON.parse(data.subarray(8, end)), "bytes", { value: data.subarray(end) }));
+  };
   await once(socket, "open");
   return {
     messages,

@@ -1,3 +1,5 @@
+import { Failure } from "../../base/errors.ts";
+import { describeSecret, readSecrets } from "../../base/secrets/store.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { VERSION } from "../../base/version.ts";
 import { findHostDisplay } from "../../instances/host-display.ts";
@@ -6,8 +8,18 @@ import { presentNeeds } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { visionStatus } from "../../vision/status.ts";
 
+function listSecrets({ folders }: Settings, warnings: string[]) {
+  try {
+    return readSecrets(folders.config).map(describeSecret);
+  } catch (cause) {
+    const { message, fix } = Failure.from(cause);
+    warnings.push(`${message}. ${fix}`);
+    return null;
+  }
+}
+
 /** What is installed and what runs. It starts nothing. */
-export async function diagnose(settings: Settings, scope: InstanceScope) {
+export async function diagnose(settings: Settings, scope: InstanceScope, warnings: string[] = []) {
   const [host, instances, vision] = await Promise.all([
     findHostDisplay(settings),
     scope.list(),
@@ -23,5 +35,6 @@ export async function diagnose(settings: Settings, scope: InstanceScope) {
     instances,
     deps: presentNeeds(settings),
     vision,
+    secrets: listSecrets(settings, warnings),
   };
 }

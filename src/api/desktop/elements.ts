@@ -6,6 +6,7 @@ import type { Chord } from "../../protocol/desktop.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
+import { releaseSecret, secretNamed } from "../secrets/secrets.ts";
 import { MenuWalk } from "./menus.ts";
 import { type LabelOptions, type Target, type Wanted, withTargets } from "./targets.ts";
 
@@ -38,11 +39,19 @@ export class Elements {
   }
 
   fill(
-    options: { id?: number; label?: string; value: string; submit: boolean; commit: boolean } & LabelOptions &
+    options: {
+      id?: number;
+      label?: string;
+      value?: string;
+      secret?: string;
+      submit: boolean;
+      commit: boolean;
+    } & LabelOptions &
       ObserveOptions,
   ) {
     const { call } = this;
-    const { value, submit, commit } = options;
+    const { submit, commit } = options;
+    const secret = options.secret ? secretNamed(call, options.secret) : undefined;
     const wanted: Wanted = { ...options, text: options.label, what: "field" };
     return Action.run(call, { ...options, typed: true }, (action) =>
       withTargets(call, action, [wanted], async ([element]) => {
@@ -51,12 +60,18 @@ export class Elements {
           const error = `${name} is known only from pixels, so it cannot be told whether it has the focus`;
           throw new Failure("refused", error, "Use click_element, look, then type_text.");
         }
-        const { warnings: _, ...filled } = await action.perform("fill", {
+        const value = secret ? await releaseSecret(call, secret, element) : (options.value ?? "");
+        const {
+          warnings: _,
+          fields: __,
+          ...filled
+        } = await action.perform("fill", {
           key: element.key,
           name,
           value,
           submit,
           commit,
+          secret: secret?.name,
         });
         const label = filled.label ?? element.label;
         call.target = { id: element.id, type: element.type, label };

@@ -30,7 +30,7 @@ export class Instances {
   status() {
     const { settings, warnings, client } = this.call;
     warnings.push(...settings.warnings);
-    return diagnose(settings, client.instances);
+    return diagnose(settings, client.instances, warnings);
   }
 
   /** Starts an app: on the instance that the call names, else on a new one. */

@@ -2,6 +2,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import { connectTo } from "../../instances/connect.ts";
 import { openOnDesktop } from "../../viewer/open.ts";
 import { ViewServer } from "../../viewer/server.ts";
+import { PixelReader } from "../../vision/read.ts";
 import { defineCommand, log } from "../command.ts";
 import { instanceNumber } from "./instances.ts";
 
@@ -24,7 +25,8 @@ export const view = defineCommand({
     const stopped = Promise.withResolvers<void>();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, stopped.resolve);
 
-    const server = await ViewServer.start(settings.folders.runtime, Number(args.port));
+    const pixels = new PixelReader(settings);
+    const server = await ViewServer.start(settings.folders.runtime, pixels.serve, Number(args.port));
     const url =
       hello && watchOnly ? server.watchUrl(hello.run) : server.controlUrl() + (hello ? `#${hello.instance}` : "");
     console.log(url);
@@ -34,5 +36,6 @@ export const view = defineCommand({
     await stopped.promise;
     tidy?.();
     server.close();
+    await pixels.close();
   },
 });

@@ -8,6 +8,7 @@ import type { Child } from "../children.ts";
 import type { Windows } from "../display/windows.ts";
 import type { EventLog } from "../event-log.ts";
 import { Browser } from "./browser.ts";
+import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
 import { commonScale, fits } from "./window-fit.ts";
 
@@ -17,6 +18,7 @@ const COMPARED_TITLE = 100;
 
 /** The browsers of this instance, and which of their tabs shows in which X window. */
 export class Browsers {
+  readonly secretDocuments = new SecretDocuments();
   private readonly running = new Set<Browser>();
   private readonly handovers = new WeakMap<Child, Browser>();
   private lastTab = 0;
@@ -34,6 +36,11 @@ export class Browsers {
     const browser = new Browser(child, profile, isApp, this.events, numbering, (tabs) => this.current(tabs));
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
+  }
+
+  /** The Electron app that a tab belongs to, if it is one's. */
+  appOf(tab: Tab): Browser | undefined {
+    return [...this.running].find(({ isApp, tabs }) => isApp && tabs.has(tab));
   }
 
   hasOpen(profile: string): boolean {

@@ -129,7 +129,10 @@ export async function runBrowserCommand(
     case "eval": {
       const blocked = tab.dialog;
       return abortable(
-        inPage(tab, () => evaluate(tab, request.js)),
+        inPage(tab, async () => {
+          await browsers.secretDocuments.requireNoneInReach(tab, browsers.tabs());
+          return evaluate(tab, request.js);
+        }),
         signal,
       ).then(
         (content) => ({ content }),

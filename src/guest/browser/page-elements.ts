@@ -22,7 +22,7 @@ export const joinFound = (parts: Found[]): Found => ({
 /** The result for content that exists, but is neither listed nor to be read from pixels. */
 export const leftOut = (warning: string): Found => ({ elements: [], blind: [], warnings: [warning], unlisted: true });
 
-const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
+export const pageKey = (frame: Frame, ref: string | number): string => `dom ${frame.serial} ${ref}`;
 
 /** Hands the injected script the closed shadow roots that a scan asks about. Resolves to whether there were any. */
 async function exposeClosedRoots(frame: Frame, { hosts, search }: { hosts: number[]; search: boolean }) {

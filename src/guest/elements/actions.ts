@@ -8,6 +8,7 @@ import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
 import { NativeTarget } from "./native-target.ts";
 import { type PageParts, PageTarget } from "./page-target.ts";
+import { requirePlace } from "./secrets.ts";
 
 const MAX_VALUE = 2000;
 
@@ -65,18 +66,22 @@ export async function drag(
   return { ...ends, ...(await parts.input.drag({ ...params, ...ends }, signal)) };
 }
 
+export const checkPlace = (parts: ActionParts, params: GuestParams<"requirePlace">, signal: AbortSignal) =>
+  requirePlace(parts, find(parts, new Actor(parts, signal), params), params);
+
 export async function fill(parts: ActionParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
   const actor = new Actor(parts, signal);
   const target = find(parts, actor, params);
+  if (params.secret !== undefined && target instanceof PageTarget) parts.browsers.secretDocuments.note(target.tab);
   const filled = await (target instanceof PageTarget
-    ? fillPage(actor, target, params.value, params.commit)
-    : fillNative(actor, target, params.value, params.commit)
+    ? fillPage(actor, target, params)
+    : fillNative(actor, target, params)
   ).catch((cause) => {
     // A caller tries again where nothing was done, so that must not be said after a click or a key.
     if (!actor.hasActed || !(cause instanceof Failure) || !leftUntouched(cause, params.name)) throw cause;
     throw new Failure(cause.code, `${bareCause(cause)}, after the fill had begun`, cause.fix, cause.details);
   });
-  const { label, verified, value, match, submit } = filled;
+  const { label, verified, value, match, fields, submit } = filled;
   const { warnings } = actor;
   if (verified === false)
     warnings.push(`The field does not hold what was asked for${params.submit ? ", so it was not submitted" : ""}.`);
@@ -88,5 +93,5 @@ export async function fill(parts: ActionParts, params: GuestParams<"fill">, sign
     });
   }
   const window = actor.window ?? (await parts.windows.active())?.title ?? null;
-  return { label, verified, value: value?.slice(0, MAX_VALUE), match, submitted, window, warnings };
+  return { label, verified, value: value?.slice(0, MAX_VALUE), match, fields, submitted, window, warnings };
 }

@@ -1,6 +1,8 @@
 // Fills a field of an accessibility tree. Its kind (atspi/fields/) decides what to do.
+
 import { until } from "../../base/deadline.ts";
 import { lostFocus, notAField } from "../../base/element-errors.ts";
+import type { Filling } from "../../protocol/desktop.ts";
 import type { NativeField } from "../atspi/fields/kind.ts";
 import { nativeKindOf } from "../atspi/fields/kinds.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
@@ -8,6 +10,7 @@ import { has } from "../atspi/roles.ts";
 import { KEYS } from "../input/keys.ts";
 import type { Actor } from "./actor.ts";
 import type { NativeTarget } from "./native-target.ts";
+import { typeSecret } from "./secrets.ts";
 import type { FillOutcome } from "./target.ts";
 
 /** How long a field may take to get the focus, or to show what it was given. */
@@ -46,16 +49,14 @@ async function leave(actor: Actor, field: NativeField): Promise<boolean> {
   return true;
 }
 
-export async function fillNative(
-  actor: Actor,
-  target: NativeTarget,
-  value: string,
-  commit: boolean,
-): Promise<FillOutcome> {
+export async function fillNative(actor: Actor, target: NativeTarget, filling: Filling): Promise<FillOutcome> {
   const { element } = await target.find();
   const kind = nativeKindOf(element.node);
   if (!kind) throw notAField(target.name);
+  const { value, commit } = filling;
   const field = fieldOf(actor, target, element);
+  const hasFocus = async () => has(await field.states(), "focused") && (await field.isInActiveWindow());
+  if (filling.secret !== undefined) field.type = (text) => typeSecret(actor, target.name, text, hasFocus);
   const { expected, read, means, secret, refocus } = await kind.fill(field, value);
   const left = commit && !refocus && (await leave(actor, field));
   const holds = async () => {

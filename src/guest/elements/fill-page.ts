@@ -1,14 +1,18 @@
 // Fills a page's field. The page decides what to do (injected/fields/), and this file sends the real input for it.
+
 import { bareCause } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import type { FillReply, Progress } from "../../injected/fields/fill.ts";
 import type { Step } from "../../injected/fields/kind.ts";
+import type { Filling } from "../../protocol/desktop.ts";
 import { PageFrozen } from "../browser/errors.ts";
+import { pageKey } from "../browser/page-elements.ts";
 import { TEXT_MS, UNREAD } from "../input/input.ts";
 import { KEYS } from "../input/keys.ts";
 import type { Actor } from "./actor.ts";
 import type { Lookup, PageTarget } from "./page-target.ts";
+import { typeSecret } from "./secrets.ts";
 import { submitPage } from "./submit-page.ts";
 import type { FillOutcome } from "./target.ts";
 
@@ -22,12 +26,13 @@ interface Performed {
   failed?: boolean;
 }
 
-export async function fillPage(actor: Actor, target: PageTarget, value: string, commit: boolean): Promise<FillOutcome> {
+export async function fillPage(actor: Actor, target: PageTarget, filling: Filling): Promise<FillOutcome> {
+  const { value, commit } = filling;
   const position = await target.assumedPosition();
   const request = { value, name: target.name, commit };
   const start = await target.ask((frame) => frame.call("startFill", [target.ref, request, position?.holes ?? null]));
   const { label, located } = start;
-  const fill = new PageFill(actor, target, value, position && located && { position, located });
+  const fill = new PageFill(actor, target, filling, position && located && { position, located });
   let reply: FillReply | { error: unknown } = start.reply;
   let isSet = false;
   while ("step" in reply) {
@@ -43,7 +48,7 @@ export async function fillPage(actor: Actor, target: PageTarget, value: string, 
       if (commit) await target.ask((frame) => frame.call("refocus", [keyboard]));
       await submitPage(actor, target.sibling(keyboard, target.name), onReturn);
     };
-    return { label, verified, value: held, match, submit };
+    return { label, verified, value: held, match, fields: [...fill.secretFields], submit };
   }
   const cause = "error" in reply ? reply.error : Failure.fromFields(reply.failure);
   // A kind's own refusal stands, whatever steps came before it.
@@ -60,16 +65,21 @@ function replyOf(answer: { reply?: FillReply } | undefined): FillReply {
 }
 
 class PageFill {
+  /** The keys of the fields that have taken a part of a secret. */
+  readonly secretFields = new Set<string>();
+
   constructor(
     private readonly actor: Actor,
     private readonly target: PageTarget,
-    private readonly value: string,
+    private readonly filling: Filling,
     /** Where the first step's element is, if that step is a click. */
     private firstLookup: Lookup | undefined,
   ) {}
 
   async perform(step: Step<number>): Promise<Performed> {
-    const { actor, target, value } = this;
+    const { actor, target } = this;
+    const { value, secret } = this.filling;
+    if (secret !== undefined && (step.do === "type" || step.do === "insert")) return this.typeSecret(step);
     switch (step.do) {
       case "click":
         return this.click(target.sibling(step.element, step.name ?? target.name)).catch((cause) => {
@@ -98,6 +108,21 @@ class PageFill {
       case "nothing":
         return this.sent({});
     }
+  }
+
+  private async typeSecret(step: Step<number> & { do: "type" | "insert" }): Promise<Performed> {
+    const { actor, target } = this;
+    const { text = this.filling.value, selectAllFirst = false } = step.do === "type" ? step : {};
+    let field: number | null = target.number;
+    const hasFocus = async (isFirst: boolean) => {
+      const last = field;
+      field = last === null ? null : await target.ask((frame) => frame.call("secretTarget", [last, isFirst]));
+      if (field !== null) this.secretFields.add(pageKey(target.frame, field));
+      return field !== null;
+    };
+    if (selectAllFirst) await actor.press([KEYS.SelectAll]);
+    await typeSecret(actor, target.name, text, hasFocus);
+    return this.sent({});
   }
 
   private continueFill(progress: Progress, ms: number = PAGE_MS.fillCall) {

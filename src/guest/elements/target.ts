@@ -41,6 +41,8 @@ export interface FillOutcome {
   value: string | undefined;
   /** An option was chosen by a part of its text. */
   match?: "partial";
+  /** The keys of the fields over which a secret was spread. */
+  fields?: string[];
   /** Submits its form, or throws the reason why that did not happen. */
   submit(): Promise<void>;
 }

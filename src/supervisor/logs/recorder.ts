@@ -1,9 +1,11 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import { SETTLE } from "../../perception/settle.ts";
+import type { Call } from "../../protocol/link.ts";
 import type { LogEntry } from "../../protocol/steps.ts";
+import type { FrontEndApi } from "../../protocol/survey.ts";
 import type { Instance } from "../instance.ts";
-import { awaitSettled } from "../screen/observer.ts";
+import { awaitSettled, showScreen } from "../screen/observer.ts";
 
 const isPoint = (value: unknown): value is Point =>
   Array.isArray(value) && value.length === 2 && value.every(Number.isFinite);
@@ -13,7 +15,10 @@ export class Recorder {
   /** Where the input since the last step went. Undefined where there was none. */
   private points: Point[] | undefined;
 
-  constructor(private readonly instance: Instance) {}
+  constructor(
+    private readonly instance: Instance,
+    private readonly frontEnd: Call<FrontEndApi>,
+  ) {}
 
   noteInput(params: object, reply: object): void {
     const { point, from, to, center }: Record<string, unknown> = { ...params, ...reply };
@@ -29,16 +34,23 @@ export class Recorder {
       warnings.push(`The trace has no screen for this step: ${messageOf(cause)}.`);
       return undefined;
     });
-    this.instance.actions.add({ by: "agent", ...entry, points: points?.length ? points : undefined, screen });
+    this.instance.actions.add({
+      by: "agent",
+      ...entry,
+      ...this.instance.secrets.reply({ detail: entry.detail, error: entry.error }),
+      points: points?.length ? points : undefined,
+      screen,
+    });
     return warnings;
   }
 
   private async keepScreen(limit: number | undefined, acted: boolean, signal: AbortSignal) {
-    const { framebuffer, png, actions, control } = this.instance;
+    const { actions, control } = this.instance;
     if (!limit || control.holder() !== "agent") return undefined;
-    await (acted ? awaitSettled(this.instance, SETTLE.beforeTrace, signal) : framebuffer.refresh());
+    if (acted) await awaitSettled(this.instance, SETTLE.beforeTrace, signal);
+    const { version, png } = await showScreen(this.instance, this.frontEnd, signal);
     if (control.holder() !== "agent") return undefined;
-    actions.keep(framebuffer.version, () => png.encode(framebuffer.frame, framebuffer.rowVersions), limit);
-    return framebuffer.version;
+    actions.keep(version, png, limit);
+    return version;
   }
 }

@@ -3,8 +3,17 @@ import { dropped, timed } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Box, crop, shareInside } from "../../base/geometry.ts";
 import { IDLE_PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
-import type { Capture, CaptureRequest, Observed, ObserveRequest, SettleRule } from "../../protocol/survey.ts";
+import type { Call } from "../../protocol/link.ts";
+import type {
+  Capture,
+  CaptureRequest,
+  FrontEndApi,
+  Observed,
+  ObserveRequest,
+  SettleRule,
+} from "../../protocol/survey.ts";
 import type { Instance } from "../instance.ts";
+import type { Shown } from "../secrets/masked-screen.ts";
 import { startPixelMeter } from "./pixel-meter.ts";
 import type { Surveyor } from "./surveyor.ts";
 
@@ -17,25 +26,43 @@ export function awaitSettled({ framebuffer, call }: Instance, rule: SettleRule, 
   return timed("settle", () => settle(rule, signals, signal));
 }
 
+/** The screen as it may leave the instance: masked, once that has used a secret. */
+export async function showScreen(
+  { framebuffer, png, secrets, maskedScreen }: Instance,
+  frontEnd: Call<FrontEndApi>,
+  signal: AbortSignal,
+  afterPart?: () => void,
+): Promise<Shown> {
+  const frame = secrets.any ? undefined : await framebuffer.refresh(afterPart);
+  // The first secret may have come meanwhile.
+  if (!frame || secrets.any) return maskedScreen.take(frontEnd, signal);
+  return { frame, version: framebuffer.version, png: () => png.encode(frame, framebuffer.rowVersions), warnings: [] };
+}
+
 export async function capture(
-  { framebuffer, png: encoder }: Instance,
+  instance: Instance,
+  surveyor: Surveyor,
   { region, png }: CaptureRequest,
+  signal: AbortSignal,
 ): Promise<{ capture: Capture; bytes: Uint8Array }> {
+  const { framebuffer } = instance;
   const wantsPng = () => png && Math.max(framebuffer.frame.width, framebuffer.frame.height) <= png.longestSide;
   // The first rows are encoded while the guest still reads the later ones.
-  const frame = await framebuffer.refresh(
-    () => wantsPng() && encoder.update(framebuffer.frame, framebuffer.rowVersions),
-  );
+  const encodePart = () => wantsPng() && instance.png.update(framebuffer.frame, framebuffer.rowVersions);
+  const { frame, warnings, ...shown } = await showScreen(instance, surveyor.frontEnd, signal, encodePart);
   const screen = { width: frame.width, height: frame.height };
-  const encoded = wantsPng() ? encoder.encode(frame, framebuffer.rowVersions) : undefined;
+  const encoded = wantsPng() ? shown.png() : undefined;
   if (png && encoded && encoded.length <= png.maxBytes)
-    return { capture: { ...screen, screen, format: "png" }, bytes: encoded };
+    return { capture: { ...screen, screen, format: "png", warnings }, bytes: encoded };
   const whole: Box = [0, 0, screen.width, screen.height];
   if (region && shareInside(region, whole) < 1)
     throw new Failure("backend", "the display was resized", "Call it again.");
   // A copy: the framebuffer may change while the socket is still sending.
   const { width, height, data } = crop(frame, region ?? whole);
-  return { capture: { width, height, screen, format: "raw", pngTooLarge: encoded !== undefined }, bytes: data };
+  return {
+    capture: { width, height, screen, format: "raw", pngTooLarge: encoded !== undefined, warnings },
+    bytes: data,
+  };
 }
 
 /** Waits and looks as asked. It never throws, since the action that it follows has happened. */
@@ -52,7 +79,7 @@ export async function observe(
     observed.settled = settled?.stable;
     const drawn = settled?.idlePage && sleep(IDLE_PAGE_DRAWN_MS);
     const survey = request.survey && (await surveyor.survey(request.survey, signal, drawn));
-    const captured = request.capture && (await capture(instance, request.capture));
+    const captured = request.capture && (await capture(instance, surveyor, request.capture, signal));
     // What is on the screen after a person has taken control is theirs.
     signal.throwIfAborted();
     Object.assign(observed, { survey }, captured);

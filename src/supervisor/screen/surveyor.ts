@@ -22,30 +22,34 @@ export class Surveyor {
 
   constructor(
     private readonly instance: Instance,
-    private readonly frontEnd: Call<FrontEndApi>,
+    readonly frontEnd: Call<FrontEndApi>,
   ) {}
 
   /** Pixels are read only once `drawn` has resolved. */
   async survey(request: SurveyRequest, signal: AbortSignal, drawn?: Promise<unknown>): Promise<Survey> {
-    const { reading, query, readsPixels } = request;
+    const { reading, readsPixels } = request;
     const { source } = reading;
-    const containers = request.containers && { text: request.containers.text, key: this.keyOf(request.containers.id) };
+    const { secrets } = this.instance;
+    // A label that was listed with a secret masked in it is found by that label.
+    const query = secrets.masker.unmask(request.query);
+    const { text, id } = request.containers ?? {};
+    const containers = request.containers && { text: text && secrets.masker.unmask(text), key: this.keyOf(id) };
     const scan = await this.instance.call("scan", { trees: source !== "vision", query, containers }, signal);
-    let found = labelFields(scan.elements);
+    let found = labelFields(secrets.inFields(scan.elements));
     // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
     const { screen, unknown = [], pages = [], anchor } = scan;
     const survey: Survey = { elements: [], screen, unknown, pages, anchor, warnings: [...scan.warnings] };
     if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length))) {
       await drawn;
       const parts = source === "auto" ? scan.blind : undefined;
-      const { elements, warnings, ...timing } = await this.readPixels(reading, parts, signal);
+      const { elements, warnings, unfinished: _, ...timing } = await this.readPixels(reading, parts, signal);
       survey.warnings.push(...warnings);
       survey.pixels = timing;
       const whole: Box = [0, 0, screen.width, screen.height];
       survey.unknown = unknown.filter(({ part }) => part !== "pixels");
       for (const box of warnings.length ? (parts ?? [whole]) : [])
         survey.unknown.push({ box, part: "pixels", state: "unread" });
-      found = merge(found, keyPixels(elements, scan.layers, reading), scan);
+      found = merge(found, keyPixels(secrets.inPixels(elements), scan.layers, reading), scan);
     }
     survey.containers = scan.containers && this.identify(scan.containers);
     const ordered = readingOrder(found);

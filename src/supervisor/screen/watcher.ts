@@ -1,5 +1,7 @@
 import { abortable, sleep } from "../../base/deadline.ts";
 import { type Box, crop, union } from "../../base/geometry.ts";
+import type { Link } from "../../protocol/link.ts";
+import type { FrontEndApi } from "../../protocol/survey.ts";
 import type { Holder, Update } from "../../protocol/viewing.ts";
 import type { Instance } from "../instance.ts";
 import type { RowWatcher } from "./framebuffer.ts";
@@ -17,8 +19,7 @@ export class Watcher {
 
   constructor(
     private readonly instance: Instance,
-    private readonly connection: object,
-    closed: Promise<unknown>,
+    private readonly connection: Pick<Link<FrontEndApi>, "call" | "closed">,
   ) {
     const { framebuffer, actions, control, drawings } = instance;
     const sources = [actions.listeners, control.listeners, drawings.listeners];
@@ -34,14 +35,14 @@ export class Watcher {
     };
     framebuffer.watchers.add(noteRow);
     for (const listeners of sources) listeners.add(wake);
-    closed.then(() => {
+    connection.closed.then(() => {
       framebuffer.watchers.delete(noteRow);
       for (const listeners of sources) listeners.delete(wake);
     });
   }
 
   async next(watchOnly: boolean, signal: AbortSignal): Promise<Update> {
-    const { framebuffer, actions, control, drawings } = this.instance;
+    const { framebuffer, actions, control, drawings, secrets } = this.instance;
     for (const { seen } = this; ; ) {
       const looked = performance.now();
       if (seen.drawing !== drawings.count) {
@@ -58,9 +59,13 @@ export class Watcher {
       const boxes = hidden ? [] : this.takeChanged();
       const steps = actions.recent.filter(({ step }) => step > seen.step);
       if (boxes.length || steps.length || holder !== seen.holder) {
-        Object.assign(seen, { holder, step: steps.at(-1)?.step ?? seen.step });
         const { width, height } = framebuffer.frame;
-        return { width, height, holder, steps, pointer: hidden ? undefined : drawings.pointer, ...this.encode(boxes) };
+        const isMasked = watchOnly && secrets.any && boxes.length > 0;
+        const pixels = isMasked ? await this.masked(signal) : { width, height, ...this.encode(boxes) };
+        // What is on the screen after a person has taken control is theirs.
+        if (control.holder(this.connection) !== holder) continue;
+        Object.assign(seen, { holder, step: steps.at(-1)?.step ?? seen.step });
+        return { holder, steps, pointer: hidden ? undefined : drawings.pointer, ...pixels };
       }
       if (seen.drawing === drawings.count) {
         drawings.expect();
@@ -69,6 +74,16 @@ export class Watcher {
       const early = looked + PAUSE_MS - performance.now();
       if (early > 0) await sleep(early, signal);
     }
+  }
+
+  /** The whole screen, since a box over a secret may lie outside what has changed. */
+  private async masked(signal: AbortSignal): Promise<Pick<Update, "width" | "height" | "patches" | "bytes">> {
+    const { frame, png } = await this.instance.maskedScreen.take(this.connection.call, signal).catch((cause) => {
+      this.seen.pixels = undefined;
+      throw cause;
+    });
+    const [{ width, height }, bytes] = [frame, png()];
+    return { width, height, patches: [{ box: [0, 0, width, height], length: bytes.length }], bytes };
   }
 
   private takeChanged(): Box[] {

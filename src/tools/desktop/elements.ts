@@ -28,7 +28,8 @@ export const fill = defineTool({
   description:
     'Set a field, by id or label, and read it back (verified). Takes text, an option\'s text (a JSON list for several), "true" or "false" for a checkbox or radio, an ISO date, or a slider\'s number. commit leaves the field; submit presses Return unless verified is false.',
   input: {
-    value: orList(typable),
+    value: orList(typable).optional(),
+    secret: z.string().trim().max(100).optional().describe("In place of value: a name from status"),
     id: z.int().optional(),
     label,
     ...byLabel,
@@ -36,6 +37,13 @@ export const fill = defineTool({
     commit: z.boolean().default(false),
     ...acting,
   },
-  check: (args) => requireOne({ ...args, text: args.label }, "label"),
+  positionals: ["value"],
+  check(args) {
+    if (args.secret ? args.value : args.value === undefined) {
+      const error = args.secret ? "both `value` and `secret` are given" : "`value` is missing";
+      throw new Failure("usage", error, "Give either `value` or `secret`.");
+    }
+    requireOne({ ...args, text: args.label }, "label");
+  },
   run: (args, api) => api.elements.fill(args),
 });

@@ -1,0 +1,88 @@
+import { Failure } from "../../base/errors.ts";
+import { Masker, placeholderFor, replaceHits, type SecretValue } from "../../base/secrets/masking.ts";
+import { misreadHits } from "../../perception/misread.ts";
+import type { FoundElement } from "../../protocol/elements.ts";
+
+const MAX_VALUES = 100;
+/** Older one-time codes have expired. */
+const KEPT_CODES = 5;
+
+/** Fields that hold glovebox's own vocabulary, which a secret such as `button` must not break. */
+const VOCABULARY = new Set(["type", "source", "states", "state", "kind", "naming", "part", "match", "cause", "code"]);
+/** Fields that hold an element's key, which never leaves in a result. */
+const KEYS = new Set(["key", "container", "parent", "anchor", "fields"]);
+
+const isOwnWord = (field: string, text: string) =>
+  (VOCABULARY.has(field) && /^[a-z-]{1,12}$/.test(text)) || (KEYS.has(field) && /^(dom|atspi|window|row) /.test(text));
+
+/** The secrets that an instance has been given, which are masked in all that leaves it. They are kept in memory only. */
+export class UsedSecrets {
+  masker = new Masker();
+  /** Set while a secret is being typed, since a part of one cannot be recognised. */
+  typing: Promise<unknown> | undefined;
+  private codes: SecretValue[] = [];
+  /** The secret's name, by the key of each field that got one. Such a field may show it in a form of its own. */
+  private readonly fields = new Map<string, string>();
+
+  get any(): boolean {
+    return this.masker.secrets.length > 0;
+  }
+
+  add(secret: SecretValue, oneTime = false): void {
+    const { secrets } = this.masker;
+    if (secrets.some(({ value }) => value === secret.value)) return;
+    if (secrets.length >= MAX_VALUES)
+      throw new Failure(
+        "refused",
+        `this instance has used ${MAX_VALUES} secrets, the most it can mask`,
+        "Launch another.",
+      );
+    if (oneTime) this.codes.push(secret);
+    const expired = this.codes.splice(0, Math.max(0, this.codes.length - KEPT_CODES));
+    this.masker = new Masker([...secrets.filter((one) => !expired.includes(one)), secret]);
+  }
+
+  /** Follows a `fill` of the field with this key. Without a secret's name, the field then holds ordinary text. */
+  async during<Reply extends object>(key: string, name: string | undefined, fill: Promise<Reply>): Promise<Reply> {
+    if (name === undefined) {
+      const reply = await fill;
+      this.fields.delete(key);
+      return reply;
+    }
+    this.fields.set(key, name);
+    this.typing = Promise.allSettled([fill]);
+    try {
+      const reply = await fill;
+      const { fields = [] }: { fields?: string[] } = reply;
+      for (const other of fields) this.fields.set(other, name);
+      return { ...reply, value: undefined };
+    } finally {
+      this.typing = undefined;
+    }
+  }
+
+  reply<Reply>(reply: Reply): Reply {
+    return this.masker.data(reply, isOwnWord);
+  }
+
+  failure(cause: unknown): unknown {
+    return this.any ? Failure.fromFields(this.reply(Failure.from(cause).fields())) : cause;
+  }
+
+  /** Hides what the fields that got a secret hold. */
+  inFields(elements: FoundElement[]): FoundElement[] {
+    if (this.fields.size === 0) return elements;
+    return elements.map((element) => {
+      const name = element.value && this.fields.get(element.key);
+      return name ? { ...element, value: placeholderFor(name) } : element;
+    });
+  }
+
+  /** Masks what OCR has read, in reading order, allowing for its mistakes. */
+  inPixels<Element extends { label: string }>(elements: Element[]): Element[] {
+    if (!this.any) return elements;
+    const labels = elements.map(({ label }) => this.masker.text(label));
+    const hits = misreadHits(labels, this.masker.secrets);
+    return elements.map((element, at) => ({ ...element, label: replaceHits(labels[at] ?? "", hits[at] ?? []) }));
+  }
+}
