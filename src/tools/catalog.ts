@@ -66,6 +66,8 @@ export function chooseTools(settings: Settings): Tool[] {
   const all = [...new Set(Object.values(TOOLSETS).flat())];
   const chosen = (tools?.length ? tools : [root === undefined ? "desktop" : "data"]).flatMap((written) => {
     const name = written.toLowerCase().replaceAll("-", "_");
+    // The data toolset keeps files from a client, which the other tools would undo.
+    if (name === "all") return all.filter((tool) => !TOOLSETS.data?.includes(tool));
     const found = Object.hasOwn(TOOLSETS, name) ? (TOOLSETS[name] ?? []) : all.filter((tool) => tool.name === name);
     if (found.length) return found;
     throw new Failure(

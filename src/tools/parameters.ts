@@ -33,12 +33,13 @@ export const byLabel = {
 
 /** A text that may be a JSON list, which models also send as the list itself. */
 export const orList = <Text extends z.ZodType>(text: Text) =>
-  z.preprocess((value) => (Array.isArray(value) ? JSON.stringify(value) : value), text);
+  z.preprocess((value: z.input<Text> | string[]) => (Array.isArray(value) ? JSON.stringify(value) : value), text);
 
 const BUTTONS = ["left", "middle", "right"];
 export const button = z
   .preprocess(
-    (value) => (typeof value === "string" && BUTTONS.indexOf(value.toLowerCase()) + 1) || value,
+    (value: 1 | 2 | 3 | "left" | "middle" | "right") =>
+      (typeof value === "string" && BUTTONS.indexOf(value.toLowerCase()) + 1) || value,
     z.literal([1, 2, 3], "must be 1 (left), 2 (middle) or 3 (right)"),
   )
   .default(1);

@@ -1,11 +1,12 @@
 // Each way to install, from a clone of the last commit, ends with a glovebox whose demo passes.
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import { VERSION } from "../../src/base/version.ts";
 import { homeWithoutHost } from "../support/front-end.ts";
 import { ROOT, run } from "../support/glovebox.ts";
+import { compileConsumer, RUNTIMES, runConsumer } from "../support/library.ts";
 
 const home = homeWithoutHost();
 const path = (name) => join(home.folder, name);
@@ -51,3 +52,34 @@ test("a release, which holds a binary for each processor", async () => {
   const file = join(release, `glovebox-${VERSION}-linux-${process.arch}.gz`);
   await passesDemo(join(release, "install.sh"), "--from", file, "--bin-dir", "released", "--demo");
 });
+
+/** Installs the package in a project of its own, and uses it as a library under each runtime. */
+async function worksAsLibrary(name, install) {
+  const project = path(name);
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), "{}");
+  await install(project);
+  await compileConsumer(project);
+  for (const runtime of Object.keys(RUNTIMES)) await runConsumer(project, runtime, home.env);
+}
+
+test("the library, from a packed tarball", async () => {
+  const tarball = path(`glovebox-${VERSION}.tgz`);
+  if (!existsSync(tarball)) await $`npm pack --silent --pack-destination ${home.folder}`.cwd(clone).quiet();
+  await worksAsLibrary("from-tarball", (project) => $`npm install ${tarball}`.cwd(project).quiet());
+});
+
+test("the library, from a git URL with npm", () =>
+  worksAsLibrary("from-npm", (project) => $`npm install git+file://${ROOT}`.cwd(project).quiet()));
+
+test("the library, from a git URL that Bun trusts", () =>
+  worksAsLibrary("from-trusted", (project) =>
+    $`${process.execPath} add --trust git+file://${ROOT}`.cwd(project).quiet(),
+  ));
+
+test("the library, from a git URL with Bun, where the first connection builds", () =>
+  worksAsLibrary("from-bun", async (project) => {
+    await $`${process.execPath} add git+file://${ROOT}`.cwd(project).quiet();
+    const program = `import { connect } from "glovebox"; await (await connect()).close();`;
+    await $`node --input-type=module -e ${program}`.cwd(project).quiet();
+  }));

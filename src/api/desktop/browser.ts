@@ -1,6 +1,6 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
-import type { BrowserRequest } from "../../protocol/desktop.ts";
+import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import { browserFor } from "../../runtimes/needs.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
@@ -38,7 +38,7 @@ export class Browser {
   }
 
   run({ offset, observe, settle_ms, action: verb, url, tab, js, accept, text }: Options) {
-    return Action.run(this.call, { observe, settle_ms }, async (action) => {
+    return Action.run(this.call, { observe, settle_ms }, async (action): Promise<Fields> => {
       const reply = await action.perform("browser", { action: verb, url, tab, js, accept, text });
       const { warnings: _, content, tabs, ...fields } = reply;
       if (tabs) return { ...fields, count: tabs.length, tabs: fitItems(tabs) };
@@ -54,5 +54,9 @@ export class Browser {
     });
   }
 }
+
+/** Stated, since the compiler would keep only the fields that every action has. */
+type Fields = Omit<BrowserReply, "warnings" | "content"> &
+  Partial<ReturnType<typeof pageOfText> & { count: number; result: unknown }>;
 
 type Options = BrowserRequest & ObserveOptions & { offset: number };
