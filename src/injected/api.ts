@@ -15,6 +15,7 @@ import { received } from "./input/received.ts";
 import { viewport } from "./input/viewport.ts";
 import { containers } from "./listing/containers.ts";
 import { scan } from "./listing/scan.ts";
+import { currentNumbers } from "./listing/successors.ts";
 
 const MAX_MATCHES = 100;
 
@@ -22,7 +23,7 @@ const MAX_MATCHES = 100;
 export const api = {
   // Reading
   scan,
-  containers,
+  containers: (numbers: number[], text: string) => containers(currentNumbers(numbers), text),
   viewport,
   frameGeometry,
   hitTestFrame,

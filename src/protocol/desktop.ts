@@ -112,10 +112,18 @@ export const browserReply = z.partial(
 );
 export type BrowserReply = z.infer<typeof browserReply>;
 
+/** How a label chose among namesakes: by the text of a container, by counting, or else not at all. */
+export interface Succession {
+  within?: string;
+  counted?: boolean;
+}
+
 /** An element to find again. `name` is what an error calls it. */
 export interface Target {
   key: string;
   name: string;
+  /** Set where a page's element was named by its label, so that one which replaces it will do. */
+  succession?: Succession;
 }
 
 export interface Filling {

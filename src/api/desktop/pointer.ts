@@ -16,7 +16,8 @@ type Drag = { ends: [End, End]; via: Point[]; button: number; steps: number; mod
 type Turn = { amount: number; direction?: keyof typeof WHEEL; modifiers: Chord } & Partial<At>;
 
 /** The guest finds an element again by its key. One that only pixels show has just been read, and is at its point. */
-const placeOf = ({ key, name, center }: Target) => (center && isPixelKey(key) ? center : { key, name });
+const placeOf = ({ key, name, succession, center }: Target) =>
+  center && isPixelKey(key) ? center : { key, name, succession };
 
 function endOf(end: End, target: Target | undefined) {
   if (Array.isArray(end)) return end;

@@ -6,10 +6,11 @@ import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
 import { LOOKUP_MS } from "../../base/timeouts.ts";
-import { type Lookup, lookUp } from "../../perception/lookup.ts";
+import { type Lookup, lookUp, PAGE } from "../../perception/lookup.ts";
 import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
 import { hidingAreas, isLoading, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
+import type { Succession } from "../../protocol/desktop.ts";
 import type { Remembered } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
@@ -43,6 +44,7 @@ export interface Target extends Remembered {
   center?: Point;
   /** For the step's result. */
   match?: "partial";
+  succession?: Succession;
 }
 
 const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
@@ -80,6 +82,10 @@ const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean
     ({ state, box }) =>
       state === "unread" && (nth !== undefined || (partial && isPixelKey(key) && contains(box, center))),
   );
+
+/** An id names one node, so what lies within that has no successor. */
+const successionOf = ({ within, nth }: Lookup): Succession | undefined =>
+  typeof within === "number" ? undefined : { within: within === PAGE ? undefined : within, counted: nth !== undefined };
 
 /** One step's search for its targets. */
 class Search {
@@ -132,7 +138,7 @@ class Search {
       if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
-      return targetOf(element, partial);
+      return { ...targetOf(element, partial), succession: successionOf(lookup) };
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;
       if (cause.code === "not-found")

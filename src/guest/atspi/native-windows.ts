@@ -130,6 +130,7 @@ export class NativeWindows {
       });
       const tree = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
       view.cut ||= reader.cut;
+      if (tree) finder.findScaled(tree);
       if (finder.box) view.pages.set(layer.id, finder.box);
       if (!tree) return;
       const [only] = tree.count === 1 ? tree.children : [];

@@ -1,7 +1,8 @@
 import type { Box, Point } from "../../base/geometry.ts";
 import type { Frame } from "./driver.ts";
 import { unlessRefused } from "./errors.ts";
-import type { Tab, View } from "./tab.ts";
+import type { Tab } from "./tab.ts";
+import type { View } from "./view.ts";
 
 /** A frame, and how its CSS pixels map to the screen's. */
 export class Placement {
@@ -15,8 +16,8 @@ export class Placement {
     private readonly outer?: { parent: Placement; owner: number },
   ) {}
 
-  static ofTop(frame: Frame, { box, scale }: View): Placement {
-    return new Placement(frame, [box[0], box[1]], scale, box);
+  static ofTop(frame: Frame, { box, scale, viewport }: View): Placement {
+    return new Placement(frame, [box[0] - viewport.left * scale, box[1] - viewport.top * scale], scale, box);
   }
 
   /** The screen pixel that lies within that CSS pixel. */

@@ -1,6 +1,6 @@
 import { within } from "../../base/deadline.ts";
 import { dropped, logDropped } from "../../base/debug.ts";
-import type { Box, Point } from "../../base/geometry.ts";
+import type { Point } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import type { Arrival } from "../../injected/input/arrival.ts";
 import type { InputKind } from "../../injected/input/received.ts";
@@ -10,6 +10,7 @@ import type { EventLog } from "../event-log.ts";
 import type { Frame, PrintPreview, TabDriver, TabEvent } from "./driver.ts";
 import { DialogOpen, PageFrozen, pageCrashed, unlessRefused } from "./errors.ts";
 import { Traffic } from "./traffic.ts";
+import { type Measurement, statedSize, type View, viewAt } from "./view.ts";
 
 const MAX_TEXT = 500;
 const MAX_WATCHED_FRAMES = 30;
@@ -17,36 +18,6 @@ const MAX_WATCHED_FRAMES = 30;
 const MAX_BORDER = 16;
 
 const clip = (text: string) => text.slice(0, MAX_TEXT).toWellFormed();
-
-/** Where a page lies on the screen. */
-export interface View {
-  box: Box;
-  /** The sizes of the window and the page. It changes whenever the page may have moved within its window. */
-  sizes: string;
-  /** Screen pixels to a CSS pixel. */
-  scale: number;
-  /** Something has come under the resting pointer, and the page has seen no motion since. */
-  hoverIsStale: boolean;
-}
-
-const screenSize = ({ width, height, pixelRatio }: Viewport): Point => [
-  Math.round(width * pixelRatio),
-  Math.round(height * pixelRatio),
-];
-
-function viewAt(window: WindowInfo, viewport: Viewport, [left, down]: Point): View {
-  const size = screenSize(viewport);
-  return {
-    box: [window.x + left, window.y + down, ...size],
-    sizes: String([window.width, window.height, ...size]),
-    scale: viewport.pixelRatio,
-    hoverIsStale: viewport.hoverIsStale,
-  };
-}
-
-/** Whether a view still has the page's size and zoom. */
-export const fitsViewport = ({ box, scale }: View, viewport: Viewport): boolean =>
-  scale === viewport.pixelRatio && String(box.slice(2)) === String(screenSize(viewport));
 
 export interface PageAt {
   tab: Tab;
@@ -56,8 +27,8 @@ export interface PageAt {
 /** A browser tab's state, and the waits on its page, for any driver. */
 export class Tab {
   readonly traffic = new Traffic();
-  /** Where the browser's accessibility tree last said that the page lies in its window, and for which `View.sizes`. */
-  measured: { sizes: string; offset: Point } | undefined;
+  /** Where the browser's accessibility tree last said that the page lies in its window. */
+  measured: Measurement | undefined;
   dialog: Dialog | undefined;
   /** Set while `dialog` is the print preview. */
   printPreview: PrintPreview | undefined;
@@ -214,7 +185,9 @@ export class Tab {
       if (!top) return undefined;
       const viewport = await top.call("viewport", [], ms);
       this.noteViewport(top, viewport);
-      return this.lastView(window) ?? viewAt(window, viewport, await this.estimateOffset(window, viewport, ms));
+      return (
+        this.lastView(window) ?? viewAt(window, viewport, { offset: await this.estimateOffset(window, viewport, ms) })
+      );
     };
     return this.unblocked(measure).catch(dropped("measuring a page"));
   }
@@ -222,8 +195,13 @@ export class Tab {
   /** The view by the size that the page last gave, if its place for that size has been measured. It may be outdated. */
   lastView(window: WindowInfo): View | undefined {
     const { lastViewport, measured } = this;
-    const view = lastViewport && measured && viewAt(window, lastViewport, measured.offset);
+    const view = lastViewport && measured && viewAt(window, lastViewport, measured);
     return view?.sizes === measured?.sizes ? view : undefined;
+  }
+
+  /** Whether a view's place needs no new measuring. DevTools moves and scales a device without the page's knowing. */
+  isPlaced(view: View): boolean {
+    return this.measured?.sizes === view.sizes && !this.measured.drawn;
   }
 
   /** Takes note of what the tab's own document has said of itself. */
@@ -234,7 +212,7 @@ export class Tab {
 
   /** Takes the page to fill the bottom of its window, within an even border. */
   private async estimateOffset(window: WindowInfo, viewport: Viewport, ms: number): Promise<Point> {
-    const [width, height] = screenSize(viewport);
+    const [width, height] = statedSize(viewport);
     const spare = Math.round((window.width - width) / 2);
     const border = spare > 0 ? Math.min(spare, (MAX_BORDER * viewport.pixelRatio) / (await this.driver.zoom(ms))) : 0;
     return [border, window.height - height - border];

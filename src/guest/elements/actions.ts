@@ -15,8 +15,10 @@ const MAX_VALUE = 2000;
 /** The parts of the desktop that an action on an element uses. */
 export type ActionParts = ActorParts & PageParts;
 
-function find(parts: PageParts, actor: Actor, { key, name }: Target): PageTarget | NativeTarget {
-  return key.startsWith("dom ") ? PageTarget.byKey(parts, key, name) : new NativeTarget(parts.scene, actor, key, name);
+function find(parts: PageParts, actor: Actor, { key, name, succession }: Target): PageTarget | NativeTarget {
+  return key.startsWith("dom ")
+    ? PageTarget.byKey(parts, key, name, succession)
+    : new NativeTarget(parts.scene, actor, key, name);
 }
 
 export async function clickElement(

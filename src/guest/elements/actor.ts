@@ -44,7 +44,9 @@ export class Actor implements Acted {
       this.hasActed ||= outcome !== "blocked";
       if (outcome === "unhandled") this.warnings.push(UNREAD);
       if (outcome === "moved")
-        this.warnings.push("It moved between the press and the release, so the click may not have counted.");
+        this.warnings.push(
+          "It moved or was replaced between the press and the release, so the click may not have counted.",
+        );
       if (outcome === "lost") {
         const error = `the pointer clicked at ${at.point}, but the page did not get it: an open menu or bubble of the browser took the click`;
         throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });

@@ -4,11 +4,13 @@ import { Failure } from "../../base/errors.ts";
 import type { Box } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import type { Located, ScrollPlace } from "../../injected/input/locate.ts";
+import type { Succession } from "../../protocol/desktop.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Frame } from "../browser/driver.ts";
 import { PageFrozen, ProtocolError } from "../browser/errors.ts";
 import { Placement, placeFrame } from "../browser/placement.ts";
-import { fitsViewport, type Tab, type View } from "../browser/tab.ts";
+import type { Tab } from "../browser/tab.ts";
+import { fitsViewport, type View } from "../browser/view.ts";
 import type { Layer } from "../display/windows.ts";
 import { VIEW_MS } from "./scan-page.ts";
 import type { Scene } from "./scene.ts";
@@ -49,13 +51,14 @@ export class PageTarget implements Clickable {
     readonly frame: Frame,
     readonly ref: string,
     readonly name: string,
+    private readonly succession?: Succession,
   ) {}
 
-  static byKey(parts: PageParts, key: string, name: string): PageTarget {
+  static byKey(parts: PageParts, key: string, name: string, succession?: Succession): PageTarget {
     const [, serial, ref = ""] = key.split(" ");
     for (const tab of parts.browsers.tabs()) {
       const frame = tab.driver.frames().find((one) => one.serial === serial);
-      if (frame) return new PageTarget(parts, tab, frame, ref, name);
+      if (frame) return new PageTarget(parts, tab, frame, ref, name, succession);
     }
     throw gone(name, "is gone with its page");
   }
@@ -120,7 +123,9 @@ export class PageTarget implements Clickable {
     if (this.frame !== this.tab.top) return undefined;
     const { stack, layer } = await this.findWindow();
     const view = layer?.window && this.tab.lastView(layer.window);
-    return view && position(stack, layer, view, Placement.ofTop(this.frame, view));
+    return view && this.tab.isPlaced(view)
+      ? position(stack, layer, view, Placement.ofTop(this.frame, view))
+      : undefined;
   }
 
   private async findWindow(): Promise<{ stack: Stack; layer: Layer | undefined }> {
@@ -148,25 +153,26 @@ export class PageTarget implements Clickable {
   }
 
   private async lookUp(willClick: boolean, scroll?: ScrollPlace, known?: Lookup): Promise<Lookup> {
-    const { tab, frame, ref } = this;
+    const { tab, frame } = this;
+    const sought = { ref: this.ref, succession: this.succession };
     const assumed = known?.position ?? (await this.assumedPosition());
     if (assumed) {
       const located =
         known?.located ??
         (await (scroll
-          ? frame.call("scrollAndLocate", [ref, scroll, assumed.holes, willClick], PAGE_MS.scrollCall)
-          : frame.call("locate", [ref, assumed.holes, willClick])));
+          ? frame.call("scrollAndLocate", [sought, scroll, assumed.holes, willClick], PAGE_MS.scrollCall)
+          : frame.call("locate", [sought, assumed.holes, willClick])));
       this.hasScrolled ||= located.scrolled === true;
       tab.noteViewport(frame, located.viewport);
       const view = { ...assumed.view, hoverIsStale: located.viewport.hoverIsStale };
       if (fitsViewport(view, located.viewport)) return { position: { ...assumed, view }, located };
     } else if (scroll) {
-      if (await frame.call("scrollTo", [ref, scroll])) this.hasScrolled = true;
+      if (await frame.call("scrollTo", [sought, scroll])) this.hasScrolled = true;
       // A frame in another process passes the scroll on, and clicks go by what was drawn last.
       await tab.painted();
     }
     const measured = await this.measuredPosition();
-    return { position: measured, located: await frame.call("locate", [ref, measured.holes, willClick]) };
+    return { position: measured, located: await frame.call("locate", [sought, measured.holes, willClick]) };
   }
 
   /** Returns the failures that scrolling may mend, and throws the others. */

@@ -8,7 +8,8 @@ import { NoTrees, partialWarning, unreadWarning } from "../atspi/errors.ts";
 import { clientBox, type NativeView } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Found, joinFound, leftOut } from "../browser/page-elements.ts";
-import type { Tab, View } from "../browser/tab.ts";
+import type { Tab } from "../browser/tab.ts";
+import type { View } from "../browser/view.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import { type Sources, withContainers } from "./containers.ts";
@@ -68,7 +69,7 @@ export class Scene {
   /** The page in a window, and its place. The browser's own tree corrects that where a side panel shifts it. */
   async viewOf(tab: Tab, layer: Layer, stack: Stack): Promise<View | undefined> {
     const view = layer.window && (await tab.view(layer.window, VIEW_MS));
-    if (!view || tab.measured?.sizes === view.sizes) return view;
+    if (!view || tab.isPlaced(view)) return view;
     const page = { layer, tab, view };
     const [root] =
       (await this.trees?.native.apps().catch(dropped("listing the trees")))?.get(layer.pid ?? undefined) ?? [];
@@ -95,7 +96,7 @@ export class Scene {
     const pages = await this.pagesIn(stack, layers);
     const reading = this.readTrees(stack, layers, roots, query, pages);
     // A page whose place in its window is not known yet gets that from the tree.
-    if (pages.some(({ tab, view }) => view && tab.measured?.sizes !== view.sizes)) await reading;
+    if (pages.some(({ tab, view }) => view && !tab.isPlaced(view))) await reading;
     const [{ views, warnings, treeless }, ...fromPages] = await Promise.all([
       reading,
       ...pages.map(async (page) => ({ page, found: await scanPage(stack, page, query) })),

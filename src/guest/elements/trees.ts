@@ -1,9 +1,10 @@
 import { crc32 } from "node:zlib";
-import type { Point } from "../../base/geometry.ts";
+import type { Box, Point } from "../../base/geometry.ts";
 import type { Ref } from "../atspi/bus.ts";
 import { clientBox, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
-import type { Tab, View } from "../browser/tab.ts";
+import type { Tab } from "../browser/tab.ts";
+import { measure, type View, viewAt } from "../browser/view.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer } from "../display/windows.ts";
 import type { Stack } from "./stack.ts";
@@ -13,6 +14,13 @@ export interface Page {
   layer: Layer;
   tab: Tab;
   view?: View;
+}
+
+function place(page: Page, found: Box | undefined): void {
+  const { tab, view, layer } = page;
+  if (!view || !layer.window) return;
+  tab.measured = measure(layer.window, view, found ?? view.box);
+  page.view = viewAt(layer.window, view.viewport, tab.measured);
 }
 
 /** Reads an app's accessibility tree. A browser's is read around its pages, which its driver reads. */
@@ -45,15 +53,7 @@ export class Trees {
     if (this.toolbars.size > 8) this.toolbars.clear();
     // The tree is built a moment after it is first asked for.
     if (pixels && view.elements.length && view.insets.size === 0) this.toolbars.set(root[0], { pixels, view });
-    for (const page of pages) {
-      const [x, y] = view.pages.get(page.layer.id) ?? page.view?.box ?? [0, 0];
-      if (!page.view || !page.layer.window || view.elements.length === 0) continue;
-      page.tab.measured = {
-        sizes: page.view.sizes,
-        offset: [x - page.layer.window.x, y - page.layer.window.y],
-      };
-      page.view = { ...page.view, box: [x, y, page.view.box[2], page.view.box[3]] };
-    }
+    if (view.elements.length > 0) for (const page of pages) place(page, view.pages.get(page.layer.id));
     return view;
   }
 

@@ -7,7 +7,12 @@ const SHARES = [0.5, 0.2, 0.8, 0.04, 0.96];
 
 export const boxOf = ({ x, y, width, height }: DOMRect): Box => [x, y, width, height];
 
-export const viewportBox = (): Box => [0, 0, innerWidth, innerHeight];
+/** The part of the frame that is on show, with its scroll bars. A phone shows only a part of a wide page, and pans. */
+export function viewportBox(): Box {
+  const { offsetLeft = 0, offsetTop = 0, width = 0, height = 0, scale = 1 } = visualViewport ?? {};
+  const pans = window === top && (scale !== 1 || (width < innerWidth && Math.round(width) === screen.width));
+  return pans ? [offsetLeft, offsetTop, width, height] : [0, 0, innerWidth, innerHeight];
+}
 
 /** What two boxes share, unless that is too small to see: text for screen readers hides in boxes of one pixel. */
 export function overlap(a: Box, b: Box): Box | undefined {

@@ -94,7 +94,7 @@ export async function startFill(
   const label = type && trustedLabel(field, type);
   const reply = await advance(fillAndReadBack(field, type && fieldKindAs(field, type), request));
   const clicked = "step" in reply && reply.step.do === "click" && reply.step.element;
-  return { reply, label, located: holes && clicked ? locate(String(clicked), holes, true) : undefined };
+  return { reply, label, located: holes && clicked ? locate({ ref: String(clicked) }, holes, true) : undefined };
 }
 
 /** There is no `reply` after a click that did not get to its element: the same step is still to be done. */

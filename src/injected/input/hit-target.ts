@@ -10,22 +10,28 @@ import { watchPlace } from "./motion.ts";
 /**
  * - `hit`: the element got the click.
  * - `blocked`: something else had come under the pointer, so the page's listeners got none of the click.
- * - `moved`: the element got the press, and had moved away by the release.
+ * - `moved`: the element got the press, and had moved away or been replaced by the release.
  * - `lost`: no press came to this frame.
  */
 export type ClickResult = "hit" | "blocked" | "moved" | "lost";
 
-interface ExpectedClick {
+export interface PressTarget {
   element: Element;
-  point: Point;
   /** Whether a press on this node counts as one on the element. */
   accepts(top: Element | null): boolean;
+}
+
+interface ExpectedClick extends PressTarget {
+  point: Point;
+  /** What stands for the element once that has been replaced. */
+  successor?: (() => PressTarget | undefined) | undefined;
 }
 
 /** A press that is later or further away than this is a person's. */
 const EXPECTED_MS = 5000;
 const NEAR_PX = 3;
 const DOUBLE_CLICK_MS = 500;
+const RELEASE_MS = 100;
 const CLICK_EVENTS = [
   "pointerdown",
   "mousedown",
@@ -48,7 +54,9 @@ const misses = new WeakMap<Element, number>();
 export const missesAt = (element: Element): number => misses.get(element) ?? 0;
 
 export function expectClick(click: ExpectedClick): void {
-  [expected, result] = [{ ...click, until: Date.now() + EXPECTED_MS, hasMoved: watchPlace(click.element) }, undefined];
+  const hasLeftPlace = watchPlace(click.element);
+  const hasMoved = () => (click.element.isConnected ? hasLeftPlace() : !click.successor);
+  [expected, result] = [{ ...click, until: Date.now() + EXPECTED_MS, hasMoved }, undefined];
 }
 
 /** Whether the element of the expected click has moved since it was located. */
@@ -61,11 +69,19 @@ export function cancelExpectedClick(): void {
 /** What became of the expected click. It waits for a press that is late. */
 export const clickResult = async (): Promise<ClickResult> => (await waitFor(() => result, PAGE_MS.lateClick)) ?? "lost";
 
+/** Keeps the page's thread until the release is queued. A node that is replaced between the two gets no click. */
+function holdForRelease(): void {
+  const { scheduling } = navigator as { scheduling?: { isInputPending(): boolean } };
+  const end = performance.now() + RELEASE_MS;
+  while (scheduling?.isInputPending() === false && performance.now() < end);
+}
+
 function checkPress(event: PointerEvent): void {
   // The later presses of a double click go where its first one went.
   blocking &&= !expected && event.timeStamp - checkedAt < DOUBLE_CLICK_MS;
   if (!expected || Date.now() > expected.until) return;
-  const { element, point, accepts } = expected;
+  const { point, successor } = expected;
+  const { element, accepts } = (!expected.element.isConnected && successor?.()) || expected;
   const [target] = event.composedPath();
   if (!(target instanceof Element)) return;
   // A hover may have moved things since the browser chose the target, so that is what counts. But the target in a
@@ -79,7 +95,11 @@ function checkPress(event: PointerEvent): void {
   const place = () => JSON.stringify(element.getBoundingClientRect());
   const pressedAt = place();
   // A control that acts on the press may well be covered or gone by the release, so only a move counts.
-  hasMovedAway = () => place() !== pressedAt && element.checkVisibility() && !accepts(elementAt(...point));
+  hasMovedAway = () =>
+    element.isConnected
+      ? place() !== pressedAt && element.checkVisibility() && !accepts(elementAt(...point))
+      : successor?.()?.accepts(elementAt(...point)) === true;
+  if (hit && event.pointerType === "mouse") holdForRelease();
 }
 
 export function watchPresses(): void {

@@ -1,6 +1,7 @@
 // Finds a listed element again, and a point at which a click gets to it.
 import type { Box, Point } from "../../base/geometry.ts";
 import { shorten } from "../../base/text.ts";
+import type { Succession } from "../../protocol/desktop.ts";
 import { boxesOf, clipAll, findPoint, overlap, viewportBox } from "../dom/boxes.ts";
 import { elementByNumber } from "../dom/numbers.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
@@ -10,8 +11,9 @@ import { standInOf } from "../fields/stand-in.ts";
 import { trustedLabel } from "../listing/controls.ts";
 import { drawingsOf } from "../listing/drawn.ts";
 import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
+import { successorOf } from "../listing/successors.ts";
 import { describeCover } from "./cover.ts";
-import { expectClick, expectedHasMoved, missesAt } from "./hit-target.ts";
+import { expectClick, expectedHasMoved, missesAt, type PressTarget } from "./hit-target.ts";
 import { waitUntilStill, watchPlace } from "./motion.ts";
 import { painted } from "./paint.ts";
 import { scrollClear } from "./scroll-clear.ts";
@@ -26,13 +28,25 @@ type Place =
 /** It comes with the viewport, so that the guest needs no other call to place it on the screen. */
 export type Located = Place & { viewport: Viewport; scrolled?: boolean };
 
+/** An element as it was listed. With `succession`, one that has replaced it will do. */
+export interface Sought {
+  ref: string;
+  succession?: Succession;
+}
+
 /** An element, or with `nodes` one run of its text. */
 interface Target {
   element: Element;
   nodes?: Node[];
 }
 
-function resolve(ref: string): Target | undefined {
+function resolve({ ref, succession }: Sought): Target | undefined {
+  const same = byRef(ref);
+  const successor = !same && succession && successorOf(ref, succession);
+  return successor ? byRef(successor) : same;
+}
+
+function byRef(ref: string): Target | undefined {
   const [number = 0, ordinal] = ref.split("/").map(Number);
   const element = elementByNumber(number);
   if (!element) return undefined;
@@ -50,14 +64,22 @@ function landsOn({ element, nodes }: Target, top: Element | null): boolean {
   return inside || (ignoresPointer(element) && encloses(top, element));
 }
 
-function findPlace(target: Target, holes: Box[], willClick: boolean): Place {
+const isDisabledNow = ({ element, nodes }: Target) =>
+  isUnusable(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element);
+
+function pressTarget(target: Target): PressTarget {
+  const { element, nodes } = target;
+  const isControl = !nodes && controlType(element);
+  return { element, accepts: (top) => (isControl ? clickGoesTo(element, top) : landsOn(target, top)) };
+}
+
+function findPlace(target: Target, holes: Box[]): Place {
   const { element, nodes } = target;
   const type = nodes ? undefined : controlType(element);
   const areas = nodes ? (isRendered(element) ? [nodes.flatMap(boxesOf)] : []) : aimedAreas(element);
   if (areas.flat().length === 0) return { state: "hidden" };
-  if (isUnusable(nodes ? (element.closest("button, a, [aria-disabled]") ?? document.documentElement) : element))
-    return { state: "disabled" };
-  const accepts = (top: Element | null) => (type ? clickGoesTo(element, top) : landsOn(target, top));
+  if (isDisabledNow(target)) return { state: "disabled" };
+  const { accepts } = pressTarget(target);
   const visible = areas.map((boxes) => clipAll(boxes, viewportBox()));
   // Where a hover makes it flicker, its lower or upper edge may hold still.
   const misses = missesAt(element);
@@ -74,22 +96,28 @@ function findPlace(target: Target, holes: Box[], willClick: boolean): Place {
     const cover = first && describeCover(element, [first[0] + first[2] / 2, first[1] + first[3] / 2]);
     return { state: "unreachable", pointInHole: pointOutside([]), cover };
   }
-  if (willClick) expectClick({ element, point, accepts });
   const text = nodes && shorten(tidy(nodes.map((node) => node.textContent).join("")), MAX_LABEL);
   return { state: "clickable", point, label: type ? trustedLabel(element, type) : text };
 }
 
 /** `holes` are the parts of the frame that other windows cover. With `willClick`, the next press is checked. */
-export function locate(ref: string, holes: Box[], willClick: boolean): Located {
-  const target = resolve(ref);
-  return { ...(target ? findPlace(target, holes, willClick) : { state: "gone" }), viewport: viewport() };
+export function locate(sought: Sought, holes: Box[], willClick: boolean): Located {
+  const target = resolve(sought);
+  const place: Place = target ? findPlace(target, holes) : { state: "gone" };
+  const successor = () => {
+    const now = resolve(sought);
+    return now && !isDisabledNow(now) ? pressTarget(now) : undefined;
+  };
+  if (target && willClick && place.state === "clickable")
+    expectClick({ ...pressTarget(target), point: place.point, successor: sought.succession && successor });
+  return { ...place, viewport: viewport() };
 }
 
 /** As `locate`, for the guest. An element that has moved since it was last located is first waited for. */
-export async function locateAtRest(ref: string, holes: Box[], willClick: boolean): Promise<Located> {
-  const element = expectedHasMoved() ? resolve(ref)?.element : undefined;
+export async function locateAtRest(sought: Sought, holes: Box[], willClick: boolean): Promise<Located> {
+  const element = expectedHasMoved() ? resolve(sought)?.element : undefined;
   if (element) await waitUntilStill(element);
-  return locate(ref, holes, willClick);
+  return locate(sought, holes, willClick);
 }
 
 /** Where in its panes an element is put. `clear` is wherever nothing that is fixed or sticky lies over it. */
@@ -99,8 +127,8 @@ export type ScrollPlace = ScrollLogicalPosition | "clear";
  * Scrolls every pane around it, and waits until that is drawn. A run of text in a long block goes by its own box.
  * Resolves to whether that moved it.
  */
-export async function scrollTo(ref: string, place: ScrollPlace): Promise<boolean> {
-  const target = resolve(ref);
+export async function scrollTo(sought: Sought, place: ScrollPlace): Promise<boolean> {
+  const target = resolve(sought);
   if (!target) return false;
   const { element, nodes } = target;
   const hasSize = boxesOf(element).some((box) => box[2] > 2);
@@ -112,19 +140,19 @@ export async function scrollTo(ref: string, place: ScrollPlace): Promise<boolean
   shown.scrollIntoView({ block: place === "clear" ? "center" : place, inline: "center", behavior: "instant" });
   const [box] = nodes?.flatMap(boxesOf) ?? [];
   if (box && !overlap(box, viewportBox())) scrollBy({ top: box[1] - innerHeight / 2, behavior: "instant" });
-  if (place === "clear") scrollClear(shown, () => findPlace(target, [], false).state === "clickable");
+  if (place === "clear") scrollClear(shown, () => findPlace(target, []).state === "clickable");
   const scrolled = hasMoved();
   await painted();
   return scrolled;
 }
 
 /** Both in one call, for a tab's own document. */
-export async function scrollAndLocate(ref: string, place: ScrollPlace, holes: Box[], willClick: boolean) {
-  const scrolled = await scrollTo(ref, place);
-  const element = resolve(ref)?.element;
+export async function scrollAndLocate(sought: Sought, place: ScrollPlace, holes: Box[], willClick: boolean) {
+  const scrolled = await scrollTo(sought, place);
+  const element = resolve(sought)?.element;
   const hasMoved = element && watchPlace(element);
   // One more frame, for what the page does when it is scrolled.
   await painted();
   if (element && hasMoved?.()) await waitUntilStill(element);
-  return { ...locate(ref, holes, willClick), scrolled };
+  return { ...locate(sought, holes, willClick), scrolled };
 }

@@ -43,6 +43,11 @@ const sameMake = (a: Element | null, b: Element | null) =>
   (!(a?.classList.length || b?.classList.length) ||
     [...(a?.classList ?? [])].some((one) => b?.classList.contains(one)));
 
+function startsWithTick(element: Element | null): boolean {
+  const [first] = element ? findBelow(element, isControl, 1) : [];
+  return first instanceof Element && /^(checkbox|radio)$/.test(controlType(first) ?? "");
+}
+
 /** A box that is built like the one beside it, and holds a control and something else: a row made of `<div>`s. */
 function isCard(element: Element): boolean {
   if (element.matches("td, th, tbody, thead, body, [role$=cell]")) return false;
@@ -51,13 +56,14 @@ function isCard(element: Element): boolean {
   // The last one that is left of a list has no sibling, and is known by what its class calls it.
   const isCalled = /(^|[\s_-])(card|row|item)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
   const isOnly = element.parentElement?.childElementCount === 1;
-  if (!isLike(element.previousElementSibling) && !isLike(element.nextElementSibling) && !(isCalled && isOnly))
-    return false;
+  const alike = [element.previousElementSibling, element.nextElementSibling].filter(isLike);
+  if (alike.length === 0 && !(isCalled && isOnly)) return false;
   if (isControl(element)) return /^(item|link|text)$/.test(controlType(element) ?? "");
   const [first, second] = findBelow(element, isControl, 2);
   if (!(first instanceof Element) || findBelow(element, isContent, 2).length < 2) return false;
-  // A form's fields are built alike too, each with its label.
-  return second !== undefined || /^(checkbox|radio)$/.test(controlType(first) ?? "") || labelsOf(first).length === 0;
+  // A form's fields are built alike too, each with its label. Only a run of boxes to tick is a list.
+  if (second !== undefined || labelsOf(first).length === 0) return true;
+  return startsWithTick(element) && (alike.length === 0 || alike.some(startsWithTick));
 }
 
 function kindOf(element: Element): ContainerKind | undefined {
@@ -157,6 +163,13 @@ function mentioning(text: string): Element[] {
   };
   visit(document.documentElement);
   return found;
+}
+
+/** The containers that an element lies in, from the inside out. */
+export function containersOf(element: Element | undefined): Container[] {
+  const finder = new Finder();
+  finder.around(element ?? null);
+  return [...finder.found.values()].reverse();
 }
 
 /**

@@ -1,9 +1,10 @@
 // Which elements are controls by their tag or role, and what is listed about a control.
-import { shorten } from "../../base/text.ts";
+import { fold, shorten } from "../../base/text.ts";
 import type { ElementType, Traits } from "../../protocol/elements.ts";
 import { isSecret, statesOf } from "../dom/states.ts";
 import { fieldKindOf, markupOf } from "../fields/kinds.ts";
 import { declaredName } from "../names/accessible.ts";
+import { firstLine } from "../names/first-line.ts";
 import { headline, nameOf } from "../names/name.ts";
 
 const MAX_VALUE = 300;
@@ -57,6 +58,16 @@ export function traitsOf(element: Element, type: ElementType): Traits {
     options: kind?.options?.(element),
     opensMenu: /^(true|menu)$/.test(element.ariaHasPopup ?? "") || undefined,
   };
+}
+
+/** Adds the name that a person reads on a control, where a query is just that: its first line, or an unnamed drop-down's text. */
+export function withReadName(element: Element, traits: Traits, query: string): Traits {
+  const { type, label, naming, value = "", hints = [] } = traits;
+  const isUnnamedSelect = type === "select" && naming !== undefined && !(element instanceof HTMLSelectElement);
+  const shown = isUnnamedSelect ? value : /^(item|link|button)$/.test(type) ? label : "";
+  if (!query || !fold(shown).startsWith(query)) return traits;
+  const name = fold(shown) === query ? shown : firstLine(element);
+  return name !== label && fold(name) === query ? { ...traits, hints: [...hints, name] } : traits;
 }
 
 /** A control's label, unless that is only a placeholder or a guess. */

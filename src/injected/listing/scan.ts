@@ -10,7 +10,7 @@ import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
 import { isListBox } from "../fields/choices/list-box.ts";
 import { hasWords } from "../names/name.ts";
-import { isCard, traitsOf } from "./controls.ts";
+import { isCard, traitsOf, withReadName } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
@@ -37,6 +37,8 @@ export interface PageElement extends Traits {
 
 type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: boolean };
 
+let last = { query: "", holes: [] as Box[], elements: [] as PageElement[] };
+
 /**
  * Lists this frame's elements; with a query, also those out of view that match it. `holes` are the parts of the frame
  * that other windows cover. In the result, only pixels can tell what `blind` shows, `more` says that a limit was
@@ -44,6 +46,18 @@ type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: bool
  * look for those everywhere.
  */
 export function scan(query: string, holes: Box[]) {
+  const { hosts, ...listed } = listElements(query, holes);
+  last = { query, holes, elements: listed.elements };
+  return { ...listed, ...takeHosts(hosts), search: !query && takeSearch() };
+}
+
+/** What the last scan listed. */
+export const lastListing = (): PageElement[] => last.elements;
+
+/** What the last scan would list now. */
+export const listAgain = (): PageElement[] => listElements(last.query, last.holes).elements;
+
+function listElements(query: string, holes: Box[]) {
   const folded = fold(query);
   const { found: walked, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
   const found = mergeWidgets(walked);
@@ -53,13 +67,7 @@ export function scan(query: string, holes: Box[]) {
     if (candidate.run) list.addText(candidate, candidate.run);
     else if (candidate.type === "image" || candidate.element.localName === "img") list.addPicture(candidate);
   }
-  return {
-    elements: [...list.listed.values()],
-    blind: list.blind,
-    more: cut || list.full,
-    ...takeHosts(hosts),
-    search: !query && takeSearch(),
-  };
+  return { elements: [...list.listed.values()], blind: list.blind, more: cut || list.full, hosts };
 }
 
 const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);
@@ -154,7 +162,7 @@ class ElementList {
     // Where it holds others, a twin among them may be all that a click can get to.
     let place = inner.length ? undefined : findPlace();
     if (!place && inner.length === 0) return undefined;
-    let traits = traitsOf(element, type);
+    let traits = withReadName(element, traitsOf(element, type), this.query);
     if (inferred) {
       if (isCard(element)) listing.aim = textNodeIn(element, Boolean);
       // A bar or row may act on each of its parts, so a click goes to the words that were asked for.

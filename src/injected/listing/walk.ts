@@ -88,7 +88,8 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     const count = element.childElementCount;
     for (let child = (shadowOf(element) ?? element).firstElementChild; child; child = child.nextElementSibling) {
       const rect = child.getBoundingClientRect();
-      if (rect.top < viewport[3] && rect.bottom > 0 && overlap(boxOf(rect), viewport)) visit(child, scope, count);
+      if (rect.top < viewport[1] + viewport[3] && rect.bottom > 0 && overlap(boxOf(rect), viewport))
+        visit(child, scope, count);
       else if (rect.height > 0 ? count <= LONG_LIST : child.checkVisibility()) skim(child, scope);
     }
   }
