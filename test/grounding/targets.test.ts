@@ -120,6 +120,33 @@ test("a step acts neither on the page that is being left, nor on a partial match
   expect(await site.take("click")).toBe("new page");
 });
 
+test("an entry answers to the line above its description, and not to words that only wrap or are styled", async () => {
+  const entry = (who, html, style = "") =>
+    `<li><a href="#" style="${style}" onclick="report('click', '${who}')">${html}</a>`;
+  await show(`<ul>${entry("bug", "<b>bug</b><div>Something fails</div>")}${entry("idea", "idea<br>Something new")}
+    ${entry("wrapped", "<b>Acme</b> Europe", "display: block; width: 40px")}
+    ${entry("flex", "<b>Globex</b><span>Asia</span>", "display: flex")}</ul>
+    <div role="combobox" aria-label="Set" tabindex="0" onclick="sets.hidden = false">None</div>
+    <div role="listbox" id="sets" hidden onclick="previousElementSibling.textContent = event.target.closest('[role]').firstChild.data; hidden = true">
+      <div role="option">Basic<br><i>Three labels</i></div><div role="option">Basic plus<br><i>Ten labels</i></div></div>`);
+  for (const text of ["bug", "idea"]) expect((await click({ text })).got).toBe(text);
+  for (const text of ["Acme", "Globex"])
+    expect((await fails("click_element", { text, ...now })).code).toBe("not-found");
+  expect(await ok("fill", { label: "Set", value: "Basic" })).toMatchObject({ verified: true, value: "Basic" });
+});
+
+test("fields with no name of their own, and a form's lone checkbox, answer to what a person reads", async () => {
+  await show(`<form><div class="field"><label>Name <input></label></div>
+    <div class="field"><label><input type="checkbox"> Initialize (adds a README)</label></div></form>
+    <p><input type="date"></p>
+    <div role="combobox" tabindex="0" onclick="report('click', 'labels')">Labels <i class="icon-gear"></i></div>
+    <label><input role="combobox" placeholder="Payee"><ul role="listbox"><li role="option">Acme</ul></label>`);
+  expect(await ok("fill", { label: "Initialize", value: "true" })).toMatchObject({ verified: true, match: "partial" });
+  expect((await ok("fill", { label: "Date", value: "2026-02-03" })).verified).toBe(true);
+  expect((await click({ text: "Labels" })).got).toBe("labels");
+  expect(named(await parse(), "Payee").type).toBe("input");
+});
+
 test("a label is looked up again when its node is replaced, and is clicked once", async () => {
   await show(`<div id="list" onclick="report('click', event.target.textContent)"></div><script>
     let left = 3;
@@ -128,6 +155,28 @@ test("a label is looked up again when its node is replaced, and is clicked once"
     addEventListener("pointermove", () => left-- > 0 && draw());
   </script>`);
   expect((await click({ text: "Buy 7x", timeout_ms: 20_000 })).got).toBe("Buy 7x");
+  expect(site.all("click")).toEqual([]);
+});
+
+test("on a page that is drawn anew with every frame, a label gets its own row's click, and an id is gone", async () => {
+  await show(`<table id="list" onclick="report('click', event.target.dataset.who)"></table><script>
+    let tick = 0;
+    const row = (who) => \`<tr><td>\${who}<td width="80">\${tick}<td><button data-who="\${who}">Stop</button>
+      <td><button data-who="buy \${who}">Buy \${who}</button>\`;
+    setInterval(() => (tick++, (list.innerHTML = ["Ana", "Omar", "Zoe"].map(row).join(""))), 15);
+  </script>`);
+  const { got, element } = await click({ text: "Buy Omar" });
+  expect(got).toBe("buy Omar");
+  expect((await click({ text: "Stop", within: "Zoe" })).got).toBe("Zoe");
+  expect((await click({ text: "Stop", nth: 2 })).got).toBe("Omar");
+  expect(await fails("click_element", { id: element })).toMatchObject({ cause: "gone" });
+  expect(site.all("click")).toEqual([]);
+});
+
+test("a row that takes the place of another as the pointer arrives does not get that one's click", async () => {
+  await show(`<table id="list" onclick="report('click')"><tr><td>Omar<td><button>Stop</button></table>
+    <script>onpointermove = () => (list.innerHTML = "<tr><td>Anna<td><button>Stop</button>")</script>`);
+  await fails("click_element", { text: "Stop", within: "Omar", timeout_ms: 300 });
   expect(site.all("click")).toEqual([]);
 });
 

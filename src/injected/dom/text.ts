@@ -23,12 +23,15 @@ export const runsOn = (element: Element, { display, marginLeft }: CSSStyleDeclar
   display === "inline" && element.localName !== "br" && Number.parseFloat(marginLeft) < 2;
 
 /** The text that an element shows, in one line, with its pictures' descriptions. It stops well past `MAX_LABEL`. */
-export function shownText(root: Element): string {
+export const shownText = (root: Element): string => shownWithout(root, () => false);
+
+/** As `shownText`, but for the parts that pass a test. */
+export function shownWithout(root: Element, isLeftOut: (part: Element) => boolean): string {
   let text = "";
   const add = (node: Node) => {
     if (text.length > 4 * MAX_LABEL) return;
     if (node instanceof Text) text += node.data.slice(0, 8 * MAX_LABEL).replace(/\s+/g, " ");
-    if (!(node instanceof Element) || NOT_READ.test(node.localName)) return;
+    if (!(node instanceof Element) || NOT_READ.test(node.localName) || isLeftOut(node)) return;
     const style = getComputedStyle(node);
     if (node !== root && (style.display === "none" || style.visibility === "hidden")) return;
     if (isSecret(node, style)) return;

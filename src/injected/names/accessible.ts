@@ -30,7 +30,7 @@ function labellingElements(element: Element): Element[] {
   return ids.flatMap((id) => (id && rootOf(element).getElementById(id)) || []);
 }
 
-const holdsValue = (element: Element) =>
+export const holdsValue = (element: Element) =>
   /^(input|select|textarea)$/.test(element.localName) ||
   HOLDS_VALUE.test(element.role ?? "") ||
   (element.hasAttribute("contenteditable") && element.getAttribute("contenteditable") !== "false");

@@ -1,12 +1,14 @@
 import { fold, shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
-import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
+import { firstText, MAX_LABEL, shownText, shownWithout, tidy } from "../dom/text.ts";
 import { labelsOf } from "../dom/tree.ts";
-import { contentName, declaredName } from "./accessible.ts";
+import { contentName, declaredName, holdsValue } from "./accessible.ts";
 import { columnHeader } from "./column.ts";
 import { appearance, groupText, guessName, iconName, ownGroupName, unlinkedLabel, words } from "./guess.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };
+/** The types of input that say what a field is for. */
+const TELLING_TYPES = /^(date|time|datetime-local|month|week|color|email|password|search|url|file)$/;
 const MAX_CAPTION = 80;
 const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder", "title", "alt"];
 
@@ -30,7 +32,7 @@ function declaredNames(element: Element): string[] {
   const labels = labelsOf(element);
   if (labels.length === 0 && !element.hasAttribute("aria-labelledby")) return [name];
   // A label is shown with the parts that are hidden from screen readers, such as a required field's star.
-  const shown = tidy(labels.map(shownText).join(" "));
+  const shown = tidy(labels.map((label) => shownWithout(label, holdsValue)).join(" "));
   return [
     name || shown,
     shown,
@@ -88,7 +90,10 @@ export function nameOf(element: Element, isField: boolean): Name {
 }
 
 function guessedLabel(element: Element, isField: boolean): string {
-  if (isField) return words(element.getAttribute("name") || element.id) || guessName(element);
+  if (isField) {
+    const kind = element instanceof HTMLInputElement && TELLING_TYPES.test(element.type) ? words(element.type) : "";
+    return words(element.getAttribute("name") || element.id) || guessName(element) || kind;
+  }
   const name = guessName(element);
   // Siblings with one class are told apart by their colour and shape.
   const alike = [element.previousElementSibling, element.nextElementSibling].some(

@@ -33,6 +33,8 @@ export const combobox: FieldKind = {
     const values = listIn(request.value);
     if (values && values.length !== 1) return yield* list.chooseAll(values, request);
     const chosen = yield* list.choose(onlyValue(request));
-    return { holds: () => list.shows(chosen), match: chosen.match };
+    // An option may say more than the field then does, such as a description.
+    const holds = () => list.shows(chosen) || (!chosen.match && list.shows({ ...chosen, text: request.value }));
+    return { holds, match: chosen.match };
   },
 };

@@ -8,6 +8,7 @@ import { isDisabled } from "../../dom/states.ts";
 import { shownText, tidy } from "../../dom/text.ts";
 import { closest, parentOf } from "../../dom/tree.ts";
 import { declaredName } from "../../names/accessible.ts";
+import { firstLine } from "../../names/first-line.ts";
 import type { FillRequest, Setting, Step, Steps } from "../kind.ts";
 import { announceChange, byScript } from "../steps.ts";
 
@@ -63,6 +64,8 @@ export function findOptions(options: Element[], wanted: string): Choice<Element>
     const isMeant = (one: Element, at: number) => (nth ? at === nth - 1 : fold(groupOf(one)) === fold(group ?? ""));
     if (!twins.partial) choice = { ...twins, matches: twins.matches.filter(isMeant) };
   }
+  const headed = choice.partial ? choice.near.filter((option) => fold(firstLine(option)) === fold(wanted)) : [];
+  if (headed.length > 0) choice = { ...choice, matches: headed, partial: false };
   const enabled = choice.matches.filter((option) => !isDisabled(option));
   return enabled.length > 0 ? { ...choice, matches: enabled } : choice;
 }

@@ -3,6 +3,7 @@ import { PAGE_MS } from "../../../base/timeouts.ts";
 import { isSecret } from "../../dom/states.ts";
 import { tidy } from "../../dom/text.ts";
 import { waitFor } from "../../dom/wait.ts";
+import { firstLine } from "../../names/first-line.ts";
 import { isInputButton } from "../../names/name.ts";
 import type { FieldKind, FillRequest, Setting, Steps } from "../kind.ts";
 import { isCombobox, outlineOf, standInOf } from "../stand-in.ts";
@@ -26,8 +27,9 @@ function chosenSetting(field: HTMLInputElement, list: DrawnList, chosen: Chosen,
 async function* typeFreely(field: HTMLInputElement, list: DrawnList, request: FillRequest): Steps<Setting | undefined> {
   const { value } = request;
   yield* replaceText(field, request);
-  const offered = () =>
-    list.options().filter((option) => optionText(option) === value && !option.matches("a, :has(a)"));
+  const says = (option: Element, text = optionText(option)) =>
+    text === value || (text.startsWith(value) && firstLine(option) === value);
+  const offered = () => list.options().filter((option) => says(option) && !option.matches("a, :has(a)"));
   await waitFor(() => offered().length > 0, PAGE_MS.readBack);
   if (offered().length > 1) return undefined;
   if (offered().length === 1) {
