@@ -51,3 +51,11 @@ export function debianPackages(packages) {
   const script = '. "$0" && apt_install "$@"';
   execFileSync("bash", ["-c", script, join(ROOT, "build/setup.sh"), ...packages], { stdio: "inherit" });
 }
+
+/** The folder of one package from conda-forge. It is moved once installed, so its programs must not rely on their path. */
+export function condaPackage(name, version) {
+  return installOnce(`conda-${name}-${version}`, (target) => {
+    const installer = [pythonEnvironment(["py-rattler==0.28.0"]), join(import.meta.dirname, "install-from-conda.py")];
+    execFileSync("nice", [...installer, `${name}==${version}`, target], { stdio: "pipe" });
+  });
+}

@@ -3,12 +3,14 @@ import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, ROOT } from "../../support/glovebox.ts";
 import { django } from "./django/app.ts";
+import { fava } from "./fava/app.ts";
+import { gitea } from "./gitea/app.ts";
 import { jupyterlab } from "./jupyterlab/app.ts";
 import { nodeRed } from "./node-red/app.ts";
 import { streamlit } from "./streamlit/app.ts";
 
 /** Each installs its app on first use, seeds `folder`, and returns the server's command and the first page's path. */
-const APPS = { django, jupyterlab, "node-red": nodeRed, streamlit };
+const APPS = { django, fava, gitea, jupyterlab, "node-red": nodeRed, streamlit };
 
 function freePort() {
   using listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
