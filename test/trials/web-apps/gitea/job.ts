@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { click, fill, open, press, see, step } from "../../jobs/steps.ts";
+import { click, fill, open, see, step } from "../../jobs/steps.ts";
 import { PASSWORD } from "./app.ts";
 
 const REPORT = "Steps:\n\n- open an order\n- press Save";
@@ -22,17 +22,16 @@ export const steps = ({ url, folder }) => [
 
   click("Issues", { nth: 2 }),
   click("New Issue"),
-  fill("Title", "Saving an order fails"),
-  fill("Leave a comment", REPORT),
   step("parse_screen", { query: "Drop files", image: false }),
   step("upload_file", ({ elements }) => ({ filepath: join(folder, "trace.txt"), id: elements[0]?.id })),
   see("Remove file"),
   click("Labels"),
   click("bug"),
-  press("Escape"),
+  // A click elsewhere shuts each menu.
+  fill("Title", "Saving an order fails"),
   click("Assignees"),
   click("ana", { nth: 2 }),
-  press("Escape"),
+  fill("Leave a comment", REPORT),
   click("Create Issue"),
 
   see("opened"),
