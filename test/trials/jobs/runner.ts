@@ -1,5 +1,6 @@
 // Runs a job many times over. A job has `steps(app)`, and `witness(app)`, which must come to `expected`.
 import { expect, test } from "bun:test";
+import { loadavg } from "node:os";
 import { join } from "node:path";
 import { makeHome, ROOT } from "../../support/glovebox.ts";
 
@@ -9,10 +10,11 @@ if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error("TRIAL_RUNS must be a w
 const INSTALL_MS = 600_000;
 const RUN_MS = 300_000;
 
-/** Keeps one core busy until it is disposed of, or this process ends. */
+/** Keeps one core busy until it is disposed of, or this process ends. With TRIAL_NICE=19 it gives way to other work. */
 function busyCore() {
   const spin = `while kill -0 ${process.pid}; do :; done`;
-  return Bun.spawn(["sh", "-c", spin], { stdio: ["ignore", "ignore", "ignore"] });
+  const command = ["nice", "-n", process.env.TRIAL_NICE ?? "0", "sh", "-c", spin];
+  return Bun.spawn(command, { stdio: ["ignore", "ignore", "ignore"] });
 }
 
 /** Saves the screen and its elements, and returns the picture's path. */
@@ -42,29 +44,49 @@ async function firstFault({ call }, job, app) {
   }
 }
 
-/** Does a job on a new copy of its app, on a new instance. Resolves to a report of its failure, or to nothing. */
-async function runOnce(name, job, run, { start, busy }) {
-  await using app = await start(name, job);
-  const home = makeHome();
+/** Does a job on a new instance. Resolves to a report of its failure, or to nothing. */
+async function runOnce({ app, home }, job, label, busy) {
+  const glovebox = await home.serve();
   try {
-    const glovebox = await home.serve();
     await using _load = busy ? busyCore() : undefined;
     const fault = await firstFault(glovebox, job, app);
-    return fault && `Run ${run}: ${fault}\n  Screenshot: ${await saveScreen(glovebox, `${name}-${run}`)}`;
+    return fault && `${fault}\n  Screenshot: ${await saveScreen(glovebox, label)}`;
   } finally {
-    await home.close();
+    await glovebox.close();
+    await home.cli(["stop", "--all"]);
   }
 }
 
-/** Prints each failure as it happens, then the count. Resolves to the number of runs that passed. */
-async function repeatJob(name, job, how) {
-  let passed = 0;
-  for (let run = 1; run <= RUNS; run++) {
-    const failure = await runOnce(name, job, run, how);
-    if (failure) console.log(failure);
-    else passed++;
+/** Gives an app with clean data, and a home, for each run. An app that has `reset` keeps running, and keeps its home. */
+async function* cleanCopies(start) {
+  for (;;) {
+    await using app = await start();
+    const home = makeHome({ GLOVEBOX_DEBUG: process.env.GLOVEBOX_DEBUG ?? "0" });
+    try {
+      yield { app, home };
+      while (app.reset) {
+        await app.reset();
+        yield { app, home };
+      }
+    } finally {
+      await home.close();
+    }
   }
-  console.log(`${name}: ${passed} of ${RUNS} runs passed`);
+}
+
+/** Prints each run as it ends, then the count. Resolves to the number of runs that passed. */
+async function repeatJob(name, job, { start, busy }) {
+  let [run, passed, loads] = [0, 0, 0];
+  for await (const copy of cleanCopies(() => start(name, job))) {
+    const begun = Date.now();
+    const failure = await runOnce(copy, job, `${name}-${++run}`, busy);
+    const [seconds, load] = [Math.round((Date.now() - begun) / 1000), loadavg()[0]];
+    console.log(`${name}, run ${run} (${seconds} s, load ${load.toFixed(1)}): ${failure ?? "passed"}`);
+    loads += load;
+    if (!failure) passed++;
+    if (run === RUNS) break;
+  }
+  console.log(`${name}: ${passed} of ${RUNS} runs passed, at a mean load of ${(loads / RUNS).toFixed(1)}`);
   return passed;
 }
 

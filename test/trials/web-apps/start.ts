@@ -9,7 +9,10 @@ import { jupyterlab } from "./jupyterlab/app.ts";
 import { nodeRed } from "./node-red/app.ts";
 import { streamlit } from "./streamlit/app.ts";
 
-/** Each installs its app on first use, seeds `folder`, and returns the server's command and the first page's path. */
+/**
+ * Each installs its app on first use, seeds `folder`, and returns the server's command and the first page's path.
+ * One that also returns `reset`, which puts the running server's data back as seeded, is started once for all runs.
+ */
 const APPS = { django, fava, gitea, jupyterlab, "node-red": nodeRed, streamlit };
 
 function freePort() {
@@ -23,7 +26,7 @@ export async function startApp(name, port = freePort()) {
   await using stack = new AsyncDisposableStack();
   const folder = mkdtempSync(`/tmp/glovebox-${name}-`);
   stack.defer(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  const { command, path } = await APPS[name]({ port, folder });
+  const { command, path, reset } = await APPS[name]({ port, folder });
   const logFile = join(folder, "server.log");
   const log = openSync(logFile, "w");
   const env = {
@@ -46,7 +49,7 @@ export async function startApp(name, port = freePort()) {
     );
   };
   await eventually(answers, `${name} answers at ${url}`, 180_000);
-  return Object.assign(stack.move(), { url, folder });
+  return Object.assign(stack.move(), { url, folder, reset });
 }
 
 if (import.meta.main) {

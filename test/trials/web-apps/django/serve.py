@@ -1,6 +1,7 @@
 """Seeds a new database in the working folder, and serves the admin at the address in the first argument."""
 
 import os
+import shutil
 import sys
 
 import django
@@ -22,5 +23,6 @@ for name in ["Acme", "Acme Europe", "Globex", "Initech", "Umbrella"]:
     Customer.objects.create(name=name)
 for number in [12, 125, 126]:
     Order.objects.create(pk=number, customer=Customer.objects.get(name="Globex"), due="2026-01-15")
+shutil.copy("shop.sqlite3", "seeded.sqlite3")
 
 call_command("runserver", sys.argv[1], use_reloader=False)

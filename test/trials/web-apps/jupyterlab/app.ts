@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pythonEnvironment } from "../../../support/outside.ts";
 
@@ -22,5 +23,16 @@ export async function jupyterlab({ port, folder }) {
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
   ];
-  return { command: [python, "-m", "jupyterlab", ...flags], path: `/lab?token=${token}` };
+  const api = async (path, method = "GET") => {
+    const response = await fetch(`http://127.0.0.1:${port}/api/${path}?token=${token}`, { method });
+    if (!response.ok) throw new Error(`JupyterLab answered ${method} ${path} with ${response.status}`);
+    return response;
+  };
+  const reset = async () => {
+    for (const { id } of await (await api("sessions")).json()) await api(`sessions/${id}`, "DELETE");
+    const made = readdirSync(join(folder, "work")).filter((name) => name !== "sales.csv");
+    for (const path of [".jupyter/lab/workspaces", ...made.map((name) => `work/${name}`)])
+      rmSync(join(folder, path), { recursive: true, force: true });
+  };
+  return { command: [python, "-m", "jupyterlab", ...flags], path: `/lab?token=${token}`, reset };
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { npmPackages } from "../../../support/outside.ts";
 
@@ -14,7 +15,17 @@ export async function nodeRed({ port, folder }) {
   };
   await Bun.write(join(folder, "settings.js"), `module.exports = ${JSON.stringify(settings)};`);
   await Bun.write(join(folder, "flows.json"), JSON.stringify(SEEDED_FLOW));
-  return { command: ["node", join(modules, "node-red/red.js"), "--userDir", folder], path: "/" };
+  const reset = async () => {
+    const request = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(SEEDED_FLOW),
+    };
+    const { ok, status } = await fetch(`http://127.0.0.1:${port}/flows`, request);
+    if (!ok) throw new Error(`Node-RED answered the seeded flow with ${status}`);
+    rmSync(join(folder, "orders.log"), { force: true });
+  };
+  return { command: ["node", join(modules, "node-red/red.js"), "--userDir", folder], path: "/", reset };
 }
 
 /** A flow to be finished: two notes mark where nodes go, and the last node appends each message to a file. */

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { pythonEnvironment } from "../../../support/outside.ts";
 
@@ -13,5 +14,12 @@ export async function streamlit({ port, folder }) {
     "--server.fileWatcherType=none",
     "--browser.gatherUsageStats=false",
   ];
-  return { command: [python, "-m", "streamlit", "run", join(import.meta.dirname, "expenses.py"), ...flags], path: "/" };
+  const reset = () => {
+    for (const name of ["state.json", "sent.json"]) rmSync(join(folder, name), { force: true });
+  };
+  return {
+    command: [python, "-m", "streamlit", "run", join(import.meta.dirname, "expenses.py"), ...flags],
+    path: "/",
+    reset,
+  };
 }
