@@ -95,6 +95,8 @@ const MOVING = 1000;
 export const PAGE_MS = {
   /** Input that has not come after this long went elsewhere: to a scroll bar, a menu or the browser itself. */
   inputGap: 150,
+  /** For the work that keys have left behind. A browser passes on further input ahead of that. */
+  queuedTasks: 300,
   lateClick: LATE_CLICK,
   clickResultCall: LATE_CLICK + 1000,
   /** For a field to take the focus, or to show what it was given. */
@@ -104,6 +106,8 @@ export const PAGE_MS = {
   listOpens: LIST_OPENS,
   /** One step of a fill waits for at most the longest of those above. */
   fillCall: LIST_OPENS + FROZEN_MS.page,
+  /** For a server to answer a list's search. It is waited out in many steps. */
+  listAnswers: 15_000,
   /** A form enables its button a moment after it was typed into. */
   validation: VALIDATION,
   validationCall: VALIDATION + FROZEN_MS.page,

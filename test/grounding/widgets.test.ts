@@ -178,3 +178,70 @@ test("several files are attached or dropped, and no file is lost unsaid", async 
     expect(await site.take("drop")).toEqual(["in a.txt", "in b.txt"]);
   }
 });
+
+test("a list's search is waited for as long as its server takes, and a part is not taken meanwhile", async () => {
+  site.routes["/towns"] = () => Bun.sleep(2600).then(() => Response.json(["New York", "York"]));
+  await show(`<span id=face role=combobox aria-label=Town aria-controls=list onclick="drop.hidden = false; query.focus()">None</span>
+    <div id=drop hidden><input id=query oninput="clearTimeout(this.timer); this.timer = setTimeout(search, 100)">
+    <div id=list onclick="face.textContent = event.target.textContent; drop.hidden = true"><p role=option>New York</div></div><script>
+    const search = async () => list.innerHTML = (await (await fetch("/towns")).json()).map((town) => "<p role=option>" + town).join("")</script>`);
+  const { verified, value, match } = await fill("Town", "York");
+  expect([verified, value, match]).toEqual([true, "York", undefined]);
+});
+
+test("choices that are marked up as options are held, and groups are known by their headings", async () => {
+  await show(`<div role=combobox aria-label=Basket style="position:relative;height:40px;border:1px solid" onclick="list.hidden = event.target != this">
+    <span id=chips role=listbox></span><div id=list role=listbox hidden style="position:absolute;top:40px" onclick="add(event.target.textContent)">
+    <div role=option>Pear</div><div role=option>Plum</div></div></div>
+    <p style="margin-top:80px"><span id=face role=combobox aria-label=Fruit aria-controls=figs onclick="figs.hidden = false">None</span></p>
+    <div id=figs role=listbox hidden onclick="face.textContent = 'Fig'; this.hidden = true; report('fig', event.target.id)">
+    <div role=group><b>North</b><div role=option id=n>Fig</div></div><div role=group>South</div><div role=treeitem id=s>Fig</div></div><script>
+    const add = (text) => chips.innerHTML += "<span role=option aria-selected=true>" + text + "<button onclick='this.parentNode.remove()'>Drop</button></span>";
+    add("Apple")</script>`);
+  expect((await fill("Basket", ["Pear", "Plum"])).verified).toBe(true);
+  expect(await read("chips.textContent")).toBe("PearDropPlumDrop");
+  for (const [value, id] of Object.entries({ "North > Fig": "n", "South > Fig": "s" })) {
+    expect((await fill("Fruit", value)).verified).toBe(true);
+    expect(await site.take("fig")).toBe(id);
+  }
+});
+
+test("a mixed checkbox is set either way, also where that takes two clicks", async () => {
+  const cycle = "this.ariaChecked = { false: 'mixed', mixed: 'true', true: 'false' }[this.ariaChecked]";
+  await show(`<input type=checkbox id=off aria-label=Off><input type=checkbox id=on aria-label=On checked>
+    <p id=all role=checkbox aria-checked=mixed onclick="${cycle}">All</p><script>off.indeterminate = on.indeterminate = true</script>`);
+  for (const [label, value] of [
+    ["Off", "false"],
+    ["On", "true"],
+    ["All", "false"],
+    ["All", "true"],
+  ])
+    expect(await fill(label, value)).toMatchObject({ verified: true, value });
+  expect(await read("[off.checked, off.indeterminate, on.checked, on.indeterminate, all.ariaChecked]")).toEqual([
+    false,
+    false,
+    true,
+    false,
+    "true",
+  ]);
+});
+
+test("a page has taken in a text before it gets the Return that ends it", async () => {
+  // Like React, it works in short tasks, which a browser runs only after the input that is waiting.
+  await show(`<input aria-label=Amount oninput="take(this.value, 5)" onkeydown="if (event.key == 'Enter') report('amount', state)"><script>
+    let state = "";
+    const take = (text, steps) => scheduler.postTask(() => {
+      for (const end = Date.now() + 4; Date.now() < end; );
+      if (steps) take(text, steps - 1); else state = text;
+    });</script>`);
+  await fill("Amount", "12", { submit: true });
+  expect(await site.take("amount")).toBe("12");
+  await ok("type_text", { text: "34\n56\n" });
+  expect([await site.take("amount"), await site.take("amount")]).toEqual(["1234", "123456"]);
+});
+
+test("a refusal lists the options that a search has taken away", async () => {
+  await show(`<input aria-label=City role=combobox aria-controls=list onclick="draw('')" oninput="draw(value)" onblur="value = ''"><div id=list></div>
+    <script>const draw = (text) => list.innerHTML = ["Paris", "Rome"].filter((city) => city.includes(text)).map((city) => "<p role=option>" + city).join("")</script>`);
+  expect((await fails("fill", { label: "City", value: "Oslo" })).options).toEqual(["Paris", "Rome"]);
+});

@@ -184,9 +184,11 @@ export async function withTargets<const All extends Wanted[], Result>(
 
   for (;;) {
     const looked = performance.now();
+    // On a busy machine a look takes seconds, and one that began in time says nothing of the time's end.
+    const isLast = search.timeLeft <= 0;
     const outcome = await attempt();
     if (!(outcome instanceof Failure)) return outcome.result;
-    if (search.timeLeft <= 0) {
+    if (isLast && search.timeLeft <= 0) {
       call.warnings.push(...search.doubts);
       throw outcome;
     }

@@ -59,7 +59,7 @@ export type TabEvent =
   /** The HTTP status of the tab's own document; undefined for one that was restored from the cache. */
   | { type: "status"; status: number | undefined }
   /** A request, or an inner frame's load, that is expected to end and may then change the page. */
-  | { type: "requestStarted"; id: string; at: number }
+  | { type: "requestStarted"; id: string; at: number; isScript?: boolean }
   | { type: "requestEnded"; id: string }
   /** The page has sent anything at all: any request, or a WebSocket message. */
   | { type: "sent" };

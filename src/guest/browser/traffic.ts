@@ -1,5 +1,8 @@
 import type { TabEvent } from "./driver.ts";
 
+/** A script that takes longer than this is taken to hang, as an advertiser's may. */
+const SCRIPT_MS = 10_000;
+
 /** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
 export class Traffic {
   /** Whether the tab's own document is loading. */
@@ -13,10 +16,15 @@ export class Traffic {
   /** When the load that is under way began. */
   private loadStartedAt: number | undefined;
   /** When each request began, by its id. */
-  private readonly pending = new Map<string, number>();
+  private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
   busySince(since: number): boolean {
-    return this.navigatingSince(since) || this.pending.values().some((at) => at >= since);
+    return this.navigatingSince(since) || this.pending.values().some(({ at }) => at >= since);
+  }
+
+  /** Whether the page is loading, or is fetching more of its code, as an app does for each part that it first shows. */
+  get isIncomplete(): boolean {
+    return this.loading || this.pending.values().some(({ at, isScript }) => isScript && Date.now() - at < SCRIPT_MS);
   }
 
   navigatingSince(since: number): boolean {
@@ -38,7 +46,7 @@ export class Traffic {
         this.loadStartedAt = undefined;
         return;
       case "requestStarted":
-        this.pending.set(event.id, event.at);
+        this.pending.set(event.id, event);
         return;
       case "requestEnded":
         this.pending.delete(event.id);

@@ -67,6 +67,7 @@ function replyOf(answer: { reply?: FillReply } | undefined): FillReply {
 class PageFill {
   /** The keys of the fields that have taken a part of a secret. */
   readonly secretFields = new Set<string>();
+  private readonly begunAt = Date.now();
 
   constructor(
     private readonly actor: Actor,
@@ -107,6 +108,8 @@ class PageFill {
         return this.sent({});
       case "nothing":
         return this.sent({});
+      case "checkRequests":
+        return this.sent({ requesting: target.tab.traffic.busySince(this.begunAt) });
     }
   }
 

@@ -169,8 +169,8 @@ function unknownIn({ tab, view, layer }: Page, { unlisted, elements }: Found): U
     { box: view?.box ?? clientBox(layer), part: "page", state },
   ];
   // A dialog holds a load up for as long as it is open.
-  if (!tab.traffic.loading || tab.dialog) return unlisted ? area("unread") : [];
-  if (tab.traffic.leaving || (unlisted && elements.length === 0)) return area("changing");
+  if (!tab.traffic.isIncomplete || tab.dialog) return unlisted ? area("unread") : [];
+  if (tab.traffic.leaving || (tab.traffic.loading && unlisted && elements.length === 0)) return area("changing");
   return [...area("loading"), ...(unlisted ? area("unread") : [])];
 }
 

@@ -11,6 +11,7 @@ import type { Compositors } from "../display/wayland/compositors.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Connection } from "../display/x11/connection.ts";
 import { Keyboard } from "./keyboard.ts";
+import { endsEntry } from "./keys.ts";
 import { Pointer, toward } from "./pointer.ts";
 
 const APP_MS = 2000;
@@ -146,7 +147,8 @@ export class Input {
       if (arrived !== false) return;
       throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
     };
-    await this.keyboard.press(chords, pace, signal, holdMs);
+    // A page that has not taken in the last characters yet would act on the text without them.
+    await this.keyboard.press(chords, pace, signal, holdMs, shown && ((at) => endsEntry(chords, at)));
     const { warnings } = await this.handledEarly(() =>
       awaitPage ? shown?.received("key", since, chords.length - counted, patience) : undefined,
     );

@@ -27,14 +27,15 @@ export class Keyboard {
   ) {}
 
   /**
-   * Presses each chord in turn. `pace` runs after every hundred, to wait for a page that lags behind its browser. A failure
-   * carries `sent`, the number of chords that were pressed.
+   * Presses each chord in turn. `pace` runs after every hundred, to wait for a page that lags behind its browser, and
+   * where `pausesAt` says. A failure carries `sent`, the number of chords that were pressed.
    */
   async press(
     chords: Chord[],
     pace: (sent: number) => Promise<unknown>,
     signal: AbortSignal,
     holdMs = 0,
+    pausesAt?: (at: number) => boolean,
   ): Promise<void> {
     const { keys, lent } = await this.keymap();
     const shift = keys.get(KEYSYM.Shift_L)?.keycode ?? 0;
@@ -45,7 +46,8 @@ export class Keyboard {
         if (batch.spares) await this.remapSpares(batch.spares);
         await this.copied();
         for (const chord of batch.chords) {
-          if (sent > 0 && sent % KEYS_PER_BARRIER === 0) await this.caughtUp().then(() => pace(sent));
+          if (sent > 0 && (sent % KEYS_PER_BARRIER === 0 || pausesAt?.(sent)))
+            await this.caughtUp().then(() => pace(sent));
           signal.throwIfAborted();
           const keycodes = keycodesOf(chord, shift);
           this.send(KEY_PRESS, keycodes);

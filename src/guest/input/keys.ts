@@ -15,3 +15,12 @@ export const KEYS = {
   Down: [0xff54],
   Return: [KEYSYM.Return],
 } satisfies Record<KeyName | "BackSpace" | "Tab" | "ShiftTab", Chord>;
+
+/** Keysyms of keys that type nothing, such as arrows and modifiers, lie in this block. */
+const isFunctionKey = (keysym: number) => keysym >> 8 === 0xff;
+
+/** Whether the chord at a place is a Return or Tab that follows a typed character. */
+export function endsEntry(chords: Chord[], at: number): boolean {
+  const [before, key] = [chords[at - 1]?.at(-1), chords[at]?.at(-1)];
+  return (key === KEYSYM.Return || key === KEYSYM.Tab) && before !== undefined && !isFunctionKey(before);
+}

@@ -28,7 +28,7 @@ export const isDisabled = (element: Element): boolean =>
 /** Whether keys that are pressed now would go to it, or to something in it. */
 export const hasKeyboard = (element: Element): boolean => document.hasFocus() && encloses(element, focusedElement());
 
-const isMixed = (element: Element) =>
+export const isMixed = (element: Element) =>
   element instanceof HTMLInputElement
     ? element.type === "checkbox" && element.indeterminate
     : element.ariaChecked === "mixed" || element.ariaPressed === "mixed";

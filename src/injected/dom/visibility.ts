@@ -24,6 +24,14 @@ function isOpaque(element: Element): boolean {
   return (drawn ? 1 : alpha) * Number(style.opacity) >= 0.25;
 }
 
+/** An SVG shape has no background, and hides what comes before it with its fill. */
+function isPaintedOver(shape: Element, element: Element): boolean {
+  if (!(shape instanceof SVGGeometryElement && element instanceof SVGElement)) return false;
+  const { fill, fillOpacity, opacity } = getComputedStyle(shape);
+  const isLater = element.compareDocumentPosition(shape) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return Boolean(isLater) && fill.startsWith("rgb(") && Number(fillOpacity) * Number(opacity) === 1;
+}
+
 export const ignoresPointer = (element: Element): boolean => getComputedStyle(element).pointerEvents === "none";
 
 const isPositioned = (element: Element) => /fixed|absolute/.test(getComputedStyle(element).position);
@@ -44,7 +52,7 @@ export function isVisibleAt(element: Element, [x, y]: Point, test: HitTest, ownT
         getComputedStyle(element).display === "contents" ||
         closest(element, (one) => one.hasAttribute("inert")) !== undefined
       );
-    if (isOpaque(above)) return false;
+    if (isOpaque(above) || isPaintedOver(above, element)) return false;
   }
   return false;
 }

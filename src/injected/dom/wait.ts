@@ -12,6 +12,10 @@ export const nextTask = (): Promise<void> =>
     port2.postMessage(0);
   });
 
+/** Resolves once the page has no task left to run, or after `ms` where it always has one. */
+export const queuedTasks = (ms: number): Promise<void> =>
+  Promise.race([scheduler.postTask(() => {}, { priority: "background" }), delay(ms)]);
+
 /** Resolves once the page's own callbacks for the next frame have run. A hidden page draws none. */
 export const nextFrame = (): Promise<void> => new Promise(requestAnimationFrame).then(nextTask);
 

@@ -37,6 +37,7 @@ export interface Progress {
   /** How many keys it has pressed. */
   keys?: number;
   failure?: FailureFields;
+  requesting?: boolean;
 }
 
 /** The fill that is under way, and how many keys had come before its current step. The guest runs one at a time. */
@@ -70,10 +71,10 @@ async function* fillAndReadBack(field: Element, kind: FieldKind | undefined, req
   };
 }
 
-async function advance(steps: Steps<ReadBack>, failure?: FailureFields): Promise<FillReply> {
+async function advance(steps: Steps<ReadBack>, { failure, requesting }: Progress = {}): Promise<FillReply> {
   current = undefined;
   try {
-    const { done, value } = await (failure ? steps.throw(Failure.fromFields(failure)) : steps.next());
+    const { done, value } = await (failure ? steps.throw(Failure.fromFields(failure)) : steps.next(requesting));
     if (done) return { done: value };
     current = { steps, keysBefore: keyCount() };
     return { step: value.do === "click" ? { ...value, element: numberOf(value.element) } : value };
@@ -101,11 +102,11 @@ export async function startFill(
 export async function continueFill(progress: Progress): Promise<{ click?: ClickResult; reply?: FillReply }> {
   if (!current) throw new Error("no fill is under way");
   const { steps, keysBefore } = current;
-  const { clickedAt, keys, failure } = progress;
+  const { clickedAt, keys } = progress;
   const click = clickedAt === undefined ? undefined : await handledClick(clickedAt);
   if (click === "blocked" || click === "lost") return { click };
   if (keys) await waitForKeys(() => keyCount() >= keysBefore + keys);
-  return { click, reply: await advance(steps, failure) };
+  return { click, reply: await advance(steps, progress) };
 }
 
 async function handledClick(since: number): Promise<ClickResult> {

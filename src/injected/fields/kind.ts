@@ -24,10 +24,12 @@ export type Step<Target = Element> = {
   | { do: "activate" }
   /** For a field that the kind sets by script, so that the guest knows of that before the page can leave or block. */
   | { do: "nothing" }
+  /** Its `yield` gives whether a request that the page has begun during this fill is still under way. */
+  | { do: "checkRequests" }
 );
 
 /** Each `yield` returns once the page has handled that step's input. It costs one call to the page. */
-export type Steps<Result = void> = AsyncGenerator<Step, Result, void>;
+export type Steps<Result = void> = AsyncGenerator<Step, Result, boolean | undefined>;
 
 export interface FillRequest {
   value: string;

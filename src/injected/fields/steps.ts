@@ -16,6 +16,33 @@ export async function requireKeyboard(field: Element, name: string): Promise<voi
   throw field.isConnected ? notFocused(name) : gone(name);
 }
 
+/** How often a wait asks after the page's requests. */
+const CHECK_REQUESTS_MS = 100;
+
+/**
+ * Waits until `isDone` for `ms`, and then for as long as the page's requests take, up to `longest` in all. `isDone` is
+ * told how long no request has been under way. Resolves to false where one still is at the end.
+ */
+export async function* waitForAnswer(
+  isDone: (quietMs: number) => boolean,
+  ms: number,
+  longest: number,
+): Steps<boolean> {
+  const begun = performance.now();
+  let requestingAt = Number.NEGATIVE_INFINITY;
+  // Only the guest sees requests, so time counts as quiet once it has been asked.
+  for (let quietMs = 0; !(await waitFor(() => isDone(quietMs), CHECK_REQUESTS_MS)); ) {
+    const requesting = yield { do: "checkRequests" };
+    const now = performance.now();
+    if (requesting) requestingAt = now;
+    quietMs = now - Math.max(begun, requestingAt);
+    if (now - begun > longest) return !requesting;
+    // An answer takes a moment to be drawn.
+    if (now - begun > ms && now - requestingAt > PAGE_MS.readBack) break;
+  }
+  return true;
+}
+
 export function focus(element: Element | undefined): void {
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
 }

@@ -1,7 +1,7 @@
 // Notes the real input that reaches this document, so that an action can wait until its own has arrived.
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { listen } from "../dom/listen.ts";
-import { delay, nextTask } from "../dom/wait.ts";
+import { delay, nextTask, queuedTasks } from "../dom/wait.ts";
 
 export type InputKind = "key" | "press" | "release" | "wheel";
 
@@ -56,8 +56,9 @@ function waitForInput(arrived: () => boolean): Promise<boolean> {
 export async function waitForKeys(arrived: () => boolean): Promise<boolean> {
   if (!arrived() && !document.hasFocus()) return false;
   const result = await waitForInput(arrived);
-  // A key's text comes in a later task.
+  // A key's text comes in a later task, and a framework may take that into its state in later ones still.
   await nextTask();
+  await queuedTasks(PAGE_MS.queuedTasks);
   return result;
 }
 

@@ -5,6 +5,7 @@ import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isSecret } from "../dom/states.ts";
 import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
 import { childrenOf, closest, elementAt, encloses, labelsOf, parentOf, rootOf, shadowOf } from "../dom/tree.ts";
+import { isDiagramNode } from "../names/shape.ts";
 import { controlType } from "./listed.ts";
 
 const MAX_TEXTS = 40;
@@ -71,7 +72,7 @@ function kindOf(element: Element): ContainerKind | undefined {
   const { role, localName } = element;
   const [declared] = KINDS.find(([, roles, tags]) => (role ? roles.test(role) : tags.test(localName))) ?? [];
   if (declared) return declared;
-  if (isCard(element)) return "card";
+  if (isCard(element) || isDiagramNode(element)) return "card";
   const isHeaded = localName !== "body" && element.firstElementChild?.matches(HEADING);
   return isHeaded && findBelow(element, isControl, 1).length > 0 ? "group" : undefined;
 }

@@ -43,7 +43,7 @@ export class NetworkEvents {
         this.emit({ type: "sent" });
         // A document's request is covered by its frame's load, and a worker's ends in a session that is not watched.
         if (UNAWAITED.includes(type) || type === "Document" || !loaderId) return;
-        this.start(requestId, wallTime * 1000, sessionId, loaderId);
+        this.start(requestId, wallTime * 1000, sessionId, loaderId, type === "Script");
         return;
       }
       case "Network.webSocketFrameSent":
@@ -59,9 +59,9 @@ export class NetworkEvents {
     }
   }
 
-  private start(id: string, at: number, sessionId: string, loader?: string): void {
+  private start(id: string, at: number, sessionId: string, loader?: string, isScript = false): void {
     this.pending.set(id, { sessionId, loader });
-    this.emit({ type: "requestStarted", id, at });
+    this.emit({ type: "requestStarted", id, at, isScript });
   }
 
   private end(id: string): void {

@@ -2,8 +2,9 @@ import { shownText } from "../../dom/text.ts";
 import { isInputButton } from "../../names/name.ts";
 import type { FieldKind } from "../kind.ts";
 import { standInOf } from "../stand-in.ts";
-import { DrawnList, shownChoices } from "./drawn-list.ts";
+import { DrawnList } from "./drawn-list.ts";
 import { listIn, onlyValue } from "./options.ts";
+import { shownChoices } from "./shown-choices.ts";
 
 /** An input that is hidden in its widget is marked `aria-readonly` to say that it does not search. */
 const isReadOnlyDropDown = (input: Element) =>

@@ -1,57 +1,42 @@
-// Choosing from a list that the page draws itself, and reading what its widget then shows.
-import { bareCause } from "../../../base/element-errors.ts";
+// Choosing from a list that the page draws itself.
+import { bareCause, noOption } from "../../../base/element-errors.ts";
 import { Failure, quote } from "../../../base/errors.ts";
 import { fold } from "../../../base/text.ts";
 import { PAGE_MS } from "../../../base/timeouts.ts";
+import { isDisabled } from "../../dom/states.ts";
 import { shownText, tidy } from "../../dom/text.ts";
 import { closest, encloses, focusedElement, parentOf, queryAll } from "../../dom/tree.ts";
 import { isRendered } from "../../dom/visibility.ts";
 import { waitFor } from "../../dom/wait.ts";
 import type { FillRequest, Setting, Steps } from "../kind.ts";
-import { isOwnControl } from "../stand-in.ts";
-import { focusWithoutClick, isTypable } from "../steps.ts";
+import { focusWithoutClick, isTypable, waitForAnswer } from "../steps.ts";
 import {
   type Chosen,
   clickOption,
   findOptions,
+  listOptions,
   matchOf,
   optionText,
   readOptionName,
   requireOption,
 } from "./options.ts";
+import { idsIn, isChip, shownChoices } from "./shown-choices.ts";
 
-const idsIn = (element: Element | null, ...attributes: string[]) =>
-  attributes.flatMap((name) => element?.getAttribute(name)?.split(" ") ?? []).filter(Boolean);
+const allOptions = () =>
+  queryAll("[role=option], [role=listbox] [role=treeitem]").filter((option) => isRendered(option));
 
-const allOptions = () => queryAll("[role=option]").filter((option) => isRendered(option));
+const hasWhole = (options: Element[], value: string) => {
+  const { matches, partial } = findOptions(options, value);
+  return matches.length > 0 && !partial;
+};
 
-/** The texts that an element shows, each with the element that it is in. */
-function piecesOf(root: Element): { text: string; holder: Element }[] {
-  const isAside = (one: Element) => /^(option|listbox|log|status)$/.test(one.role ?? "") || one.ariaLive !== null;
-  return [root, ...queryAll("*", root)]
-    .filter(
-      (one) => isRendered(one) && !closest(one, (outer) => outer !== root && encloses(root, outer) && isAside(outer)),
-    )
-    .flatMap((holder) =>
-      [...holder.childNodes].flatMap((node) => (node instanceof Text ? { text: tidy(node.data), holder } : [])),
-    )
-    .filter(({ text }) => text !== "");
+function unanswered({ name, value }: FillRequest): Failure {
+  const error = `whether ${name} has the option ${quote(value)} is unknown, since a request of the page is still under way`;
+  return new Failure("refused", error, "Try again once its server answers.", { cause: "unknown" });
 }
 
-/** What a widget shows as chosen: not its placeholder, nor the signs on its buttons. */
-export function shownChoices(widget: Element): { text: string; holder: Element }[] {
-  const hints = queryAll("input", widget).flatMap((input) => idsIn(input, "aria-describedby"));
-  return piecesOf(widget).filter(
-    ({ text, holder }) =>
-      !/^[×✕✖▾▼]$/.test(text) &&
-      !closest(
-        holder,
-        (one) =>
-          hints.includes(one.id) ||
-          (one !== widget && encloses(widget, one) && (one.localName === "svg" || isOwnControl(one, widget))),
-      ),
-  );
-}
+/** How often an option is looked for again, where a later answer to the search has replaced it. */
+const MAX_CLICKS = 3;
 
 /** A drop-down list, for the length of one fill. `opener` is what is clicked, and `widget` what shows the choice. */
 export class DrawnList {
@@ -69,7 +54,7 @@ export class DrawnList {
   /** The options that are shown: those in the lists that the widget names, else those that have appeared. */
   options(): Element[] {
     const ids = this.parts().flatMap((part) => idsIn(part, "aria-controls", "aria-owns"));
-    const all = allOptions();
+    const all = allOptions().filter((option) => !isChip(option, this.widget));
     const named = all.filter((option) => closest(option, ({ id }) => ids.includes(id)));
     if (named.length > 0) return named;
     const appeared = all.filter((option) => !this.foreign.has(option));
@@ -79,42 +64,39 @@ export class DrawnList {
     return items.length > 0 || this.searchBox() ? items : all;
   }
 
-  /** Waits for a whole match; or for `ms`, or less where the options have stopped changing and a part matches. */
-  async awaitOption(value: string, ms: number): Promise<void> {
-    let [seen, since] = ["", performance.now()];
-    await waitFor(() => {
-      const options = this.options();
-      const { matches, partial } = findOptions(options, value);
-      const texts = options.map(({ textContent }) => textContent).join();
-      if (texts !== seen) [seen, since] = [texts, performance.now()];
-      return matches.length > 0 && (!partial || performance.now() - since > PAGE_MS.readBack);
-    }, ms);
-  }
-
   async *open(): Steps {
     if (!this.isExpanded() || this.options().length === 0) yield { do: "click", element: this.opener };
   }
 
-  /** Opens it, searches where it has a box for that, and clicks the option. */
-  async *choose(request: FillRequest): Steps<Chosen> {
+  /** Opens it, searches where it has a box for that, and clicks the option. `better` is used if the list shows it. */
+  async *choose(asked: FillRequest, better?: string): Steps<Chosen> {
     yield* this.open();
     try {
       const opened = await waitFor(() => this.searchBox() || this.options().length > 0, PAGE_MS.listOpens);
-      // Some move the focus to their search box only after they have opened.
-      await waitFor(() => this.searchBox() || !findOptions(this.options(), request.value).partial, PAGE_MS.readBack);
+      // The focus may move to its search box, and its first options may come, only after it has opened.
+      const isReady = () =>
+        this.searchBox() ? this.options().some((one) => !isDisabled(one)) : hasWhole(this.options(), asked.value);
+      yield* waitForAnswer(isReady, PAGE_MS.readBack, PAGE_MS.listOpens);
       const before = this.options();
-      const { text } = readOptionName(request.value);
-      const isListed = before.some((option) => optionText(option) === request.value);
-      // A long list may draw only the options in view, so it is searched although it shows one.
-      if (this.searchBox() && text && isTypable(text) && (!isListed || this.opener instanceof HTMLInputElement))
-        yield { do: "type", selectAllFirst: true, text: isListed ? request.value : text };
-      if (opened) await this.awaitOption(request.value, PAGE_MS.listOpens);
-      const options = this.options();
-      const hasNear = findOptions(options, text).near.length > 0;
-      // Where the search has left nothing, a refusal lists what there was.
-      const chosen = requireOption(hasNear || before.length === 0 ? options : before, request);
-      yield clickOption(chosen.option);
-      return chosen;
+      // A search may take these out of the document, and their texts with them.
+      const offered = listOptions(before);
+      const request = better && hasWhole(before, better) ? { ...asked, value: better } : asked;
+      yield* this.search(request.value, before);
+      for (let clicks = 1; ; clicks++) {
+        yield* this.awaitOption(request, opened ? PAGE_MS.listOpens : 0);
+        const options = this.options();
+        const { near, matches } = findOptions(options, readOptionName(request.value).text);
+        // Where the search has left nothing, a refusal lists what there was.
+        if (near.length + matches.length === 0 && offered.length > 0)
+          throw noOption(request.name, request.value, offered);
+        const chosen = requireOption(options, request);
+        try {
+          yield clickOption(chosen.option);
+          return chosen;
+        } catch (cause) {
+          if (chosen.option.isConnected || clicks === MAX_CLICKS) throw cause;
+        }
+      }
     } catch (cause) {
       // With no list open, Escape could close the dialog that the field is in.
       if (this.isExpanded() || this.options().length > 0) yield { do: "press", keys: ["Escape"] };
@@ -177,6 +159,28 @@ export class DrawnList {
       ...inputs.filter((input) => !isOpen || input.readOnly).map(({ value }) => tidy(value)),
     ];
     return shown.some((piece) => piece === text || piece.endsWith(`: ${text}`));
+  }
+
+  private async *search(value: string, listed: Element[]): Steps {
+    const isListed = listed.some((option) => optionText(option) === value);
+    const text = isListed ? value : readOptionName(value).text;
+    // A long list may draw only the options in view, so an input searches although it shows one. But a search may
+    // drop the groups, or the order, by which an option was named.
+    const isNeeded = isListed ? this.opener instanceof HTMLInputElement : text === value || !hasWhole(listed, value);
+    if (isNeeded && this.searchBox() && text && isTypable(text)) yield { do: "type", selectAllFirst: true, text };
+  }
+
+  /** Waits for a whole match. A part is taken, or after `ms` nothing, only once the options and requests have settled. */
+  private async *awaitOption(request: FillRequest, ms: number): Steps {
+    let [seen, since] = ["", performance.now()];
+    const isThere = (quietMs: number) => {
+      const options = this.options();
+      const { matches, partial } = findOptions(options, request.value);
+      const texts = options.map(({ textContent }) => textContent).join();
+      if (texts !== seen) [seen, since] = [texts, performance.now()];
+      return matches.length > 0 && (!partial || Math.min(quietMs, performance.now() - since) > PAGE_MS.readBack);
+    };
+    if (!(yield* waitForAnswer(isThere, ms, PAGE_MS.listAnswers))) throw unanswered(request);
   }
 
   private async *add(request: FillRequest, earlier: Chosen[]): Steps<Chosen> {

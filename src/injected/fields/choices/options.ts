@@ -37,13 +37,34 @@ export const selectedText = (select: HTMLSelectElement): string =>
 /** Between a group's name and an option's text, as in `South > Newport`. */
 const IN_GROUP = " > ";
 
+const OPTIONS = "[role=option], [role=treeitem]";
+
+function groupName(group: Element): string {
+  if (group instanceof HTMLOptGroupElement) return tidy(group.label);
+  const heading = group.firstElementChild ?? group;
+  return declaredName(group) || (heading.matches(`${OPTIONS}, :has(${OPTIONS})`) ? "" : shownText(heading));
+}
+
 function groupOf(option: Element): string {
   const group = closest(option, (one) => one instanceof HTMLOptGroupElement || one.role === "group");
-  if (group) return group instanceof HTMLOptGroupElement ? tidy(group.label) : declaredName(group);
+  if (group) return groupName(group);
+  // In a flat list, a group is only a heading, which stands before its options.
+  for (
+    let one = option.previousElementSibling;
+    one && !(option instanceof HTMLOptionElement);
+    one = one.previousElementSibling
+  )
+    if (one.role === "group" && !one.querySelector(OPTIONS)) return groupName(one);
   // A group with no role has its heading just before the element that holds its options.
   const holder = parentOf(option);
   const heading = holder?.role === "listbox" ? null : holder?.previousElementSibling;
   return heading && !(option instanceof HTMLOptionElement) && heading.role !== "option" ? shownText(heading) : "";
+}
+
+/** The value that names an option by its group, if it has one. */
+export function nameInGroup(option: Element): string | undefined {
+  const group = groupOf(option);
+  return group ? group + IN_GROUP + optionText(option) : undefined;
 }
 
 /** The option's own text in a value that names its group or its place among twins, and those. */
@@ -81,7 +102,7 @@ function tie(options: Element[], twins: Element[], { value, name }: FillRequest)
       return matches.length === 1 && matches[0] === option;
     };
     const place = matchOptions(sameText, text, optionText).matches.indexOf(option) + 1;
-    const called = [text, ...(group ? [group + IN_GROUP + text] : [])].find(isUnique) ?? `${text} #${place}`;
+    const called = [text, nameInGroup(option) ?? text].find(isUnique) ?? `${text} #${place}`;
     return { text: shortText(option), group: group || undefined, value: called };
   });
   const error = `${name} has ${twins.length} options ${quote(value)}, so nothing was done`;

@@ -6,6 +6,7 @@ import {
   findOptions,
   listIn,
   listOptions,
+  nameInGroup,
   onlyValue,
   optionText,
   requireOption,
@@ -26,7 +27,10 @@ async function* choose(field: HTMLSelectElement, list: DrawnList, request: FillR
   if (own.option.matches(":checked")) return own;
   const twins: Element[] = [...field.options].filter((option) => optionText(option) === own.text);
   const value = twins.length > 1 ? `${own.text} #${twins.indexOf(own.option) + 1}` : own.text;
-  yield* list.choose({ ...request, value });
+  // A widget may sort its options, so their groups are surer than their order.
+  const inGroup = nameInGroup(own.option);
+  const isUnique = twins.length > 1 && twins.filter((twin) => nameInGroup(twin) === inGroup).length === 1;
+  yield* list.choose({ ...request, value }, isUnique ? inGroup : undefined);
   return own;
 }
 

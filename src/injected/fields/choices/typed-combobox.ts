@@ -2,12 +2,11 @@ import { requireOneLine } from "../../../base/field-values.ts";
 import { PAGE_MS } from "../../../base/timeouts.ts";
 import { isSecret } from "../../dom/states.ts";
 import { tidy } from "../../dom/text.ts";
-import { waitFor } from "../../dom/wait.ts";
 import { firstLine } from "../../names/first-line.ts";
 import { isInputButton } from "../../names/name.ts";
 import type { FieldKind, FillRequest, Setting, Steps } from "../kind.ts";
 import { isCombobox, outlineOf, standInOf } from "../stand-in.ts";
-import { leave, replaceText } from "../steps.ts";
+import { leave, replaceText, waitForAnswer } from "../steps.ts";
 import { typedSetting } from "../text-input.ts";
 import { choiceOf } from "./combobox.ts";
 import { DrawnList } from "./drawn-list.ts";
@@ -30,7 +29,7 @@ async function* typeFreely(field: HTMLInputElement, list: DrawnList, request: Fi
   const says = (option: Element, text = optionText(option)) =>
     text === value || (text.startsWith(value) && firstLine(option) === value);
   const offered = () => list.options().filter((option) => says(option) && !option.matches("a, :has(a)"));
-  await waitFor(() => offered().length > 0, PAGE_MS.readBack);
+  yield* waitForAnswer(() => offered().length > 0, PAGE_MS.readBack, PAGE_MS.listOpens);
   if (offered().length > 1) return undefined;
   if (offered().length === 1) {
     const chosen = requireOption(offered(), request);

@@ -13,10 +13,10 @@ return { payload: "total " + total };`;
 
 const drag = (from, to) => step("drag", { from, to });
 
-/** Ports have no names of their own. A node's output is the last that it lists. */
+/** `drag` takes no `within`, so a node's output is named by its id. */
 const wire = (from, to) => [
-  step("parse_screen", { query: "port", within: from, image: false }),
-  step("drag", ({ elements }) => ({ from: elements.at(-1)?.id, to })),
+  step("parse_screen", { query: "output", within: from, image: false }),
+  step("drag", ({ elements }) => ({ from: elements[0]?.id, to })),
 ];
 
 export const steps = ({ url }) => [
@@ -36,7 +36,8 @@ export const steps = ({ url }) => [
   ...wire("Add up", "Order log"),
   click("Deploy"),
   see("Successfully deployed"),
-  click("button", { within: "timestamp" }),
+  // Its button has no name, and is listed by the words of its class.
+  click("red flow node", { within: "timestamp" }),
   see("Successfully injected"),
 ];
 
