@@ -245,3 +245,12 @@ test("a refusal lists the options that a search has taken away", async () => {
     <script>const draw = (text) => list.innerHTML = ["Paris", "Rome"].filter((city) => city.includes(text)).map((city) => "<p role=option>" + city).join("")</script>`);
   expect((await fails("fill", { label: "City", value: "Oslo" })).options).toEqual(["Paris", "Rome"]);
 });
+
+test("a field is waited for while the page fetches the code that draws it", async () => {
+  const code = `document.body.innerHTML = "<input aria-label=City>"`;
+  site.routes["/part.js"] = () =>
+    Bun.sleep(3600).then(() => new Response(code, { headers: { "content-type": "text/javascript" } }));
+  await show(`<button onclick="import('/part.js')">Edit</button>`);
+  await ok("click_element", { text: "Edit" });
+  expect((await fill("City", "Rome")).verified).toBe(true);
+});

@@ -12,6 +12,7 @@ import { trustedLabel } from "../listing/controls.ts";
 import { drawingsOf } from "../listing/drawn.ts";
 import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
 import { successorOf } from "../listing/successors.ts";
+import { liesUnder } from "../names/shape.ts";
 import { describeCover } from "./cover.ts";
 import { expectClick, expectedHasMoved, missesAt, type PressTarget } from "./hit-target.ts";
 import { waitUntilStill, watchPlace } from "./motion.ts";
@@ -61,7 +62,7 @@ function byRef(ref: string): Target | undefined {
 function landsOn({ element, nodes }: Target, top: Element | null): boolean {
   if (!top) return false;
   const inside = encloses(element, top) && (!nodes || nodes.some((node) => encloses(top, node)));
-  return inside || (ignoresPointer(element) && encloses(top, element));
+  return inside || (ignoresPointer(element) && (encloses(top, element) || liesUnder(top, element)));
 }
 
 const isDisabledNow = ({ element, nodes }: Target) =>

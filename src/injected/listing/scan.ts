@@ -11,6 +11,7 @@ import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
 import { isListBox } from "../fields/choices/list-box.ts";
 import { hasWords } from "../names/name.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
+import { textsOnShape } from "../names/shape.ts";
 import { excerpt } from "./excerpt.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
@@ -113,7 +114,9 @@ class ElementList {
       if (this.controls.has(element) || (!this.query && !clip)) continue;
       const inner = innerOf.get(candidate) ?? [];
       const traits = this.addControl(candidate, inner);
-      if (traits) for (const one of [element, ...(candidate.drawings ?? [])]) this.controls.set(one, traits);
+      if (traits)
+        for (const one of [element, ...(candidate.drawings ?? []), ...textsOnShape(element)])
+          this.controls.set(one, traits);
       if (!within) continue;
       const siblings = innerOf.get(within) ?? [];
       siblings.push(...(traits ? [{ element, traits, candidate }] : inner));
@@ -235,7 +238,13 @@ class ElementList {
   /** Whether a listed control's label or value already says this, or it is only a symbol on a control. */
   private repeatsControl({ element, within }: Candidate, text: string): boolean {
     const label = element.closest("label");
-    const owners = [label && this.controls.get(label.control ?? label)];
+    const owners = [
+      label
+        ? this.controls.get(label.control ?? label)
+        : element instanceof SVGTextElement
+          ? this.controls.get(element)
+          : undefined,
+    ];
     for (let outer = within; outer; outer = outer.within) owners.push(this.listed.get(outer));
     const says = ({ label, value = "", hints }: PageElement) =>
       [label, value].some((said) => fold(said).includes(fold(text))) ||

@@ -87,7 +87,11 @@ export function guessName(element: Element): string {
     // The shapes of a map or chart share their class, and differ by id.
     (element instanceof SVGElement ? words(element.id) : "") ||
     firstText(all, (one) => (one instanceof HTMLImageElement ? fileName(one.getAttribute("src")) : "")) ||
-    firstText(all, (one) => classes(one).filter(Boolean).slice(0, 4).join(" ")) ||
+    // A shape that is alone in its group is told apart by that, as an input port from an output.
+    firstText(
+      element.matches("g > :only-child") && element.parentElement ? [element.parentElement, ...all] : all,
+      (one) => classes(one).filter(Boolean).slice(0, 4).join(" "),
+    ) ||
     words(element.id || element.getAttribute("name")) ||
     firstText(all, (one) =>
       fileName(/url\(.*?\)/.exec(`${getComputedStyle(one).backgroundImage}${getComputedStyle(one).content}`)?.[0]),

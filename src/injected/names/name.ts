@@ -5,6 +5,7 @@ import { labelsOf } from "../dom/tree.ts";
 import { contentName, declaredName, holdsValue } from "./accessible.ts";
 import { columnHeader } from "./column.ts";
 import { appearance, groupText, guessName, iconName, ownGroupName, unlinkedLabel, words } from "./guess.ts";
+import { textsOnShape } from "./shape.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };
 /** The types of input that say what a field is for. */
@@ -73,7 +74,8 @@ export function nameOf(element: Element, isField: boolean): Name {
     element.firstChild === element.lastChild &&
     !element.firstElementChild?.firstElementChild &&
     content === element.textContent.trim();
-  const shown = caption ?? (isPlain ? content : shownText(element));
+  const shown =
+    caption ?? (isPlain ? content : shownText(element) || tidy(textsOnShape(element).map(shownText).join(" ")));
   const tooltip = tooltipOf(element);
   if (declared) {
     // What is written on it, where its name does not say that: "Python 3" on a button named "Switch kernel".

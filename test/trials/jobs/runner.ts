@@ -12,9 +12,13 @@ const RUN_MS = 300_000;
 
 /** Keeps one core busy until it is disposed of, or this process ends. With TRIAL_NICE=19 it gives way to other work. */
 function busyCore() {
-  const spin = `while kill -0 ${process.pid}; do :; done`;
-  const command = ["nice", "-n", process.env.TRIAL_NICE ?? "0", "sh", "-c", spin];
-  return Bun.spawn(command, { stdio: ["ignore", "ignore", "ignore"] });
+  // Linux may share the processor between process sessions first, so it gets one of its own with the same niceness.
+  const spin = `echo $0 >/proc/self/autogroup; while kill -0 ${process.pid}; do :; done`;
+  const nice = process.env.TRIAL_NICE ?? "0";
+  return Bun.spawn(["nice", "-n", nice, "sh", "-c", spin, nice], {
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore"],
+  });
 }
 
 /** Saves the screen and its elements, and returns the picture's path. */

@@ -110,8 +110,10 @@ export class DrawnList {
     const find = () => shownChoices(this.widget).find((piece) => piece.text === text)?.holder;
     const holder = find();
     if (!holder) return;
+    const holdsOne = (one: Element) =>
+      shownChoices(this.widget).filter((piece) => encloses(one, piece.holder)).length === 1;
     const button = [holder, parentOf(holder)]
-      .filter((one) => one && one !== this.widget && shownChoices(one).length === 1)
+      .filter((one) => one && one !== this.widget && holdsOne(one))
       .map((chip) => chip?.querySelector("button, [role=button], a, svg"))
       .find(Boolean);
     if (!button) return;
