@@ -1,6 +1,6 @@
 import type { TabEvent } from "./driver.ts";
 
-/** A script that takes longer than this is taken to hang, as an advertiser's may. */
+/** After this long with no new script, one that is still out is taken to hang, as an advertiser's may. */
 const SCRIPT_MS = 10_000;
 
 /** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
@@ -15,6 +15,7 @@ export class Traffic {
   lastAt = 0;
   /** When the load that is under way began. */
   private loadStartedAt: number | undefined;
+  private scriptAt = 0;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
@@ -22,9 +23,13 @@ export class Traffic {
     return this.navigatingSince(since) || this.pending.values().some(({ at }) => at >= since);
   }
 
-  /** Whether the page is loading, or is fetching more of its code, as an app does for each part that it first shows. */
-  get isIncomplete(): boolean {
-    return this.loading || this.pending.values().some(({ at, isScript }) => isScript && Date.now() - at < SCRIPT_MS);
+  /** Whether a script was asked for, or came, a moment ago. An app fetches the code of each part that it first shows. */
+  get hasNewCode(): boolean {
+    return Date.now() - this.scriptAt < SCRIPT_MS;
+  }
+
+  get isFetchingCode(): boolean {
+    return this.hasNewCode && this.pending.values().some(({ isScript }) => isScript);
   }
 
   navigatingSince(since: number): boolean {
@@ -47,8 +52,10 @@ export class Traffic {
         return;
       case "requestStarted":
         this.pending.set(event.id, event);
+        if (event.isScript) this.scriptAt = Date.now();
         return;
       case "requestEnded":
+        if (this.pending.get(event.id)?.isScript) this.scriptAt = Date.now();
         this.pending.delete(event.id);
         return;
       case "sent":

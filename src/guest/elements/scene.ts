@@ -168,9 +168,12 @@ function unknownIn({ tab, view, layer }: Page, { unlisted, elements }: Found): U
   const area = (state: UnknownArea["state"]): UnknownArea[] => [
     { box: view?.box ?? clientBox(layer), part: "page", state },
   ];
+  const { traffic } = tab;
+  // A page that does not answer just after it got more code is still running that.
+  const isIncomplete = traffic.loading || traffic.isFetchingCode || (unlisted && traffic.hasNewCode);
   // A dialog holds a load up for as long as it is open.
-  if (!tab.traffic.isIncomplete || tab.dialog) return unlisted ? area("unread") : [];
-  if (tab.traffic.leaving || (tab.traffic.loading && unlisted && elements.length === 0)) return area("changing");
+  if (!isIncomplete || tab.dialog) return unlisted ? area("unread") : [];
+  if (traffic.leaving || (traffic.loading && unlisted && elements.length === 0)) return area("changing");
   return [...area("loading"), ...(unlisted ? area("unread") : [])];
 }
 
