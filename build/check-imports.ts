@@ -32,8 +32,12 @@ const COMPARES_ISOLATION = new RegExp(
   `isolation\\)? [!=]==? ${ISOLATION}|${ISOLATION} [!=]==? \\S*isolation|switch \\(\\S*isolation\\)|${ISOLATION}\\]\\.includes\\(\\S*isolation`,
   "i",
 );
-/** Only this folder knows the DevTools protocol, and only the list of drivers imports it. */
-const CDP = { folder: "guest/browser/cdp/", importer: "guest/browser/browser.ts" };
+/** Only a driver's folder knows its protocol, and only the list of drivers imports it. */
+const DRIVERS = [
+  { protocol: "DevTools", folder: "guest/browser/cdp/", types: "devtools-protocol" },
+  { protocol: "BiDi", folder: "guest/browser/bidi/", types: "webdriver-bidi-protocol" },
+];
+const DRIVER_LIST = "guest/browser/browser.ts";
 
 /** A `catch` that never looks at its error. */
 const DROPS_ERROR = /\bcatch \{|\.catch\(\s*(async )?\(\) =>|\.(on|once)\("error", \(\) => \{\}\)/;
@@ -70,11 +74,11 @@ for (const [file, { loads, types, text, code }] of modules) {
   for (const path of new Set([...loads, ...types])) {
     const to = path.startsWith(".") && folderOf(target(file, path));
     if (to && !allowed.includes(to)) faults.push(`${file} imports ${path}, but ${from} may not import ${to}`);
-    const knowsCdp =
-      path.startsWith("devtools-protocol") ||
-      (to && target(file, path).startsWith(CDP.folder) && file !== CDP.importer);
-    if (knowsCdp && !file.startsWith(CDP.folder))
-      faults.push(`${file} imports ${path}, but only ${CDP.folder} may know DevTools`);
+    for (const { protocol, folder, types } of DRIVERS) {
+      const knows = path.startsWith(types) || (to && target(file, path).startsWith(folder) && file !== DRIVER_LIST);
+      if (knows && !file.startsWith(folder))
+        faults.push(`${file} imports ${path}, but only ${folder} may know ${protocol}`);
+    }
     if (path.startsWith("@modelcontextprotocol/") && from !== "mcp") faults.push(`${file} imports the MCP SDK`);
   }
 }

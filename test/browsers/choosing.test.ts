@@ -60,11 +60,14 @@ test("GLOVEBOX_BROWSER may be a command of any name, which navigate and open_fil
 });
 
 test("a wrong GLOVEBOX_BROWSER is refused, with the browsers that there are", async () => {
-  await using machine = makeMachine({ programs: ["chromium-browser", "google-chrome"], scripts: { firefox: BROKEN } });
+  await using machine = makeMachine({
+    programs: ["chromium-browser", "google-chrome"],
+    scripts: { thunderbird: BROKEN },
+  });
   const wrong = {
     chromuim: "was not found",
     "chromium-browser": "not installed",
-    firefox: "does not speak DevTools",
+    thunderbird: "is no browser",
     "bin/x": "not absolute",
   };
   for (const [GLOVEBOX_BROWSER, why] of Object.entries(wrong)) {

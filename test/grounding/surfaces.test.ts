@@ -4,14 +4,18 @@ import { eventually, PATH, run } from "../support/glovebox.ts";
 import { pdfOf } from "../support/pdf.ts";
 import { labels, named, useBrowser } from "./setup.ts";
 
-const { ok, fails, show, parse, site, home } = useBrowser();
+const { ok, fails, show, parse, site, home, browser, isFirefox } = useBrowser();
 const navigate = (url) => ({ action: "navigate", url });
 const text = async () => (await ok("browser", { action: "text" })).text;
 const onScreen = async () => (await ok("parse_screen", { image: false, source: "a11y" })).elements;
 const appears = (label) => eventually(async () => labels(await onScreen()).includes(label), label);
 
 test("a click on a permission prompt counts, however soon it comes", async () => {
-  await show(`<button onclick="navigator.clipboard.readText().then(() => report('allowed'))">Paste</button>`);
+  // Firefox asks about the clipboard with a menu, and not with a prompt.
+  const asks = isFirefox
+    ? "Notification.requestPermission().then((answer) => answer === 'granted' && report('allowed'))"
+    : "navigator.clipboard.readText().then(() => report('allowed'))";
+  await show(`<button onclick="${asks}">Paste</button>`);
   await ok("click_element", { text: "Paste" });
   await appears("Allow");
   await ok("click_element", { text: "Allow" });
@@ -45,7 +49,10 @@ test("a certificate warning is named, and passed by its labels", async () => {
   expect((await fails("browser", navigate(server.url.href))).fix).toContain("certificate warning is open");
   await appears("Advanced");
   await ok("click_element", { text: "Advanced" });
-  await ok("click_element", { text: "Proceed to", observe: "screenshot" });
+  await ok("click_element", {
+    text: isFirefox ? `Proceed to ${server.url.host} (Risky)` : "Proceed to",
+    observe: "screenshot",
+  });
   expect(await text()).toBe("Behind it");
 });
 
@@ -124,7 +131,7 @@ test("on a phone's screen, a browser warns that it is wider, and names the way t
     await ok("close_instance", { instance });
     return { width, warnings };
   };
-  const wide = await launch(`chromium ${url}`);
+  const wide = await launch(`${browser} ${url}`);
   expect(wide.warnings.join()).toMatch(new RegExp(`${wide.width} px wide, not 375.*--app=URL`));
   expect(await launch(`chromium --app=${url}`)).toEqual({ width: 375, warnings: [] });
 });

@@ -24,8 +24,10 @@ const FAMILIES: Record<string, string[]> = {
   vivaldi: ["vivaldi", "vivaldi-stable", "com.vivaldi.Vivaldi"],
   opera: ["opera", "opera-stable", "com.opera.Opera"],
 };
-const MOZILLA =
-  /^((firefox|librewolf|waterfox|thunderbird)(-[\w-]+)?|org\.mozilla\.\w+|io\.gitlab\.librewolf-community)$/;
+/** Debian's `firefox` only starts `firefox-esr`. */
+const FIREFOXES = ["firefox-esr", "firefox", "org.mozilla.firefox"];
+const FIREFOX = /^((firefox|librewolf|waterfox)(-[\w-]+)?|org\.mozilla\.firefox|io\.gitlab\.librewolf-community)$/;
+const OTHER_MOZILLA = /^(thunderbird(-[\w-]+)?|org\.mozilla\.\w+)$/;
 /** Where the programs lie that a sandbox can see. */
 const SYSTEM_PROGRAM = /^\/(usr|opt|s?bin)\//;
 const VERSION_MS = 20_000;
@@ -53,7 +55,10 @@ export function browserFamily(program: string): string | undefined {
   return family && family + channel;
 }
 
-export const isMozilla = (name: string): boolean => MOZILLA.test(name);
+/** Whether it is Firefox, or a browser built on it. */
+export const isFirefox = (name: string): boolean => FIREFOX.test(name);
+
+export const isMozilla = (name: string): boolean => isFirefox(name) || OTHER_MOZILLA.test(name);
 
 /** Some distributions mount snaps below /var/lib/snapd. */
 const isInstalled = ({ name }: Snap) => ["/snap", "/var/lib/snapd/snap"].some((root) => existsSync(join(root, name)));
@@ -76,9 +81,18 @@ export const flatpakAppFolders = (): string[] => [
   "/var/lib/flatpak/app",
 ];
 
-/** Every installed browser, the best first: ordinary packages, then snaps, then Flatpaks. It starts nothing. */
-export function installedBrowsers(confined: boolean): FoundBrowser[] {
-  const names = Object.values(FAMILIES).flat();
+/** The installed browsers that are built on Chromium, the best first. It starts nothing. */
+export const installedChromiums = (confined: boolean): FoundBrowser[] =>
+  installedAmong(Object.values(FAMILIES).flat(), confined);
+
+/** Those, and then Firefox. */
+export const installedBrowsers = (confined: boolean): FoundBrowser[] => [
+  ...installedChromiums(confined),
+  ...installedAmong(FIREFOXES, confined),
+];
+
+/** Ordinary packages, then snaps, then Flatpaks. */
+function installedAmong(names: string[], confined: boolean): FoundBrowser[] {
   const folders = [...new Set([...searchPath().split(":"), SNAP_COMMANDS])].filter(
     (folder) => !confined || SYSTEM_PROGRAM.test(`${folder}/`) || folder === SNAP_COMMANDS,
   );
@@ -139,10 +153,14 @@ export function browserWords(browser: string): FoundBrowser["argv"] {
   }
 }
 
+/** Whether a browser's command is Firefox's. */
+export const startsFirefox = (command: string): boolean =>
+  browserWords(command).some((word) => isFirefox(basename(word)));
+
 function configuredBrowser(browser: string, confined: boolean): FoundBrowser["argv"] {
   const refuse = (why: string) => {
     const others = installedBrowsers(confined).flatMap(({ argv, fault }) => (fault ? [] : [joinWords(argv)]));
-    const fix = "Set it to the command of a browser built on Chromium, or unset it.";
+    const fix = "Set it to the command of Firefox or a browser built on Chromium, or unset it.";
     return wrongSetting(browser, why, others.length ? `${fix} Installed: ${others.join(", ")}.` : fix);
   };
   const [name, ...args] = browserWords(browser);
@@ -151,7 +169,7 @@ function configuredBrowser(browser: string, confined: boolean): FoundBrowser["ar
   const program = onPath ?? findProgram(join(SNAP_COMMANDS, name));
   if (!program) throw refuse(`the program ${quote(name)} was not found`);
   const app = parseAppCommand(program, args);
-  if (isMozilla(app.name)) throw refuse("that browser does not speak DevTools");
+  if (isMozilla(app.name) && !isFirefox(app.name)) throw refuse("that is no browser");
   // A sandbox looks a name up in the system's folders, whatever comes before them on the PATH.
   const listed = installedBrowsers(confined).find(({ argv }) => argv[0] === name && !app.packaged);
   const fault = listed ? listed.fault : knownFault(app, confined);

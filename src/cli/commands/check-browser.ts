@@ -7,7 +7,7 @@ import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { configPath } from "../../base/settings/config-file.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { askVersion, chooseBrowser, installedBrowsers } from "../../base/system/browsers.ts";
+import { askVersion, chooseBrowser, installedBrowsers, startsFirefox } from "../../base/system/browsers.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
@@ -23,6 +23,7 @@ const RECEIVED_MS = 5000;
 const ANOTHER = "choose another browser with GLOVEBOX_BROWSER";
 const GENERAL_FIX = `Mend any warning above, or ${ANOTHER}.`;
 const NO_DEVTOOLS = `A policy may forbid remote debugging (see RemoteDebuggingAllowed in chrome://policy), or a wrapper script may drop file descriptors 3 and 4. Mend that, or ${ANOTHER}.`;
+const NO_BIDI = `A policy may forbid its DevTools (see DisableDeveloperTools in about:policies), its command may name a profile, or it may be too old. Mend that, or ${ANOTHER}.`;
 
 /** Names the step in its failure. */
 async function step<T>(doing: string, work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -79,7 +80,11 @@ async function tryBrowser(browser: string, settings: Settings, flags: Flags): Pr
   };
   const connect = () =>
     client.call("browser", { action: "tabs" }).catch((cause) => {
-      throw new Failure("backend", `it does not answer (${Failure.from(cause).message})`, NO_DEVTOOLS);
+      throw new Failure(
+        "backend",
+        `it does not answer (${Failure.from(cause).message})`,
+        startsFirefox(browser) ? NO_BIDI : NO_DEVTOOLS,
+      );
     });
   // A tool's own advice names another tool call, which a person at a terminal cannot use.
   const onPage = <T>(tool: string, args: Record<string, unknown>) =>

@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { dropped } from "../../base/debug.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { startsFirefox } from "../../base/system/browsers.ts";
 import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
 import { startClient } from "../../mcp/client.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
@@ -13,11 +14,14 @@ import page from "./demo-page.html" with { type: "text" };
 
 export const SEND_BUTTON = "Send sample";
 
-/** A trial needs nothing but its own page. */
+/** A trial needs nothing but its own page. Firefox has no such flags. */
 const OFFLINE = `--disable-background-networking --disable-component-update '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'`;
 
 /** The arguments of `launch_app`. */
-export const trialLaunch = (browser: string) => ({ command: `${browser} ${OFFLINE}`, size: "1200x720" });
+export const trialLaunch = (browser: string) => ({
+  command: startsFirefox(browser) ? browser : `${browser} ${OFFLINE}`,
+  size: "1200x720",
+});
 
 /** Serves the page under a path that other users of the machine cannot guess. `received` is what its form sends. */
 async function servePage() {

@@ -5,7 +5,7 @@ import { Failure } from "../../base/errors.ts";
 import { userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { snapsCanRun } from "../../base/system/app-command.ts";
-import { askVersion, installedBrowsers } from "../../base/system/browsers.ts";
+import { askVersion, installedChromiums } from "../../base/system/browsers.ts";
 import { NEEDS, PACKAGERS, type Packager } from "../../base/system/needs.ts";
 import { findProgram, searchPath } from "../../base/system/programs.ts";
 import { wantedNeeds } from "../../runtimes/needs.ts";
@@ -34,10 +34,13 @@ function output(name: string, ...args: string[]): string | undefined {
   return undefined;
 }
 
-/** A stub does not count, nor a snap that cannot run. Whether a browser that the person chose works is for `check`. */
+/**
+ * A stub does not count, nor a snap that cannot run, nor Firefox, since scripts rely on `install` for Chromium. Whether a
+ * browser that the person chose works is for `check`.
+ */
 const browserAnswers = (settings: Settings): boolean =>
   settings.browser !== undefined ||
-  installedBrowsers(runtimeOf(settings).confined).some(({ argv, fault }) => !fault && askVersion(argv).version);
+  installedChromiums(runtimeOf(settings).confined).some(({ argv, fault }) => !fault && askVersion(argv).version);
 
 export const missingNeeds = (settings: Settings): string[] =>
   wantedNeeds(settings)

@@ -4,7 +4,7 @@ import { join as joinWords } from "shlex";
 import { sleep, within } from "../../base/deadline.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
 import { userId } from "../../base/settings/folders.ts";
-import { browserFamily, browserWords, chooseBrowser } from "../../base/system/browsers.ts";
+import { browserFamily, browserWords, chooseBrowser, isFirefox } from "../../base/system/browsers.ts";
 import { liveProcesses, processState } from "../../base/system/processes.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import { LAUNCH_MS } from "../../base/timeouts.ts";
@@ -20,7 +20,7 @@ import type { Staging } from "../workspace/staging.ts";
 import { sandboxFailure } from "./browser-sandbox.ts";
 import { defaultHandler } from "./file-handler.ts";
 import { LaunchProcesses } from "./launch-processes.ts";
-import { type App, Launcher, recognise } from "./launcher.ts";
+import { type App, Launcher, namesProfile, recognise } from "./launcher.ts";
 import { snapWarnings } from "./snap.ts";
 
 /** An app that has used no CPU for this long is not about to open a window. */
@@ -118,7 +118,8 @@ export class Apps {
   /** For a command that names a browser which is missing, or is a stub. */
   private otherBrowser(name: string): string {
     const { browser, confined } = this.spec;
-    const other = browserFamily(name) && (browser ? browserWords(browser) : chooseBrowser({ confined }));
+    const isBrowser = browserFamily(name) || isFirefox(basename(name));
+    const other = isBrowser && (browser ? browserWords(browser) : chooseBrowser({ confined }));
     return other && !other.some((word) => basename(word) === basename(name))
       ? `The browser here is: ${joinWords(other)}`
       : "";
@@ -203,22 +204,26 @@ export class Apps {
     return {};
   }
 
-  private async present(
-    { kind, packaged }: App,
-    { pid }: Child,
-    id: number | undefined,
-    signal: AbortSignal,
-  ): Promise<Launched> {
+  private async present(app: App, { pid }: Child, id: number | undefined, signal: AbortSignal): Promise<Launched> {
+    const { kind, packaged } = app;
     const warnings = packaged?.kind === "snap" ? snapWarnings(packaged, this.spec.folders.files) : [];
     warnings.push(...this.fork.takeWarnings());
     if (id === undefined) {
       return { pid, window: null, warnings: [...warnings, "No new window has appeared. See window_info and app_log."] };
     }
     await this.arranger.present(id);
+    const fault =
+      isFirefox(app.name) && namesProfile(app)
+        ? "its command names a profile"
+        : await this.browsers.driverFault(id, signal);
+    if (fault)
+      warnings.push(
+        `Firefox is not driven, since ${fault}. Its pages are read from its accessibility tree, and browser and upload_file do not reach them.`,
+      );
     await this.browsers.firstLoad(id, signal);
     const window = (await this.windows.info(id)) ?? null;
     if (!window) warnings.push("The app's window closed again at once. See app_log.");
-    else if (kind === "browser") warnings.push(...(await this.narrowScreenWarnings(window)));
+    else if (kind === "browser" || isFirefox(app.name)) warnings.push(...(await this.narrowScreenWarnings(window)));
     return { pid, window, warnings };
   }
 

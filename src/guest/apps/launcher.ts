@@ -1,12 +1,12 @@
 // Browsers, Mozilla's apps and Electron's keep one process for each profile, and hand a second start over to it. On
 // the person's profile they would open on the person's screen, so each instance gives them a profile of its own.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { dropped } from "../../base/debug.ts";
 import { userId } from "../../base/settings/folders.ts";
 import { type AppCommand, parseAppCommand } from "../../base/system/app-command.ts";
-import { browserFamily, isMozilla } from "../../base/system/browsers.ts";
+import { browserFamily, isFirefox, isMozilla } from "../../base/system/browsers.ts";
 import { runFlag } from "../../base/system/processes.ts";
 import { snapFolder } from "../../base/system/snap-folders.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
@@ -21,7 +21,7 @@ import {
 } from "./browser-profile.ts";
 import { isElectron, npmElectron, passesPipeOn } from "./electron.ts";
 import { sharingFolders } from "./flatpak.ts";
-import { prepareMozillaProfile } from "./mozilla.ts";
+import { DEBUGGER_PREFERENCES, prepareMozillaProfile } from "./mozilla.ts";
 import { asSnap, prepareSnapFolder } from "./snap.ts";
 
 export type App = AppCommand & ({ kind: "browser"; family: string } | { kind: "electron" | "mozilla" | "other" });
@@ -46,10 +46,10 @@ const MOZILLA_PROFILE_FLAG = /^--?(P|profile|ProfileManager)(=|$)/i;
 /** An Electron app's own `--profile`, such as VS Code's, only picks one inside the person's folder. */
 const ELECTRON_PROFILE_FLAG = /^--user-data-dir(=|$)/;
 
-const namesProfile = ({ kind, args }: App) =>
+export const namesProfile = ({ kind, args }: App): boolean =>
   args.some((arg) => (kind === "electron" ? ELECTRON_PROFILE_FLAG : MOZILLA_PROFILE_FLAG).test(arg));
 
-/** Starts apps on this instance's profiles, and hands those that speak DevTools to `Browsers`. */
+/** Starts apps on this instance's profiles, and hands those that can be driven to `Browsers`. */
 export class Launcher {
   /** The folders outside the runtime folder that go with this instance. */
   private readonly temporary = new Set<string>();
@@ -64,6 +64,7 @@ export class Launcher {
     if (app.kind === "browser") return this.startBrowser(app, app.family, options);
     if (app.kind === "other" || namesProfile(app)) return this.spawn(app, app.args, [], options);
     if (app.kind === "electron") return this.startElectron(app, options);
+    if (isFirefox(app.name)) return this.startFirefox(app, options);
     const profile = this.profileOf(app, app.name);
     prepareMozillaProfile(profile, this.spec);
     return this.spawn(app, ["--profile", profile, ...app.args], [profile], options);
@@ -127,6 +128,33 @@ export class Launcher {
     const child = await this.spawn(app, args, [profile], { ...options, env, pipes: piped ? 2 : 0 });
     if (running) this.browsers.noteHandover(child, profile);
     else this.browsers.add(child, profile);
+    return child;
+  }
+
+  private async startFirefox(app: App, options: ChildOptions): Promise<Child> {
+    const profile = this.profileOf(app, app.name);
+    const opensPage = app.args.some((arg) => !arg.startsWith("-"));
+    const args = ["--profile", profile, ...app.args, ...(opensPage ? [] : ["about:blank"])];
+    if (this.browsers.hasOpen(profile)) {
+      const child = await this.spawn(app, args, [profile], options);
+      this.browsers.noteHandover(child, profile);
+      return child;
+    }
+    const { devtools, folders } = this.spec;
+    prepareMozillaProfile(profile, this.spec, devtools ? DEBUGGER_PREFERENCES : {});
+    if (!devtools) {
+      const child = await this.spawn(app, args, [profile], options);
+      this.browsers.add(child, profile);
+      return child;
+    }
+    // Only its owner can enter this folder. A snap cannot reach the runtime folder.
+    const sockets = mkdtempSync(join(app.packaged?.kind === "snap" ? profile : folders.runtime, "ff"));
+    const debugSocket = join(sockets, "rdp");
+    const child = await this.spawn(app, ["--start-debugger-server", debugSocket, ...args], [profile, sockets], options);
+    this.browsers
+      .add(child, profile, { debugSocket })
+      .fault.then(() => prepareMozillaProfile(profile, this.spec))
+      .catch(dropped("rewriting Firefox's preferences"));
     return child;
   }
 

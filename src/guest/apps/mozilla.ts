@@ -14,11 +14,20 @@ const PREFERENCES = {
   "browser.download.folderList": 2,
 };
 
+/** These let `--start-debugger-server` take a connection without asking. They last only until the driver has connected. */
+export const DEBUGGER_PREFERENCES = {
+  "devtools.chrome.enabled": true,
+  "devtools.debugger.remote-enabled": true,
+  "devtools.debugger.prompt-connection": false,
+};
+
 /** Readies a profile for Firefox or Thunderbird, with no first-run pages and with downloads in the staging folder. */
-export function prepareMozillaProfile(folder: string, { folders, limitsNetwork }: DesktopSpec): void {
+export function prepareMozillaProfile(folder: string, { folders, limitsNetwork }: DesktopSpec, more = {}): void {
   const preferences = {
     ...PREFERENCES,
+    ...more,
     "browser.download.dir": folders.files,
+    "dom.input.fallbackUploadDir": folders.files,
     "network.proxy.allow_hijacking_localhost": limitsNetwork,
   };
   const lines = Object.entries(preferences).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);

@@ -1,21 +1,29 @@
 import { basename } from "node:path";
 import { within } from "../../base/deadline.ts";
-import { dropped } from "../../base/debug.ts";
+import { dropped, logDropped } from "../../base/debug.ts";
+import { messageOf } from "../../base/errors.ts";
 import { signalProcess } from "../../base/system/processes.ts";
 import { SHUTDOWN_MS } from "../../base/timeouts.ts";
 import type { Child } from "../children.ts";
 import type { EventLog } from "../event-log.ts";
+import { bidiDriver } from "./bidi/browser.ts";
 import { cdpDriver } from "./cdp/browser.ts";
 import type { BrowserDriver, Driver, DriverHost, PrintPreview, TabDriver } from "./driver.ts";
 import { Tab } from "./tab.ts";
 
 /** A browser is driven by the first of these that connects to it. */
-const DRIVERS: Driver[] = [cdpDriver];
+const DRIVERS: Driver[] = [cdpDriver, bidiDriver];
 
 /** Numbers that are unique among all the browsers of an instance. */
 export interface Numbering {
   nextTab(): number;
   nextFrame(): number;
+}
+
+export interface BrowserOptions {
+  /** An Electron app: its pages are read like a browser's, but it is not there to visit sites. */
+  isApp?: boolean;
+  debugSocket?: string;
 }
 
 interface Download {
@@ -28,7 +36,14 @@ interface Download {
 export class Browser implements DriverHost {
   readonly tabs = new Set<Tab>();
   /** Undefined where it runs without one: then only its windows and accessibility tree are known. */
-  readonly driver: BrowserDriver | undefined;
+  driver: BrowserDriver | undefined;
+  /** Resolves once the driver has connected, or else to why it could not. */
+  readonly fault: Promise<string | undefined>;
+  readonly isApp: boolean;
+  /** Resolved once it has shown a window. */
+  readonly window = Promise.withResolvers<void>();
+  readonly windowShown = this.window.promise;
+  readonly debugSocket: string | undefined;
   /** Called whenever a page or a request has loaded, and may have set cookies. */
   readonly loadListeners = new Set<() => void>();
   private readonly downloads = new Map<string, Download>();
@@ -36,13 +51,22 @@ export class Browser implements DriverHost {
   constructor(
     readonly child: Child,
     readonly profile: string,
-    /** An Electron app: its pages are read like a browser's, but it is not there to visit sites. */
-    readonly isApp: boolean,
+    { isApp = false, debugSocket }: BrowserOptions,
     private readonly events: EventLog,
     private readonly numbering: Numbering,
     private readonly frontTab: (among: Tab[]) => Promise<Tab | undefined>,
   ) {
+    [this.isApp, this.debugSocket] = [isApp, debugSocket];
     for (const connect of DRIVERS) this.driver ??= connect(child, this);
+    this.fault = Promise.resolve(this.driver?.ready).then(
+      () => undefined,
+      (cause) => {
+        logDropped("connecting to a browser", cause);
+        this.driver = undefined;
+        this.tabs.clear();
+        return messageOf(cause);
+      },
+    );
   }
 
   downloadingSince(since: number): boolean {

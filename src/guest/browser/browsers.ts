@@ -1,4 +1,4 @@
-import { until } from "../../base/deadline.ts";
+import { abortable, until } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { processState } from "../../base/system/processes.ts";
 import { LAUNCH_MS } from "../../base/timeouts.ts";
@@ -7,7 +7,7 @@ import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Child } from "../children.ts";
 import type { Windows } from "../display/windows.ts";
 import type { EventLog } from "../event-log.ts";
-import { Browser } from "./browser.ts";
+import { Browser, type BrowserOptions } from "./browser.ts";
 import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
 import { commonScale, fits } from "./window-fit.ts";
@@ -31,11 +31,12 @@ export class Browsers {
   ) {}
 
   /** Takes on a browser that was just started on a profile. It is driven if a driver can connect to it. */
-  add(child: Child, profile: string, { isApp = false } = {}): void {
+  add(child: Child, profile: string, options: BrowserOptions = {}): Browser {
     const numbering = { nextTab: () => ++this.lastTab, nextFrame: () => ++this.lastFrame };
-    const browser = new Browser(child, profile, isApp, this.events, numbering, (tabs) => this.current(tabs));
+    const browser = new Browser(child, profile, options, this.events, numbering, (tabs) => this.current(tabs));
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
+    return browser;
   }
 
   /** The Electron app that a tab belongs to, if it is one's. */
@@ -64,6 +65,13 @@ export class Browsers {
     return layers.findLast(({ window, pid }) => window && this.ownerOf(pid) === browser)?.window?.id;
   }
 
+  /** Waits for the driver of a window's browser to connect. Where it cannot, this says why. */
+  async driverFault(window: number, signal: AbortSignal): Promise<string | undefined> {
+    const browser = this.ownerOf(await this.windows.pid(window));
+    browser?.window.resolve();
+    return browser && abortable(browser.fault, signal);
+  }
+
   /** Gives a new browser window the time to show its first page. */
   async firstLoad(window: number, signal: AbortSignal): Promise<void> {
     if (!this.isDriven(await this.windows.pid(window))) return;
@@ -75,7 +83,7 @@ export class Browsers {
     // The window's title follows the page's a moment later.
     const titled = async () => {
       const page = await (await this.shownIn(window))?.describe();
-      return page && showsTitle(await this.windows.title(window), page.title);
+      return page && (!page.title || showsTitle(await this.windows.title(window), page.title));
     };
     await until(titled, { ms: TITLE_MS, signal });
   }

@@ -118,7 +118,7 @@ export async function runBrowserCommand(
     case "text": {
       const top = await until(() => tab.top, { ms: 3000, signal });
       const [page, pdfs] = await inPage(tab, () =>
-        Promise.all([top && readText(top, MAX_CONTENT), readPdfs(tab, signal)]),
+        Promise.all([top && !top.isPdfViewer ? readText(top, MAX_CONTENT) : undefined, readPdfs(tab, signal)]),
       );
       const content = [page?.text, ...pdfs.texts].filter(Boolean).join("\n\n");
       const warnings = [...(page?.warnings ?? []), ...pdfs.warnings];

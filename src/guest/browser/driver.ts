@@ -13,6 +13,9 @@ export type Driver = (child: Child, host: DriverHost) => BrowserDriver | undefin
 
 /** Where a driver reports what happens in its browser. */
 export interface DriverHost {
+  /** The Unix socket on which the browser was told to listen, in a private folder that the driver deletes. */
+  readonly debugSocket?: string;
+  readonly windowShown: Promise<void>;
   /** Called before the tab emits any event. */
   tabOpened(tab: TabDriver): void;
   tabClosed(tab: TabDriver): void;
@@ -26,6 +29,8 @@ export interface DriverHost {
 }
 
 export interface PrintPreview {
+  /** For another prompt of the browser's own that blocks the page in the same way. */
+  readonly dialog?: Dialog;
   readonly closed: Promise<void>;
   cancel(): Promise<void>;
 }
@@ -40,6 +45,8 @@ export interface CookieStore {
 
 export interface BrowserDriver {
   readonly cookies?: CookieStore;
+  /** For a driver that takes time to connect. It rejects where it cannot. */
+  readonly ready?: Promise<unknown>;
   /** Asks the browser to exit in good order, so that it saves its profile. */
   quit(): Promise<void>;
 }

@@ -16,14 +16,19 @@ export class PageFrozen extends Failure {
   }
 }
 
+/** For the browser's own dialogs, by type. */
+const PROMPT_FIXES: Record<string, string> = {
+  print: "parse_screen lists the print preview: click its Save, Print or Cancel with click_element.",
+  "sign-in": 'Fill "Username" and "Password", then click_element "Sign in" or "Cancel".',
+  browser: "parse_screen lists it: click one of its buttons with click_element.",
+};
+
 export class DialogOpen extends Failure {
   constructor(dialog: Dialog) {
     super(
       "refused",
       `${dialog.type === "alert" ? "an" : "a"} ${dialog.type} dialog is blocking the page`,
-      dialog.type === "print"
-        ? "parse_screen lists the print preview: click its Save, Print or Cancel with click_element."
-        : 'Answer it with browser(action="dialog").',
+      PROMPT_FIXES[dialog.type] ?? 'Answer it with browser(action="dialog").',
       {
         dialog,
       },

@@ -8,7 +8,7 @@ const LOAD_MS = 30_000;
 
 const FIXES = {
   signIn: `The browser's sign-in prompt is open: fill "Username" and "Password", then click_element "Sign in".`,
-  certificateWarning: `The browser's certificate warning is open. If you trust this server, click_element "Advanced", then "Proceed to".`,
+  certificateWarning: `The browser's certificate warning is open. If you trust this server, click_element "Advanced", then the link or button that begins "Proceed to".`,
 };
 
 /** Runs what starts a navigation, and waits for the load. A dialog ends the wait: it is reported beside the result. */

@@ -98,7 +98,7 @@ export class Tab {
 
   /** The preview counts as a dialog: it takes all input, and `print()` blocks the page's thread until it has closed. */
   async showPrintPreview(preview: PrintPreview): Promise<void> {
-    const dialog = { type: "print", message: "The print preview is open." };
+    const dialog = preview.dialog ?? { type: "print", message: "The print preview is open." };
     this.printPreview = preview;
     this.openDialog(dialog);
     await preview.closed;
