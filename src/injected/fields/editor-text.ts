@@ -48,15 +48,16 @@ export function linesOf(root: Element): string {
 }
 
 // An editor's own listeners take and give text through these events' data, so the real clipboard is never touched.
-function sendClipboardEvent(input: Element, type: "copy" | "paste", clipboardData: DataTransfer): boolean {
-  return !input.dispatchEvent(
-    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
+function clipboardEvent(type: "copy" | "paste"): { event: ClipboardEvent; data: DataTransfer } {
+  const clipboardData = new DataTransfer();
+  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  // Firefox gives the event data of its own.
+  return { event, data: event.clipboardData ?? clipboardData };
 }
 
 /** Offers an editor a text as a paste, which it takes with no indenting or closing of brackets. False where it did not. */
 export function paste(input: Element, text: string, asParagraphs: boolean): boolean {
-  const data = new DataTransfer();
+  const { event, data } = clipboardEvent("paste");
   data.setData("text/plain", text);
   if (asParagraphs) {
     const paragraphs = text.split("\n").map((line) => {
@@ -70,13 +71,13 @@ export function paste(input: Element, text: string, asParagraphs: boolean): bool
     // The list holds only a comment, since an empty line would be read as an address.
     data.setData("text/uri-list", "#");
   }
-  return sendClipboardEvent(input, "paste", data);
+  return !input.dispatchEvent(event);
 }
 
 /** What an editor would copy of its selection. `isRich` says that it has markup too. Undefined where it gives nothing. */
 export function copied(input: Element): { text: string; isRich: boolean } | undefined {
-  const data = new DataTransfer();
-  sendClipboardEvent(input, "copy", data);
+  const { event, data } = clipboardEvent("copy");
+  input.dispatchEvent(event);
   if (!data.types.includes("text/plain")) return undefined;
   return { text: data.getData("text/plain").replaceAll("\r\n", "\n"), isRich: data.types.includes("text/html") };
 }
