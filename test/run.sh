@@ -13,7 +13,7 @@ PACKAGES=(
   xterm mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.
-  xdotool xclip scrot tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
+  xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
   # Apps that hand over to a running copy, and container engines.
   libreoffice-writer podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
 )

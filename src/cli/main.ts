@@ -18,6 +18,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   view: async () => (await import("./commands/view.ts")).view,
   log: async () => (await import("./commands/history.ts")).log,
   trace: async () => (await import("./commands/history.ts")).trace,
+  video: async () => (await import("./commands/video.ts")).video,
   allow: async () => (await import("./commands/network.ts")).allow,
   deny: async () => (await import("./commands/network.ts")).deny,
   secret: async () => (await import("./commands/secret.ts")).secret,

@@ -13,6 +13,8 @@ export interface Need {
   present(): boolean;
   /** It is neither installed nor missed unless the chosen runtime requires it. */
   onlyIfRequired?: boolean;
+  /** One command needs it. It is not installed unasked, and its absence is no problem. */
+  optional?: boolean;
   /** The packages that hold it, in the order of PACKAGERS. */
   packages: [string, string, string, string];
 }
@@ -69,6 +71,12 @@ export const NEEDS: Record<string, Need> = {
     present: () => program("podman")() || program("docker")(),
     onlyIfRequired: true,
     packages: ["podman uidmap fuse-overlayfs", "podman", "podman", "podman"],
+  },
+  ffmpeg: {
+    purpose: "`glovebox video`",
+    present: program("ffmpeg"),
+    optional: true,
+    packages: ["ffmpeg", "ffmpeg-free", "ffmpeg", "ffmpeg"],
   },
   fonts: {
     purpose: "text in apps and pages",

@@ -2,7 +2,7 @@
 export interface Finding {
   name: string;
   /** Only an error keeps the chosen set-up from working. */
-  level: "ok" | "warning" | "error";
+  level: "ok" | "optional" | "warning" | "error";
   detail: string;
   fix?: string;
 }

@@ -56,9 +56,10 @@ function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
   const missing = missingNeeds(settings);
   return wantedNeeds(settings)
     .filter(([name]) => name !== "browser")
-    .map(([name, { purpose }]) => {
-      if (!missing.includes(name)) return { name, level: "ok", detail: purpose };
-      const level = runtimeOf(settings).requires({ headless }).includes(name) ? "error" : "warning";
+    .map(([name, { purpose, optional, present }]) => {
+      if (optional ? present() : !missing.includes(name)) return { name, level: "ok", detail: purpose };
+      const required = runtimeOf(settings).requires({ headless }).includes(name);
+      const level = required ? "error" : optional ? "optional" : "warning";
       return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name], settings) };
     });
 }
@@ -95,7 +96,8 @@ export const check = defineCommand({
     const diagnosis = await diagnose(settings, new InstanceScope(settings));
     const found = await findings(settings, diagnosis, flags);
     const ok = found.every(({ level }) => level !== "error");
-    if (json) console.log(JSON.stringify({ ok, ...diagnosis, problems: found.filter(({ level }) => level !== "ok") }));
+    const problems = found.filter(({ level }) => level === "warning" || level === "error");
+    if (json) console.log(JSON.stringify({ ok, ...diagnosis, problems }));
     else {
       const row = (level: string, name: string, detail: string) => `${level.padEnd(8)} ${name.padEnd(13)} ${detail}`;
       const lines = [

@@ -6,6 +6,7 @@ import { replaceFile } from "../../base/files.ts";
 import { configPath, saveConfig } from "../../base/settings/config-file.ts";
 import { userId } from "../../base/settings/folders.ts";
 import { SETTINGS, type Settings } from "../../base/settings/settings.ts";
+import { NEEDS } from "../../base/system/needs.ts";
 import { searchPath, selfCommand } from "../../base/system/programs.ts";
 import { chooseMode } from "../../vision/status.ts";
 import { confirm, defineCommand, log, variablesFor } from "../command.ts";
@@ -23,6 +24,8 @@ async function installPackages(settings: Settings, { dry, yes }: { dry: boolean;
       missing = missingNeeds(settings);
     }
   }
+  for (const [name, { optional, present, purpose }] of Object.entries(NEEDS))
+    if (optional && !present()) log.info(`${name} is optional, for ${purpose}. ${installAdvice([name], settings)}`);
   if (missing.length === 0) return log.success("The system packages are installed.");
   const advice =
     missing.includes("browser") && missing.length > 1

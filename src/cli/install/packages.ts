@@ -45,7 +45,8 @@ const browserAnswers = (settings: Settings): boolean =>
 export const missingNeeds = (settings: Settings): string[] =>
   wantedNeeds(settings)
     .filter(([name, { present }]) => (name === "browser" ? !browserAnswers(settings) : !present()))
-    .map(([name]) => name);
+    .map(([name]) => name)
+    .filter((name) => !NEEDS[name]?.optional);
 
 /** Debian has Chromium as a package. Ubuntu has only one that fetches the snap. */
 function aptBrowser(settings: Settings): string[] {
