@@ -15,7 +15,7 @@ PACKAGES=(
   # Independent witnesses, and what the tests run.
   xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
   # Apps that hand over to a running copy, and container engines.
-  libreoffice-writer podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
+  libreoffice-writer libreoffice-calc libreoffice-gtk3 podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
 )
 
 # Ubuntu has Chromium and Firefox only as snaps, which run in no container and cannot use the tests' folders in /tmp.

@@ -2,6 +2,7 @@ import type { Call } from "./call.ts";
 import { Computer } from "./computer/computer.ts";
 import { Data } from "./data.ts";
 import { Browser } from "./desktop/browser.ts";
+import { Content } from "./desktop/content.ts";
 import { Elements } from "./desktop/elements.ts";
 import { Files } from "./desktop/files.ts";
 import { Instances } from "./desktop/instances.ts";
@@ -19,6 +20,7 @@ export const apiFor = (call: Call) => ({
   screen: new Screen(call),
   waits: new Waits(call),
   elements: new Elements(call),
+  content: new Content(call),
   pointer: new Pointer(call),
   keyboard: new Keyboard(call),
   windows: new Windows(call),

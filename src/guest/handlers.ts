@@ -1,9 +1,11 @@
 // Which part of the desktop answers each method of protocol/methods.ts.
+
 import { type Handlers, wrapHandlers } from "../protocol/link.ts";
 import { type GuestApi, hasTrait } from "../protocol/methods.ts";
 import { closeWindows } from "./apps/closing.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
 import { upload } from "./browser/upload.ts";
+import { readElement, selectText } from "./content/actions.ts";
 import type { Desktop } from "./desktop.ts";
 import { checkPlace, clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
 
@@ -42,11 +44,13 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       return {};
     },
 
-    async scan({ trees, query, containers }) {
-      const [scan, size] = await Promise.all([desktop.scene.scan(trees, query, containers), screen.size()]);
+    async scan({ trees, query, containers, seeks }) {
+      const [scan, size] = await Promise.all([desktop.scene.scan(trees, query, containers, seeks), screen.size()]);
       return { ...scan, screen: size };
     },
     clickElement: (params, signal) => clickElement(desktop, params, signal),
+    readElement: (params, signal) => readElement(desktop, params, signal),
+    selectText: (params, signal) => selectText(desktop, params, signal),
     hoverElement: (params, signal) => hoverElement(desktop, params, signal),
     fill: (params, signal) => fill(desktop, params, signal),
     requirePlace: (params, signal) => checkPlace(desktop, params, signal).then(nothing),

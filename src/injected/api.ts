@@ -1,6 +1,9 @@
+import { editorSelection } from "./content/hidden-editors.ts";
+import { readContent } from "./content/read.ts";
+import { findOccurrences, selectOccurrence } from "./content/select.ts";
 import { elementByNumber, numberOf } from "./dom/numbers.ts";
 import { isShown, pageText } from "./dom/page-text.ts";
-import { adoptClosedRoot, queryAll } from "./dom/tree.ts";
+import { adoptClosedRoot, encloses, queryAll } from "./dom/tree.ts";
 import { dropTarget, tookDrag } from "./fields/drop-zone.ts";
 import { clickedFileInput, fileInputOf, watchFileInputs } from "./fields/file-input.ts";
 import { continueFill, startFill } from "./fields/fill.ts";
@@ -27,14 +30,25 @@ export const api = {
   viewport,
   frameGeometry,
   hitTestFrame,
-  text: pageText,
-  isShown: (number: number) => {
-    const element = elementByNumber(number);
-    return element !== undefined && isShown(element);
+  text: (maxLength: number, root: number | null = null) =>
+    pageText(maxLength, root === null ? undefined : (elementByNumber(root) ?? null)),
+  /** With `root`, whether it also lies in that element. */
+  isShown: (number: number, root: number | null = null) => {
+    const [element, outer] = [
+      elementByNumber(number),
+      root === null ? document.documentElement : elementByNumber(root),
+    ];
+    return element !== undefined && outer !== undefined && encloses(outer, element) && isShown(element);
   },
   querySelector: (selector: string) => queryAll(selector).slice(0, MAX_MATCHES).map(numberOf),
   isPdf: () => document.contentType === "application/pdf",
   loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
+
+  // Whole content, and selections
+  readContent,
+  findOccurrences,
+  selectOccurrence,
+  editorSelection,
 
   // Clicking
   locate: locateAtRest,

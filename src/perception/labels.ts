@@ -51,9 +51,11 @@ function labelBeside(field: FoundElement, others: FoundElement[]): string | unde
   return (left && (left.gap < 60 || !heading || left.label.endsWith(":")) ? left : heading)?.label;
 }
 
+export const namesSecret = (label: string): boolean => SECRET.test(label);
+
 /** A second guard for toolkits that do not mark a masked field. */
 const withoutSecret = (element: FoundElement): FoundElement =>
-  element.source === "atspi" && element.type === "input" && SECRET.test(element.label)
+  element.source === "atspi" && element.type === "input" && namesSecret(element.label)
     ? { ...element, value: undefined }
     : element;
 

@@ -67,12 +67,17 @@ function matchesAmong(elements: Identified[], { text, exact, nth, within }: Look
   return matches.filter((one) => !isMissing || isExact(one, text) || (one.interactive && !one.toolbar));
 }
 
+/** A cell is a field by its address alone. By its text, `fill(label="Price")` would write over a column's title. */
+const isCellAt = ({ isCell, label }: Identified, text: string) => isCell && fold(label) === fold(text);
+
 /** Throws `not-found` with the near ones as candidates, or `usage` for a tie. */
 export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean } {
   const { text, what, exact = false, nth, within } = lookup;
   const containers = new Containers(survey.containers);
   const scope = scopeIn(survey, within, exact);
-  const elements = scope.elements.filter(({ type }) => what === "element" || FIELD_TYPES.includes(type));
+  const elements = scope.elements.filter(
+    (one) => what === "element" || FIELD_TYPES.includes(one.type) || isCellAt(one, text),
+  );
   const matches = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
   if (element) return { element, partial: scope.partial || !isExact(element, text) };

@@ -17,7 +17,7 @@ export interface Step {
 const MAX_VALUE = 200;
 /** The parameters that name something, in any tool. */
 const NAMES = new Set([
-  ...["action", "direction", "scroll_direction", "format", "granularity", "source", "region", "encoding"],
+  ...["action", "direction", "scroll_direction", "format", "granularity", "source", "region", "range", "encoding"],
   ...[
     "label",
     "secret",

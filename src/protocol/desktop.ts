@@ -124,6 +124,8 @@ export interface Target {
   name: string;
   /** Set where a page's element was named by its label, so that one which replaces it will do. */
   succession?: Succession;
+  /** The words that named a text by a part of it. The pointer goes to those. */
+  words?: string;
 }
 
 export interface Filling {

@@ -32,6 +32,8 @@ const traits = z.object({
   options: z.optional(z.array(z.string())),
   /** Set where the label is only a placeholder, its column's or group's name, or a guess. Text beside it names it too. */
   naming: z.optional(z.enum(["hint", "context", "guess"])),
+  /** It is a cell or a range whose label is its address, by which `fill` sets it. */
+  isCell: z.optional(z.boolean()),
   /** Other names that it answers to. */
   hints: z.optional(z.array(z.string())),
   /** It says that a click opens a menu. */
@@ -67,8 +69,21 @@ export type FoundElement = z.infer<typeof foundElement>;
 /** An element as agents get it. */
 export type ScreenElement = { id: number } & Omit<
   FoundElement,
-  "key" | "naming" | "hints" | "opensMenu" | "inMenu" | "front" | "covered" | "blocked" | "toolbar" | "container"
+  | "key"
+  | "naming"
+  | "hints"
+  | "isCell"
+  | "opensMenu"
+  | "inMenu"
+  | "front"
+  | "covered"
+  | "blocked"
+  | "toolbar"
+  | "container"
 >;
+
+/** What a lookup is after, where one exact match in view will do. Without it, a query asks for every match. */
+export type Seeks = "element" | "field" | "text";
 
 /** What the supervisor keeps for an id. */
 export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box">;

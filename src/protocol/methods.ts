@@ -1,7 +1,9 @@
 // Every method of the guest, declared once. Its types, and each list of methods, are derived from this table.
+
 import * as z from "zod/mini";
 import type { Point } from "../base/geometry.ts";
 import type { ContainerRequest } from "./containers.ts";
+import { content, type ReadRequest, type SelectRequest, selected } from "./content.ts";
 import {
   acted,
   type BrowserRequest,
@@ -20,7 +22,7 @@ import {
   type WindowChange,
   windowInfo,
 } from "./desktop.ts";
-import { screenScan } from "./elements.ts";
+import { type Seeks, screenScan } from "./elements.ts";
 import { type DesktopSpec, desktopReady } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import { type Logins, logins } from "./logins/formats.ts";
@@ -114,7 +116,7 @@ export const GUEST_METHODS = {
   // Elements.
   /** With `query`, also what matches it and is scrolled out of view. Without `trees`, only the layers. */
   scan: {
-    params: params<{ trees: boolean; query: string; containers?: ContainerRequest }>(),
+    params: params<{ trees: boolean; query: string; containers?: ContainerRequest; seeks?: Seeks }>(),
     reply: screenScan,
     traits: ["readsWindows"],
   },
@@ -123,6 +125,9 @@ export const GUEST_METHODS = {
     reply: z.object({ center: point, label: z.optional(z.string()), warnings }),
     traits: POINTER_OR_KEYS,
   },
+  /** It takes the turn since some apps give out their content only as a selection. */
+  readElement: { params: params<ReadRequest>(), reply: content, traits: POINTER_OR_KEYS },
+  selectText: { params: params<SelectRequest>(), reply: selected, traits: POINTER_OR_KEYS },
   hoverElement: {
     params: params<Target>(),
     reply: z.object({ center: point, label: z.optional(z.string()), warnings }),

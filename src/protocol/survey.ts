@@ -3,7 +3,7 @@ import type { FailureFields } from "../base/errors.ts";
 import type { Box } from "../base/geometry.ts";
 import type { Container } from "./containers.ts";
 import type { Size } from "./desktop.ts";
-import type { FoundElement, UnknownArea } from "./elements.ts";
+import type { FoundElement, Seeks, UnknownArea } from "./elements.ts";
 import type { Handlers, Nothing } from "./link.ts";
 import type { GuestReply } from "./methods.ts";
 
@@ -18,6 +18,7 @@ export interface SurveyRequest {
   reading: Reading;
   /** Also finds what matches this and is scrolled out of view. */
   query: string;
+  seeks?: Seeks;
   /** False where the front end has no vision, so that only pages and accessibility trees are read. */
   readsPixels: boolean;
   /** Asks what the query's matches lie in, and for the containers that have this text or id. */

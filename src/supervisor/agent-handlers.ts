@@ -72,6 +72,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       },
       async act({ method, params, observe: then }, signal) {
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
+        if ("target" in params && params.target) instance.secrets.requireNoSecretIn(params.target);
         const acting = instance.call(method, params, signal);
         const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);

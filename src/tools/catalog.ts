@@ -6,6 +6,7 @@ import { DATA_TOOLS } from "./data.ts";
 import { requireDataHidden } from "./data-isolation.ts";
 import { batch } from "./desktop/batch.ts";
 import { browser } from "./desktop/browser.ts";
+import { readElement, selectText } from "./desktop/content.ts";
 import { clickElement, fill } from "./desktop/elements.ts";
 import { appLog, listFiles, openFile, uploadFile } from "./desktop/files.ts";
 import { closeInstance, launchApp, listInstances, status } from "./desktop/instances.ts";
@@ -37,7 +38,7 @@ const DECLARED = {
   desktop: [
     ...[status, launchApp, listInstances, closeInstance],
     ...[parseScreen, screenshot, getScreenSize, windowInfo],
-    ...[clickElement, fill, browser, batch],
+    ...[clickElement, fill, readElement, selectText, browser, batch],
     ...[click, doubleClick, moveMouse, drag, scroll, typeText, pressKeys, clipboard, manageWindow],
     ...[waitForText, waitForStable, waitMs],
     ...[uploadFile, openFile, listFiles, appLog],
@@ -48,7 +49,11 @@ const DECLARED = {
   data: DATA_TOOLS,
 };
 
-const withSiblings = (tool: Tool): Tool => (INPUT.some((one) => one === tool) ? { ...tool, siblings: INPUT } : tool);
+/** These refuse what only the input tools take, and their own parameters mean nothing to those. */
+const BESIDE_INPUT = [readElement, selectText];
+
+const withSiblings = (tool: Tool): Tool =>
+  [...INPUT, ...BESIDE_INPUT].some((one) => one === tool) ? { ...tool, siblings: INPUT } : tool;
 
 export const TOOLSETS: Record<string, Tool[]> = { ...DECLARED, desktop: DECLARED.desktop.map(withSiblings) };
 

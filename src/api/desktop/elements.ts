@@ -8,7 +8,7 @@ import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
 import { releaseSecret, secretNamed } from "../secrets/secrets.ts";
 import { MenuWalk } from "./menus.ts";
-import { type LabelOptions, type Target, type Wanted, withTargets } from "./targets.ts";
+import { forGuest, type LabelOptions, type Target, type Wanted, withTargets } from "./targets.ts";
 
 /** Acting on an element, named by its id or its label. */
 export class Elements {
@@ -20,13 +20,13 @@ export class Elements {
     const steps = id === undefined ? menuSteps(options.text ?? "") : [];
     return Action.run(call, options, (action) => {
       const clickOn = async (element: Target) => {
-        const { key, name, succession, match, center: point } = element;
+        const { key, match, center: point } = element;
         const { center, label = element.shown } =
           point && isPixelKey(key)
             ? await action
                 .perform("click", { point, button, count, modifiers })
                 .then(() => ({ center: point, label: undefined }))
-            : await action.perform("clickElement", { key, name, succession, button, count, modifiers });
+            : await action.perform("clickElement", { ...forGuest(element), button, count, modifiers });
         // A long list shows other rows in the same nodes as it scrolls.
         if (id !== undefined && element.type !== "text" && !`${fold(label)} `.startsWith(`${fold(element.label)} `))
           call.warnings.push(`It was labelled ${quote(element.label)} when it was last listed.`);

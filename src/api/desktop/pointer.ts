@@ -4,7 +4,7 @@ import type { Chord } from "../../protocol/desktop.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
-import { type Target, type Wanted, withTargets } from "./targets.ts";
+import { forGuest, type Target, type Wanted, withTargets } from "./targets.ts";
 
 /** X reports the wheel as these buttons. */
 export const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
@@ -16,8 +16,7 @@ type Drag = { ends: [End, End]; via: Point[]; button: number; steps: number; mod
 type Turn = { amount: number; direction?: keyof typeof WHEEL; modifiers: Chord } & Partial<At>;
 
 /** The guest finds an element again by its key. One that only pixels show has just been read, and is at its point. */
-const placeOf = ({ key, name, succession, center }: Target) =>
-  center && isPixelKey(key) ? center : { key, name, succession };
+const placeOf = (target: Target) => (target.center && isPixelKey(target.key) ? target.center : forGuest(target));
 
 function endOf(end: End, target: Target | undefined) {
   if (Array.isArray(end)) return end;

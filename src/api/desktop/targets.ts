@@ -45,9 +45,19 @@ export interface Target extends Remembered {
   /** For the step's result. */
   match?: "partial";
   succession?: Succession;
+  /** The part of its label that named it. */
+  words?: string;
 }
 
 const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
+
+/** What the guest needs to find it again. */
+export const forGuest = ({ key, name, type, succession, words }: Target) => ({
+  succession,
+  key,
+  name,
+  words: type === "text" ? words : undefined,
+});
 
 export function targetOf(element: Identified, partial: boolean): Target {
   const { id, label } = element;
@@ -123,7 +133,9 @@ class Search {
   async byLabel({ choose = usualChoice, ...lookup }: Lookup & Pick<Wanted, "choose">): Promise<Target | Failure> {
     const { text, what, within } = lookup;
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
-    const request = { ...surveyRequest(this.call.settings, reading, text), containers: containersFor(within) };
+    // Namesakes out of view count for `nth` and `within`.
+    const seeks = lookup.nth === undefined && within === undefined ? what : undefined;
+    const request = { ...surveyRequest(this.call.settings, reading, text), containers: containersFor(within), seeks };
     const { survey } = await this.action.find(request);
     if (!survey) throw new Error("the supervisor sent no survey");
     this.begun ??= performance.now();
@@ -138,7 +150,8 @@ class Search {
       if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
-      return { ...targetOf(element, partial), succession: successionOf(lookup) };
+      const words = isExact(element, text) ? undefined : text;
+      return { ...targetOf(element, partial), succession: successionOf(lookup), words };
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;
       if (cause.code === "not-found")

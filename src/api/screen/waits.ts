@@ -1,9 +1,12 @@
 import { sleep } from "../../base/deadline.ts";
+import { shareInside } from "../../base/geometry.ts";
 import { placesIn } from "../../base/partial-match.ts";
 import { fold } from "../../base/text.ts";
 import { CALL_MS } from "../../base/timeouts.ts";
 import { findText } from "../../perception/match.ts";
 import { hidingAreas, whyUnknown } from "../../perception/unknown.ts";
+import type { WindowInfo } from "../../protocol/desktop.ts";
+import type { Survey } from "../../protocol/survey.ts";
 import type { Call } from "../call.ts";
 import { type Observe, Observer } from "./observation.ts";
 import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
@@ -68,21 +71,30 @@ export class Waits {
   }
 
   private async lookFor(text: string) {
-    const survey = await this.call.ask("survey", surveyRequest(this.call.settings, USUAL_READING, text));
+    const survey = await this.call.ask("survey", {
+      ...surveyRequest(this.call.settings, USUAL_READING, text),
+      seeks: "text",
+    });
     // A word in the address or the tab's title is there before its page is.
     const counted = uncovered(survey).filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text));
-    const element = findText(counted.map(toScreenElement), text) ?? null;
-    const window = element ? undefined : await this.dialogTitled(text);
+    // Every address is a cell's, so an address is no text that is shown.
+    const said = counted.map((one) => ({ ...toScreenElement(one), label: one.isCell ? (one.value ?? "") : one.label }));
+    const found = findText(said, text);
+    const element = counted.filter(({ id }) => id === found?.id).map(toScreenElement)[0] ?? null;
+    const window = element ? undefined : await this.windowTitled(text, survey);
     const unknown = (!element && !window && hidingAreas(survey).length > 0) || undefined;
     // The survey's own warnings have been noted already.
     if (unknown) this.call.warnings.push(...whyUnknown({ ...survey, warnings: [] }));
     return { element, window, unknown };
   }
 
-  /** A dialog's name often stands only in its title bar, which is no element. */
-  private async dialogTitled(text: string): Promise<string | undefined> {
-    const { active, windows } = await this.call.ask("windows", {});
-    const { title = "", states = [] } = windows.find(({ id }) => id === active) ?? {};
-    return states.includes("modal") && placesIn(fold(title), fold(text))[0] === 0 ? title : undefined;
+  /** A window's name often stands only in its title bar, which is no element. */
+  private async windowTitled(text: string, { pages }: Survey): Promise<string | undefined> {
+    const { windows } = await this.call.ask("windows", {});
+    const shown = windows.filter(({ states }) => !states.includes("minimized"));
+    // A browser's title is there before its page is, and stays while the page changes.
+    const isBrowser = ({ x, y, width, height, states }: WindowInfo) =>
+      !states.includes("modal") && pages.some((page) => shareInside(page, [x, y, width, height]) > 0.9);
+    return shown.findLast((one) => !isBrowser(one) && placesIn(fold(one.title), fold(text)).length > 0)?.title;
   }
 }

@@ -21,7 +21,7 @@ function isCard(node: Accessible): boolean {
 }
 
 function kindOf(node: Accessible): ContainerKind | undefined {
-  if (node.role === ROLE.tableRow) return "row";
+  if (node.role === ROLE.tableRow || node.cell) return "row";
   if (ITEMS.has(node.role)) return "item";
   // Most tables have no rows, only cells. A row is then the cells that lie side by side.
   if (node.role === ROLE.tableCell)
@@ -39,8 +39,8 @@ export function nativeContainers(elements: NativeElement[], outermost: (element:
     const node = ancestors(from).find(kindOf);
     const kind = node && kindOf(node);
     if (!node || !kind) return undefined;
-    const isCell = node.role === ROLE.tableCell && !isUnplaced(node);
-    const place = isCell ? `${node.parent?.ref.join(" ")} at ${node.box[1]}` : node.ref.join(" ");
+    const isCell = node.cell || (node.role === ROLE.tableCell && !isUnplaced(node));
+    const place = isCell ? `${node.parent?.ref.join(" ")} at ${node.cell?.row ?? node.box[1]}` : node.ref.join(" ");
     const known = byPlace.get(place);
     if (known) return known;
     const parent = around(node.parent, element)?.key ?? outermost(element);
@@ -54,7 +54,7 @@ export function nativeContainers(elements: NativeElement[], outermost: (element:
   for (const element of elements) {
     const container = around(element.node, element);
     containerOf.set(element.key, container?.key ?? outermost(element));
-    const said = [element.naming ? "" : element.label, element.value ?? ""].filter(Boolean);
+    const said = [element.naming || element.isCell ? "" : element.label, element.value ?? ""].filter(Boolean);
     if (container && container.texts.length < MAX_TEXTS) container.texts.push(...said);
   }
   return { containers: [...byPlace.values()], containerOf };

@@ -4,8 +4,8 @@ import type { Traits } from "../../protocol/elements.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
 import { nativeKindOf } from "./fields/kinds.ts";
 import { menuTraits } from "./menus.ts";
-import { has, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
-import { isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
+import { ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
+import { excerpt, isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const LABELLED_BY = 2;
@@ -23,6 +23,8 @@ const FIELDS = /^(input|select|slider|checkbox|radio)$/;
 export interface Described extends Traits {
   node: Accessible;
   interactive: boolean;
+  /** Set where its node does not tell it. */
+  key?: string;
 }
 
 /** In GTK 3 a tab's child is its whole page. */
@@ -50,7 +52,8 @@ export class Describer {
         this.blind.push(node.visible);
     }
     // GTK 4's tree view lists its headers and none of its rows.
-    const rowless = TABLES.has(node.role) && ![...descendants(node)].some(({ role }) => ROWS.has(role));
+    const rowless =
+      TABLES.has(node.role) && !node.grid?.isSheet && ![...descendants(node)].some(({ role }) => ROWS.has(role));
     if (rowless && node.visible) this.blind.push(node.visible);
     const repeats = own && !own.interactive && said.some((text) => text.includes(own.label));
     const known = own && !holdsPage(node) ? [...said, own.label, own.value ?? ""] : said;
@@ -90,15 +93,14 @@ export class Describer {
     if (type === "text") {
       const whole = role === ROLE.label && name ? name : ((await readText(this.bus, ref)) ?? name);
       const label = tidy(
-        this.excerpt(role === ROLE.terminal ? whole.trimEnd() : whole, MAX_TEXT, role === ROLE.terminal),
+        excerpt(role === ROLE.terminal ? whole.trimEnd() : whole, this.query, MAX_TEXT, role === ROLE.terminal),
       );
       return label ? { node, type, label, interactive: false } : undefined;
     }
     const [content, related] = await Promise.all([this.content(node), FIELDS.test(type) ? this.labelledBy(ref) : ""]);
     const states = statesOf(bits, role);
     if (role === ROLE.tableCell) {
-      // A spreadsheet names each cell by its address, and a list by its text.
-      if (content.value === "" && /^[A-Z]+\d+$/.test(name) && !has(bits, "focused")) return undefined;
+      // A document names each cell by its address, and a list by its text.
       if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];
       if (!name && !node.count && box[2] > 40) return undefined;
     }
@@ -125,20 +127,14 @@ export class Describer {
     };
   }
 
-  private async content(node: Accessible): Promise<Pick<Traits, "value" | "options">> {
+  private async content(node: Accessible): Promise<Pick<Traits, "value" | "options" | "isCell">> {
     const { bus, legible } = this;
     const text = async ({ ref }: Accessible) => {
       const whole = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
-      return whole === undefined || isMasked(whole) ? undefined : this.excerpt(whole, MAX_VALUE);
+      return whole === undefined || isMasked(whole) ? undefined : excerpt(whole, this.query, MAX_VALUE);
     };
     const own = await nativeKindOf(node)?.content?.(node, { bus, text, legible });
     return own ?? (node.role === ROLE.tableCell ? { value: await text(node) } : {});
-  }
-
-  private excerpt(text: string, longest: number, fromEnd = false): string {
-    const at = this.query ? text.toLowerCase().indexOf(this.query.toLowerCase()) : -1;
-    const from = text.length <= longest ? 0 : Math.max(0, at >= 0 ? at - 60 : fromEnd ? text.length - longest + 1 : 0);
-    return shorten(`${from ? "…" : ""}${text.slice(from)}`, longest);
   }
 
   private async labelledBy(ref: Ref): Promise<string> {

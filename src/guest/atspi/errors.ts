@@ -51,3 +51,6 @@ export const partialWarning = (title: string, fault: string | undefined): string
   fault
     ? `The accessibility tree of ${title} may be incomplete: ${fault}. Use screenshot for what is missing.`
     : `${title} has more elements than could be read in time.`;
+
+export const unsearchedWarning = (title: string): string =>
+  `A table or document in ${title} was not searched to its end. read_element gives all of it.`;

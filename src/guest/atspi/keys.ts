@@ -4,7 +4,9 @@ import { ROLE } from "./roles.ts";
 /** Names a cell by its table and its text. Its object's path will not do: toolkits replace and reuse those objects. */
 function cellName({ node, label, type }: Described): string | undefined {
   let table =
-    node.role === ROLE.tableCell || (type === "item" && node.role === ROLE.listItem) ? node.parent : undefined;
+    node.cell || node.role === ROLE.tableCell || (type === "item" && node.role === ROLE.listItem)
+      ? node.parent
+      : undefined;
   while (table?.role === ROLE.tableCell) table = table.parent;
   return table && `${table.ref.join(" ")} ${label}`;
 }
@@ -16,6 +18,7 @@ export function withKeys(elements: Described[]): (Described & { key: string })[]
   let [anchor, after] = ["", 0];
   return elements.map((element, at) => {
     const name = names[at];
+    if (element.key) return { ...element, key: element.key };
     if (!name) return { ...element, key: `atspi ${element.node.ref.join(" ")}` };
     const unique = alike.get(name)?.length === 1;
     [anchor, after] = unique ? [element.label, 0] : [anchor, after + 1];

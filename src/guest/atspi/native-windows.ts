@@ -4,6 +4,8 @@ import { processWithWindows } from "../apps/flatpak.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
+import { Contents } from "./content/contents.ts";
+import { type Depth, SHALLOW } from "./content/depth.ts";
 import { type Described, Describer } from "./describe.ts";
 import { AppFrozen, TreeUnavailable } from "./errors.ts";
 import { withKeys } from "./keys.ts";
@@ -40,6 +42,12 @@ export interface NativeView {
   /** Whether a part of the tree is missing: because of `fault`, or else because time ran out. */
   cut: boolean;
   fault?: string;
+  /** Each window's tree. */
+  trees: { tree: Accessible; layer: number }[];
+  /** A table or document was not searched to its end. */
+  unsearched?: boolean;
+  /** It has tables or documents, in which a deeper reading could find more. */
+  shallow?: boolean;
 }
 
 export const clientBox = ({ window, box }: Layer): Box =>
@@ -49,6 +57,7 @@ export const clientBox = ({ window, box }: Layer): Box =>
 export class NativeWindows {
   private known = new Map<string, { pid?: number; relative?: boolean }>();
   private readonly unlisted: UnlistedWindows;
+  readonly contents: Contents;
 
   constructor(
     readonly bus: AccessibilityBus,
@@ -56,6 +65,7 @@ export class NativeWindows {
     private readonly windows: Windows,
   ) {
     this.unlisted = new UnlistedWindows(bus, windows);
+    this.contents = new Contents(bus);
   }
 
   /** The root objects of each process that has a tree. */
@@ -104,6 +114,7 @@ export class NativeWindows {
     query: string,
     beyond: boolean,
     pageSizes: Map<number, Point | undefined>,
+    depth: Depth = SHALLOW,
   ): Promise<NativeView> {
     const { bus } = this;
     const app = this.known.get(root[0]) ?? {};
@@ -112,7 +123,7 @@ export class NativeWindows {
     app.relative ??= await this.hasRelativePositions(root);
     const layers = all.filter(({ pid }) => pid === app.pid);
     const until = performance.now() + BUDGET_MS;
-    const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), cut: false };
+    const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), trees: [], cut: false };
     const popups = layers.filter(({ window }) => !window);
     const windows = await bus.call<Ref[]>(root, "Accessible.GetChildren");
     const tops = await this.matchWindows(windows ?? [], layers, app.relative);
@@ -121,15 +132,20 @@ export class NativeWindows {
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const finder = new PageFinder(pageSizes.get(layer.id));
       const prune = (node: Accessible) => pageSizes.has(layer.id) && finder.isPage(node);
-      const reader = new TreeReader(bus, {
+      const options = {
         gtk4: origin !== undefined,
         popups: popups.map(({ box }) => box),
         beyond,
+        searches: depth.wholeLists === true,
         prune,
         until,
+      };
+      const tree = await this.contents.refreshed(async () => {
+        const reader = new TreeReader(bus, options);
+        const whole = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
+        view.cut ||= reader.cut;
+        return whole;
       });
-      const tree = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
-      view.cut ||= reader.cut;
       if (tree) finder.findScaled(tree);
       if (finder.box) view.pages.set(layer.id, finder.box);
       if (!tree) return;
@@ -137,8 +153,17 @@ export class NativeWindows {
       if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
       const unclear = origin ? dropHiddenPages(tree) : [];
       const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
-      for (const element of withKeys(uncovered(await describer.describe(tree), tree)))
-        view.elements.push({ ...element, layer: popupOf(element.node, popups) ?? layer.id });
+      const described = await describer.describe(tree);
+      const inner = await this.contents.list(tree, depth.skips?.(layer.id) ? SHALLOW : depth);
+      view.unsearched ||= !inner.complete;
+      view.shallow ||= inner.shallow;
+      const elements = withKeys(uncovered([...described, ...inner.found], tree)).map((element) => ({
+        ...element,
+        layer: popupOf(element.node, popups) ?? layer.id,
+      }));
+      this.contents.remember(tree, elements, layer.id);
+      view.elements.push(...elements);
+      view.trees.push({ tree, layer: layer.id });
       if (!pageSizes.has(layer.id))
         view.blind.push(...[...unclear, ...describer.blind].map((box) => ({ layer: layer.id, box })));
     };

@@ -1,12 +1,14 @@
+import { clipRange } from "../../base/content/cell-range.ts";
 import { area, type Box, center, intersect, type Point } from "../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
+import { type Accessible, boxOf, childAt, type Position } from "./node.ts";
 import { has, ROLE, roles, stateBits } from "./roles.ts";
+import { Grid, positionsIn } from "./tables/grid.ts";
 
-// AtspiCoordType.
-const SCREEN = 0;
-const WINDOW = 1;
 /** Past this many children, the visible ones are found by position instead. */
 const MANY = 150;
+/** The same, for a search. */
+const MANY_IN_SEARCH = 1000;
 const MAX_CELLS = 1500;
 const MAX_DEPTH = 60;
 /** Their children show only within their box. */
@@ -26,22 +28,7 @@ const OPENERS = roles("menu", "popupMenu", "comboBox", "menuItem");
 /** Their children add nothing, and are not read. */
 const LEAVES = roles("scrollBar", "slider", "progressBar", "password");
 
-export interface Accessible {
-  ref: Ref;
-  role: number;
-  name: string;
-  states: number;
-  /** On the screen. GTK 3 gives no position for what is scrolled out of view, so that may be far off it. */
-  box: Box;
-  /** What scrolling leaves of the box; undefined where that is nothing. */
-  visible: Box | undefined;
-  parent?: Accessible;
-  /** Its index among all its parent's children, shown or not. */
-  index: number;
-  /** How many children it has, shown or not. */
-  count: number;
-  children: Accessible[];
-}
+export type { Accessible };
 
 export interface TreeOptions {
   /** GTK 4 knows only positions within its window, and differs in other ways that are noted below. */
@@ -50,6 +37,8 @@ export interface TreeOptions {
   popups: Box[];
   /** Also what is scrolled out of view. */
   beyond: boolean;
+  /** Also what is out of view in a long list. */
+  searches: boolean;
   /** Whether to leave out a node's children. */
   prune(node: Accessible): boolean;
   /** After this time, as `performance.now()` counts, nothing more is asked. */
@@ -63,6 +52,7 @@ interface Place {
   parent?: Accessible;
   index?: number;
   depth?: number;
+  cell?: Position;
 }
 
 /** Whether it has no position: GTK 3 gives a huge negative one for what is scrolled out of view. */
@@ -96,24 +86,30 @@ export class TreeReader {
     private readonly options: TreeOptions,
   ) {}
 
-  async read(ref: Ref, { clip, origin, parent, index = 0, depth = 0 }: Place): Promise<Accessible | undefined> {
+  async read(ref: Ref, { clip, origin, parent, index = 0, depth = 0, cell }: Place): Promise<Accessible | undefined> {
     const { bus, options } = this;
     const { gtk4 } = options;
     this.cut ||= performance.now() > options.until;
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
-    const states = stateBits(await bus.call<number[]>(ref, "Accessible.GetState"));
+    const stated = stateBits(await bus.call<number[]>(ref, "Accessible.GetState"));
+    // LibreOffice's formula bar says that it is defunct, and works all the same.
+    const states =
+      has(stated, "defunct") && parent?.count === 1 && parent.role === ROLE.filler ? parent.states : stated;
     // GTK 4 has no state for "showing", and GTK 3 clears it on a viewport that has been scrolled.
     const isViewport = parent?.role === ROLE.scrollPane && index === 0 && parent.visible !== undefined;
-    const showing = has(states, gtk4 || isViewport ? "visible" : "showing");
+    // Writer's children are those in view, whatever they say. content/flow.ts tells how one comes to have no place.
+    const inDocument = ancestors(parent).some(({ role }) => role === ROLE.documentText);
+    const showing = has(states, gtk4 || isViewport || inDocument ? "visible" : "showing");
     const opened = parent !== undefined && OPENERS.has(parent.role);
     if (!showing && !(options.beyond && has(states, "visible") && parent && !opened)) return undefined;
     const [role = 0, name = "", count = 0, extents] = await Promise.all([
       bus.call<number>(ref, "Accessible.GetRole"),
       bus.get<string>(ref, "Accessible.Name"),
       bus.get<number>(ref, "Accessible.ChildCount"),
-      this.boxOf(ref, origin),
+      boxOf(bus, ref, { origin, relative: gtk4 }),
     ]);
+    if (inDocument && extents && area(extents) <= 1) return undefined;
     // A page that GTK 4 has never shown, a list that Qt has not opened, and a hidden menu bar are there with no size.
     if (
       extents &&
@@ -153,6 +149,8 @@ export class TreeReader {
       index,
       count,
       children: [],
+      space: { origin, relative: gtk4 },
+      cell,
     };
     // What is hidden rather than scrolled away, such as another tab's page, lies in view or in no scrolling pane.
     const scrolls = () => [...ancestors(parent)].some((outer) => outer.visible && outer.role === ROLE.viewport);
@@ -165,17 +163,17 @@ export class TreeReader {
       (placed && !visible && !options.beyond && role !== ROLE.pageTab)
     )
       return node;
-    const refs = count > MANY ? await this.sample(node, origin) : await bus.call<Ref[]>(ref, "Accessible.GetChildren");
+    const found = await this.childrenOf(node, opened, inDocument);
     const inner = {
       clip: placed && ((CLIPPING.has(role) && !(gtk4 && role === ROLE.filler)) || floats) ? visible : clip,
       origin,
       parent: node,
       depth: depth + 1,
     };
-    const children = await Promise.all((refs ?? []).map((child, index) => this.read(child, { ...inner, index })));
+    const children = await Promise.all(found.map(({ ref, cell }, index) => this.read(ref, { ...inner, index, cell })));
     // A sampled cell can come twice, as two objects.
     const places = new Map(
-      children.filter((child) => child !== undefined).map((child) => [count > MANY ? String(child.box) : child, child]),
+      children.filter((child) => child !== undefined).map((child) => [node.sampled ? String(child.box) : child, child]),
     );
     node.children = [...places.values()];
     return node;
@@ -185,26 +183,41 @@ export class TreeReader {
     return this.options.popups.find((popup) => Math.abs(popup[2] - width) < 40 && Math.abs(popup[3] - height) < 40);
   }
 
-  private async boxOf(ref: Ref, origin: Point): Promise<Box | undefined> {
-    const box = await this.bus.call<Box>(ref, "Component.GetExtents", "u", this.options.gtk4 ? WINDOW : SCREEN);
-    return box && [box[0] + origin[0], box[1] + origin[1], box[2], box[3]];
+  private async childrenOf(
+    node: Accessible,
+    isInMenu: boolean,
+    inDocument: boolean,
+  ): Promise<{ ref: Ref; cell?: Position }[]> {
+    const grid = Grid.isOne(node) && !isInMenu ? await Grid.of(this.bus, node) : undefined;
+    node.grid = grid;
+    if (grid) return grid.isSheet ? [] : this.cellsOf(grid);
+    node.sampled = node.count > (this.options.searches || inDocument ? MANY_IN_SEARCH : MANY);
+    const refs = await (node.sampled ? this.sample(node) : this.bus.call<Ref[]>(node.ref, "Accessible.GetChildren"));
+    return (refs ?? []).map((ref) => ({ ref }));
   }
 
-  /** The visible cells of a large table or list: its rows and columns are found by stepping along two edges. */
-  private async sample({ ref, visible, count }: Accessible, origin: Point): Promise<Ref[]> {
-    if (!visible) return [];
-    const [left, top] = origin;
-    const at = async ([x, y]: Point) => {
-      const found = await this.bus.call<Ref>(
-        ref,
-        "Component.GetAccessibleAtPoint",
-        "iiu",
-        x - left,
-        y - top,
-        this.options.gtk4 ? WINDOW : SCREEN,
-      );
-      return isNull(found) || found?.[1] === ref[1] ? undefined : found;
+  /** A list's headers and cells: all of a short one, else those in view. */
+  private async cellsOf(grid: Grid): Promise<{ ref: Ref; cell?: Position }[]> {
+    const [headers, view] = await Promise.all([grid.headers(), grid.node.count > MANY ? grid.inView() : grid.whole]);
+    const around = view && {
+      top: Math.max(0, view.top - 1),
+      left: Math.max(0, view.left - 1),
+      bottom: view.bottom + 1,
+      right: view.right + 1,
     };
+    const range = around && clipRange(around, grid.rows, grid.columns);
+    const cells = (range ? positionsIn(range) : []).slice(0, MAX_CELLS).map(async (cell) => {
+      const ref = await grid.cell(cell);
+      return ref ? [{ ref, cell }] : [];
+    });
+    return [...headers.map((ref) => ({ ref })), ...(await Promise.all(cells)).flat()];
+  }
+
+  /** The visible items of a long list with no Table interface, which are found by stepping along two edges. */
+  private async sample(node: Accessible): Promise<Ref[]> {
+    const { ref, visible, count, space } = node;
+    if (!visible) return [];
+    const at = (point: Point) => childAt(this.bus, node, point);
     const steps = async (axis: 0 | 1, other: number) => {
       const stops: number[] = [];
       for (
@@ -212,7 +225,7 @@ export class TreeReader {
         place < farEdge(visible, axis) && stops.length < 100 && performance.now() < this.options.until;
       ) {
         const cell = await at(axis ? [other, place] : [place, other]);
-        const box = cell && (await this.boxOf(cell, origin));
+        const box = cell && (await boxOf(this.bus, cell, space));
         if (cell) stops.push(place);
         place = Math.max(place + (cell ? 6 : 12), box ? farEdge(box, axis) + 4 : 0);
       }

@@ -1,4 +1,5 @@
 import type { XEvent } from "x11";
+import { until } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Connection, eventMask, toNumbers } from "./x11/connection.ts";
@@ -11,6 +12,9 @@ const READER_MS = 10_000;
 const NEW_VALUE = 0;
 const DELETED = 1;
 const UTF8_TARGETS = ["UTF8_STRING", "text/plain;charset=utf-8", "text/plain", "TEXT"];
+
+/** X.org gives each of its 256 clients the ids that share these high bits. */
+const clientOf = (id: number) => id >>> 21;
 
 function silentOwner(): never {
   throw new Failure(
@@ -41,14 +45,21 @@ export class Clipboard {
     await this.x.sync();
   }
 
-  async get(): Promise<{ text: string; cut: boolean }> {
-    const owner = await this.x.ask("GetSelectionOwner", await this.x.atom("CLIPBOARD"));
+  /** What a window's app has selected. Undefined where the last selection on the screen is not that app's. */
+  async selectionOf(window: number): Promise<{ text: string; cut: boolean } | undefined> {
+    const primary = await this.x.atom("PRIMARY");
+    const isOwner = async () => clientOf(await this.x.ask("GetSelectionOwner", primary)) === clientOf(window);
+    return (await until(isOwner, { ms: OWNER_MS, every: 5 })) && this.get("PRIMARY");
+  }
+
+  async get(from: "CLIPBOARD" | "PRIMARY" = "CLIPBOARD"): Promise<{ text: string; cut: boolean }> {
+    const owner = await this.x.ask("GetSelectionOwner", await this.x.atom(from));
     if (owner === this.window) return { text: this.content.toString(), cut: false };
-    const offered = owner ? await this.convert("TARGETS") : undefined;
+    const offered = owner ? await this.convert(from, "TARGETS") : undefined;
     for (const target of owner ? [...UTF8_TARGETS.slice(0, 2), "STRING"] : []) {
       // Some owners answer any target with what they hold, an image too.
       if (offered && !toNumbers(offered).includes(await this.x.atom(target))) continue;
-      const bytes = await this.convert(target);
+      const bytes = await this.convert(from, target);
       if (!bytes) continue;
       const text = bytes.toString(target === "STRING" ? "latin1" : "utf8", 0, MAX_READ_BYTES);
       return { text, cut: bytes.length > MAX_READ_BYTES };
@@ -56,10 +67,10 @@ export class Clipboard {
     return { text: "", cut: false };
   }
 
-  private async convert(target: string): Promise<Buffer | undefined> {
+  private async convert(from: string, target: string): Promise<Buffer | undefined> {
     const { x } = this;
     const [selection, type, property, incr] = await Promise.all([
-      x.atom("CLIPBOARD"),
+      x.atom(from),
       x.atom(target),
       x.atom("GLOVEBOX_SELECTION"),
       x.atom("INCR"),

@@ -3,23 +3,34 @@ import { Failure, messageOf } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import type { Filled, Target } from "../../protocol/desktop.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
-import { Actor, type ActorParts } from "./actor.ts";
+import { CellTarget } from "../content/cell-target.ts";
+import { fillCell } from "../content/fill-cell.ts";
+import type { ContentParts } from "../content/selection.ts";
+import { WordsTarget } from "../content/words-target.ts";
+import { Actor } from "./actor.ts";
 import { fillNative } from "./fill-native.ts";
 import { fillPage } from "./fill-page.ts";
 import { NativeTarget } from "./native-target.ts";
-import { type PageParts, PageTarget } from "./page-target.ts";
+import { PageTarget } from "./page-target.ts";
 import { requirePlace } from "./secrets.ts";
 
 const MAX_VALUE = 2000;
 
 /** The parts of the desktop that an action on an element uses. */
-export type ActionParts = ActorParts & PageParts;
+export type ActionParts = ContentParts;
 
-function find(parts: PageParts, actor: Actor, { key, name, succession }: Target): PageTarget | NativeTarget {
-  return key.startsWith("dom ")
-    ? PageTarget.byKey(parts, key, name, succession)
-    : new NativeTarget(parts.scene, actor, key, name);
+function find(
+  parts: ActionParts,
+  actor: Actor,
+  { key, name, succession }: Target,
+): PageTarget | CellTarget | NativeTarget {
+  if (key.startsWith("dom ")) return PageTarget.byKey(parts, key, name, succession);
+  return CellTarget.byKey(parts, actor, key, name) ?? new NativeTarget(parts.scene, actor, key, name);
 }
+
+/** As `find`, for the pointer, which goes to the very words in a native text. */
+const aimAt = (parts: ActionParts, actor: Actor, target: Target) =>
+  WordsTarget.of(parts, actor, target) ?? find(parts, actor, target);
 
 export async function clickElement(
   parts: ActionParts,
@@ -28,7 +39,8 @@ export async function clickElement(
 ): Promise<GuestReply<"clickElement">> {
   const actor = new Actor(parts, signal);
   const { button, count, modifiers } = params;
-  const { point, label } = await actor.click(find(parts, actor, params), { button, count, modifiers });
+  const [target, press] = [aimAt(parts, actor, params), { button, count, modifiers }];
+  const { point, label } = await (target instanceof CellTarget ? target.click(press) : actor.click(target, press));
   return { center: point, label, warnings: actor.warnings };
 }
 
@@ -37,7 +49,7 @@ export async function hoverElement(
   params: GuestParams<"hoverElement">,
   signal: AbortSignal,
 ): Promise<GuestReply<"hoverElement">> {
-  const { point, label, page } = await find(parts, new Actor(parts, signal), params).locate();
+  const { point, label, page } = await aimAt(parts, new Actor(parts, signal), params).locate();
   return { center: point, label, ...(await parts.input.move({ point }, signal, page)) };
 }
 
@@ -49,7 +61,7 @@ export async function drag(
 ): Promise<GuestReply<"drag">> {
   const actor = new Actor(parts, signal);
   const locate = async (end: Point | Target): Promise<{ point: Point; scrolled?: boolean }> =>
-    "key" in end ? find(parts, actor, end).locate() : { point: end };
+    "key" in end ? aimAt(parts, actor, end).locate() : { point: end };
   const hasPoints = !("key" in params.from && "key" in params.to) || Boolean(params.via?.length);
   let from = await locate(params.from);
   let to = await locate(params.to);
@@ -68,8 +80,11 @@ export async function drag(
   return { ...ends, ...(await parts.input.drag({ ...params, ...ends }, signal)) };
 }
 
-export const checkPlace = (parts: ActionParts, params: GuestParams<"requirePlace">, signal: AbortSignal) =>
-  requirePlace(parts, find(parts, new Actor(parts, signal), params), params);
+export function checkPlace(parts: ActionParts, params: GuestParams<"requirePlace">, signal: AbortSignal) {
+  const target = find(parts, new Actor(parts, signal), params);
+  if (!(target instanceof CellTarget)) return requirePlace(parts, target, params);
+  throw new Failure("refused", `${params.name} is a table's cell, which takes no secret`, "Fill a password field.");
+}
 
 export async function fill(parts: ActionParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
   const actor = new Actor(parts, signal);
@@ -77,7 +92,9 @@ export async function fill(parts: ActionParts, params: GuestParams<"fill">, sign
   if (params.secret !== undefined && target instanceof PageTarget) parts.browsers.secretDocuments.note(target.tab);
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params)
-    : fillNative(actor, target, params)
+    : target instanceof CellTarget
+      ? fillCell(parts, actor, target, params.value)
+      : fillNative(actor, target, params)
   ).catch((cause) => {
     // A caller tries again where nothing was done, so that must not be said after a click or a key.
     if (!actor.hasActed || !(cause instanceof Failure) || !leftUntouched(cause, params.name)) throw cause;

@@ -12,9 +12,10 @@ import type { Clickable, ClickPoint } from "./target.ts";
 
 const TRIES = 6;
 const TOOLTIP_MS = 1500;
-const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
+/** The button after each turns the other way. */
+const [WHEEL_UP, WHEEL_LEFT] = [4, 6];
 
-type Press = { button: number; count: number; modifiers: Chord };
+export type Press = { button: number; count: number; modifiers: Chord };
 const ONE_LEFT_CLICK: Press = { button: 1, count: 1, modifiers: [] };
 
 /** The parts of the desktop that send input. */
@@ -61,9 +62,15 @@ export class Actor implements Acted {
     );
   }
 
-  /** Turns the wheel at a point. Positive is down. */
-  async wheel(point: Point, notches: number): Promise<void> {
-    const button = notches > 0 ? WHEEL_DOWN : WHEEL_UP;
+  /** As `click`, but never as the second half of a double click. */
+  async clickAfresh(target: Clickable, press?: Press): Promise<ClickPoint> {
+    await this.parts.input.afresh((await target.locate()).point, this.signal);
+    return this.click(target, press);
+  }
+
+  /** Turns the wheel at a point. Positive is down, or with `sideways` to the right. */
+  async wheel(point: Point, notches: number, sideways = false): Promise<void> {
+    const button = (sideways ? WHEEL_LEFT : WHEEL_UP) + Number(notches > 0);
     await this.parts.input.scroll({ point, button, notches: Math.abs(notches) }, this.signal);
   }
 

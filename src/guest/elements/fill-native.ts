@@ -57,7 +57,7 @@ export async function fillNative(actor: Actor, target: NativeTarget, filling: Fi
   const field = fieldOf(actor, target, element);
   const hasFocus = async () => has(await field.states(), "focused") && (await field.isInActiveWindow());
   if (filling.secret !== undefined) field.type = (text) => typeSecret(actor, target.name, text, hasFocus);
-  const { expected, read, means, secret, refocus } = await kind.fill(field, value);
+  const { expected, read, means, secret, refocus, submit } = await kind.fill(field, value);
   const left = commit && !refocus && (await leave(actor, field));
   const holds = async () => {
     const text = await read?.();
@@ -70,6 +70,7 @@ export async function fillNative(actor: Actor, target: NativeTarget, filling: Fi
     verified: verified ?? (now === undefined ? null : false),
     value: secret ? undefined : now,
     async submit() {
+      if (submit) return void (await submit());
       await (left ? field.press(KEYS.ShiftTab) : refocus?.());
       if (!(await field.takesFocus()) || !(await field.isInActiveWindow())) throw lostFocus();
       await field.press(KEYS.Return);

@@ -3,8 +3,9 @@ import { afterScrolling, covered, disabled, gone, notInView } from "../../base/e
 import { Failure } from "../../base/errors.ts";
 import { center, type Point } from "../../base/geometry.ts";
 import type { AccessibilityBus } from "../atspi/bus.ts";
+import { type Depth, SHALLOW } from "../atspi/content/depth.ts";
 import { AppFrozen } from "../atspi/errors.ts";
-import type { NativeElement } from "../atspi/native-windows.ts";
+import type { NativeElement, NativeView } from "../atspi/native-windows.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { type Accessible, ancestors, descendants, isUnplaced } from "../atspi/tree.ts";
 import type { Actor } from "./actor.ts";
@@ -41,7 +42,10 @@ export class NativeTarget implements Clickable {
   }
 
   /** All that the element's app shows now; with `beyond`, also what is scrolled out of view. */
-  async readApp(beyond = false): Promise<{ stack: Stack; elements: NativeElement[] }> {
+  async readApp(
+    beyond = false,
+    depth?: Depth,
+  ): Promise<{ stack: Stack; elements: NativeElement[]; views: NativeView[] }> {
     const { scene, key, name } = this;
     const { trees } = scene;
     const [stack, apps = []] = await Promise.all([scene.stack(), trees?.native.apps()]);
@@ -49,22 +53,25 @@ export class NativeTarget implements Clickable {
     if (!roots || !trees) throw gone(name, "is gone with its app");
     const layers = stack.layers.filter((layer) => layer.pid === pid);
     const pages = await scene.pagesIn(stack, layers);
-    const views = await Promise.all(roots.map((root) => trees.read(root, stack, "", pages, beyond))).catch((cause) => {
-      if (!(cause instanceof AppFrozen)) throw cause;
-      throw new Failure(
-        "backend",
-        `the app of ${name} is frozen, so nothing was done`,
-        'Wait, or end it with manage_window(action="kill").',
-      );
-    });
-    return { stack, elements: views.flatMap(({ elements }) => elements) };
+    const views = await Promise.all(roots.map((root) => trees.read(root, stack, "", pages, beyond, depth))).catch(
+      (cause) => {
+        if (!(cause instanceof AppFrozen)) throw cause;
+        throw new Failure(
+          "backend",
+          `the app of ${name} is frozen, so nothing was done`,
+          'Wait, or end it with manage_window(action="kill").',
+        );
+      },
+    );
+    return { stack, views, elements: views.flatMap(({ elements }) => elements) };
   }
 
   async find(): Promise<Found> {
-    for (const beyond of [false, true]) {
-      const { stack, elements } = await this.readApp(beyond);
+    for (const [beyond, depth] of [[false], [true], [true, { ...SHALLOW, wholeLists: true }]] as const) {
+      const { stack, elements, views } = await this.readApp(beyond, depth);
       const element = elements.find(({ key }) => key === this.key);
       if (element) return { stack, element };
+      if (beyond && !views.some(({ shallow }) => shallow)) break;
     }
     throw gone(this.name, "is gone or no longer shown");
   }

@@ -2,9 +2,10 @@ import { dropped } from "../../base/debug.ts";
 import { quote } from "../../base/errors.ts";
 import { type Box, contains } from "../../base/geometry.ts";
 import type { ContainerRequest } from "../../protocol/containers.ts";
-import type { FoundElement, Scan, UnknownArea } from "../../protocol/elements.ts";
+import type { FoundElement, Scan, Seeks, UnknownArea } from "../../protocol/elements.ts";
 import type { Ref } from "../atspi/bus.ts";
-import { NoTrees, partialWarning, unreadWarning } from "../atspi/errors.ts";
+import type { Depth } from "../atspi/content/depth.ts";
+import { NoTrees, partialWarning, unreadWarning, unsearchedWarning } from "../atspi/errors.ts";
 import { clientBox, type NativeView } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Found, joinFound, leftOut } from "../browser/page-elements.ts";
@@ -13,13 +14,14 @@ import type { View } from "../browser/view.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import { type Sources, withContainers } from "./containers.ts";
+import { depthsFor, settles } from "./depths.ts";
 import { scanPage, VIEW_MS } from "./scan-page.ts";
 import { placeOnScreen, Stack } from "./stack.ts";
 import type { Page, Trees } from "./trees.ts";
 import { subtract } from "./visibility.ts";
 
 /** What one process shows, and what that was read from. */
-type ProcessScan = Found & { unknown: UnknownArea[]; sources: Omit<Sources, "layers"> };
+type ProcessScan = Found & { unknown: UnknownArea[]; sources: Omit<Sources, "layers">; shallow: boolean };
 
 /** Reads what is on the screen from the pages and the accessibility trees, and says where neither can tell. */
 export class Scene {
@@ -38,7 +40,7 @@ export class Scene {
     return new Stack(layers, [0, 0, size.width, size.height], dialog);
   }
 
-  async scan(trees: boolean, query: string, containers?: ContainerRequest): Promise<Scan> {
+  async scan(trees: boolean, query: string, containers?: ContainerRequest, seeks?: Seeks): Promise<Scan> {
     const [stack, rootsOf] = await Promise.all([this.stack(), trees ? this.trees?.native.lookUp() : undefined]);
     const layers = stack.layers.map(({ id, box, window }) => ({
       id,
@@ -51,9 +53,16 @@ export class Scene {
     const processes = [...Map.groupBy(stack.layers, ({ pid }) => pid)].filter(([, own]) =>
       own.some((layer) => visible.includes(layer)),
     );
-    const found = await Promise.all(
-      processes.map(([pid, own]) => this.scanProcess(stack, own, () => rootsOf(pid), query)),
-    );
+    const [first, deeper] = depthsFor({ query, within: containers?.text, seeks }, stack, this.windows);
+    const scanOne = ([pid, own]: (typeof processes)[number], depth: Depth) =>
+      this.scanProcess(stack, own, () => rootsOf(pid), query, depth);
+    let found = await Promise.all(processes.map((process) => scanOne(process, first)));
+    if (deeper && !found.some(({ elements }) => settles(elements, query, seeks))) {
+      const again = processes.map((process, at) =>
+        found[at]?.shallow === false ? found[at] : scanOne(process, deeper),
+      );
+      found = await Promise.all(again);
+    }
     const pages = found.flatMap(({ sources }) => sources.pages);
     const scan = {
       ...joinFound(found),
@@ -92,9 +101,10 @@ export class Scene {
     layers: Layer[],
     roots: () => Promise<Ref[]>,
     query: string,
+    depth: Depth,
   ): Promise<ProcessScan> {
     const pages = await this.pagesIn(stack, layers);
-    const reading = this.readTrees(stack, layers, roots, query, pages);
+    const reading = this.readTrees(stack, layers, roots, query, pages, depth);
     // A page whose place in its window is not known yet gets that from the tree.
     if (pages.some(({ tab, view }) => view && !tab.isPlaced(view))) await reading;
     const [{ views, warnings, treeless }, ...fromPages] = await Promise.all([
@@ -120,17 +130,28 @@ export class Scene {
       ...fromPages.map(({ page, found }) => withoutBubbled(found, page.layer, views)),
       ...(isOpening ? [leftOut("The page is not listed: it is still opening.")] : []),
     ]);
-    return { ...all, unknown, sources: { pages, native: views.flatMap((view) => view.elements) } };
+    const shallow = views.some((view) => view.shallow);
+    return { ...all, unknown, shallow, sources: { pages, native: views.flatMap((view) => view.elements) } };
   }
 
-  private async readTrees(stack: Stack, layers: Layer[], roots: () => Promise<Ref[]>, query: string, pages: Page[]) {
+  private async readTrees(
+    stack: Stack,
+    layers: Layer[],
+    roots: () => Promise<Ref[]>,
+    query: string,
+    pages: Page[],
+    depth: Depth,
+  ) {
     const { trees } = this;
     const title = quote(layers.find(({ window }) => window)?.window?.title ?? "");
     try {
       const refs = await roots();
-      const views = trees ? await Promise.all(refs.map((root) => trees.read(root, stack, query, pages))) : [];
+      const views = trees
+        ? await Promise.all(refs.map((root) => trees.read(root, stack, query, pages, undefined, depth)))
+        : [];
       const partial = views.find(({ cut }) => cut);
-      return { views, warnings: partial ? [partialWarning(title, partial.fault)] : [] };
+      const unsearched = views.some((view) => view.unsearched) ? [unsearchedWarning(title)] : [];
+      return { views, warnings: partial ? [partialWarning(title, partial.fault)] : unsearched };
     } catch (cause) {
       return { views: [], warnings: [unreadWarning(title, cause)], treeless: cause instanceof NoTrees };
     }

@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Box, Point } from "../../base/geometry.ts";
 import type { Ref } from "../atspi/bus.ts";
+import type { Depth } from "../atspi/content/depth.ts";
 import { clientBox, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Tab } from "../browser/tab.ts";
@@ -35,11 +36,18 @@ export class Trees {
   ) {}
 
   /** Also moves each page's view to where the browser's tree says that it is. */
-  async read(root: Ref, stack: Stack, query: string, pages: Page[], beyond = query !== ""): Promise<NativeView> {
+  async read(
+    root: Ref,
+    stack: Stack,
+    query: string,
+    pages: Page[],
+    beyond = query !== "",
+    depth?: Depth,
+  ): Promise<NativeView> {
     const { native } = this;
     const layers = stack.layers.filter(({ pid }) => pid === native.pidOf(root));
     if (!this.browsers.isDriven(layers[0]?.pid ?? null))
-      return native.read(root, stack.layers, query, beyond, new Map());
+      return native.read(root, stack.layers, query, beyond, new Map(), depth);
     const sizes = new Map<number, Point | undefined>();
     for (const { id, window } of layers) {
       const box = pages.find((page) => page.layer.id === id)?.view?.box;

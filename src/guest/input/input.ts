@@ -41,6 +41,8 @@ interface Approached {
 export class Input {
   /** When an app last took keys, as `performance.now()` counts. */
   typedAt = Number.NEGATIVE_INFINITY;
+  /** The same for any input. */
+  handledAt = Number.NEGATIVE_INFINITY;
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
 
@@ -239,6 +241,7 @@ export class Input {
   private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
     await this.barrier.windowManager();
     const done = (await this.barrier.app(await this.windows.activeId(), APP_MS)) && (await byPage()) !== false;
+    this.handledAt = performance.now();
     return { warnings: done ? [] : [UNREAD] };
   }
 }

@@ -6,6 +6,7 @@ import { KEYSYM } from "../../protocol/keysyms.ts";
 export const KEYS = {
   SelectAll: [KEYSYM.Control_L, 0x61],
   BackSpace: [0xff08],
+  Delete: [0xffff],
   Tab: [KEYSYM.Tab],
   ShiftTab: [KEYSYM.Shift_L, KEYSYM.Tab],
   Escape: [KEYSYM.Escape],
@@ -14,7 +15,7 @@ export const KEYS = {
   Right: [0xff53],
   Down: [0xff54],
   Return: [KEYSYM.Return],
-} satisfies Record<KeyName | "BackSpace" | "Tab" | "ShiftTab", Chord>;
+} satisfies Record<KeyName | "BackSpace" | "Delete" | "Tab" | "ShiftTab", Chord>;
 
 /** Keysyms of keys that type nothing, such as arrows and modifiers, lie in this block. */
 const isFunctionKey = (keysym: number) => keysym >> 8 === 0xff;

@@ -82,8 +82,8 @@ function addText(lines: Lines, { data }: Text, style: CSSStyleDeclaration): void
   }
 }
 
-/** The text of the whole document, in view or not. It stops once it has `maxLength` characters. */
-export function pageText(maxLength: number): string {
+/** The text of an element or of the whole document, in view or not. It stops once it has `maxLength` characters. */
+export function pageText(maxLength: number, root: Element | null = document.body ?? document.documentElement): string {
   const lines = new Lines();
   function add(element: Element): void {
     const { localName } = element;
@@ -110,7 +110,6 @@ export function pageText(maxLength: number): string {
     lines.endLine(breaks);
     if (display === "table-cell" && element.nextElementSibling) lines.separate("\t");
   }
-  const root = document.body ?? document.documentElement;
   if (root) add(root);
   return lines.text.slice(0, maxLength);
 }

@@ -34,7 +34,11 @@ export class Surveyor {
     const query = secrets.masker.unmask(request.query);
     const { text, id } = request.containers ?? {};
     const containers = request.containers && { text: text && secrets.masker.unmask(text), key: this.keyOf(id) };
-    const scan = await this.instance.call("scan", { trees: source !== "vision", query, containers }, signal);
+    const scan = await this.instance.call(
+      "scan",
+      { trees: source !== "vision", query, containers, seeks: request.seeks },
+      signal,
+    );
     let found = labelFields(secrets.inFields(scan.elements));
     // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
     const { screen, unknown = [], pages = [], anchor } = scan;

@@ -1,6 +1,8 @@
+import { holdsSecret } from "../../base/content/errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { Masker, placeholderFor, replaceHits, type SecretValue } from "../../base/secrets/masking.ts";
 import { misreadHits } from "../../perception/misread.ts";
+import type { Target } from "../../protocol/desktop.ts";
 import type { FoundElement } from "../../protocol/elements.ts";
 
 const MAX_VALUES = 100;
@@ -76,6 +78,11 @@ export class UsedSecrets {
       const name = element.value && this.fields.get(element.key);
       return name ? { ...element, value: placeholderFor(name) } : element;
     });
+  }
+
+  /** Such a field may show its secret in a form of its own, so it is neither read whole nor searched. */
+  requireNoSecretIn({ key, name }: Target): void {
+    if (this.fields.has(key)) throw holdsSecret(name);
   }
 
   /** Masks what OCR has read, in reading order, allowing for its mistakes. */

@@ -10,7 +10,7 @@ export interface NativeFieldKind {
   /** The type that it is listed as. */
   type(node: Accessible): ElementType;
   /** The value and options that it is listed with. A secret has no value. */
-  content?(node: Accessible, reader: ContentReader): Promise<Pick<Traits, "value" | "options">>;
+  content?(node: Accessible, reader: ContentReader): Promise<Pick<Traits, "value" | "options" | "isCell">>;
   /** Sets it, or throws a `Failure` to refuse. */
   fill(field: NativeField, value: string): Promise<Setting>;
 }
@@ -67,4 +67,6 @@ export interface Setting {
   secret?: boolean;
   /** Gives the focus back to the field before a submit, where `fill` has moved it on. */
   refocus?(): Promise<unknown>;
+  /** Submits it, where its node does not say that it has the focus. */
+  submit?(): Promise<unknown>;
 }

@@ -1,0 +1,45 @@
+// Selects cells of a sheet by typing their address into its name box.
+import { type CellRange, rangeName, sizeOf } from "../../base/content/cell-range.ts";
+import { until } from "../../base/deadline.ts";
+import { Failure } from "../../base/errors.ts";
+import { KEYSYM } from "../../protocol/keysyms.ts";
+import { has, stateBits } from "../atspi/roles.ts";
+import type { Sheet } from "../atspi/tables/sheet.ts";
+import type { Actor } from "../elements/actor.ts";
+import { KEYS } from "../input/keys.ts";
+
+const TO_NAME_BOX = [KEYSYM.Control_L, KEYSYM.Shift_L, 0xffc2];
+const ANSWER = { ms: 2000 };
+
+export async function requireNotEditing(sheet: Sheet, name: string): Promise<void> {
+  if (!(await sheet.isEditing())) return;
+  const fix = 'End that with press_keys("Return"), or drop it with "Escape".';
+  throw new Failure("refused", `another entry is being typed into the sheet, so ${name} was left alone`, fix);
+}
+
+/** The sheet's window must have the keyboard. The view scrolls to the range's first cell, which gets the cursor. */
+export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promise<void> {
+  const { bus, nameBox, grid } = sheet;
+  const name = rangeName(range);
+  await requireNotEditing(sheet, name);
+  const hasFocus = async ({ ref }: typeof grid.node) =>
+    has(stateBits(await bus.call<number[]>(ref, "Accessible.GetState")), "focused");
+  if (nameBox) await actor.press([TO_NAME_BOX]);
+  if (!nameBox || !(await until(() => hasFocus(nameBox), ANSWER)))
+    throw new Failure(
+      "refused",
+      `${name} is reached by the sheet's name box, which is hidden`,
+      "Show the formula bar.",
+    );
+  await actor.press([KEYS.SelectAll]);
+  await actor.type(`${name}\n`);
+  const last = { row: range.bottom, column: range.right };
+  const isThere = async () => {
+    if (!(await hasFocus(grid.node))) return false;
+    const cell = await grid.cell(last);
+    const states = stateBits(cell && (await bus.call<number[]>(cell, "Accessible.GetState")));
+    return has(states, sizeOf(range) === 1 ? "focused" : "selected");
+  };
+  if (!(await until(isThere, ANSWER)))
+    throw new Failure("refused", `the sheet did not select ${name}`, "Look at the screen: its cells may be protected.");
+}
