@@ -52,5 +52,7 @@ export const partialWarning = (title: string, fault: string | undefined): string
     ? `The accessibility tree of ${title} may be incomplete: ${fault}. Use screenshot for what is missing.`
     : `${title} has more elements than could be read in time.`;
 
-export const unsearchedWarning = (title: string): string =>
-  `A table or document in ${title} was not searched to its end. read_element gives all of it.`;
+export const unsearchedWarning = (title: string, why: "cut" | "pixels"): string =>
+  why === "cut"
+    ? `A table or document in ${title} was not searched to its end. read_element gives all of it.`
+    : `Only pixels show the items in ${title}, so those out of view were not searched. Scroll, or switch it to a list view.`;

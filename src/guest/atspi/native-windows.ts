@@ -4,7 +4,7 @@ import { processWithWindows } from "../apps/flatpak.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
-import { Contents } from "./content/contents.ts";
+import { Contents, type Unsearched } from "./content/contents.ts";
 import { type Depth, SHALLOW } from "./content/depth.ts";
 import { type Described, Describer } from "./describe.ts";
 import { AppFrozen, TreeUnavailable } from "./errors.ts";
@@ -44,8 +44,7 @@ export interface NativeView {
   fault?: string;
   /** Each window's tree. */
   trees: { tree: Accessible; layer: number }[];
-  /** A table or document was not searched to its end. */
-  unsearched?: boolean;
+  unsearched?: Unsearched;
   /** It has tables or documents, in which a deeper reading could find more. */
   shallow?: boolean;
 }
@@ -155,7 +154,7 @@ export class NativeWindows {
       const describer = new Describer(bus, query, origin && ((box) => this.legible(box, layer, all)));
       const described = await describer.describe(tree);
       const inner = await this.contents.list(tree, depth.skips?.(layer.id) ? SHALLOW : depth);
-      view.unsearched ||= !inner.complete;
+      view.unsearched ??= inner.unsearched;
       view.shallow ||= inner.shallow;
       const elements = withKeys(uncovered([...described, ...inner.found], tree)).map((element) => ({
         ...element,

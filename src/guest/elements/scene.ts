@@ -150,7 +150,7 @@ export class Scene {
         ? await Promise.all(refs.map((root) => trees.read(root, stack, query, pages, undefined, depth)))
         : [];
       const partial = views.find(({ cut }) => cut);
-      const unsearched = views.some((view) => view.unsearched) ? [unsearchedWarning(title)] : [];
+      const unsearched = views.flatMap((view) => (view.unsearched ? [unsearchedWarning(title, view.unsearched)] : []));
       return { views, warnings: partial ? [partialWarning(title, partial.fault)] : unsearched };
     } catch (cause) {
       return { views: [], warnings: [unreadWarning(title, cause)], treeless: cause instanceof NoTrees };

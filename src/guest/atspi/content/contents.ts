@@ -1,4 +1,5 @@
 // What tables and documents hold beyond the nodes of a tree, and where to find each such element again.
+import { area } from "../../../base/geometry.ts";
 import { Recent } from "../../../base/recent.ts";
 import type { AccessibilityBus } from "../bus.ts";
 import type { Described } from "../describe.ts";
@@ -8,7 +9,7 @@ import { Grid, joinParts, type Position } from "../tables/grid.ts";
 import type { TextAt } from "../tables/search.ts";
 import { tidy } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
-import type { Depth, Searched } from "./depth.ts";
+import type { Depth } from "./depth.ts";
 import { Flows } from "./flow.ts";
 import { hiddenParagraphs, isTextView, matchingLines } from "./passages.ts";
 
@@ -34,6 +35,16 @@ export interface Place {
   cell?: Position & { texts: TextAt[]; label: string; part?: number };
 }
 
+/** Why a search may have missed something: it was cut short, or only pixels show a pane that scrolls. */
+export type Unsearched = "cut" | "pixels";
+
+interface Listed {
+  found: Described[];
+  unsearched: Unsearched | undefined;
+  /** A deeper reading of this tree could find more. */
+  shallow: boolean;
+}
+
 export const keyOf = ({ ref }: Accessible): string => `atspi ${ref.join(" ")}`;
 
 const isHolder = (node: Accessible) => node.grid !== undefined || node.role === ROLE.documentText || isTextView(node);
@@ -55,8 +66,7 @@ export class Contents {
     return tree;
   }
 
-  /** `shallow` says that a deeper reading of this tree could find more. */
-  async list(tree: Accessible, depth: Depth): Promise<Searched<Described> & { shallow: boolean }> {
+  async list(tree: Accessible, depth: Depth): Promise<Listed> {
     const { sought, isOvertaken } = depth;
     const end = performance.now() + SEARCH_MS;
     const goesOn = async () => performance.now() < end && !(await isOvertaken?.());
@@ -72,11 +82,22 @@ export class Contents {
       }),
     );
     const isSampled = descendants(tree).some(({ sampled }) => sampled);
+    const hidesPixels = (await Promise.all([...descendants(tree)].map((node) => this.hidesPixels(node)))).includes(
+      true,
+    );
+    const isCut = parts.some(({ complete }) => !complete) || (isSampled && sought.length > 0);
     return {
       found: parts.flatMap(({ found }) => found),
-      complete: parts.every(({ complete }) => complete) && !(isSampled && sought.length > 0),
-      shallow: holders.length > 0 || isSampled,
+      unsearched: isCut ? "cut" : hidesPixels && sought.length > 0 ? "pixels" : undefined,
+      shallow: holders.length > 0 || isSampled || hidesPixels,
     };
+  }
+
+  /** Whether it is a view that tells nothing of its items, as Thunar's icons, and has some of them scrolled away. */
+  private async hidesPixels({ role, count, visible, parent }: Accessible): Promise<boolean> {
+    if (role !== ROLE.panel || count > 0 || !visible || !parent || area(visible) < area(parent.box) / 2) return false;
+    const bars = parent.children.filter((child) => child.role === ROLE.scrollBar && child.visible);
+    return (await Promise.all(bars.map(({ ref }) => this.bus.get<number>(ref, "Value.MaximumValue")))).some(Boolean);
   }
 
   /** Notes a tree's tables and documents, and the elements that lie in them. */
