@@ -50,6 +50,11 @@ test("a query finds a cell out of view", async () => {
   expect(named(await parse({ query: "Part 99" }), "A99")).toMatchObject({ value: "Part 99", states: ["offscreen"] });
 });
 
+test("a number in view is listed as it is shown, and one out of view is found so", async () => {
+  expect(named(await parse(), "C2").value).toBe("$4,640.78");
+  expect(await ok("move_mouse", { text: "$4,700.78" })).toMatchObject({ label: "C62" });
+});
+
 test("a formula is verified as the one that the cell holds, and its value is what is shown", async () => {
   expect(await ok("fill", { label: "D2", value: "=B2*C2" })).toMatchObject({ verified: true, value: "$9,281.56" });
   expect(await ok("fill", { label: "D3:D120", value: "=B3*C3" })).toMatchObject({ verified: true });

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseRange, rangeName } from "../../src/base/content/cell-range.ts";
+import { showsNumber } from "../../src/base/content/numbers.ts";
 import { chooseOccurrence, findWords } from "../../src/base/content/words.ts";
 import { mayShowAs, parseCopied } from "../../src/guest/atspi/tables/copied.ts";
 import { formulaOf, isSameFormula } from "../../src/guest/atspi/tables/formulas.ts";
@@ -65,4 +66,11 @@ test("a formula is the same whatever its case and separators, but not with anoth
   ]);
   expect(isSameFormula("=sum(b2:b4; 1.50)", "=SUM(B2:B4,1.5)")).toBe(true);
   expect([isSameFormula('="a"', '="A"'), isSameFormula("=B2*10", "=B2*1")]).toEqual([false, false]);
+});
+
+test("a number is known in any spelling, and no other number is taken for it", () => {
+  for (const text of ["$4,640.78", "4.640,78 €", "4640.8", "4,641"])
+    expect([text, showsNumber(text, "4640.781")]).toEqual([text, true]);
+  for (const text of ["S4,640.78", "$4,640.79", "-4640.78", "$464.08", ""])
+    expect([text, showsNumber(text, "4640.781")]).toEqual([text, false]);
 });

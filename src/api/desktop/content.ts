@@ -104,7 +104,7 @@ export class Content {
   private async groupNamed(action: Action, label: string) {
     if (parseRange(label)) return undefined;
     const request = surveyRequest(this.call.settings, { ...USUAL_READING, source: "a11y" }, label);
-    const { survey } = await action.find({ ...request, containers: { text: label }, seeks: "field" });
+    const { survey } = await action.find({ ...request, containers: { text: label }, seeks: "field" as const });
     if (survey?.elements.some((one) => FIELD_TYPES.includes(one.type) && isExact(one, label))) return undefined;
     const named = (survey?.containers ?? []).filter(
       ({ kind, name }) => (kind === "group" || kind === "dialog") && bare(fold(name)) === bare(fold(label)),

@@ -78,7 +78,10 @@ export class Waits {
     // A word in the address or the tab's title is there before its page is.
     const counted = uncovered(survey).filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text));
     // Every address is a cell's, so an address is no text that is shown.
-    const said = counted.map((one) => ({ ...toScreenElement(one), label: one.isCell ? (one.value ?? "") : one.label }));
+    const said = counted.map((one) => ({
+      ...toScreenElement(one),
+      label: one.isCell ? (one.hints?.at(-1) ?? one.value ?? "") : one.label,
+    }));
     const found = findText(said, text);
     const element = counted.filter(({ id }) => id === found?.id).map(toScreenElement)[0] ?? null;
     const window = element ? undefined : await this.windowTitled(text, survey);

@@ -1,8 +1,9 @@
 import { abortable } from "../../base/deadline.ts";
 import { timed } from "../../base/debug.ts";
-import { type Box, crop, intersect, union } from "../../base/geometry.ts";
+import { type Box, center, contains, crop, intersect, union } from "../../base/geometry.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
+import { numberColumns, withShownNumbers } from "../../perception/shown-numbers.ts";
 import { type Container, windowKey } from "../../protocol/containers.ts";
 import type { Call } from "../../protocol/link.ts";
 import type {
@@ -43,9 +44,11 @@ export class Surveyor {
     // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
     const { screen, unknown = [], pages = [], anchor } = scan;
     const survey: Survey = { elements: [], screen, unknown, pages, anchor, warnings: [...scan.warnings] };
-    if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length))) {
+    // A lookup finds a number by any of its spellings.
+    const numbers = request.seeks ? [] : numberColumns(found);
+    if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length + numbers.length > 0))) {
       await drawn;
-      const parts = source === "auto" ? scan.blind : undefined;
+      const parts = source === "auto" ? [...scan.blind, ...numbers] : undefined;
       const { elements, warnings, unfinished: _, ...timing } = await this.readPixels(reading, parts, signal);
       survey.warnings.push(...warnings);
       survey.pixels = timing;
@@ -53,7 +56,12 @@ export class Surveyor {
       survey.unknown = unknown.filter(({ part }) => part !== "pixels");
       for (const box of warnings.length ? (parts ?? [whole]) : [])
         survey.unknown.push({ box, part: "pixels", state: "unread" });
-      found = merge(found, keyPixels(secrets.inPixels(elements), scan.layers, reading), scan);
+      const seen = secrets.inPixels(elements);
+      const isInCell = ({ box }: (typeof seen)[number]) =>
+        numbers.some((column) => contains(column, center(box))) &&
+        !scan.blind.some((part) => contains(part, center(box)));
+      const others = seen.filter((one) => !isInCell(one));
+      found = merge(withShownNumbers(found, seen), keyPixels(others, scan.layers, reading), scan);
     }
     survey.containers = scan.containers && this.identify(scan.containers);
     const ordered = readingOrder(found);

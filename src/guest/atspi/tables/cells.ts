@@ -1,4 +1,5 @@
 // The cells that the walk of a tree leaves out: all of a sheet's, and those of a list that are scrolled away.
+
 import {
   type CellRange,
   clipRange,
@@ -8,6 +9,7 @@ import {
   sizeOf,
   span,
 } from "../../../base/content/cell-range.ts";
+import { showsNumber } from "../../../base/content/numbers.ts";
 import type { Box } from "../../../base/geometry.ts";
 import { shorten } from "../../../base/text.ts";
 import type { Ref } from "../bus.ts";
@@ -64,7 +66,7 @@ export class CellLister {
     const [inView, cursor] = await Promise.all([textsAt(grid, positions.slice(0, MAX_IN_VIEW)), sheet.namedRange()]);
     const filled = inView.filter(({ text, row, column }) => text || (row === cursor?.top && column === cursor.left));
     const shown = await Promise.all(filled.map((cell) => this.byAddress(oneCell(cell.row, cell.column), cell.text)));
-    const willDo = depth.oneWillDo && filled.some(({ text }) => isExactly(text, depth.sought));
+    const willDo = depth.oneWillDo && filled.some(({ text }) => this.isMeant(text));
     const isWhole = positions.length <= MAX_IN_VIEW;
     if (depth.sought.length === 0 || willDo) return { found: shown, complete: isWhole };
 
@@ -74,9 +76,16 @@ export class CellLister {
     const firstRow = await textsAt(grid, positionsIn({ ...bounds, bottom: 0 }).slice(0, MAX_IN_VIEW));
     const used = new Set([...filled, ...firstRow].filter(({ text }) => text).map(({ column }) => column));
     const search = (columns: number[]) =>
-      searchColumns(grid, columns, bounds, (text) => mentions(text, depth.sought), this.goesOn, this.view);
+      searchColumns(
+        grid,
+        columns,
+        bounds,
+        (text) => mentions(text, depth.sought) || this.isMeant(text),
+        this.goesOn,
+        this.view,
+      );
     const likely = await search([...used].sort((a, b) => a - b));
-    const isEnough = depth.oneWillDo && likely.found.some(({ text }) => isExactly(text, depth.sought));
+    const isEnough = depth.oneWillDo && likely.found.some(({ text }) => this.isMeant(text));
     const rest = await search(isEnough ? [] : span(0, bounds.right).filter((column) => !used.has(column)));
     const { found, complete } = await this.withRows([...likely.found, ...rest.found], [...used]);
     const hidden = found.filter((cell) => cell.text && !(this.view && isIn(this.view, cell)));
@@ -84,6 +93,15 @@ export class CellLister {
       found: [...shown, ...hidden.map((cell) => this.addressed(oneCell(cell.row, cell.column), cell.text))],
       complete: isWhole && complete && likely.complete && rest.complete,
     };
+  }
+
+  /** The sought texts that are a formatted spelling of a sheet's plain number. */
+  private spellingsOf(text: string): string[] {
+    return this.depth.sought.filter((one) => /[^\d.-]/.test(one) && showsNumber(one, text));
+  }
+
+  private isMeant(text: string): boolean {
+    return isExactly(text, this.depth.sought) || this.spellingsOf(text).length > 0;
   }
 
   private async ofList(): Promise<Searched<Described>> {
@@ -140,7 +158,7 @@ export class CellLister {
       type: "item",
       label,
       value,
-      hints: value && grid.isSheet ? [shorten(tidy(value), MAX_VALUE)] : undefined,
+      hints: value && grid.isSheet ? [shorten(tidy(value), MAX_VALUE), ...this.spellingsOf(text)] : undefined,
       states: states.length ? states : undefined,
       interactive: true,
       isCell: true,
