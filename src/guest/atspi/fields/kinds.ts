@@ -7,8 +7,18 @@ import type { NativeFieldKind } from "./kind.ts";
 import { slider } from "./slider.ts";
 import { spinButton } from "./spin-button.ts";
 import { textField } from "./text-field.ts";
+import { webSelect } from "./web-select.ts";
 
 /** A node is of the first kind that matches it, so a special kind goes before a general one. */
-const KINDS: NativeFieldKind[] = [spinButton, textField, checkbox, comboBox, slider, formulaBar, documentCell];
+const KINDS: NativeFieldKind[] = [
+  spinButton,
+  textField,
+  checkbox,
+  webSelect,
+  comboBox,
+  slider,
+  formulaBar,
+  documentCell,
+];
 
 export const nativeKindOf = (node: Accessible): NativeFieldKind | undefined => KINDS.find((kind) => kind.matches(node));

@@ -1,0 +1,86 @@
+// A `<select>` of a web page that is read through its tree, as Chromium's print preview is.
+import { until } from "../../../base/deadline.ts";
+import { disabled, noOption, notAField } from "../../../base/element-errors.ts";
+import { quote } from "../../../base/errors.ts";
+import { matchOptions } from "../../../base/partial-match.ts";
+import { KEYS } from "../../input/keys.ts";
+import type { AccessibilityBus, Ref } from "../bus.ts";
+import { has, ROLE, stateBits } from "../roles.ts";
+import { readName } from "../text.ts";
+import { ancestors } from "../tree.ts";
+import { comboBox } from "./combo-box.ts";
+import type { NativeField, NativeFieldKind } from "./kind.ts";
+
+const MAX_LISTED = 40;
+const MAX_OPTIONS = 300;
+const ANSWER = { ms: 3000, every: 20 };
+
+interface Select {
+  items: Ref[];
+  names: string[];
+  chosen: number;
+}
+
+/** Undefined for a combo box that is no `<select>`, or has its options in groups. */
+async function readSelect(bus: AccessibilityBus, ref: Ref): Promise<Select | undefined> {
+  const [{ tag, posinset, setsize } = {}, [menu] = []] = await Promise.all([
+    bus.call<Record<string, string>>(ref, "Accessible.GetAttributes"),
+    bus.call<Ref[]>(ref, "Accessible.GetChildren"),
+  ]);
+  if (tag !== "select" || !menu || Number(setsize) > MAX_OPTIONS) return undefined;
+  const items = (await bus.call<Ref[]>(menu, "Accessible.GetChildren")) ?? [];
+  if (items.length !== Number(setsize)) return undefined;
+  // The options of one that was once disabled stay so in the tree, and none is marked as selected. Its own place is right.
+  return { items, names: await Promise.all(items.map((item) => readName(bus, item))), chosen: Number(posinset) - 1 };
+}
+
+/** Steps down the open list to an option. False where the keys pass over it, as they do over a disabled one. */
+async function highlight(field: NativeField, { items }: Select, wanted: number): Promise<boolean> {
+  const highlighted = async () => {
+    const states = await Promise.all(items.map((item) => field.bus.call<number[]>(item, "Accessible.GetState")));
+    return states.findIndex((bits) => has(stateBits(bits), "focused"));
+  };
+  let at = await highlighted();
+  for (let key = at > wanted ? KEYS.Home : KEYS.Down; at !== wanted; key = KEYS.Down) {
+    const before = at;
+    await field.press(key);
+    await until(async () => ![before, -1].includes(await highlighted()), ANSWER);
+    at = await highlighted();
+    if (at === before || at > wanted) return false;
+  }
+  return true;
+}
+
+export const webSelect: NativeFieldKind = {
+  matches: (node) =>
+    node.role === ROLE.comboBox &&
+    !has(node.states, "editable") &&
+    ancestors(node).some(({ role }) => role === ROLE.documentWeb),
+  type: () => "select",
+
+  async content(node, reader) {
+    const select = await readSelect(reader.bus, node.ref);
+    if (!select) return (await comboBox.content?.(node, reader)) ?? {};
+    const { names, chosen } = select;
+    const more = names.length > MAX_LISTED ? [`… ${names.length - MAX_LISTED} more`] : [];
+    return { value: names[chosen], options: [...names.slice(0, MAX_LISTED), ...more] };
+  },
+
+  async fill(field, value) {
+    const select = await readSelect(field.bus, field.element.node.ref);
+    if (!select) return comboBox.fill(field, value);
+    const [expected, twin] = matchOptions(select.names, value, String).matches;
+    if (expected === undefined || twin !== undefined) throw noOption(field.name, value, field.element.options ?? []);
+    const setting = { expected, read: async () => (await field.reread()).value };
+    const wanted = select.names.indexOf(expected);
+    if (wanted === select.chosen) return setting;
+    await field.click();
+    if (!(await until(async () => has(await field.states(), "expanded"), ANSWER))) throw notAField(field.name);
+    const isReached = await highlight(field, select, wanted);
+    // The list keeps what is highlighted however it is closed.
+    if (!isReached) await highlight(field, select, select.chosen);
+    await field.press(KEYS.Return);
+    if (!isReached) throw disabled(`the option ${quote(expected)}`);
+    return setting;
+  },
+};
