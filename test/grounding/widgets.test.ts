@@ -254,3 +254,10 @@ test("a field is waited for while the page fetches the code that draws it", asyn
   await ok("click_element", { text: "Edit" });
   expect((await fill("City", "Rome")).verified).toBe(true);
 });
+
+test("an observation waits for what fetched code draws a moment later", async () => {
+  const code = `setTimeout(() => document.body.innerHTML = "<input aria-label=Amount>", 300)`;
+  site.routes["/editor.js"] = () => new Response(code, { headers: { "content-type": "text/javascript" } });
+  await show(`<p onclick="import('/editor.js')">Edit</p>`);
+  expect((await ok("click_element", { text: "Edit", observe: "diff" })).diff.join()).toContain("input Amount");
+});

@@ -2,6 +2,8 @@ import type { TabEvent } from "./driver.ts";
 
 /** After this long with no new script, one that is still out is taken to hang, as an advertiser's may. */
 const SCRIPT_MS = 10_000;
+/** What code that was fetched on demand draws may be held back for this long, as React does against flicker. */
+const CODE_SHOWS_MS = 500;
 
 /** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
 export class Traffic {
@@ -15,12 +17,14 @@ export class Traffic {
   lastAt = 0;
   /** When the load that is under way began. */
   private loadStartedAt: number | undefined;
+  private loadEndedAt = 0;
   private scriptAt = 0;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
   busySince(since: number): boolean {
-    return this.navigatingSince(since) || this.pending.values().some(({ at }) => at >= since);
+    const gotCode = this.scriptAt >= since && this.loadEndedAt < since && Date.now() - this.scriptAt < CODE_SHOWS_MS;
+    return gotCode || this.navigatingSince(since) || this.pending.values().some(({ at }) => at >= since);
   }
 
   /** Whether a script was asked for, or came, a moment ago. An app fetches the code of each part that it first shows. */
@@ -46,6 +50,7 @@ export class Traffic {
         return;
       case "loadEnded":
         [this.loading, this.leaving, this.loadStartedAt] = [false, false, undefined];
+        this.loadEndedAt = Date.now();
         return;
       case "crashed":
         this.loadStartedAt = undefined;
