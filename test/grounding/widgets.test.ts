@@ -261,3 +261,13 @@ test("an observation waits for what fetched code draws a moment later", async ()
   await show(`<p onclick="import('/editor.js')">Edit</p>`);
   expect((await ok("click_element", { text: "Edit", observe: "diff" })).diff.join()).toContain("input Amount");
 });
+
+test("a text is not found in the picture of a page that is being left", async () => {
+  const { promise: answered, resolve } = Promise.withResolvers();
+  site.routes["/held"] = () => answered;
+  await show(`<h1>Saved before</h1><a href="/held">Save again</a>`);
+  await ok("click_element", { text: "Save again" });
+  const waited = await ok("wait_for_text", { text: "Saved before", timeout_ms: 0 });
+  resolve(new Response("Refused"));
+  expect(waited).toMatchObject({ found: false, unknown: true });
+});

@@ -12,6 +12,7 @@ import { type Observe, Observer } from "./observation.ts";
 import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
 
 const LOOK_EVERY_MS = 100;
+const LONGEST_PAUSE_MS = 1000;
 
 interface Timed {
   timeout_ms: number;
@@ -58,7 +59,10 @@ export class Waits {
         if (met || elapsed >= timeoutMs)
           return { found, timed_out: !met, elapsed_ms: Math.round(elapsed), element, window, unknown };
         // A slow screen is left half of the time for its own work.
-        await sleep(Math.min(timeoutMs - elapsed, Math.max(LOOK_EVERY_MS, performance.now() - looked)), call.signal);
+        await sleep(
+          Math.min(timeoutMs - elapsed, Math.max(LOOK_EVERY_MS, performance.now() - looked), LONGEST_PAUSE_MS),
+          call.signal,
+        );
       }
     });
   }

@@ -34,7 +34,10 @@ export async function scanPage(stack: Stack, page: Page, query: string, tries = 
       await sleep(100);
       return scanPage(stack, { ...page, view: await tab.view(layer.window) }, query, tries - 1);
     }
-    const warning = `Only the pixels of ${quote(tab.title)} were read: ${Failure.from(cause).message}.`;
+    const title = quote(tab.title);
+    // A search leaves out the pixels of a page that is on its way.
+    const outcome = query && tab.traffic.loading ? `${title} was not read` : `Only the pixels of ${title} were read`;
+    const warning = `${outcome}: ${Failure.from(cause).message}.`;
     return {
       elements: [],
       blind: stack.shown(layer.id, view?.box ?? clientBox(layer)),

@@ -1,6 +1,6 @@
 import { abortable } from "../../base/deadline.ts";
 import { timed } from "../../base/debug.ts";
-import { type Box, center, contains, crop, intersect, union } from "../../base/geometry.ts";
+import { type Box, center, contains, crop, intersect, shareInside, union } from "../../base/geometry.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
 import { numberColumns, withShownNumbers } from "../../perception/shown-numbers.ts";
@@ -44,11 +44,14 @@ export class Surveyor {
     // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
     const { screen, unknown = [], pages = [], anchor } = scan;
     const survey: Survey = { elements: [], screen, unknown, pages, anchor, warnings: [...scan.warnings] };
+    // A search must not find its text in the picture of a page that is being left, nor hold up the next page for that.
+    const changing = query ? unknown.filter(({ state }) => state === "changing") : [];
+    const blind = scan.blind.filter((part) => !changing.some(({ box }) => shareInside(part, box) === 1));
     // A lookup finds a number by any of its spellings.
     const numbers = request.seeks ? [] : numberColumns(found);
-    if (readsPixels && (source === "vision" || (source === "auto" && scan.blind.length + numbers.length > 0))) {
+    if (readsPixels && (source === "vision" || (source === "auto" && blind.length + numbers.length > 0))) {
       await drawn;
-      const parts = source === "auto" ? [...scan.blind, ...numbers] : undefined;
+      const parts = source === "auto" ? [...blind, ...numbers] : undefined;
       const { elements, warnings, unfinished: _, ...timing } = await this.readPixels(reading, parts, signal);
       survey.warnings.push(...warnings);
       survey.pixels = timing;
