@@ -195,12 +195,13 @@ test("choices that are marked up as options are held, and groups are known by th
     <div role=option>Pear</div><div role=option>Plum</div></div></div>
     <p style="margin-top:80px"><span id=face role=combobox aria-label=Fruit aria-controls=figs onclick="figs.hidden = false">None</span></p>
     <div id=figs role=listbox hidden onclick="face.textContent = 'Fig'; this.hidden = true; report('fig', event.target.id)">
-    <div role=group><b>North</b><div role=option id=n>Fig</div></div><div role=group>South</div><div role=treeitem id=s>Fig</div></div><script>
+    <div role=group><b>North</b><div role=option id=n>Fig</div></div><div><b>East</b><div role=option id=e>Fig</div></div>
+    <div role=group>South</div><div role=treeitem id=s>Fig</div></div><script>
     const add = (text) => chips.innerHTML += "<span role=option aria-selected=true>" + text + "<button onclick='this.parentNode.remove()'>Drop</button></span>";
     add("Apple")</script>`);
   expect((await fill("Basket", ["Pear", "Plum"])).verified).toBe(true);
   expect(await read("chips.textContent")).toBe("PearDropPlumDrop");
-  for (const [value, id] of Object.entries({ "North > Fig": "n", "South > Fig": "s" })) {
+  for (const [value, id] of Object.entries({ "North > Fig": "n", "East > Fig": "e", "South > Fig": "s" })) {
     expect((await fill("Fruit", value)).verified).toBe(true);
     expect(await site.take("fig")).toBe(id);
   }

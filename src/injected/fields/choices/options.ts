@@ -5,7 +5,7 @@ import { readList } from "../../../base/field-values.ts";
 import { type Choice, matchOptions } from "../../../base/partial-match.ts";
 import { fold, shorten } from "../../../base/text.ts";
 import { isDisabled } from "../../dom/states.ts";
-import { shownText, tidy } from "../../dom/text.ts";
+import { firstText, shownText, tidy } from "../../dom/text.ts";
 import { closest, parentOf } from "../../dom/tree.ts";
 import { declaredName } from "../../names/accessible.ts";
 import { firstLine } from "../../names/first-line.ts";
@@ -38,27 +38,25 @@ export const selectedText = (select: HTMLSelectElement): string =>
 const IN_GROUP = " > ";
 
 const OPTIONS = "[role=option], [role=treeitem]";
+const isHeading = (element: Element) => !element.matches(`${OPTIONS}, :has(${OPTIONS})`);
 
 function groupName(group: Element): string {
   if (group instanceof HTMLOptGroupElement) return tidy(group.label);
   const heading = group.firstElementChild ?? group;
-  return declaredName(group) || (heading.matches(`${OPTIONS}, :has(${OPTIONS})`) ? "" : shownText(heading));
+  return declaredName(group) || (isHeading(heading) ? shownText(heading) : "");
 }
 
 function groupOf(option: Element): string {
   const group = closest(option, (one) => one instanceof HTMLOptGroupElement || one.role === "group");
   if (group) return groupName(group);
-  // In a flat list, a group is only a heading, which stands before its options.
-  for (
-    let one = option.previousElementSibling;
-    one && !(option instanceof HTMLOptionElement);
-    one = one.previousElementSibling
-  )
-    if (one.role === "group" && !one.querySelector(OPTIONS)) return groupName(one);
-  // A group with no role has its heading just before the element that holds its options.
   const holder = parentOf(option);
-  const heading = holder?.role === "listbox" ? null : holder?.previousElementSibling;
-  return heading && !(option instanceof HTMLOptionElement) && heading.role !== "option" ? shownText(heading) : "";
+  if (option instanceof HTMLOptionElement || !holder) return "";
+  // In a flat list, a group is only a heading, which stands before its options.
+  for (let one = option.previousElementSibling; one; one = one.previousElementSibling)
+    if (one.role === "group" && isHeading(one)) return groupName(one);
+  // A group with no role has its heading first in the element that holds its options, or just before that.
+  const headings = holder.role === "listbox" ? [] : [holder.firstElementChild, holder.previousElementSibling];
+  return firstText(headings, (one) => (one && isHeading(one) ? shownText(one) : ""));
 }
 
 /** The value that names an option by its group, if it has one. */
