@@ -10,6 +10,13 @@ export const hidingAreas = ({ unknown }: Survey): UnknownArea[] => unknown.filte
 /** Whether a page is on its way: what is missing from it may yet come. */
 export const isLoading = ({ unknown }: Survey): boolean => unknown.some(({ state }) => state !== "unread");
 
+/** The areas of pages that are being replaced, or are too busy loading to be read. */
+export function areasOnTheirWay(unknown: UnknownArea[]): UnknownArea[] {
+  const isUnread = (area: UnknownArea) =>
+    unknown.some(({ box, part, state }) => part === "page" && state === "unread" && String(box) === String(area.box));
+  return unknown.filter((area) => area.state === "changing" || (area.state === "loading" && isUnread(area)));
+}
+
 /** The warnings that say why something that is not listed may be there all the same. */
 export const whyUnknown = (survey: Survey): string[] => [
   ...survey.warnings,

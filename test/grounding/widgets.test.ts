@@ -272,3 +272,12 @@ test("a text is not found in the picture of a page that is being left", async ()
   resolve(new Response("Refused"));
   expect(waited).toMatchObject({ found: false, unknown: true });
 });
+
+test("an option is waited for while its page loads", async () => {
+  site.routes["/options.js"] = () => Bun.sleep(1000).then(() => new Response(`town.add(new Option("Bled"))`));
+  site.routes["/form"] =
+    `<select id=town aria-label=Town><option>None</select><script async src="/options.js"></script>`;
+  await show(`<a href="/form">Next</a>`);
+  await ok("click_element", { text: "Next" });
+  expect(await fill("Town", "Bled")).toMatchObject({ verified: true, value: "Bled" });
+});

@@ -103,6 +103,8 @@ class Search {
   private begun: number | undefined;
   /** When a page was last seen loading. */
   private loadingAt = 0;
+  /** Whether the last look found a page loading. */
+  sawLoading = false;
   /** Why the last look may have missed something. */
   doubts: string[] = [];
 
@@ -140,6 +142,7 @@ class Search {
     if (!survey) throw new Error("the supervisor sent no survey");
     this.begun ??= performance.now();
     const loading = isLoading(survey);
+    this.sawLoading = loading;
     if (loading) this.loadingAt = performance.now();
     this.doubts = whyUnknown(survey);
     const elements = survey.elements.filter((element) => !isPassing(survey, element));
@@ -191,6 +194,8 @@ export async function withTargets<const All extends Wanted[], Result>(
     } catch (cause) {
       const labelled = targets.filter((_, at) => wanted[at]?.id === undefined);
       if (cause instanceof Failure && labelled.some(({ name }) => leftUntouched(cause, name))) return cause;
+      // The page's scripts may yet give a select its options, or put a widget in its place.
+      if (cause instanceof Failure && cause.details.options && search.sawLoading) return cause;
       throw cause;
     }
   }

@@ -36,7 +36,10 @@ export async function scanPage(stack: Stack, page: Page, query: string, tries = 
     }
     const title = quote(tab.title);
     // A search leaves out the pixels of a page that is on its way.
-    const outcome = query && tab.traffic.loading ? `${title} was not read` : `Only the pixels of ${title} were read`;
+    const outcome =
+      query && (tab.traffic.loading || tab.traffic.hasNewCode)
+        ? `${title} was not read`
+        : `Only the pixels of ${title} were read`;
     const warning = `${outcome}: ${Failure.from(cause).message}.`;
     return {
       elements: [],

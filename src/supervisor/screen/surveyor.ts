@@ -4,6 +4,7 @@ import { type Box, center, contains, crop, intersect, shareInside, union } from 
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
 import { numberColumns, withShownNumbers } from "../../perception/shown-numbers.ts";
+import { areasOnTheirWay } from "../../perception/unknown.ts";
 import { type Container, windowKey } from "../../protocol/containers.ts";
 import type { Call } from "../../protocol/link.ts";
 import type {
@@ -44,8 +45,8 @@ export class Surveyor {
     // Pixels show nothing that is scrolled away, so what the scan could not read stays unknown when they are read.
     const { screen, unknown = [], pages = [], anchor } = scan;
     const survey: Survey = { elements: [], screen, unknown, pages, anchor, warnings: [...scan.warnings] };
-    // A search must not find its text in the picture of a page that is being left, nor hold up the next page for that.
-    const changing = query ? unknown.filter(({ state }) => state === "changing") : [];
+    // A search must not find its text in the picture of a page that is being left, nor hold up one that loads.
+    const changing = query ? areasOnTheirWay(unknown) : [];
     const blind = scan.blind.filter((part) => !changing.some(({ box }) => shareInside(part, box) === 1));
     // A lookup finds a number by any of its spellings.
     const numbers = request.seeks ? [] : numberColumns(found);
