@@ -153,14 +153,14 @@ test("a pane that only listens for the clicks in it is no control", async () => 
 test("a diagram's shape is named by the words on it, and words that take no clicks are not covered by it", async () => {
   await show(`<style>rect { cursor: move } text { pointer-events: none }</style><svg width=400 height=100>
     <text x=10 y=20>Add later</text><g><rect id=step width=120 height=30 fill=tan /><g><text x=10 y=20>Add up</text></g>
-    <g class=port-output><rect id=out class=port x=115 y=10 width=10 height=10 /></g></g>
+    <g class=port-output><rect class=port x=115 y=10 width=10 height=10 /></g></g>
     <g><path id=area d="M200 0h150v60h-150z" fill=tan /><text x=220 y=30>Lowlands</text></g></svg>
-    <script>onclick = ({ target }) => report("hit", target.id)</script>`);
+    <script>onclick = ({ target }) => report("hit", target.id || target.classList[0])</script>`);
   expect(labels(await parse()).filter((label) => /add|port/i.test(label))).toEqual(["Add up", "port output"]);
   for (const [text, id] of Object.entries({ "Add up": "step", Lowlands: "area" })) {
     await ok("click_element", { text });
     expect(await site.take("hit")).toBe(id);
   }
   await ok("click_element", { text: "port output", within: "Add up" });
-  expect(await site.take("hit")).toBe("out");
+  expect(await site.take("hit")).toBe("port");
 });
