@@ -9,6 +9,8 @@ import { Instances } from "./desktop/instances.ts";
 import { Keyboard } from "./desktop/keyboard.ts";
 import { Pointer } from "./desktop/pointer.ts";
 import { Windows } from "./desktop/windows.ts";
+import { Page } from "./devtools/page.ts";
+import { Records } from "./devtools/records.ts";
 import { Screen } from "./screen/screen.ts";
 import { Waits } from "./screen/waits.ts";
 import { WorkspaceFiles } from "./workspace/files.ts";
@@ -25,6 +27,8 @@ export const apiFor = (call: Call) => ({
   keyboard: new Keyboard(call),
   windows: new Windows(call),
   browser: new Browser(call),
+  records: new Records(call),
+  page: new Page(call),
   files: new Files(call),
   computer: new Computer(call),
   terminal: new Terminal(call),

@@ -17,3 +17,8 @@ declare module "*.css" {
   const text: string;
   export default text;
 }
+
+declare module "*.min.js" {
+  const text: string;
+  export default text;
+}

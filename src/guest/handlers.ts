@@ -4,6 +4,8 @@ import { type Handlers, wrapHandlers } from "../protocol/link.ts";
 import { type GuestApi, hasTrait } from "../protocol/methods.ts";
 import { closeWindows } from "./apps/closing.ts";
 import { runBrowserCommand } from "./browser/commands.ts";
+import { devtoolsHandlers } from "./browser/devtools/handlers.ts";
+import { pageErrorsSince } from "./browser/devtools/records/page-errors.ts";
 import { upload } from "./browser/upload.ts";
 import { readElement, selectText } from "./content/actions.ts";
 import type { Desktop } from "./desktop.ts";
@@ -56,12 +58,15 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     requirePlace: (params, signal) => checkPlace(desktop, params, signal).then(nothing),
     upload: (params, signal) => upload(desktop, params, signal),
 
+    ...devtoolsHandlers(desktop),
+
     size: () => screen.size(),
     damage: ({ all }) => screen.damage(all),
-    async events({ since }) {
+    async events({ since, actions }) {
       const { cursor } = events;
       const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
-      return { cursor, events: await events.since(since ?? cursor), dialog };
+      const pageErrors = actions ? pageErrorsSince(browsers.tabs(), desktop.settleSignals.startOf(actions)) : undefined;
+      return { cursor, events: await events.since(since ?? cursor), dialog, pageErrors };
     },
     activity: ({ actions }) => desktop.settleSignals.activity(actions),
     pageIdle: async ({ actions }) => ({ idle: await desktop.settleSignals.pageIdle(actions) }),

@@ -46,7 +46,7 @@ export class SettleSignals {
   }
 
   /** When the first of the last `actions` began. */
-  private startOf(actions: number): number {
+  startOf(actions: number): number {
     return this.starts[Math.max(0, this.starts.length - actions)] ?? Date.now();
   }
 }

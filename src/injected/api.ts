@@ -1,6 +1,7 @@
 import { editorSelection } from "./content/hidden-editors.ts";
 import { readContent } from "./content/read.ts";
 import { findOccurrences, selectOccurrence } from "./content/select.ts";
+import { devtoolsApi } from "./devtools/api.ts";
 import { elementByNumber, numberOf } from "./dom/numbers.ts";
 import { isShown, pageText } from "./dom/page-text.ts";
 import { adoptClosedRoot, encloses, queryAll } from "./dom/tree.ts";
@@ -81,6 +82,8 @@ export const api = {
   idle,
   /** Is answered once the page's running task has ended. */
   ping: () => true,
+
+  ...devtoolsApi,
 
   // For drivers, which can pass and receive nodes
   numberOf,

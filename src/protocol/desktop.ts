@@ -32,6 +32,10 @@ export const stagedFile = z.object({
 });
 export type StagedFile = z.infer<typeof stagedFile>;
 
+/** A file that was just written to the staging folder. */
+export const savedFile = z.object({ name: z.string().check(z.regex(/^[^/.][^/]*$/)), size: count });
+export type SavedFile = z.infer<typeof savedFile>;
+
 /** Keysyms that go down in order and come up in reverse. */
 export type Chord = number[];
 
@@ -85,6 +89,9 @@ export const BROWSER_ACTIONS = [
   "switch_tab",
   "close_tab",
   "dialog",
+  "forward",
+  "new_tab",
+  "pdf",
 ] as const;
 
 export interface BrowserRequest {
@@ -106,6 +113,7 @@ export const browserReply = z.partial(
     detail: z.string(),
     /** The page's text, or a script's result as JSON. */
     content: z.string(),
+    saved: savedFile,
     tabs: z.array(z.extend(tabInfo, { active: z.boolean() })),
     warnings,
   }),

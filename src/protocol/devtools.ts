@@ -75,9 +75,6 @@ export const requestDetail = z.extend(request, {
   warnings,
 });
 
-/** A file in the staging folder. */
-export const savedFile = z.object({ name: z.string().check(z.regex(/^[^/]+$/)), size: count, warnings });
-
 export const NETWORKS = ["normal", "offline", "slow_3g", "slow_4g", "fast_4g"] as const;
 export const COLOR_SCHEMES = ["light", "dark"] as const;
 

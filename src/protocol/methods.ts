@@ -1,7 +1,7 @@
 // Every method of the guest, declared once. Its types, and each list of methods, are derived from this table.
 
 import * as z from "zod/mini";
-import type { Point } from "../base/geometry.ts";
+import type { Box, Point } from "../base/geometry.ts";
 import type { ContainerRequest } from "./containers.ts";
 import { content, type ReadRequest, type SelectRequest, selected } from "./content.ts";
 import {
@@ -16,17 +16,19 @@ import {
   type Filling,
   filled,
   launched,
+  savedFile,
   stagedFile,
   type Target,
   typed,
   type WindowChange,
   windowInfo,
 } from "./desktop.ts";
+import * as devtools from "./devtools.ts";
 import { type Seeks, screenScan } from "./elements.ts";
 import { type DesktopSpec, desktopReady } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import { type Logins, logins } from "./logins/formats.ts";
-import { count, nothing, point, size, warnings } from "./shapes.ts";
+import { box, count, nothing, point, size, warnings } from "./shapes.ts";
 import type { Gesture } from "./viewing.ts";
 import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
 
@@ -156,14 +158,65 @@ export const GUEST_METHODS = {
     traits: POINTER_OR_KEYS,
   },
 
+  // Debugging a page.
+  messages: {
+    params: params<devtools.RecordFilter & { level: devtools.MessageLevel }>(),
+    reply: devtools.messageList,
+    traits: ["forAgents"],
+  },
+  requests: { params: params<devtools.RecordFilter>(), reply: devtools.requestList, traits: ["forAgents"] },
+  request: { params: params<{ id: number }>(), reply: devtools.requestDetail, traits: ["forAgents"] },
+  har: {
+    params: params<Pick<devtools.RecordFilter, "query" | "all" | "tab">>(),
+    reply: z.extend(savedFile, { count, warnings }),
+    traits: ["forAgents", "changesFiles"],
+  },
+  /** Without `add`, it removes the rules with `pattern`, or all. */
+  route: {
+    params: params<devtools.InTab & { add?: devtools.Rule; pattern?: string }>(),
+    reply: devtools.ruleList,
+    traits: ["forAgents", "takesTurn"],
+  },
+  emulate: {
+    params: params<devtools.InTab & { change: devtools.Emulation; reset: boolean }>(),
+    reply: z.object({ emulating: devtools.emulation, box: z.optional(box), warnings }),
+    traits: ["forAgents", "takesTurn"],
+  },
+  inspect: {
+    params: params<devtools.InTab & { target?: Target; selector: string; styles: string[]; maxHtml: number }>(),
+    reply: devtools.inspected,
+    traits: ["forAgents"],
+  },
+  overflow: { params: params<devtools.InTab>(), reply: devtools.overflowing, traits: ["forAgents"] },
+  storage: { params: params<devtools.StorageRequest>(), reply: devtools.storageReply, traits: ["forAgents"] },
+  audit: {
+    params: params<devtools.InTab & { only?: "timings" | "accessibility" }>(),
+    reply: devtools.audited,
+    traits: ["forAgents"],
+  },
+  /** Of an element, else of the page in front or a `region` of it. With `masked`, only the screen may be used. */
+  pagePicture: {
+    params: params<{ target?: Target; region?: Box; scale: number; longestSide: number; masked?: boolean }>(),
+    reply: devtools.pagePicture,
+    traits: ["forAgents"],
+  },
+
   // The screen, and what goes on behind it.
   size: { params: params<Nothing>(), reply: size, traits: ["forAgents"] },
   /** What was drawn since the last call, or with `all` the whole screen. */
   damage: { params: params<{ all: boolean }>(), reply: damage, traits: [] },
-  /** The events after the cursor `since`; without it, only the cursor. `dialog` is one that is open now. */
+  /**
+   * The events after the cursor `since`; without it, only the cursor. `dialog` is one that is open now, and
+   * `pageErrors` are those of the last `actions`.
+   */
   events: {
-    params: params<{ since?: number }>(),
-    reply: z.object({ cursor: count, events: z.array(desktopEvent), dialog: z.optional(dialog) }),
+    params: params<{ since?: number; actions?: number }>(),
+    reply: z.object({
+      cursor: count,
+      events: z.array(desktopEvent),
+      dialog: z.optional(dialog),
+      pageErrors: z.optional(devtools.pageErrors),
+    }),
     traits: ["forAgents"],
   },
   /** Two signals for perception/settle.ts. `actions` counts back over the calls that took the turn: no clock is shared. */
@@ -205,6 +258,8 @@ export const GUEST_METHODS = {
   // The live view.
   /** Waits until something has been drawn since the last answer. */
   drawn: { params: params<Nothing>(), reply: z.object({ pointer: point }), traits: ["needsNoDisplay"] },
+  /** While a person has control, nothing of the pages is recorded, and no rule or emulation applies. */
+  setControl: { params: params<{ person: boolean }>(), reply: nothing, traits: ["needsNoDisplay"] },
   gesture: { params: params<Gesture>(), reply: nothing, traits: [] },
   /** Releases every button and key, and takes what the person pasted off the clipboard. */
   releaseInput: { params: params<Nothing>(), reply: nothing, traits: [] },

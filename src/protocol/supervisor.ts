@@ -119,6 +119,8 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   observe(params: ObserveRequest): Observed;
   survey(params: SurveyRequest): Survey;
   capture(params: CaptureRequest): { capture: Capture; bytes: Uint8Array };
+  /** Gives ids to elements that were found in another way than by a survey. */
+  identify(params: { elements: Remembered[] }): { ids: number[] };
   settle(params: SettleRule): Settled;
   /** From now on, the value is masked in all that leaves the instance. */
   useSecret(params: SecretValue & { oneTime: boolean }): Nothing;

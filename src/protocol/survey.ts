@@ -111,7 +111,7 @@ export interface ObserveRequest {
   settle?: SettleRule;
   survey?: SurveyRequest;
   capture?: CaptureRequest;
-  events?: { since?: number };
+  events?: { since?: number; actions?: number };
 }
 
 export interface Observed {

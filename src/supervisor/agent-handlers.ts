@@ -87,6 +87,10 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         instance.useSecret(secret, oneTime);
         return {};
       },
+      // Only the screen has its secrets painted over.
+      pagePicture: (request, signal) =>
+        instance.call("pagePicture", { ...request, masked: instance.secrets.any }, signal),
+      identify: ({ elements }) => ({ ids: instance.ids.identify(elements) }),
       checkAccess: () => ({}),
     } satisfies Partial<Handlers<AgentApi>>),
   };

@@ -50,7 +50,9 @@ export class Control {
     if (this.takeover) throw new Failure("refused", `another page has control of ${this.name}`, "Give it back there.");
     const { queue, actions, call } = this.instance;
     const over = Promise.withResolvers<void>();
-    const input = queue.turn(over.promise).then(() => call("releaseInput", {}));
+    const input = queue
+      .turn(over.promise)
+      .then(() => Promise.all([call("setControl", { person: true }), call("releaseInput", {})]));
     this.takeover = {
       by,
       over,
@@ -82,6 +84,7 @@ export class Control {
     await takeover.input
       .then(() => this.instance.call("releaseInput", {}))
       .catch(dropped("releasing the person's keys"));
+    await this.instance.call("setControl", { person: false }).catch(dropped("handing the pages back"));
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");

@@ -152,6 +152,7 @@ export class Instance {
     hello.display = `:${displayNumber(display)}`;
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
     if (!this.runtime.confined) this.exports = exports;
+    if (this.control.holder() !== "agent") await this.call("setControl", { person: true }, signal);
     const app = spec.argv.length
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
       : undefined;

@@ -15,6 +15,8 @@ import { click, doubleClick, drag, moveMouse, scroll } from "./desktop/pointer.t
 import { getScreenSize, parseScreen, screenshot } from "./desktop/screen.ts";
 import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
 import { manageWindow, windowInfo } from "./desktop/windows.ts";
+import { browserAudit, browserEmulate, browserInspect, browserStorage } from "./devtools/page.ts";
+import { browserConsole, browserNetwork } from "./devtools/records.ts";
 import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
@@ -45,6 +47,7 @@ const DECLARED = {
   ],
   computer: [computer, launchApp, windowInfo],
   workspace: [terminalExecute, readFile, writeFile, editFile],
+  devtools: [browserConsole, browserNetwork, browserEmulate, browserInspect, browserStorage, browserAudit],
   view: [computerUi],
   data: DATA_TOOLS,
 };

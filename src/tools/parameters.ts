@@ -7,6 +7,7 @@ import { OBSERVE_MODES } from "../api/screen/observation.ts";
 import { parseRegion } from "../api/screen/region.ts";
 
 export const instance = z.int().optional();
+export const tab = z.int().optional();
 export const observe = z.enum(OBSERVE_MODES).default("none");
 /** Those of every tool that sends input, after its own. */
 export const acting = { instance, observe, settle_ms: z.number().optional() };
@@ -34,6 +35,10 @@ export const byLabel = {
 /** A text that may be a JSON list, which models also send as the list itself. */
 export const orList = <Text extends z.ZodType>(text: Text) =>
   z.preprocess((value: z.input<Text> | string[]) => (Array.isArray(value) ? JSON.stringify(value) : value), text);
+
+/** A text that is often JSON, which models also send as the object or list itself. */
+export const jsonText = <Text extends z.ZodType>(text: Text) =>
+  z.preprocess((value) => (typeof value === "object" ? JSON.stringify(value) : value), text);
 
 const BUTTONS = ["left", "middle", "right"];
 export const button = z

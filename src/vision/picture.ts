@@ -11,6 +11,8 @@ export interface PictureOptions {
 
 /** Higher levels take much longer and save little. */
 const PNG_LEVEL = 3;
+const PNG_SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
+const MAX_DECODED_PIXELS = 64_000_000;
 
 async function loadSharp() {
   const { default: sharp } = await import("sharp");
@@ -37,6 +39,19 @@ export async function encodePicture(frame: Frame, { size, format, quality }: Pic
   const chromaSubsampling = quality >= 60 ? "4:4:4" : "4:2:0";
   if (format === "jpeg") return image.jpeg({ quality: Math.round(quality), chromaSubsampling }).toBuffer();
   return image.png({ compressionLevel: PNG_LEVEL }).toBuffer();
+}
+
+/** The bytes may come from a sandbox, so no other format's decoder gets them. */
+export async function decodePng(bytes: Uint8Array): Promise<Frame> {
+  if (!PNG_SIGNATURE.equals(bytes.subarray(0, PNG_SIGNATURE.length))) throw new Error("the picture is not a PNG");
+  const image = (await loadSharp())(bytes, { limitInputPixels: MAX_DECODED_PIXELS }).toColourspace("srgb");
+  const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true });
+  for (let at = 0; at < data.length; at += 4) {
+    const red = data[at] ?? 0;
+    data[at] = data[at + 2] ?? 0;
+    data[at + 2] = red;
+  }
+  return { width: info.width, height: info.height, data };
 }
 
 /** A copy of the frame with a box and a number for each mark. */

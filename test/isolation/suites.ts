@@ -23,7 +23,11 @@ export function mainPath(newHome, isolation) {
       "/": FORM,
       "/sales.csv": () => new Response("a,b\n", { headers: { "content-type": "text/csv" } }),
     });
-    const home = newHome({ GLOVEBOX_ALLOW: new URL(site.otherOrigin).host, GLOVEBOX_VISION: "none" });
+    const home = newHome({
+      GLOVEBOX_ALLOW: new URL(site.otherOrigin).host,
+      GLOVEBOX_VISION: "none",
+      GLOVEBOX_TOOLS: "desktop,devtools",
+    });
     try {
       const server = await home.serve();
       const browser = { command: `chromium ${site.otherOrigin}`, name: "work", size: "900x700" };
@@ -46,6 +50,7 @@ export function mainPath(newHome, isolation) {
       expect((await server.ok("screenshot")).image_size).toEqual([900, 700]);
       await server.ok("clipboard", { action: "set", text: "größe" });
       expect((await server.ok("clipboard")).text).toBe("größe");
+      await debugPage(server, files_dir);
       if (isolation === "sandbox") {
         await server.ok("browser", { action: "navigate", url: "chrome://sandbox" });
         expect((await server.ok("browser", { action: "text" })).text).toContain("You are adequately sandboxed");
@@ -165,4 +170,26 @@ export function boundaries(newHome) {
     await server.ok("close_instance", { instance: 2 });
     expect(await runInside(await server.ok("launch_app", RUNNER), probe)).toBe("X2");
   });
+}
+
+/** Each debugging tool, once, on the form. */
+async function debugPage({ ok }, files_dir) {
+  await ok("browser_network", { action: "route", pattern: "/made-up", status: 503, body: "down" });
+  const js = "console.warn('inside'); await (await fetch('/made-up')).text()";
+  const { result, page_errors } = await ok("browser", { action: "eval", js, observe: "diff" });
+  expect([result, page_errors]).toEqual(["down", [expect.stringContaining("GET /made-up 503")]]);
+  expect((await ok("browser_console", { query: "inside" })).messages).toHaveLength(1);
+  expect((await ok("browser_storage", { name: "seen" })).items).toMatchObject([{ value: "1" }]);
+  expect((await ok("browser_audit")).accessibility.map(({ rule }) => rule)).toContain("html-has-lang");
+  await ok("browser_emulate", { width: 375, height: 400 });
+  expect((await ok("browser_inspect")).viewport_width).toBe(375);
+  expect((await ok("screenshot", { full_page: true })).image_size).toEqual([375, 400]);
+  for (const [tool, action, start] of [
+    ["browser", "pdf", "%PDF"],
+    ["browser_network", "har", "{"],
+  ]) {
+    const { path } = await ok(tool, { action });
+    expect(path).toBe(join(files_dir, `Form.${action}`));
+    expect(readFileSync(path, "latin1")).toStartWith(start);
+  }
 }

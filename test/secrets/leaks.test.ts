@@ -37,7 +37,7 @@ const site = serveSite({
     </script>`,
 });
 const home = makeHome({
-  GLOVEBOX_TOOLS: "desktop,workspace,computer",
+  GLOVEBOX_TOOLS: "desktop,workspace,computer,devtools",
   GLOVEBOX_ISOLATION: "sandbox",
   GLOVEBOX_ALLOW: new URL(site.origin).host,
   GLOVEBOX_DEBUG: "1",
@@ -68,6 +68,15 @@ test("the result of the fill, and what it changed", async () => {
   await ok("fill", { label: "Token", secret: "token" });
   expectMasked((await ok("click_element", { text: "Log in", observe: "changes" })).raw);
   await eventually(() => site.all("sent").includes(SECRET), "the app gets the secret");
+});
+
+test("the console, requests, a HAR file, storage and HTML, and no picture that the browser draws", async () => {
+  expectMasked((await ok("browser_console")).raw);
+  expectMasked((await ok("browser_network")).raw);
+  expectMasked(readFileSync((await ok("browser_network", { action: "har" })).path, "utf8"));
+  expectMasked((await ok("browser_storage", { name: "visit" })).raw);
+  expectMasked((await ok("browser_inspect", { selector: "body", max_html: 10_000 })).raw);
+  expect((await agent.fails("screenshot", { full_page: true })).error).toContain("secret");
 });
 
 test("elements, page text, OCR, titles and errors", async () => {

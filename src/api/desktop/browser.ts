@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Failure, quote } from "../../base/errors.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
@@ -40,7 +41,8 @@ export class Browser {
   run({ offset, observe, settle_ms, action: verb, url, tab, js, accept, text }: Options) {
     return Action.run(this.call, { observe, settle_ms }, async (action): Promise<Fields> => {
       const reply = await action.perform("browser", { action: verb, url, tab, js, accept, text });
-      const { warnings: _, content, tabs, ...fields } = reply;
+      const { warnings: _, content, tabs, saved, ...fields } = reply;
+      if (saved) return { ...fields, path: join((await this.call.hello()).files_dir, saved.name), bytes: saved.size };
       if (tabs) return { ...fields, count: tabs.length, tabs: fitItems(tabs) };
       if (content === undefined) return fields;
       const page = pageOfText(content, offset, TOKEN_BUDGET - 1500);
@@ -56,7 +58,7 @@ export class Browser {
 }
 
 /** Stated, since the compiler would keep only the fields that every action has. */
-type Fields = Omit<BrowserReply, "warnings" | "content"> &
-  Partial<ReturnType<typeof pageOfText> & { count: number; result: unknown }>;
+type Fields = Omit<BrowserReply, "warnings" | "content" | "saved"> &
+  Partial<ReturnType<typeof pageOfText> & { count: number; result: unknown; path: string; bytes: number }>;
 
 type Options = BrowserRequest & ObserveOptions & { offset: number };

@@ -49,7 +49,7 @@ export interface Target extends Remembered {
   words?: string;
 }
 
-const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
+export const nameOf = (id: number, label: string) => `element ${id}${label && ` (${quote(label)})`}`;
 
 /** What the guest needs to find it again. */
 export const forGuest = ({ key, name, type, succession, words }: Target) => ({

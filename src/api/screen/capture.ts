@@ -3,7 +3,7 @@ import type { CaptureRequest, Observed } from "../../protocol/survey.ts";
 import { encodePicture } from "../../vision/picture.ts";
 import type { Call } from "../call.ts";
 
-const LONGEST_SIDE = 1999;
+export const LONGEST_SIDE = 1999;
 /** As base64, and with the longest text beside it, this stays under 1 MB. */
 export const MAX_BYTES = 680_000;
 
@@ -35,7 +35,7 @@ export function captureRequest({ scale, format }: Framing = AS_IT_IS, region?: B
 }
 
 /** Encodes a frame as asked, or as near to that as the limits on a result allow. */
-export async function fitPicture(frame: Frame, framing: Framing, call: Call) {
+export async function fitPicture(frame: Frame, framing: Framing, call: Pick<Call, "warnings">) {
   let scale = Math.min(framing.scale, LONGEST_SIDE / Math.max(frame.width, frame.height));
   for (let format = framing.format ?? "png"; ; ) {
     // Three decimals, so that the scale that is reported is the one that was used.

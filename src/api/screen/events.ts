@@ -13,10 +13,12 @@ export type Events = {
   new_windows?: Fields<"window">[];
   new_tabs?: Fields<"tab">[];
   downloads?: Fields<"download">[];
+  page_errors?: string[];
+  page_errors_omitted?: number;
 };
 
 /** `knownUrl` is an address that the result names already. */
-export function describeEvents({ events, dialog }: GuestReply<"events">, knownUrl: unknown): Events {
+export function describeEvents({ events, dialog, pageErrors }: GuestReply<"events">, knownUrl: unknown): Events {
   const navigations: Fields<"navigation">[] = [];
   const windows: Fields<"window">[] = [];
   const tabs: Fields<"tab">[] = [];
@@ -34,5 +36,7 @@ export function describeEvents({ events, dialog }: GuestReply<"events">, knownUr
     ...(windows.length > 0 && { new_windows: windows.slice(-MAX_NAMED) }),
     ...(tabs.length > 0 && { new_tabs: tabs.slice(-MAX_NAMED) }),
     ...(downloads.length > 0 && { downloads: downloads.slice(-MAX_NAMED) }),
+    ...(pageErrors && { page_errors: pageErrors.lines }),
+    ...(pageErrors?.omitted ? { page_errors_omitted: pageErrors.omitted } : {}),
   };
 }

@@ -87,6 +87,7 @@ export class Observer {
     const { cursor, screen } = await call.lastSeen();
     const request: ObserveRequest = { sleepMs, events: { since: cursor } };
     if (mode === "none") return request;
+    request.events = { since: cursor, actions };
     if (sleepMs === undefined && actions !== undefined)
       request.settle = SETTLE.afterActions(actions, { typed: !!this.options.typed, onlyElements: this.compares });
     if (mode === "screenshot") return { ...request, capture: captureRequest() };

@@ -6,6 +6,7 @@ import type { Reading } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
 import type { Call } from "../call.ts";
 import { type Picture, takeScreenshot } from "./capture.ts";
+import { takeElement, takePage } from "./page-picture.ts";
 import { type Selection, toParse } from "./parse.ts";
 import { containersFor, surveyRequest } from "./survey.ts";
 
@@ -14,6 +15,8 @@ interface ScreenshotOptions {
   scale: number;
   format?: Picture["format"] | "jpg";
   quality: number;
+  id?: number;
+  full_page: boolean;
 }
 
 interface ParseOptions extends Omit<Selection, "budget">, Omit<Reading, "boxThreshold"> {
@@ -29,14 +32,15 @@ export class Screen {
     return { ...(await this.call.ask("size", {})), vision: chooseMode(this.call.settings).effective, version: VERSION };
   }
 
-  screenshot({ region, scale, format, quality }: ScreenshotOptions) {
+  async screenshot({ region, scale, format, quality, id, full_page }: ScreenshotOptions) {
     const { call } = this;
     const framing = {
-      scale: call.clamp("scale", scale, 0.1, region ? 4 : 1),
+      scale: call.clamp("scale", scale, 0.1, region || id !== undefined ? 4 : 1),
       format: format === "jpg" ? ("jpeg" as const) : format,
       quality: call.clamp("quality", quality, 1, 100),
     };
-    return takeScreenshot(call, framing, region);
+    if (id !== undefined) return takeElement(call, framing, id);
+    return full_page ? takePage(call, framing, region) : takeScreenshot(call, framing, region);
   }
 
   async parse({ source, granularity, box_threshold, image, ...selection }: ParseOptions) {

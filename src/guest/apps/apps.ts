@@ -235,7 +235,7 @@ export class Apps {
     const width = Math.max(window.width, view?.box[2] ?? 0);
     if (width <= screen) return [];
     return [
-      `The page is ${width} px wide, not ${screen}: the browser's window can be no narrower. For a ${screen} px page, launch the browser with --app=URL, as in "chromium --app=https://example.com".`,
+      `The page is ${width} px wide, not ${screen}: the browser's window can be no narrower. For a ${screen} px page, launch the browser with --app=URL, as in "chromium --app=https://example.com", or use browser_emulate(width=${screen}) of the devtools toolset.`,
     ];
   }
 }

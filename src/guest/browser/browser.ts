@@ -8,6 +8,7 @@ import type { Child } from "../children.ts";
 import type { EventLog } from "../event-log.ts";
 import { bidiDriver } from "./bidi/browser.ts";
 import { cdpDriver } from "./cdp/browser.ts";
+import { type DevtoolsContext, TabDevtools } from "./devtools/tab-devtools.ts";
 import type { BrowserDriver, Driver, DriverHost, PrintPreview, TabDriver } from "./driver.ts";
 import { Tab } from "./tab.ts";
 
@@ -54,6 +55,7 @@ export class Browser implements DriverHost {
     { isApp = false, debugSocket }: BrowserOptions,
     private readonly events: EventLog,
     private readonly numbering: Numbering,
+    private readonly devtools: DevtoolsContext,
     private readonly frontTab: (among: Tab[]) => Promise<Tab | undefined>,
   ) {
     [this.isApp, this.debugSocket] = [isApp, debugSocket];
@@ -80,7 +82,8 @@ export class Browser implements DriverHost {
   }
 
   tabOpened(driver: TabDriver): void {
-    const tab = new Tab(driver, this.numbering.nextTab(), this.events);
+    const devtools = new TabDevtools(driver, this.devtools, basename(this.child.process.spawnfile));
+    const tab = new Tab(driver, this.numbering.nextTab(), this.events, devtools);
     if (tab.isContent && this.tabs.size > 0)
       this.events.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
     this.tabs.add(tab);

@@ -8,6 +8,7 @@ import type { Child } from "../children.ts";
 import type { Windows } from "../display/windows.ts";
 import type { EventLog } from "../event-log.ts";
 import { Browser, type BrowserOptions } from "./browser.ts";
+import { Takeovers } from "./devtools/takeovers.ts";
 import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
 import { commonScale, fits } from "./window-fit.ts";
@@ -23,6 +24,8 @@ export class Browsers {
   private readonly handovers = new WeakMap<Child, Browser>();
   private lastTab = 0;
   private lastFrame = 0;
+  private lastRecord = 0;
+  readonly devtools = { takeovers: new Takeovers(), nextRecord: () => ++this.lastRecord };
 
   constructor(
     private readonly spec: DesktopSpec,
@@ -33,7 +36,9 @@ export class Browsers {
   /** Takes on a browser that was just started on a profile. It is driven if a driver can connect to it. */
   add(child: Child, profile: string, options: BrowserOptions = {}): Browser {
     const numbering = { nextTab: () => ++this.lastTab, nextFrame: () => ++this.lastFrame };
-    const browser = new Browser(child, profile, options, this.events, numbering, (tabs) => this.current(tabs));
+    const browser = new Browser(child, profile, options, this.events, numbering, this.devtools, (tabs) =>
+      this.current(tabs),
+    );
     this.running.add(browser);
     child.exited.then(() => this.running.delete(browser));
     return browser;
@@ -97,6 +102,11 @@ export class Browsers {
     return [...this.running]
       .filter(({ isApp }) => apps || !isApp)
       .flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
+  }
+
+  /** Also those that are no content, or not yet. */
+  everyTab(): Tab[] {
+    return [...this.running].flatMap(({ tabs }) => [...tabs]);
   }
 
   busySince(since: number): boolean {

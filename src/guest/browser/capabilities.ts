@@ -25,6 +25,8 @@ export interface TabCapabilities<Tab, Frame> {
   record(listener: (record: PageRecord) => void): void;
   /** A body of a recorded request, decompressed. Undefined where the browser no longer has it. */
   readBody(key: string, side: "request" | "response"): Promise<Uint8Array | undefined>;
+  /** Fetches a source map with the tab's cookies, unseen by its page. Undefined where that fails, or it is too large. */
+  load(url: string, maxBytes: number): Promise<Uint8Array | undefined>;
   /**
    * While `on`, a person has control: the driver turns off whatever a page could notice of `record`, and has the browser
    * keep no bodies. It may be called as the tab opens. Records of that time are discarded whether or not it is offered.

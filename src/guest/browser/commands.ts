@@ -4,14 +4,17 @@ import { Failure } from "../../base/errors.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import type { Arranger } from "../display/arrange.ts";
 import type { Windows } from "../display/windows.ts";
+import type { Staging } from "../workspace/staging.ts";
 import type { Browsers } from "./browsers.ts";
+import { withTop } from "./devtools/in-page.ts";
 import { DialogOpen, ProtocolError, unlessRefused } from "./errors.ts";
-import { goBack, load, navigate, reload } from "./navigation.ts";
+import { goBack, goForward, load, navigate, reload } from "./navigation.ts";
 import { readText } from "./page-text.ts";
 import { readPdfs } from "./pdf-text.ts";
 import type { Tab } from "./tab.ts";
 
 const MAX_CONTENT = 4_000_000;
+const OPEN_TAB_MS = 5000;
 const PREVIEW_CLOSE_MS = 3000;
 const PREVIEW_PING_MS = 1000;
 
@@ -23,6 +26,7 @@ export interface TabParts {
 }
 
 interface CommandParts extends TabParts {
+  staging: Staging;
   apps: { launchBrowser(signal: AbortSignal): Promise<unknown> };
 }
 
@@ -76,24 +80,38 @@ async function inPage<T>(tab: Tab, work: () => Promise<T>): Promise<T> {
   return (await ping?.catch(dropped("calling a page that is being printed"))) ? work() : tab.unblocked(work);
 }
 
+/** The tab with a number, else the one in front. */
+export async function findTab(browsers: Browsers, number?: number, among?: Tab[]): Promise<Tab> {
+  const tab =
+    number === undefined ? await browsers.current(among) : browsers.tabs().find((one) => one.number === number);
+  if (tab) return tab;
+  if (number === undefined) throw noBrowser(browsers);
+  throw new Failure("not-found", `there is no tab ${number}`, 'List them with browser(action="tabs").');
+}
+
+async function openTab(browsers: Browsers, beside: Tab): Promise<Tab> {
+  const driver = await beside.devtools.require("openTab", "open a tab").openTab();
+  // Until its first document is there, that one's load could be taken for the next one's.
+  const find = () => browsers.tabs().find((one) => one.driver === driver && one.top && !one.traffic.loading);
+  const tab = await until(find, { ms: OPEN_TAB_MS });
+  if (!tab) throw new Failure("backend", "the new tab did not open", "Look at the screen.");
+  return tab;
+}
+
 async function chooseTab(
   parts: CommandParts,
   { action, tab: number }: BrowserRequest,
   signal: AbortSignal,
 ): Promise<Tab> {
   const { browsers, apps } = parts;
-  if (number !== undefined) {
-    const tab = browsers.tabs().find((one) => one.number === number);
-    if (tab) return tab;
-    throw new Failure("not-found", `there is no tab ${number}`, 'List them with browser(action="tabs").');
-  }
+  const asking = action === "dialog" && number === undefined && browsers.tabs().find(({ dialog }) => dialog);
+  if (asking) return asking;
+  if (action !== "navigate" && action !== "new_tab") return findTab(browsers, number);
   // Unless its tab is named, an Electron app is never sent away from its own page.
-  const browserTabs = () => (action === "navigate" ? browsers.tabs({ apps: false }) : undefined);
-  if (browserTabs()?.length === 0 && !browsers.withoutDevTools) await apps.launchBrowser(signal);
-  const tab =
-    (action === "dialog" && browsers.tabs().find(({ dialog }) => dialog)) || (await browsers.current(browserTabs()));
-  if (!tab) throw noBrowser(browsers);
-  return tab;
+  const launches = number === undefined && browsers.tabs({ apps: false }).length === 0 && !browsers.withoutDevTools;
+  if (launches) await apps.launchBrowser(signal);
+  const tab = await findTab(browsers, number, browsers.tabs({ apps: false }));
+  return action === "new_tab" && !launches ? openTab(browsers, tab) : tab;
 }
 
 export async function runBrowserCommand(
@@ -103,7 +121,7 @@ export async function runBrowserCommand(
 ): Promise<BrowserReply> {
   const { browsers } = parts;
   const tab = await chooseTab(parts, request, signal);
-  if (["navigate", "back", "reload"].includes(request.action)) {
+  if (["navigate", "new_tab", "back", "forward", "reload"].includes(request.action)) {
     await cancelPrinting(tab);
     if (tab.dialog) throw new DialogOpen(tab.dialog);
     if ((await browsers.shownIn((await parts.windows.activeId()) ?? 0)) !== tab) await showTab(parts, tab);
@@ -113,6 +131,16 @@ export async function runBrowserCommand(
       return load(tab, () => navigate(tab, request.url), signal);
     case "back":
       return load(tab, () => goBack(tab), signal);
+    case "forward":
+      return load(tab, () => goForward(tab), signal);
+    case "new_tab":
+      return request.url ? load(tab, () => navigate(tab, request.url), signal) : tab.describe();
+    case "pdf": {
+      const driver = tab.devtools.require("printToPdf", "save a page as a PDF");
+      const pdf = await withTop(tab, () => driver.printToPdf());
+      const info = await tab.describe();
+      return { ...info, saved: parts.staging.save(browsers.secretDocuments.masker.text(info.title), "pdf", pdf) };
+    }
     case "reload":
       return load(tab, () => reload(tab), signal);
     case "text": {

@@ -74,4 +74,9 @@ export async function goBack(tab: Tab): Promise<void> {
     throw new Failure("refused", "this tab has no earlier page", 'Use action "navigate".');
 }
 
+export async function goForward(tab: Tab): Promise<void> {
+  if (!(await tab.devtools.require("goForward", "go forward").goForward()))
+    throw new Failure("refused", "this tab has no later page", 'Use action "navigate".');
+}
+
 export const reload = (tab: Tab): Promise<void> => tab.driver.reload(LOAD_MS);

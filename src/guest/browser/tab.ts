@@ -7,6 +7,7 @@ import type { InputKind } from "../../injected/input/received.ts";
 import type { Viewport } from "../../injected/input/viewport.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { EventLog } from "../event-log.ts";
+import type { TabDevtools } from "./devtools/tab-devtools.ts";
 import type { Frame, PrintPreview, TabDriver, TabEvent } from "./driver.ts";
 import { DialogOpen, PageFrozen, pageCrashed, unlessRefused } from "./errors.ts";
 import { Traffic } from "./traffic.ts";
@@ -50,6 +51,7 @@ export class Tab {
     readonly driver: TabDriver,
     readonly number: number,
     private readonly events: EventLog,
+    readonly devtools: TabDevtools,
   ) {
     // The first listener, so that the others see the state that an event has led to.
     driver.listen((event) => this.track(event));
@@ -183,6 +185,7 @@ export class Tab {
     const { top } = this;
     const measure = async (): Promise<View | undefined> => {
       if (!top) return undefined;
+      await this.devtools.followWindow(window);
       const viewport = await top.call("viewport", [], ms);
       this.noteViewport(top, viewport);
       return (
@@ -195,13 +198,16 @@ export class Tab {
   /** The view by the size that the page last gave, if its place for that size has been measured. It may be outdated. */
   lastView(window: WindowInfo): View | undefined {
     const { lastViewport, measured } = this;
+    const { stage, emulation } = this.devtools;
+    if (stage)
+      return lastViewport && stage.isFor(window) ? viewAt(window, lastViewport, stage.place(emulation)) : undefined;
     const view = lastViewport && measured && viewAt(window, lastViewport, measured);
     return view?.sizes === measured?.sizes ? view : undefined;
   }
 
   /** Whether a view's place needs no new measuring. DevTools moves and scales a device without the page's knowing. */
   isPlaced(view: View): boolean {
-    return this.measured?.sizes === view.sizes && !this.measured.drawn;
+    return this.devtools.stage !== undefined || (this.measured?.sizes === view.sizes && !this.measured.drawn);
   }
 
   /** Takes note of what the tab's own document has said of itself. */

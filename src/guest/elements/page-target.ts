@@ -135,7 +135,7 @@ export class PageTarget implements Clickable {
     return { stack, layer: stack.layers[shown.lastIndexOf(this.tab)] };
   }
 
-  private async measuredPosition(): Promise<FramePosition> {
+  async measuredPosition(): Promise<FramePosition> {
     const { tab, frame, name } = this;
     const { stack, layer } = await this.findWindow();
     if (!layer) {

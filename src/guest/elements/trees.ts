@@ -19,7 +19,7 @@ export interface Page {
 
 function place(page: Page, found: Box | undefined): void {
   const { tab, view, layer } = page;
-  if (!view || !layer.window) return;
+  if (!view || !layer.window || tab.devtools.stage) return;
   tab.measured = measure(layer.window, view, found ?? view.box);
   page.view = viewAt(layer.window, view.viewport, tab.measured);
 }

@@ -1,9 +1,18 @@
-import { accessSync, constants, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { errno, Failure } from "../../base/errors.ts";
-import type { StagedFile } from "../../protocol/desktop.ts";
+import { errno, Failure, isDiskFull } from "../../base/errors.ts";
+import type { SavedFile, StagedFile } from "../../protocol/desktop.ts";
 
 const PARTIAL = /\.(crdownload|part|partial|download|opdownload)$|^\.(org\.chromium\.Chromium|com\.google\.Chrome)\./;
+
+/** At up to four bytes each, they leave room in a name's 255. */
+const STEM_CHARACTERS = 50;
+
+/** Only letters, digits and hyphens between them, so that it is no path, option, hidden file or shell syntax. */
+export function safeStem(title: string): string {
+  const words = title.slice(0, 1000).match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? ["page"];
+  return [...words.join("-")].slice(0, STEM_CHARACTERS).join("").replace(/-$/, "");
+}
 
 /** The staging folder, and paths as tools give them. */
 export class Staging {
@@ -37,6 +46,23 @@ export class Staging {
     const stats = statSync(path);
     if (stats.isFile() || (kind !== "file" && stats.isDirectory())) return path;
     throw new Failure("usage", `${path} is not a ${kind}`, `Name a ${kind}: see list_files.`);
+  }
+
+  /** Writes a new file, named after a title that a page has chosen. It replaces no file, and follows no link. */
+  save(title: string, extension: string, content: string | Uint8Array): SavedFile {
+    const stem = safeStem(title);
+    for (let copy = 1; ; copy++) {
+      const name = `${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`;
+      const path = join(this.ensure(), name);
+      try {
+        writeFileSync(path, content, { flag: "wx" });
+        return { name, size: Buffer.byteLength(content) };
+      } catch (cause) {
+        if (errno(cause) === "EEXIST") continue;
+        if (isDiskFull(cause)) rmSync(path, { force: true });
+        throw cause;
+      }
+    }
   }
 
   list(limit: number): { total: number; files: StagedFile[] } {

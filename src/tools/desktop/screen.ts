@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { corners } from "../../api/screen/region.ts";
+import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
 import { instance, region, within } from "../parameters.ts";
 
@@ -14,16 +15,22 @@ export const getScreenSize = defineTool({
 export const screenshot = defineTool({
   name: "screenshot",
   description:
-    "A picture of the screen or a region. scale is 0.1 to 1, or up to 4 with a region, to zoom. Screen pixel = region corner + image pixel / scale.",
+    "A picture of the screen, a region, one element (id), or a browser's full_page. scale is 0.1 to 1, or up to 4 with region or id, to zoom. Screen pixel = region corner + image pixel / scale.",
   readOnly: true,
   input: {
     region,
     scale: z.number().positive().default(1),
     format: z.enum(["png", "jpeg", "jpg"]).optional(),
     quality: z.int().default(80),
+    id: z.int().optional(),
+    full_page: z.boolean().default(false),
     instance,
   },
-  points: ({ region }) => corners(region),
+  check({ id, region, full_page }) {
+    if (id !== undefined && (region || full_page))
+      throw new Failure("usage", "`id` does not go with `region` or `full_page`", "Pass one of them.");
+  },
+  points: ({ region, full_page }) => (full_page ? [] : corners(region)),
   run: (args, api) => api.screen.screenshot(args),
 });
 

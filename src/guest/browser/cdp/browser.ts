@@ -1,12 +1,15 @@
 import { Readable, Writable } from "node:stream";
 import type { Protocol } from "devtools-protocol";
+import { until } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
 import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
+import { ProtocolError } from "../errors.ts";
 import { type CdpEvent, Connection } from "./connection.ts";
 import { cookieStore } from "./cookie-store.ts";
 import { AUTO_ATTACH, CdpTab } from "./tab.ts";
 
 const SAVE_COOKIES_MS = 100;
+const OPEN_TAB_MS = 5000;
 const PRINT_PREVIEW = "chrome://print/";
 
 /** Drives a browser that was started with `--remote-debugging-pipe`, on file descriptors 3 and 4. */
@@ -18,7 +21,7 @@ export const cdpDriver: Driver = (child, host) => {
 
 class CdpBrowser implements BrowserDriver {
   private readonly connection: Connection;
-  /** By session id. A tab has its own session, and one for each frame that runs in another process. */
+  /** By session id. A tab has its own session, and one for each worker and each frame in another process. */
   private readonly tabs = new Map<string, CdpTab>();
   /** By target id, what to call when a print preview has closed. */
   private readonly previews = new Map<string, () => void>();
@@ -34,7 +37,10 @@ class CdpBrowser implements BrowserDriver {
     this.connection = connection;
     exited.then(() => connection.close());
     for (const sent of [
-      connection.send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "page" }] }),
+      connection.send("Target.setAutoAttach", {
+        ...AUTO_ATTACH,
+        filter: [{ type: "page" }, { type: "shared_worker" }],
+      }),
       connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }, { type: "other" }] }),
       connection.send("Browser.setDownloadBehavior", { behavior: "default", eventsEnabled: true }),
     ])
@@ -83,13 +89,39 @@ class CdpBrowser implements BrowserDriver {
     owner?.receive(event);
   }
 
-  /** A session that is announced within a tab's session belongs to one of that tab's frames. */
+  /** A session that is announced within a tab's session belongs to one of that tab's frames or workers. */
   private attach({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent, owner: CdpTab | undefined): void {
     if (this.previews.has(targetInfo.targetId)) return;
-    const tab = owner ?? new CdpTab(this.connection, targetInfo, sessionId, () => this.host.nextFrameSerial());
+    if (targetInfo.type === "shared_worker") {
+      this.attachSharedWorker(sessionId, targetInfo.url);
+      return;
+    }
+    const nextSerial = () => this.host.nextFrameSerial();
+    const tab = owner ?? new CdpTab(this.connection, targetInfo, sessionId, nextSerial, () => this.openTab());
     this.tabs.set(sessionId, tab);
     if (!owner) this.host.tabOpened(tab);
-    tab.attachSession(sessionId);
+    tab.attachSession(sessionId, !owner ? "page" : targetInfo.type === "iframe" ? "frame" : "worker");
+  }
+
+  /** It belongs to no tab, and is counted to the newest one of its origin. */
+  private attachSharedWorker(sessionId: string, url: string): void {
+    const originOf = (address: string) => URL.parse(address)?.origin;
+    const tab = [...new Set(this.tabs.values())].findLast((one) => originOf(one.url) === originOf(url));
+    if (tab) this.tabs.set(sessionId, tab);
+    if (tab) tab.attachSession(sessionId, "worker");
+    else
+      this.connection
+        .send("Runtime.runIfWaitingForDebugger", undefined, { sessionId })
+        .catch(dropped("starting a worker"));
+  }
+
+  private async openTab(): Promise<CdpTab> {
+    const { targetId } = await this.connection.send("Target.createTarget", { url: "about:blank" });
+    const tab = await until(() => this.tabs.values().find(({ info }) => info.targetId === targetId), {
+      ms: OPEN_TAB_MS,
+    });
+    if (!tab) throw new ProtocolError("the new tab did not open");
+    return tab;
   }
 
   /** The preview is a page of its own that is no tab, and so is not attached to. */
@@ -110,7 +142,7 @@ class CdpBrowser implements BrowserDriver {
 
   private detach(sessionId: string): void {
     const tab = this.tabs.get(sessionId);
-    tab?.forgetSession(sessionId);
+    tab?.detachSession(sessionId);
     this.tabs.delete(sessionId);
     if (tab?.sessionId !== sessionId) return;
     for (const [id, owner] of this.tabs) if (owner === tab) this.tabs.delete(id);

@@ -10,6 +10,10 @@ export class Documents implements FrameTree {
   readonly parents = new Map<string, string>();
   readonly mainContexts = new Map<string, string>();
   readonly pdfViewers = new Set<string>();
+  /** By a frame's id, the session and the number of the context that its own scripts run in. */
+  private readonly mainNumbers = new Map<string, string>();
+  /** The frames that `relist` has yet to hear of again. */
+  private readonly unconfirmed = new Set<CdpFrame>();
 
   constructor(
     private readonly connection: Connection,
@@ -20,6 +24,22 @@ export class Documents implements FrameTree {
     for (const [id, frame] of this.frames) if (frame.sessionId === sessionId) this.frames.delete(id);
   }
 
+  /** Forgets a session's documents that went while Runtime was off. Those that are left are announced by `enabling` it. */
+  async relist(sessionId: string, enabling: Promise<unknown>): Promise<void> {
+    const known = [...this.frames].filter(([, frame]) => frame.sessionId === sessionId);
+    for (const [, frame] of known) this.unconfirmed.add(frame);
+    await enabling;
+    for (const [id, frame] of known)
+      if (this.unconfirmed.delete(frame) && this.frames.get(id) === frame) this.frames.delete(id);
+  }
+
+  /** Whose scripts run in a context. Undefined stands for those of the frame `top`. */
+  originOf(sessionId: string, context: number | undefined, top: string): "injected" | "frame" | undefined {
+    if (this.frames.values().some((frame) => frame.sessionId === sessionId && frame.context.id === context))
+      return "injected";
+    return context === undefined || this.mainNumbers.get(top) === `${sessionId} ${context}` ? undefined : "frame";
+  }
+
   track(event: CdpEvent, sessionId: string): void {
     switch (event.method) {
       case "Runtime.executionContextCreated": {
@@ -27,10 +47,13 @@ export class Documents implements FrameTree {
         const frameId = context.auxData?.frameId;
         if (context.auxData?.isDefault && frameId) {
           this.mainContexts.set(frameId, context.uniqueId);
+          this.mainNumbers.set(frameId, `${sessionId} ${context.id}`);
           if (context.origin === PDF_VIEWER) this.pdfViewers.add(frameId);
           else this.pdfViewers.delete(frameId);
         }
         if (context.name !== WORLD || !frameId) return;
+        const known = this.frames.get(frameId);
+        if (known?.context.uniqueId === context.uniqueId && this.unconfirmed.delete(known)) return;
         this.frames.set(frameId, new CdpFrame(this.connection, this, frameId, sessionId, context, this.nextSerial()));
         return;
       }
@@ -45,8 +68,7 @@ export class Documents implements FrameTree {
       case "Runtime.exceptionThrown": {
         // An error in one of the injected script's listeners has no caller, and the page does not hear of it either.
         const { executionContextId, exception, text } = event.params.exceptionDetails;
-        const isThrower = (frame: CdpFrame) => frame.sessionId === sessionId && frame.context.id === executionContextId;
-        if (this.frames.values().some(isThrower))
+        if (this.originOf(sessionId, executionContextId, "") === "injected")
           logDropped("running the injected script", exception?.description ?? text);
         return;
       }
@@ -61,6 +83,7 @@ export class Documents implements FrameTree {
         if (event.params.reason === "swap") return;
         this.parents.delete(event.params.frameId);
         this.mainContexts.delete(event.params.frameId);
+        this.mainNumbers.delete(event.params.frameId);
         this.pdfViewers.delete(event.params.frameId);
     }
   }

@@ -10,6 +10,7 @@ import { CALL_INJECTED, START_PROBE } from "./scripts.ts";
 
 /** DevTools cannot send a message that is nested much deeper. */
 const DESCRIBED_DEPTH = 40;
+const RUN_MS = 10_000;
 
 /** A tab's frames. Each map's key is a frame's id. */
 export interface FrameTree {
@@ -108,6 +109,12 @@ export class CdpFrame implements Frame {
   async setFiles(input: number, files: string[]): Promise<void> {
     using element = await this.handleOfElement(input);
     await this.send("DOM.setFileInputFiles", { files, objectId: element?.objectId });
+  }
+
+  async run(expression: string): Promise<void> {
+    const script = { expression, uniqueContextId: this.context.uniqueId, silent: true };
+    const { exceptionDetails } = await this.send("Runtime.evaluate", script, { ms: RUN_MS });
+    if (exceptionDetails) throw new ProtocolError(exceptionDetails.exception?.description ?? exceptionDetails.text);
   }
 
   private readonly send: Connection["send"] = (method, params, { ms = FROZEN_MS.page, label } = {}) =>

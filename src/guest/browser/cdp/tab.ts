@@ -1,5 +1,8 @@
 import type { Protocol } from "devtools-protocol";
 import { dropped } from "../../../base/debug.ts";
+import type { Box } from "../../../base/geometry.ts";
+import type { Emulation } from "../../../protocol/devtools.ts";
+import type { CookieJar, HeldRequest, PageRecord, Verdict } from "../capabilities.ts";
 import type {
   ChooserInterception,
   FileChooser,
@@ -11,15 +14,30 @@ import type {
 } from "../driver.ts";
 import { unlessRefused } from "../errors.ts";
 import type { CdpEvent, Connection } from "./connection.ts";
+import { cookieJar } from "./devtools/cookies.ts";
+import { Emulator } from "./devtools/emulation.ts";
+import { Interception } from "./devtools/interception.ts";
+import { loadResource } from "./devtools/load.ts";
+import { Recording } from "./devtools/recording.ts";
+import { type SessionKind, Sessions } from "./devtools/sessions.ts";
 import { Documents } from "./documents.ts";
 import { evaluate } from "./evaluate.ts";
+import { CdpFrame } from "./frame.ts";
 import { NetworkEvents } from "./network.ts";
 import { REPORT_BINDING, START_INJECTED, WORLD } from "./scripts.ts";
 
 /** New targets wait until they are set up, so that the injected script runs before the page's own. */
 export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+const ATTACHED_IN_TAB = [{ type: "iframe" }, { type: "worker" }, { type: "service_worker" }];
+/** For a PDF or a picture of a long page. */
+const DRAW_MS = 30_000;
 
 export class CdpTab implements TabDriver {
+  readonly cookies: CookieJar;
+  private readonly sessions: Sessions;
+  private readonly recording: Recording;
+  private readonly emulator: Emulator;
+  private readonly interception: Interception;
   private readonly documents: Documents;
   private readonly network: NetworkEvents;
   private readonly listeners = new Set<(event: TabEvent) => void>();
@@ -32,10 +50,16 @@ export class CdpTab implements TabDriver {
     public info: Protocol.Target.TargetInfo,
     readonly sessionId: string,
     nextFrameSerial: () => string,
+    readonly openTab: () => Promise<TabDriver>,
   ) {
     this.targetId = info.targetId;
     this.documents = new Documents(connection, nextFrameSerial);
     this.network = new NetworkEvents(info.targetId, (event) => this.emit(event));
+    this.sessions = new Sessions(connection);
+    this.recording = new Recording(this.sessions, this.documents, info.targetId);
+    this.emulator = new Emulator(this.sessions);
+    this.interception = new Interception(this.sessions);
+    this.cookies = cookieJar(this.send);
   }
 
   get url(): string {
@@ -112,11 +136,58 @@ export class CdpTab implements TabDriver {
     await this.send("Page.reload", {}, { ms });
   }
 
-  async goBack(): Promise<boolean> {
-    const { currentIndex, entries } = await this.send("Page.getNavigationHistory", undefined);
-    const entry = entries[currentIndex - 1];
-    if (entry) await this.send("Page.navigateToHistoryEntry", { entryId: entry.id });
-    return entry !== undefined;
+  goBack(): Promise<boolean> {
+    return this.goBy(-1);
+  }
+
+  goForward(): Promise<boolean> {
+    return this.goBy(1);
+  }
+
+  async printToPdf(): Promise<Uint8Array> {
+    const options = { printBackground: true, preferCSSPageSize: true };
+    return Buffer.from((await this.send("Page.printToPDF", options, { ms: DRAW_MS })).data, "base64");
+  }
+
+  async capture([x, y, width, height]: Box, scale: number): Promise<Uint8Array> {
+    // The clip is in pixels that the user's zoom has not scaled.
+    const zoom = await this.zoom(DRAW_MS);
+    const clip = { x: x * zoom, y: y * zoom, width: width * zoom, height: height * zoom, scale };
+    const options = { clip, captureBeyondViewport: true, optimizeForSpeed: true };
+    return Buffer.from((await this.send("Page.captureScreenshot", options, { ms: DRAW_MS })).data, "base64");
+  }
+
+  async runIsolated(frame: Frame, source: string): Promise<void> {
+    if (!(frame instanceof CdpFrame)) throw new Error("the frame is another driver's");
+    await frame.run(source);
+  }
+
+  record(listener: (record: PageRecord) => void): void {
+    this.recording.listener = listener;
+  }
+
+  readBody(key: string, side: "request" | "response"): Promise<Uint8Array | undefined> {
+    return this.recording.requests.readBody(key, side);
+  }
+
+  load(url: string, maxBytes: number): Promise<Uint8Array | undefined> {
+    return loadResource(this.send, this.targetId, url, maxBytes);
+  }
+
+  async withdraw(on: boolean): Promise<void> {
+    await this.recording.withdraw(on);
+    // The injected script could report nothing meanwhile.
+    const visible = on ? undefined : await this.top?.call("isVisible", []);
+    if (visible !== undefined) this.emit({ type: "visibility", visible });
+  }
+
+  intercept(decide: ((request: HeldRequest) => Promise<Verdict>) | undefined): Promise<void> {
+    return this.interception.set(decide);
+  }
+
+  emulate(emulation: Emulation, fit: number): Promise<void> {
+    const version = async () => /\d+/.exec((await this.connection.send("Browser.getVersion", undefined)).product)?.[0];
+    return this.emulator.set(emulation, fit, async () => (await version()) ?? "");
   }
 
   async answerDialog(accept: boolean, promptText: string): Promise<void> {
@@ -158,34 +229,53 @@ export class CdpTab implements TabDriver {
     return { opened, [Symbol.dispose]: () => void intercept(false) };
   }
 
-  /** Sets up a session: the tab's own, or that of a frame in another process. */
-  attachSession(sessionId: string): void {
-    const send: Connection["send"] = (method, params) => this.connection.send(method, params, { sessionId });
-    for (const sent of [
-      send("Page.enable", {}),
-      send("Inspector.enable", undefined),
-      send("Runtime.enable", undefined),
-      send("Runtime.addBinding", { name: REPORT_BINDING, executionContextName: WORLD }),
-      send("Page.addScriptToEvaluateOnNewDocument", { source: START_INJECTED, worldName: WORLD, runImmediately: true }),
-      send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
-      send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: [{ type: "iframe" }] }),
+  /** Sets up a session: the tab's own, or that of a worker or of a frame in another process. */
+  attachSession(sessionId: string, kind: SessionKind): void {
+    const session = this.sessions.add(sessionId, kind);
+    const { send } = session;
+    const inject = { source: START_INJECTED, worldName: WORLD, runImmediately: true };
+    const hasDocuments = kind !== "worker";
+    const commands = [
+      ...(hasDocuments ? [send("Page.enable", {}), send("Inspector.enable", undefined)] : []),
+      this.recording.setUp(session),
+      ...(hasDocuments ? [send("Page.addScriptToEvaluateOnNewDocument", inject)] : []),
+      this.emulator.setUp(session),
+      this.interception.setUp(session),
+      send("Target.setAutoAttach", { ...AUTO_ATTACH, filter: ATTACHED_IN_TAB }),
       send("Runtime.runIfWaitingForDebugger", undefined),
-    ])
-      sent.catch(dropped("setting up a page"));
+    ];
+    for (const sent of commands) sent.catch(dropped(`setting up a ${kind}`));
   }
 
-  forgetSession(sessionId: string): void {
-    this.documents.forgetSession(sessionId);
-    this.network.forgetSession(sessionId);
+  detachSession(sessionId: string): void {
+    this.sessions.delete(sessionId);
+    this.forgetSession(sessionId);
   }
 
   receive(event: CdpEvent): void {
     const { sessionId = "" } = event;
+    const session = this.sessions.get(sessionId);
+    if (!session) return;
+    if (event.method === "Fetch.requestPaused") this.interception.held(event.params, session);
+    this.recording.track(event, session);
+    if (session.kind === "worker") return;
     this.documents.track(event, sessionId);
     this.network.track(event, sessionId);
     this.track(event, sessionId);
     const moved = /^Page\.(frameNavigated|navigatedWithinDocument|frameStoppedLoading)$/.test(event.method);
     if (moved && sessionId === this.sessionId) this.emit({ type: "frameMoved" });
+  }
+
+  private forgetSession(sessionId: string): void {
+    this.documents.forgetSession(sessionId);
+    this.network.forgetSession(sessionId);
+  }
+
+  private async goBy(steps: number): Promise<boolean> {
+    const { currentIndex, entries } = await this.send("Page.getNavigationHistory", undefined);
+    const entry = entries[currentIndex + steps];
+    if (entry) await this.send("Page.navigateToHistoryEntry", { entryId: entry.id });
+    return entry !== undefined;
   }
 
   private readonly send: Connection["send"] = (method, params, options) =>

@@ -1,0 +1,116 @@
+import { Failure, quote } from "../../../../base/errors.ts";
+import { shorten } from "../../../../base/text.ts";
+import type { ListedRequest } from "../../../../protocol/devtools.ts";
+import type { GuestParams, GuestReply } from "../../../../protocol/methods.ts";
+import type { HeaderList } from "../../capabilities.ts";
+import type { Tab } from "../../tab.ts";
+import { bodyOf, hasBody, type Side, textOf } from "./bodies.ts";
+import { hasFailed, KEPT, type Request } from "./records.ts";
+import { includesText, newest } from "./wording.ts";
+
+const SLOW_MS = 1000;
+const LISTED_URL = 300;
+const MAX_BODY = 4_000_000;
+
+export const errorOf = ({ cutOff, cancelled, error, status }: Request): string | undefined => {
+  if (cutOff) return "not followed: a person took control";
+  // A browser also cancels what it has an answer to, such as a download.
+  return cancelled ? (status ? undefined : "cancelled") : error;
+};
+
+/** A request that is under way has the time that it has taken so far. */
+function summaryOf(request: Request, isLeft: boolean): ListedRequest {
+  const { id, method, url, status, bytes, ms, at, cached } = request;
+  // No end is reported for the requests of a document that was left.
+  const error = errorOf(request) ?? (ms === undefined && isLeft && !status ? "cancelled" : undefined);
+  const pending = (ms === undefined && !error && !isLeft) || undefined;
+  const taken = pending ? Math.max(0, Date.now() - at) : ms;
+  return { id, method, url, status, error, bytes, ms: taken && Math.round(taken), pending, cached };
+}
+
+/** What seldom matters to whoever looks for a fault. */
+const isRoutine = (request: Request) =>
+  request.kind === "browser" ||
+  (/asset|preflight/.test(request.kind) && !hasFailed(request) && (request.ms ?? Date.now() - request.at) < SLOW_MS);
+
+/** The requests of the page, or with `all` of the tab, whose method, address, status or error has `query`. */
+export function chooseRequests(tab: Tab, { all, query, since = 0 }: { all: boolean; query: string; since?: number }) {
+  tab.devtools.require("record", "list requests");
+  const { requests, page } = tab.devtools.records;
+  const chosen = requests.items
+    .filter((one) => one.changed > since && (all || one.page === page))
+    .filter(({ method, url, status = "", error = "" }) => includesText(`${method} ${url} ${status} ${error}`, query));
+  const dropped = requests.dropped(all ? undefined : page, since);
+  const warnings = dropped
+    ? [`A tab keeps its last ${KEPT.requests} requests, so ${dropped} older ones were dropped.`]
+    : [];
+  return { chosen, dropped, warnings };
+}
+
+export function listRequests(tab: Tab, filter: GuestParams<"requests">): GuestReply<"requests"> {
+  const { records, rules } = tab.devtools;
+  const { chosen, ...lost } = chooseRequests(tab, filter);
+  const shown = filter.all || filter.query ? chosen : chosen.filter((one) => !isRoutine(one));
+  const requests = newest(shown, filter.offset).map((one) => ({
+    ...summaryOf(one, one.page !== records.page),
+    url: shorten(one.url, LISTED_URL),
+  }));
+  const { cursor } = records;
+  records.listedUpTo = cursor;
+  return { requests, total: shown.length, hidden: chosen.length - shown.length, cursor, rules: rules.list, ...lost };
+}
+
+/** Repeated headers are joined with line breaks. */
+const headerMap = (headers: HeaderList) =>
+  Object.fromEntries(
+    [...Map.groupBy(headers, ([name]) => name.toLowerCase())].map(([name, same]) => [
+      name,
+      same.map(([, value]) => value).join("\n"),
+    ]),
+  );
+
+export async function describeRequest(tabs: Tab[], id: number): Promise<GuestReply<"request">> {
+  const find = (tab: Tab) => tab.devtools.records.requests.items.find((one) => one.id === id);
+  const tab = tabs.find(find);
+  const request = tab && find(tab);
+  if (!tab || !request) {
+    const fix = `List them without \`id\`. An open tab keeps its last ${KEPT.requests}.`;
+    throw new Failure("not-found", `there is no request ${id}`, fix);
+  }
+  const warnings: string[] = [];
+  const read = async (side: Side) => {
+    if (!hasBody(request, side)) return undefined;
+    const body = await bodyOf(tab, request, side);
+    const text = body && textOf(body);
+    if (!body)
+      warnings.push(
+        `The ${side}'s body is not to be had: it is empty, too large or a Blob, or its page was left or is blocked.`,
+      );
+    else if (text === undefined)
+      warnings.push(`The ${side}'s body is ${body.length} bytes that are not text. A HAR file has them.`);
+    else if (text.length > MAX_BODY)
+      warnings.push(`Only the first ${MAX_BODY} characters of the ${side}'s body were read.`);
+    return text?.slice(0, MAX_BODY);
+  };
+  const [request_body, response_body] = await Promise.all([read("request"), read("response")]);
+  return {
+    ...summaryOf(request, request.page !== tab.devtools.records.page),
+    request_headers: headerMap(request.headers),
+    response_headers: request.responseHeaders && headerMap(request.responseHeaders),
+    ...{ request_body, response_body, warnings },
+  };
+}
+
+export async function changeRules(tab: Tab, { add, pattern }: GuestParams<"route">): Promise<GuestReply<"route">> {
+  const { devtools } = tab;
+  devtools.require("intercept", "fail, delay or answer requests");
+  if (add) devtools.rules.add(add);
+  else if (!devtools.rules.remove(pattern) && pattern !== undefined) {
+    const patterns = devtools.rules.list.map((rule) => rule.pattern);
+    throw new Failure("not-found", `no rule has the pattern ${quote(pattern)}`, "Leave `pattern` out to remove all.", {
+      patterns,
+    });
+  }
+  await devtools.applyRules();
+  return { rules: devtools.rules.list };
+}
