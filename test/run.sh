@@ -10,6 +10,7 @@ PACKAGES=(
   fonts-dejavu-core fonts-liberation fonts-noto-color-emoji adwaita-icon-theme
   # Apps to drive.
   weston wl-clipboard foot
+  default-jdk libatk-wrapper-java libatk-wrapper-java-jni tk libatk-adaptor libgail-common gtk2.0-examples
   xterm mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.

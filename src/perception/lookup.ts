@@ -7,6 +7,7 @@ import type { Identified, Survey } from "../protocol/survey.ts";
 import { Containers, MAX_CANDIDATES, type Scope } from "./containers.ts";
 import { bestMatches, isExact, mentions } from "./match.ts";
 import { readingOrder } from "./merge.ts";
+import { aimedAt } from "./words.ts";
 
 /** The `within` that leaves out a browser's own interface. */
 export const PAGE = "page";
@@ -80,7 +81,7 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
   );
   const matches = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
-  if (element) return { element, partial: scope.partial || !isExact(element, text) };
+  if (element) return { element: aimedAt(element, text), partial: scope.partial || !isExact(element, text) };
 
   const describe = (some: Identified[]) =>
     some.slice(0, MAX_CANDIDATES).map((one) => {

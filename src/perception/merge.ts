@@ -31,7 +31,9 @@ export function keyPixels(
     const place = [point[0] - layer.box[0], point[1] - layer.box[1]];
     // An icon's caption may come later than the icon.
     const identity =
-      element.type === "icon" ? place : [element.label, ...(namesakes.get(name)?.length === 1 ? [] : place)];
+      element.type === "icon" || element.naming
+        ? place
+        : [element.label, ...(namesakes.get(name)?.length === 1 ? [] : place)];
     return {
       ...element,
       center: point,

@@ -21,6 +21,7 @@ const elementState = z.enum([
   "readonly",
   "multiple",
   "offscreen",
+  "unknown",
 ]);
 export type ElementState = z.infer<typeof elementState>;
 
@@ -36,6 +37,8 @@ const traits = z.object({
   isCell: z.optional(z.boolean()),
   /** Other names that it answers to. */
   hints: z.optional(z.array(z.string())),
+  /** What its tree does not tell, and it may draw on itself. */
+  draws: z.optional(z.enum(["label", "value"])),
   /** It says that a click opens a menu. */
   opensMenu: z.optional(z.boolean()),
   /** It is an item of a native menu that is open. */
@@ -53,6 +56,8 @@ export const foundElement = z.extend(traits, {
   box,
   source: z.enum(["dom", "atspi", "ocr", "detector"]),
   confidence: z.optional(z.number()),
+  /** Where each word of a line of pixels lies. */
+  words: z.optional(z.array(z.object({ text: z.string(), box }))),
   /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
   covered: z.optional(z.boolean()),
   /** In a window that a modal dialog keeps input from. */
@@ -73,6 +78,8 @@ export type ScreenElement = { id: number } & Omit<
   | "naming"
   | "hints"
   | "isCell"
+  | "draws"
+  | "words"
   | "opensMenu"
   | "inMenu"
   | "front"

@@ -21,6 +21,8 @@ export interface SurveyRequest {
   seeks?: Seeks;
   /** False where the front end has no vision, so that only pages and accessibility trees are read. */
   readsPixels: boolean;
+  /** Reads the names that fields only draw, even where the reading's source is `a11y`. */
+  readsCaptions?: boolean;
   /** Asks what the query's matches lie in, and for the containers that have this text or id. */
   containers?: { text?: string; id?: number };
 }

@@ -7,7 +7,9 @@ import { runtimeOf } from "./registry.ts";
 /** The system programs that `check` and `install` look for under these settings. */
 export function wantedNeeds(settings: Settings): [name: string, need: Need][] {
   const required = [true, false].flatMap((headless) => runtimeOf(settings).requires({ headless }));
-  return Object.entries(NEEDS).filter(([name, { onlyIfRequired }]) => !onlyIfRequired || required.includes(name));
+  return Object.entries(NEEDS).filter(([name, { onlyIfRequired, onlyWhere }]) =>
+    onlyIfRequired ? required.includes(name) : (onlyWhere?.() ?? true),
+  );
 }
 
 /** Which of the system's programs are there. It starts nothing. */

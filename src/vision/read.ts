@@ -76,7 +76,9 @@ export class PixelReader {
       }
       if (seen.via === "in-process") result.via = seen.via;
       const earlier = result.elements.filter((element) => intersect(element.box, box));
-      for (const element of toElements(seen.reading, options).map((found) => moved(found, [box[0], box[1]]))) {
+      const placed = <Item extends { box: Box }>(item: Item) => moved(item, [box[0], box[1]]);
+      for (const found of toElements(seen.reading, options)) {
+        const element = { ...placed(found), words: found.words?.map(placed) };
         if (!earlier.some((other) => shareInside(element.box, other.box) > 0.7)) result.elements.push(element);
       }
     }

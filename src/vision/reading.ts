@@ -1,5 +1,6 @@
 // What an engine finds in a frame, and how that becomes elements.
 import { area, type Box, type Frame, type Point, shareInside, union } from "../base/geometry.ts";
+import type { Traits } from "../protocol/elements.ts";
 
 export interface Word {
   text: string;
@@ -17,6 +18,9 @@ export interface Reading {
   /** Each is one target: a line is split at wide gaps. */
   lines: Word[][];
   icons: Icon[];
+  /** Small square frames. Each is among the icons too. */
+  squares?: Box[];
+  emptyFields?: Box[];
   /** Why the same frame would give more next time. */
   unfinished?: string;
 }
@@ -28,9 +32,10 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export interface PixelElement {
-  type: "text" | "icon";
-  label: string;
+export interface PixelElement extends Pick<Traits, "label" | "states" | "naming"> {
+  type: "text" | "icon" | "input" | "checkbox";
+  /** Given for a line of several. */
+  words?: Word[];
   box: Box;
   source: "ocr" | "detector";
   confidence: number;
@@ -49,6 +54,8 @@ export const moved = <Item extends { box: Box }>(item: Item, [dx, dy]: Point): I
   box: [item.box[0] + dx, item.box[1] + dy, item.box[2], item.box[3]],
 });
 
+const FIELD_CONFIDENCE = 0.5;
+
 const rounded = (confidence: number) => Math.round(confidence * 100) / 100;
 
 /** Geometry finds an icon's picture, and a detector the button around it. */
@@ -59,16 +66,44 @@ function textElement(words: Word[]): PixelElement {
     type: "text",
     label: words.map(({ text }) => text).join(" "),
     box: words.map(({ box }) => box).reduce(union),
+    words: words.length > 1 ? words : undefined,
     source: "ocr",
     confidence: rounded(words.reduce((sum, { confidence }) => sum + confidence, 0) / words.length),
     interactive: false,
   };
 }
 
+/** Whether a line starts just after a square, as a checkbox's label does. */
+function follows([x, y, , height]: Box, [left, top, side]: Box): boolean {
+  const gap = x - left - side;
+  return gap >= 0 && gap <= 1.3 * side && Math.abs(y + height / 2 - top - side / 2) <= side / 2;
+}
+
+/** Pixels do not tell whether a field is enabled, nor a tick from another theme's empty box. */
+const field = (type: "input" | "checkbox", label: string, box: Box): PixelElement => ({
+  type,
+  label,
+  box,
+  states: ["unknown"],
+  naming: label ? undefined : "guess",
+  source: "ocr",
+  confidence: FIELD_CONFIDENCE,
+  interactive: true,
+});
+
 /** A detected box around one line of text is a control, and that text is its label. */
-export function toElements({ lines, icons }: Reading, { granularity, boxThreshold }: ElementOptions): PixelElement[] {
+export function toElements(reading: Reading, { granularity, boxThreshold }: ElementOptions): PixelElement[] {
+  const { lines, icons, squares = [], emptyFields = [] } = reading;
   const texts = lines.map((words) => ({ words, line: textElement(words), taken: false }));
   const controls: PixelElement[] = [];
+  const listsFields = granularity === "line" && boxThreshold <= FIELD_CONFIDENCE;
+  for (const box of listsFields ? emptyFields : []) controls.push(field("input", "", box));
+  for (const box of listsFields ? squares : []) {
+    const text = texts.find(({ line, taken }) => !taken && follows(line.box, box));
+    if (!text) continue;
+    text.taken = true;
+    controls.push(field("checkbox", text.line.label, box));
+  }
   for (const { box, confidence, caption } of icons) {
     if (confidence < boxThreshold) continue;
     const inside = texts.filter(({ line }) => shareInside(line.box, box) >= 0.8);

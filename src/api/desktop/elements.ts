@@ -30,6 +30,7 @@ export class Elements {
         // A long list shows other rows in the same nodes as it scrolls.
         if (id !== undefined && element.type !== "text" && !`${fold(label)} `.startsWith(`${fold(element.label)} `))
           call.warnings.push(`It was labelled ${quote(element.label)} when it was last listed.`);
+        if (isPixelKey(key)) call.warnings.push("Only pixels show it, so whether it was enabled is unknown.");
         call.target = { id: element.id, type: element.type, label };
         return { detail: `clicked ${element.type} ${element.id}`, element: element.id, center, label, match };
       };

@@ -32,6 +32,8 @@ export class MenuWalk {
   /** The items of each menu that it has opened. */
   private readonly opened: Identified[][] = [];
   private readonly walked: Identified[] = [];
+  /** Pixels are slow to read, and are left out while the menus are in a page or a tree. */
+  private readsPixels = true;
   private partial = false;
   private shown: Identified[] = [];
 
@@ -96,6 +98,7 @@ export class MenuWalk {
     const isFirst = this.walked.length === 1 && !element.inMenu;
     const mayClick = hasMenu(element) || (isFirst && element.type !== "link");
     const mayOpenOnHover = !hasMenu(element) && (!mayClick || (element.source === "dom" && element.type !== "button"));
+    this.readsPixels = isPixelKey(element.key);
     let items: Identified[] = [];
     let changedAt = 0;
     const awaitItems = (ms: number) =>
@@ -103,6 +106,7 @@ export class MenuWalk {
         const now = openedItems(before, this.shown);
         if (String(labelsOf(now)) !== String(labelsOf(items))) changedAt = performance.now();
         items = now;
+        this.readsPixels ||= items.length === 0;
         const isComplete = items.length > 0 && performance.now() - changedAt > MENU_MS.complete;
         return isComplete || items.some((item) => mentions(item, next));
       });
@@ -163,7 +167,8 @@ export class MenuWalk {
   }
 
   private async look(query = ""): Promise<Survey> {
-    const survey = await this.call.ask("survey", surveyRequest(this.call.settings, USUAL_READING, query));
+    const reading = { ...USUAL_READING, source: this.readsPixels ? ("auto" as const) : ("a11y" as const) };
+    const survey = await this.call.ask("survey", surveyRequest(this.call.settings, reading, query));
     this.shown = shownIn(survey);
     return survey;
   }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { hasBrowser } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
+import { hasGtk2, hasGtk2Bridge, hasJavaBridge, takesJavaBridge } from "./toolkits.ts";
 
 /** at-spi2-core's file that lets an accessibility bus start the registry of apps. */
 export const ATSPI_REGISTRY_SERVICE = "/usr/share/dbus-1/accessibility-services/org.a11y.atspi.Registry.service";
@@ -15,6 +16,8 @@ export interface Need {
   onlyIfRequired?: boolean;
   /** One command needs it. It is not installed unasked, and its absence is no problem. */
   optional?: boolean;
+  /** It is neither installed nor missed unless this holds. */
+  onlyWhere?(): boolean;
   /** The packages that hold it, in the order of PACKAGERS. */
   packages: [string, string, string, string];
 }
@@ -59,6 +62,19 @@ export const NEEDS: Record<string, Need> = {
     purpose: "the controls of native apps",
     present: () => existsSync(ATSPI_REGISTRY_SERVICE),
     packages: everywhere("at-spi2-core"),
+  },
+  // Only Debian's and Ubuntu's packages of these two are known.
+  "gtk2-bridge": {
+    purpose: "the controls of GTK 2 apps",
+    present: hasGtk2Bridge,
+    onlyWhere: () => program("apt-get")() && hasGtk2(),
+    packages: everywhere("libatk-adaptor libgail-common"),
+  },
+  "java-bridge": {
+    purpose: "the controls of Java apps",
+    present: () => hasJavaBridge(findProgram("java")),
+    onlyWhere: () => program("apt-get")() && takesJavaBridge(findProgram("java")),
+    packages: everywhere("libatk-wrapper-java libatk-wrapper-java-jni"),
   },
   bwrap: {
     purpose: "sandbox isolation",

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { RUN_VARIABLE } from "../../base/system/processes.ts";
+import { hasGtk2Bridge } from "../../base/system/toolkits.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { outputOf } from "../children.ts";
 
@@ -30,6 +31,8 @@ export async function baseEnvironment({ environment, folders, run }: DesktopSpec
   mkdirSync(runtime, { recursive: true, mode: 0o700 });
   const built: Record<string, string> = {
     ...TOOLKITS,
+    // GTK 2 complains of a module that is missing, and GTK 3 of these two in GTK_MODULES, which it also reads.
+    ...(hasGtk2Bridge() && { GTK2_MODULES: "gail:atk-bridge" }),
     ...environment,
     [RUN_VARIABLE]: run,
     XDG_RUNTIME_DIR: runtime,

@@ -21,6 +21,7 @@ import {
 } from "./browser-profile.ts";
 import { isElectron, npmElectron, passesPipeOn } from "./electron.ts";
 import { sharingFolders } from "./flatpak.ts";
+import { withJavaBridge } from "./java.ts";
 import { DEBUGGER_PREFERENCES, prepareMozillaProfile } from "./mozilla.ts";
 import { asSnap, prepareSnapFolder } from "./snap.ts";
 
@@ -62,6 +63,10 @@ export class Launcher {
   start(app: App, options: ChildOptions): Promise<Child> {
     if (app.packaged?.kind === "snap") this.prepareSnap(app.packaged.name);
     if (app.kind === "browser") return this.startBrowser(app, app.family, options);
+    if (app.kind === "other" && !app.packaged) {
+      const { args, env } = withJavaBridge(app, options.env);
+      return this.spawn(app, args, [], { ...options, env });
+    }
     if (app.kind === "other" || namesProfile(app)) return this.spawn(app, app.args, [], options);
     if (app.kind === "electron") return this.startElectron(app, options);
     if (isFirefox(app.name)) return this.startFirefox(app, options);

@@ -1,7 +1,8 @@
-import { area, type Box } from "../../base/geometry.ts";
+import { area, type Box, shareInside } from "../../base/geometry.ts";
 import { shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
+import { adoptDropDown } from "./fields/drop-down.ts";
 import { nativeKindOf } from "./fields/kinds.ts";
 import { menuTraits } from "./menus.ts";
 import { ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
@@ -31,6 +32,27 @@ export interface Described extends Traits {
 const holdsPage = ({ role, box, children }: Accessible) =>
   role === ROLE.pageTab && children.some((child) => area(child.box) > 2 * area(box));
 
+/** Swing gives the items of a list, table or tree the role of the label that draws them. */
+function isRowLabel({ role, parent }: Accessible): boolean {
+  if (role !== ROLE.label || !parent) return false;
+  const isInTree = parent.role === ROLE.listItem && ancestors(parent).some((outer) => outer.role === ROLE.tree);
+  return isInTree || parent.role === ROLE.list || TABLES.has(parent.role);
+}
+
+/** GTK 3's wizards leave the list of their steps out of the tree. It lies to the left of all else in the window. */
+function sidebarOf({ box: [x, y, , height], count, children }: Accessible): Box | undefined {
+  const width = Math.min(...children.map(({ box }) => box[0])) - x;
+  return children.length > 0 && count > children.length && width >= 100 ? [x, y, width, height] : undefined;
+}
+
+/** A combo box is one field, whatever it is built from. Where it has an entry, that stands for it. */
+function asOneField(combo: Described, inner: Described[]): Described[] {
+  const entry = inner.find(({ type }) => type === "input");
+  const { label, naming } = entry?.label && (!combo.label || (combo.naming && !entry.naming)) ? entry : combo;
+  const field = entry ? { ...entry, label, naming, options: combo.options } : combo;
+  return [field, ...inner.filter(({ type }) => type !== "button" && type !== "input")];
+}
+
 /** Turns a tree into elements, asking for the text, values and labels that the tree itself does not hold. */
 export class Describer {
   /** Drawings and custom widgets: only their pixels say what they show. */
@@ -45,7 +67,8 @@ export class Describer {
 
   /** `said` has the labels and values of the node's ancestors. Plain text that repeats one is left out. */
   async describe(node: Accessible, said: string[] = []): Promise<Described[]> {
-    const own = await this.own(node);
+    if (isRowLabel(node)) node.role = ROLE.listItem;
+    const own = await this.own(node, (await adoptDropDown(this.bus, node)) ?? node.ref);
     if (!node.count && node.visible && !own?.interactive) {
       const [, , width, height] = node.visible;
       if (DRAWN.has(node.role) ? width >= 100 && height >= 20 : PLAIN.has(node.role) && width >= 100 && height >= 60)
@@ -55,24 +78,16 @@ export class Describer {
     const rowless =
       TABLES.has(node.role) && !node.grid?.isSheet && ![...descendants(node)].some(({ role }) => ROWS.has(role));
     if (rowless && node.visible) this.blind.push(node.visible);
+    const steps = node.parent ? undefined : sidebarOf(node);
+    if (steps) this.blind.push(steps);
     const repeats = own && !own.interactive && said.some((text) => text.includes(own.label));
     const known = own && !holdsPage(node) ? [...said, own.label, own.value ?? ""] : said;
     const inner = (await Promise.all(node.children.map((child) => this.describe(child, known)))).flat();
     if (!own || repeats) return inner;
     const same = (other: Described) =>
       other.interactive && other.node.visible && node.visible && area(other.node.box) > 0.6 * area(node.box);
-    // A combo box is built from a button, and a menu button from a toggle: one element is enough.
-    if (own.type === "select")
-      return [
-        own,
-        ...inner
-          .filter(({ type }) => type !== "button")
-          .map((one) =>
-            one.type === "input" && one.naming
-              ? { ...one, label: own.naming ? "" : own.label, naming: own.naming }
-              : one,
-          ),
-      ];
+    if (own.type === "select") return asOneField(own, inner);
+    // A menu button is built from a toggle: one element is enough.
     const twin =
       own.interactive && node.role !== ROLE.pageTab && !(own.opensMenu && own.type === "item") && inner.find(same);
     if (twin)
@@ -82,7 +97,8 @@ export class Describer {
     return own.naming && own.type === "item" && inner.length ? inner : [own, ...inner];
   }
 
-  private async own(node: Accessible): Promise<Described | undefined> {
+  /** `named` is the object that has its label and description. */
+  private async own(node: Accessible, named: Ref): Promise<Described | undefined> {
     const { ref, role, states: bits, box } = node;
     let type = nativeKindOf(node)?.type(node) ?? typeOfRole(role);
     if (!type && role === ROLE.panel && node.name && node.parent?.role !== ROLE.panel && !node.count) type = "text";
@@ -97,22 +113,23 @@ export class Describer {
       );
       return label ? { node, type, label, interactive: false } : undefined;
     }
-    const [content, related] = await Promise.all([this.content(node), FIELDS.test(type) ? this.labelledBy(ref) : ""]);
+    const [content, related] = await Promise.all([this.content(node), FIELDS.test(type) ? this.labelledBy(named) : ""]);
     const states = statesOf(bits, role);
     if (role === ROLE.tableCell) {
       // A document names each cell by its address, and a list by its text.
       if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];
       if (!name && !node.count && box[2] > 40) return undefined;
     }
-    if (type === "select" && (!content.value || content.value === name))
-      [name, content.value] = ["", content.value || name];
+    // Toolkits name a combo box by its choice, or by a column of that row which is never shown.
+    const unsure = type === "select" && name !== content.value ? name : "";
+    if (type === "select") name = "";
     const shown = FIELDS.test(type)
       ? []
       : [...descendants(node)].filter((one) => one.role === ROLE.label || one.role === ROLE.tableCell);
     const label =
       (type === "input" || type === "slider" ? related || name : name || related) ||
       (holdsPage(node) ? "" : tidy(shown.map((one) => one.name).join(" ")));
-    const hint = label ? "" : await this.hint(node);
+    const hint = label ? "" : unsure || (await this.hint(node, named, FIELDS.test(type)));
     const naming = label || (hint && !FIELDS.test(type)) ? undefined : hint ? "hint" : "guess";
     const fallback = FIELDS.test(type) ? "" : "icon";
     return {
@@ -127,7 +144,7 @@ export class Describer {
     };
   }
 
-  private async content(node: Accessible): Promise<Pick<Traits, "value" | "options" | "isCell">> {
+  private async content(node: Accessible): Promise<Pick<Traits, "value" | "options" | "isCell" | "draws">> {
     const { bus, legible } = this;
     const text = async ({ ref }: Accessible) => {
       const whole = await readText(bus, ref, this.query ? MAX_READ : MAX_VALUE + 1);
@@ -143,18 +160,27 @@ export class Describer {
   }
 
   /** A name for an unlabelled control: its placeholder, tooltip or icon, or a container's that is barely larger. */
-  private async hint(node: Accessible): Promise<string> {
-    const [description, attributes] = await Promise.all([
-      this.bus.get<string>(node.ref, "Accessible.Description"),
-      this.bus.call<Record<string, string>>(node.ref, "Accessible.GetAttributes"),
+  private async hint(node: Accessible, named: Ref, isField: boolean): Promise<string> {
+    // A tab is the parent of its page, and smaller than much that is on it.
+    const wrappers = [...ancestors(node.parent)].filter(
+      ({ box }) => area(box) < 2 * area(node.box) && shareInside(node.box, box) > 0.5,
+    );
+    const [attributes, ...descriptions] = await Promise.all([
+      this.bus.call<Record<string, string>>(named, "Accessible.GetAttributes"),
+      ...[named, ...wrappers.slice(0, 2).map(({ ref }) => ref)].map((ref) =>
+        this.bus.get<string>(ref, "Accessible.Description"),
+      ),
     ]);
-    const wrapper = [...ancestors(node.parent)].find(({ name, box }) => name && area(box) < 2 * area(node.box));
-    const icon = [...descendants(node)].find((one) => DRAWN.has(one.role))?.name;
+    const [description] = descriptions;
+    const wrapper = wrappers.find(({ name }) => name);
+    // An icon in a field is a button or a warning, and no name.
+    const icon = isField ? undefined : descendants(node).find((one) => DRAWN.has(one.role))?.name;
     return tidy(
       attributes?.["placeholder-text"] ||
         description ||
         icon?.replace(/-symbolic$/, "").replaceAll("-", " ") ||
-        wrapper?.name,
+        wrapper?.name ||
+        descriptions.find(Boolean),
     );
   }
 }

@@ -203,14 +203,22 @@ export class NativeWindows {
     return known.length === 0 && (await this.unlisted.discover(root, layers)) ? match() : known;
   }
 
+  /** A window and its box. Java gives none for a window, whose one child then stands for it. */
+  private async placed(window: Ref, relative: boolean): Promise<{ ref: Ref; extents?: Box }> {
+    const extentsOf = (ref: Ref) => this.bus.call<Box>(ref, "Component.GetExtents", "u", relative ? 1 : 0);
+    const extents = await extentsOf(window);
+    const [child] = (extents?.[2] === -1 && (await this.bus.call<Ref[]>(window, "Accessible.GetChildren"))) || [];
+    return child ? { ref: child, extents: await extentsOf(child) } : { ref: window, extents };
+  }
+
   /** Pairs each accessible window with the X window that it fits best. */
   private async matchWindows(refs: Ref[], layers: Layer[], relative: boolean) {
     const { bus } = this;
-    const scored = refs.slice(-100).map(async (ref) => {
-      const [[states = 0] = [], name, extents] = await Promise.all([
-        bus.call<number[]>(ref, "Accessible.GetState"),
-        bus.get<string>(ref, "Accessible.Name"),
-        bus.call<Box>(ref, "Component.GetExtents", "u", relative ? 1 : 0),
+    const scored = refs.slice(-100).map(async (window) => {
+      const [[states = 0] = [], name, { ref, extents }] = await Promise.all([
+        bus.call<number[]>(window, "Accessible.GetState"),
+        bus.get<string>(window, "Accessible.Name"),
+        this.placed(window, relative),
       ]);
       if (!extents || !has(states, relative ? "visible" : "showing")) return [];
       return layers.map((layer) => {

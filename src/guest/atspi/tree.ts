@@ -124,6 +124,8 @@ export class TreeReader {
     const fills =
       showing &&
       !opened &&
+      // Swing misplaces a popup, and not what is in it.
+      role !== ROLE.popupMenu &&
       parent?.count === 1 &&
       area(box) > 0 &&
       box[2] === parent.box[2] &&

@@ -16,6 +16,9 @@ import { type Clickable, type ClickPoint, coveredByWindow } from "./target.ts";
 const SCROLL_TRIES = 14;
 const MAX_NOTCHES = 100;
 
+/** 0 is across, and 1 is down. */
+type Axis = 0 | 1;
+
 interface Found {
   stack: Stack;
   element: NativeElement;
@@ -100,33 +103,38 @@ export class NativeTarget implements Clickable {
     return { point, label: element.naming ? undefined : element.label, scrolled: this.hasScrolled };
   }
 
-  /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
   private async bringIntoView(found: Found): Promise<Found> {
-    if (isUnplaced(found.element.node)) return this.bisect(found);
+    return this.scrollAlong(await this.scrollAlong(found, 1), 0);
+  }
+
+  /** Turns the wheel over the pane's scroll bar, where it cannot change a field's value, until the element shows. */
+  private async scrollAlong(found: Found, axis: Axis): Promise<Found> {
+    if (isUnplaced(found.element.node)) return this.bisect(found, axis);
     for (let [tries, perNotch] = [0, 50]; !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
       const { node } = found.element;
-      const { pane, point } = paneOf(node) ?? {};
+      const { pane, point } = paneOf(node, axis) ?? {};
       if (!pane?.visible || !point || coveredByWindow("", found.stack, found.element.layer, point)) break;
-      const distance = center(node.box)[1] - center(pane.visible)[1];
+      const distance = center(node.box)[axis] - center(pane.visible)[axis];
+      if (Math.abs(distance) < pane.visible[axis ? 3 : 2] / 2) break;
       const notches = Math.min(MAX_NOTCHES, Math.ceil(Math.abs(distance) / perNotch));
-      await this.actor.wheel(point, Math.sign(distance) * notches);
+      await this.actor.wheel(point, Math.sign(distance) * notches, axis === 0);
       found = await this.findWhenStill();
-      perNotch = Math.abs(found.element.node.box[1] - node.box[1]) / notches;
+      perNotch = Math.abs(found.element.node.box[axis] - node.box[axis]) / notches;
       if (!perNotch) break;
     }
     return found;
   }
 
   /** With no position to go by, the order of the tree tells in which half of the scroll bar's range it lies. */
-  private async bisect(found: Found): Promise<Found> {
-    const { bar } = paneOf(found.element.node) ?? {};
+  private async bisect(found: Found, axis: Axis): Promise<Found> {
+    const { bar } = paneOf(found.element.node, axis) ?? {};
     let [low, high] = [0, (bar && (await this.bus.get<number>(bar.ref, "Value.MaximumValue"))) ?? 0];
     for (let tries = 0; bar && !found.element.node.visible && tries < SCROLL_TRIES; tries++) {
       const middle = (low + high) / 2;
       await this.bus.setValue(bar.ref, middle);
       found = await this.findWhenStill();
       const { node } = found.element;
-      const leaves = [...descendants(paneOf(node)?.pane ?? node)].filter(
+      const leaves = [...descendants(paneOf(node, axis)?.pane ?? node)].filter(
         ({ children, role }) => !children.length && role !== ROLE.scrollBar,
       );
       const below =
@@ -151,13 +159,14 @@ export class NativeTarget implements Clickable {
 }
 
 /** The nearest scrolling pane around a node, and a point on its scroll bar. */
-function paneOf(node: Accessible): { pane: Accessible; bar?: Accessible; point: Point } | undefined {
-  const isBar = ({ role, visible }: Accessible) => role === ROLE.scrollBar && visible && visible[3] > visible[2];
+function paneOf(node: Accessible, axis: Axis): { pane: Accessible; bar?: Accessible; point: Point } | undefined {
+  const isBar = ({ role, visible }: Accessible) =>
+    role === ROLE.scrollBar && visible && Number(visible[3] > visible[2]) === axis;
   for (const pane of ancestors(node.parent)) {
     if (!pane.visible) continue;
     const bar = [...pane.children, ...pane.children.flatMap(({ children }) => children)].find(isBar);
     if (bar?.visible) return { pane, bar, point: center(bar.visible) };
-    if (pane.role === ROLE.scrollPane || pane.parent?.role === ROLE.comboBox)
+    if (axis === 1 && (pane.role === ROLE.scrollPane || pane.parent?.role === ROLE.comboBox))
       return { pane, point: [pane.visible[0] + pane.visible[2] - 4, center(pane.visible)[1]] };
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { type Box, center as centerOf } from "../../base/geometry.ts";
 import type { FoundElement } from "../../protocol/elements.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
+import { ROLE } from "../atspi/roles.ts";
 import { ancestors, isUnplaced } from "../atspi/tree.ts";
 import type { Layer } from "../display/windows.ts";
 import { freePoint, subtract } from "./visibility.ts";
@@ -49,13 +50,17 @@ export class Stack {
   }
 }
 
+/** The middle of a narrow spin button is one of its arrows. */
+const aimIn = ([x, y, width, height]: Box, role: number): Box =>
+  role === ROLE.spinButton ? [x, y, Math.ceil(width / 3), height] : [x, y, width, height];
+
 /** A native element where it can be seen, or with `beyond` where it lies out of view. */
 export function placeOnScreen(
   { node, layer, ...element }: NativeElement,
   stack: Stack,
   beyond: boolean,
 ): FoundElement | undefined {
-  const center = node.visible && freePoint(node.visible, stack.holes(layer));
+  const center = node.visible && freePoint(aimIn(node.visible, node.role), stack.holes(layer));
   if (center && node.visible) return { ...element, source: "atspi", center, box: node.visible };
   if (node.visible || !beyond) return undefined;
   const box = isUnplaced(node)

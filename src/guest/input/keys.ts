@@ -14,8 +14,10 @@ export const KEYS = {
   Left: [0xff51],
   Right: [0xff53],
   Down: [0xff54],
+  End: [0xff57],
+  OpenList: [KEYSYM.Alt_L, 0xff54],
   Return: [KEYSYM.Return],
-} satisfies Record<KeyName | "BackSpace" | "Delete" | "Tab" | "ShiftTab", Chord>;
+} satisfies Record<KeyName | "BackSpace" | "Tab" | "ShiftTab" | "End" | "Delete" | "OpenList", Chord>;
 
 /** Keysyms of keys that type nothing, such as arrows and modifiers, lie in this block. */
 const isFunctionKey = (keysym: number) => keysym >> 8 === 0xff;

@@ -1,6 +1,7 @@
 import { abortable } from "../../base/deadline.ts";
 import { timed } from "../../base/debug.ts";
 import { type Box, center, contains, crop, intersect, shareInside, union } from "../../base/geometry.ts";
+import { needingCaptions, withCaptions, withoutTwinSliders } from "../../perception/captions.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
 import { numberColumns, withShownNumbers } from "../../perception/shown-numbers.ts";
@@ -50,25 +51,27 @@ export class Surveyor {
     const blind = scan.blind.filter((part) => !changing.some(({ box }) => shareInside(part, box) === 1));
     // A lookup finds a number by any of its spellings.
     const numbers = request.seeks ? [] : numberColumns(found);
-    if (readsPixels && (source === "vision" || (source === "auto" && blind.length + numbers.length > 0))) {
+    const captioned = source === "auto" || request.readsCaptions ? needingCaptions(found, query) : [];
+    const areas = [...(source === "auto" ? [...blind, ...numbers] : []), ...captioned.map(({ box }) => box)];
+    if (readsPixels && (source === "vision" || areas.length > 0)) {
       await drawn;
-      const parts = source === "auto" ? [...blind, ...numbers] : undefined;
+      const parts = source === "vision" ? undefined : areas;
       const { elements, warnings, unfinished: _, ...timing } = await this.readPixels(reading, parts, signal);
       survey.warnings.push(...warnings);
       survey.pixels = timing;
       const whole: Box = [0, 0, screen.width, screen.height];
-      survey.unknown = unknown.filter(({ part }) => part !== "pixels");
+      if (source !== "a11y") survey.unknown = unknown.filter(({ part }) => part !== "pixels");
       for (const box of warnings.length ? (parts ?? [whole]) : [])
         survey.unknown.push({ box, part: "pixels", state: "unread" });
       const seen = secrets.inPixels(elements);
       const isInCell = ({ box }: (typeof seen)[number]) =>
         numbers.some((column) => contains(column, center(box))) &&
         !scan.blind.some((part) => contains(part, center(box)));
-      const others = seen.filter((one) => !isInCell(one));
-      found = merge(withShownNumbers(found, seen), keyPixels(others, scan.layers, reading), scan);
+      const others = keyPixels(seen.filter((one) => !isInCell(one)), scan.layers, reading);
+      found = merge(withShownNumbers(withCaptions(found, captioned, others), seen), labelFields(others), scan);
     }
     survey.containers = scan.containers && this.identify(scan.containers);
-    const ordered = readingOrder(found);
+    const ordered = readingOrder(withoutTwinSliders(found));
     const ids = this.instance.ids.identify(ordered.map(({ key, type, label, box }) => ({ key, type, label, box })));
     // Elements with one key are one element.
     const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
@@ -110,7 +113,9 @@ export class Surveyor {
     const request = { ...size, bytes, reading, areas: areas.map((box) => shift(box, -1)) };
     // A front end that is suspended must not hold up a person who takes control.
     const found = await timed("read pixels", () => abortable(this.frontEnd("readPixels", request, signal), signal));
-    const read = { ...found, elements: found.elements.map((element) => ({ ...element, box: shift(element.box, 1) })) };
+    const onScreen = <Item extends { box: Box }>(item: Item): Item => ({ ...item, box: shift(item.box, 1) });
+    const elements = found.elements.map((element) => ({ ...onScreen(element), words: element.words?.map(onScreen) }));
+    const read = { ...found, elements };
     // A reading that is not finished comes with a warning.
     if (read.warnings.length === 0) pixelReadings.set(this.client, { key, read });
     return read;

@@ -90,6 +90,10 @@ export class UsedSecrets {
     if (!this.any) return elements;
     const labels = elements.map(({ label }) => this.masker.text(label));
     const hits = misreadHits(labels, this.masker.secrets);
-    return elements.map((element, at) => ({ ...element, label: replaceHits(labels[at] ?? "", hits[at] ?? []) }));
+    return elements.map((element, at) => {
+      const label = replaceHits(labels[at] ?? "", hits[at] ?? []);
+      // A line's single words would spell out what its label hides.
+      return label === element.label ? element : { ...element, label, words: undefined };
+    });
   }
 }

@@ -1,4 +1,5 @@
 import type { Frame } from "../../base/geometry.ts";
+import { findEmptyFields } from "../icons/fields.ts";
 import { findShapes } from "../icons/shapes.ts";
 import { toGray } from "../image/gray.ts";
 import type { Engine, Reading } from "../reading.ts";
@@ -22,7 +23,7 @@ export class BasicEngine implements Engine {
     const screen = toGray(frame);
     const { nonText, ...text } = await this.text.read(screen, deadline, signal);
     const words = text.lines.flat().map(({ box }) => box);
-    return { ...text, icons: findShapes(screen, nonText, words) };
+    return { ...text, icons: findShapes(screen, nonText, words), emptyFields: findEmptyFields(screen) };
   }
 
   close(): Promise<void> {

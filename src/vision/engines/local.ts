@@ -3,6 +3,7 @@ import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Box, type Frame, intersect, shareInside } from "../../base/geometry.ts";
 import { Captioner } from "../icons/captioner.ts";
+import { findEmptyFields } from "../icons/fields.ts";
 import { findShapes } from "../icons/shapes.ts";
 import { type GrayImage, toGray } from "../image/gray.ts";
 import { grown } from "../image/grid.ts";
@@ -93,7 +94,7 @@ export class LocalEngine implements Engine {
       const uncaptioned = await this.captions.captioner.label(frame, bare, until, signal);
       reading.unfinished ??= uncaptioned;
     }
-    return { ...reading, icons };
+    return { ...reading, icons, emptyFields: findEmptyFields(screen) };
   }
 
   close(): Promise<void> {

@@ -1,10 +1,12 @@
 // Reads text on plain backgrounds: lines are found by their edges, and recognised unless their pixels were seen before.
 import { hash } from "node:crypto";
-import { type Box, intersect } from "../../base/geometry.ts";
+import { type Box, intersect, shareInside } from "../../base/geometry.ts";
 import { Recent } from "../../base/recent.ts";
+import { isCheckbox } from "../icons/fields.ts";
 import { separateIcons } from "../icons/inline.ts";
 import { findBlobs } from "../image/blobs.ts";
 import type { GrayImage } from "../image/gray.ts";
+import { Grid } from "../image/grid.ts";
 import { moved, OUT_OF_TIME, type Word } from "../reading.ts";
 import { cropLine, type LineImage } from "./line-image.ts";
 import { findRuns } from "./runs.ts";
@@ -21,6 +23,7 @@ export interface Recogniser {
 
 export interface TextReading {
   lines: Word[][];
+  squares: Box[];
   /** The blobs that are no text. */
   nonText: Box[];
   unfinished?: string;
@@ -36,9 +39,16 @@ export class TextReader {
 
   async read(screen: GrayImage, deadline: number, signal: AbortSignal): Promise<TextReading> {
     const { lines, rest } = readTerminalText(screen, findBlobs(screen));
-    const found = findRuns(rest);
+    const squares = rest.map(({ box }) => box).filter((box) => isCheckbox(screen, box));
+    const inSquares = Grid.of(squares);
+    // A checkbox and its tick would be read as the first letters of its label.
+    const found = findRuns(rest.filter(({ box }) => !inSquares.near(box).some((one) => shareInside(box, one) === 1)));
     const separated = found.runs.map((run) => separateIcons(screen, run));
-    const reading: TextReading = { lines, nonText: [...found.nonText, ...separated.flatMap(({ nonText }) => nonText)] };
+    const reading: TextReading = {
+      lines,
+      squares,
+      nonText: [...squares, ...found.nonText, ...separated.flatMap(({ nonText }) => nonText)],
+    };
     for (const run of separated.flatMap(({ runs }) => runs)) {
       signal.throwIfAborted();
       const lineImage = cropLine(screen, run.box);

@@ -1,83 +1,50 @@
-import { until } from "../../../base/deadline.ts";
-import { noOption, notAField } from "../../../base/element-errors.ts";
-import { quote } from "../../../base/errors.ts";
-import { matchOptions } from "../../../base/partial-match.ts";
-import { KEYS } from "../../input/keys.ts";
+import { noOption } from "../../../base/element-errors.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
-import { ROLE } from "../roles.ts";
+import { has, ROLE } from "../roles.ts";
 import { readName, tidy } from "../text.ts";
 import { type Accessible, descendants } from "../tree.ts";
-import type { ListedNode, NativeField, NativeFieldKind } from "./kind.ts";
-
-const MAX_OPTIONS = 40;
-const OPEN_MS = 2000;
+import type { NativeFieldKind } from "./kind.ts";
+import { choose, listAround, listIn, namesIn, pick, toOptions } from "./options.ts";
 
 /** GTK 4's drop-down shows its choice in a label, in its button. */
 const shownChoice = ({ children: [button] }: Accessible): string =>
   tidy(button?.role === ROLE.pushButton ? [...descendants(button)].find(({ role }) => role === ROLE.label)?.name : "");
 
-/** A combo box's choice and options, which are in a child menu or list even while that is closed. */
-async function readChoices(bus: AccessibilityBus, ref: Ref): Promise<{ value: string; options?: string[] }> {
-  const [chosen, children = []] = await Promise.all([
-    bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0),
-    bus.call<Ref[]>(ref, "Accessible.GetChildren"),
-  ]);
-  const childRoles = await Promise.all(
-    children.slice(0, 5).map((child) => bus.call<number>(child, "Accessible.GetRole")),
-  );
-  const list = children[childRoles.findIndex((role) => role === ROLE.menu || role === ROLE.list)];
-  const count = (list && (await bus.get<number>(list, "Accessible.ChildCount"))) ?? 0;
-  const option = async (_: unknown, index: number) =>
-    readName(bus, list && (await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", index)));
-  const options = (await Promise.all(Array.from({ length: Math.min(count, MAX_OPTIONS) }, option))).filter(Boolean);
-  if (count > MAX_OPTIONS) options.push(`… ${count - MAX_OPTIONS} more`);
-  return { value: await readName(bus, chosen), options: options.length ? options : undefined };
-}
+const selectedIn = async (bus: AccessibilityBus, ref: Ref): Promise<string> =>
+  readName(bus, await bus.call<Ref>(ref, "Selection.GetSelectedChild", "i", 0));
 
-/** The item with this text, by the rule for options. Two with one text are a tie. */
-function pick<Item>(items: Item[], textOf: (item: Item) => string, wanted: string): Item | undefined {
-  const { matches } = matchOptions(items, wanted, textOf);
-  return matches.length === 1 ? matches[0] : undefined;
-}
-
-/** Clicks it, and returns the items that have appeared. */
-async function open(field: NativeField): Promise<ListedNode[]> {
-  const before = new Set((await field.readApp()).map(({ key }) => key));
-  await field.click();
-  const appeared = async () => {
-    const items = (await field.readApp(true)).filter(
-      ({ key, type }) => !before.has(key) && (type === "item" || type === "text"),
-    );
-    return items.some((item) => item.node.visible) && items;
-  };
-  return (await until(appeared, { ms: OPEN_MS, every: 50, signal: field.signal })) ?? [];
-}
+/** The entry of a combo box that can be typed into. */
+export const entryOf = (combo: Accessible): Accessible | undefined =>
+  descendants(combo).find(({ role, states }) => (role === ROLE.text || role === ROLE.entry) && has(states, "editable"));
 
 export const comboBox: NativeFieldKind = {
   matches: ({ role }) => role === ROLE.comboBox,
   type: () => "select",
 
-  async content(node, { bus }) {
-    const { value, options } = await readChoices(bus, node.ref);
-    return { value: value || shownChoice(node), options };
+  async content(node, { bus, text }) {
+    const entry = entryOf(node);
+    const [chosen, list] = await Promise.all([entry ? text(entry) : selectedIn(bus, node.ref), listIn(bus, node.ref)]);
+    const { names = [], count = 0 } = list ? await namesIn(bus, list) : {};
+    const options = names.length ? toOptions(names, count) : undefined;
+    const told = chosen || shownChoice(node);
+    if (told || entry) return { value: told, options };
+    // Qt names a combo box by its choice, if it has one.
+    const name = tidy(node.name);
+    if (name && (!list || names.includes(name) || count > names.length)) return { value: name, options };
+    return list ? { value: "", options } : { draws: "value" };
   },
 
   async fill(field, value) {
-    const { options = [] } = field.element;
+    const { options = [], draws } = field.element;
     const allListed = options.length > 0 && !options.at(-1)?.startsWith("… ");
-    if (allListed && pick(options, String, value) === undefined) throw noOption(field.name, value, options);
-    const items = await open(field);
-    const item = pick(items, ({ label }) => label, value);
-    if (!item) {
-      await field.press(KEYS.Escape);
-      if (items.length === 0) throw notAField(field.name);
-      throw noOption(
-        field.name,
-        value,
-        options.length ? options : items.slice(0, MAX_OPTIONS).map(({ label }) => label),
-      );
-    }
-    await field.clickOther(item, `the option ${quote(item.label)}`);
-    return { expected: item.label, read: async () => (await field.reread()).value };
+    if (allListed && pick(options, value) === undefined) throw noOption(field.name, value, options);
+    const item = await choose(field, value, () => field.click());
+    const list = listAround(item);
+    // Where the box does not tell its choice, its list still does once it has closed.
+    const readList = async () => {
+      const isOpen = (await field.readApp()).some(({ key }) => key === item.key);
+      return isOpen ? "" : (list && (await selectedIn(field.bus, list.ref))) || undefined;
+    };
+    return { expected: item.label, read: async () => (await field.reread()).value ?? (draws && readList()) };
   },
 };

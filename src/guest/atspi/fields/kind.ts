@@ -10,7 +10,7 @@ export interface NativeFieldKind {
   /** The type that it is listed as. */
   type(node: Accessible): ElementType;
   /** The value and options that it is listed with. A secret has no value. */
-  content?(node: Accessible, reader: ContentReader): Promise<Pick<Traits, "value" | "options" | "isCell">>;
+  content?(node: Accessible, reader: ContentReader): Promise<Pick<Traits, "value" | "options" | "isCell" | "draws">>;
   /** Sets it, or throws a `Failure` to refuse. */
   fill(field: NativeField, value: string): Promise<Setting>;
 }

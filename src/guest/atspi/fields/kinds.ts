@@ -3,6 +3,7 @@ import { checkbox } from "./checkbox.ts";
 import { comboBox } from "./combo-box.ts";
 import { documentCell } from "./document-cell.ts";
 import { formulaBar } from "./formula-bar.ts";
+import { editableCombo } from "./editable-combo.ts";
 import type { NativeFieldKind } from "./kind.ts";
 import { slider } from "./slider.ts";
 import { spinButton } from "./spin-button.ts";
@@ -12,6 +13,7 @@ import { webSelect } from "./web-select.ts";
 /** A node is of the first kind that matches it, so a special kind goes before a general one. */
 const KINDS: NativeFieldKind[] = [
   spinButton,
+  editableCombo,
   textField,
   checkbox,
   webSelect,

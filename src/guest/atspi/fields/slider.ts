@@ -12,7 +12,7 @@ async function readValue(bus: AccessibilityBus, ref: Ref): Promise<string | unde
 export const slider: NativeFieldKind = {
   matches: ({ role, count }) => role === ROLE.slider || role === ROLE.dial || (role === ROLE.colorChooser && !count),
   type: () => "slider",
-  content: async ({ ref }, { bus }) => ({ value: await readValue(bus, ref) }),
+  content: async ({ ref }, { bus }) => ({ value: await readValue(bus, ref), draws: "label" }),
   async fill(field, value) {
     const { ref } = field.element.node;
     const wanted = wantedNumber(field.name, value);

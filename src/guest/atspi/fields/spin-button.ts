@@ -1,13 +1,24 @@
 import { KEYS } from "../../input/keys.ts";
-import { ROLE } from "../roles.ts";
+import { has, ROLE } from "../roles.ts";
+import { fillDate } from "./date-field.ts";
+import { showsDateOrTime } from "./date-format.ts";
 import type { NativeFieldKind } from "./kind.ts";
 import { replaceText, typedSetting } from "./text-field.ts";
 
+/** One this wide may have its name on it, as GIMP's do. */
+const NAMED_WIDTH = 140;
+
 export const spinButton: NativeFieldKind = {
-  matches: ({ role }) => role === ROLE.spinButton,
+  // In Swing and GTK 4, its text is a child.
+  matches: ({ role, parent }) => role === ROLE.spinButton || (role === ROLE.text && parent?.role === ROLE.spinButton),
   type: () => "input",
-  content: async (node, { text }) => ({ value: await text(node) }),
+  content: async (node, { text }) => ({
+    value: await text(node),
+    draws: node.box[2] >= NAMED_WIDTH ? "label" : undefined,
+  }),
   async fill(field, value) {
+    const { value: shown = "", node } = field.element;
+    if (!has(node.states, "editable") && showsDateOrTime(shown)) return fillDate(field, shown, value);
     await replaceText(field, value);
     // It takes its text as its value only when it is left.
     await field.press(KEYS.Tab);

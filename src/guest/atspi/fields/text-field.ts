@@ -9,14 +9,18 @@ import type { NativeField, NativeFieldKind, Setting } from "./kind.ts";
 
 const LISTED_MS = 400;
 
-/** Focuses a field, and replaces all its text. */
-export async function replaceText(field: NativeField, value: string): Promise<void> {
+export async function focus(field: NativeField): Promise<void> {
   const { states } = field.element.node;
-  if (!has(states, "multiLine")) requireOneLine(field.name, value);
   // A second click on a field could hit a spin button's arrow, or start a rename.
   if (has(states, "focused") && (await field.isInActiveWindow())) await field.reveal();
   else await field.click();
   if (!(await field.takesFocus())) throw notFocused(field.name);
+}
+
+/** Focuses a field, and replaces all its text. */
+export async function replaceText(field: NativeField, value: string): Promise<void> {
+  if (!has(field.element.node.states, "multiLine")) requireOneLine(field.name, value);
+  await focus(field);
   await field.press(KEYS.SelectAll);
   await field.type(value);
 }
