@@ -53,3 +53,13 @@ describe("in Swing", () => {
     expect(await it.events(2)).toEqual([["Ana", "Blue", 7, true, true], "Format/Columns/Hide"]);
   });
 });
+
+describe("in GTK 2", () => {
+  const it = useApp("gtk-demo", "Source");
+
+  test("the controls come from the tree", async () => {
+    expect(named(await controls(it), "Source")).toMatchObject({ type: "tab", source: "atspi" });
+    await it.click("Source");
+    expect(named(await controls(it), "Source").states).toContain("selected");
+  });
+});

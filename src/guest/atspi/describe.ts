@@ -121,7 +121,7 @@ export class Describer {
       if (!name && !node.count && box[2] > 40) return undefined;
     }
     // Toolkits name a combo box by its choice, or by a column of that row which is never shown.
-    const unsure = type === "select" && name !== content.value ? name : "";
+    const unsure = type === "select" && name !== tidy(content.value) ? name : "";
     if (type === "select") name = "";
     const shown = FIELDS.test(type)
       ? []

@@ -1,6 +1,7 @@
+import { center, union } from "../../base/geometry.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { has, ROLE, roles } from "./roles.ts";
-import { type Accessible, ancestors } from "./tree.ts";
+import { type Accessible, ancestors, descendants } from "./tree.ts";
 
 const ITEMS = roles("menu", "menuItem", "checkMenuItem", "radioMenuItem");
 const MENUS = roles("menu", "popupMenu");
@@ -14,4 +15,20 @@ export function menuTraits(node: Accessible): Pick<Traits, "opensMenu" | "inMenu
   const opens = role === ROLE.menu || role === ROLE.menuButton || holdsMenu || (isItem && has(states, "hasPopup"));
   const isInMenu = isItem && ancestors(parent).some((outer) => MENUS.has(outer.role));
   return { opensMenu: opens || undefined, inMenu: isInMenu || undefined };
+}
+
+/**
+ * Java's bridge places a menu's items from the item that opened it, and not from their popup. This moves them to the
+ * popup, which they fill.
+ */
+export function alignPopups(tree: Accessible): void {
+  for (const { role, box, parent, children } of descendants(tree)) {
+    if (role !== ROLE.popupMenu || !children.some((child) => ITEMS.has(child.role))) continue;
+    const isHeld = parent?.box[2] === box[2] && parent.box[3] === box[3];
+    const [from, to] = [center(children.map((child) => child.box).reduce(union)), center(isHeld ? parent.box : box)];
+    for (const item of children) {
+      const [x, y, width, height] = item.box;
+      item.visible = item.box = [x + to[0] - from[0], y + to[1] - from[1], width, height];
+    }
+  }
 }

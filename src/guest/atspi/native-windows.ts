@@ -10,9 +10,10 @@ import { type Described, Describer } from "./describe.ts";
 import { AppFrozen, TreeUnavailable } from "./errors.ts";
 import { withKeys } from "./keys.ts";
 import { showsLetters } from "./masking.ts";
+import { alignPopups } from "./menus.ts";
 import { dropHiddenPages, likeness, popupOf, uncovered } from "./overlaps.ts";
 import { PageFinder } from "./page-finder.ts";
-import { has } from "./roles.ts";
+import { has, ROLE } from "./roles.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
 import { UnlistedWindows } from "./unlisted-windows.ts";
 
@@ -24,6 +25,9 @@ const CUT_OFF = new TreeUnavailable(
 
 /** The root objects of a process: none where it has no tree. Rejects where it may have one that cannot be reached. */
 export type RootsOf = (pid: number | null) => Promise<Ref[]>;
+
+/** Those whose positions need care. GTK 4 gives only positions within a window. */
+type Toolkit = "gtk4" | "java" | "other";
 
 export interface NativeElement extends Described {
   key: string;
@@ -54,7 +58,7 @@ export const clientBox = ({ window, box }: Layer): Box =>
 
 /** The trees of the apps on the accessibility bus, matched with their X windows. */
 export class NativeWindows {
-  private known = new Map<string, { pid?: number; relative?: boolean }>();
+  private known = new Map<string, { pid?: number; toolkit?: Toolkit }>();
   private readonly unlisted: UnlistedWindows;
   readonly contents: Contents;
 
@@ -119,18 +123,21 @@ export class NativeWindows {
     const app = this.known.get(root[0]) ?? {};
     if (app.pid && processState(app.pid)?.state === "T") throw new AppFrozen();
     const begun = performance.now();
-    app.relative ??= await this.hasRelativePositions(root);
+    app.toolkit ??= await this.toolkitOf(root);
+    const isJava = app.toolkit === "java";
     const layers = all.filter(({ pid }) => pid === app.pid);
     const until = performance.now() + BUDGET_MS;
     const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), trees: [], cut: false };
     const popups = layers.filter(({ window }) => !window);
     const windows = await bus.call<Ref[]>(root, "Accessible.GetChildren");
-    const tops = await this.matchWindows(windows ?? [], layers, app.relative);
+    const tops = await this.matchWindows(windows ?? [], layers, app.toolkit === "gtk4");
     const unmatched = layers.filter((layer) => pageSizes.has(layer.id) && !tops.some((top) => top.layer === layer));
     tops.push(...(await this.matchUnlisted(root, windows ?? [], unmatched)));
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const finder = new PageFinder(pageSizes.get(layer.id));
-      const prune = (node: Accessible) => pageSizes.has(layer.id) && finder.isPage(node);
+      const prune = (node: Accessible) =>
+        // Java has a menu's items under their popup too.
+        (isJava && node.role === ROLE.menu) || (pageSizes.has(layer.id) && finder.isPage(node));
       const options = {
         gtk4: origin !== undefined,
         popups: popups.map(({ box }) => box),
@@ -148,6 +155,7 @@ export class NativeWindows {
       if (tree) finder.findScaled(tree);
       if (finder.box) view.pages.set(layer.id, finder.box);
       if (!tree) return;
+      if (isJava) alignPopups(tree);
       const [only] = tree.count === 1 ? tree.children : [];
       if (only && pageSizes.has(layer.id) && likeness(only.box, tree.box) < 0.6) view.insets.set(layer.id, only.box);
       const unclear = origin ? dropHiddenPages(tree) : [];
@@ -184,15 +192,15 @@ export class NativeWindows {
     return data !== undefined && showsLetters({ width: box[2], height, data });
   }
 
-  /** Whether the toolkit gives only positions within a window, as GTK 4 does. */
-  private async hasRelativePositions(root: Ref): Promise<boolean> {
+  private async toolkitOf(root: Ref): Promise<Toolkit> {
     const [name, version] = await Promise.all([
       this.bus.get<string>(root, "Application.ToolkitName"),
       this.bus.get<string>(root, "Application.Version"),
       // Chromium builds the tree of its own interface only once it has been asked this.
       this.bus.call(root, "Accessible.GetAttributes"),
     ]);
-    return name?.toLowerCase() === "gtk" && Number.parseInt(version ?? "", 10) >= 4;
+    if (name?.startsWith("J2SE")) return "java";
+    return name?.toLowerCase() === "gtk" && Number.parseInt(version ?? "", 10) >= 4 ? "gtk4" : "other";
   }
 
   /** Pairs a browser's X windows that are missing from its tree with the objects that it has announced. */

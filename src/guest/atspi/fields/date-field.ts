@@ -2,7 +2,7 @@
 import { Failure, quote } from "../../../base/errors.ts";
 import { KEYS } from "../../input/keys.ts";
 import { readText } from "../text.ts";
-import { dayIn, firstPart, showsDate, isIso, isSameDate, writeLike } from "./date-format.ts";
+import { dayIn, firstPart, isIso, isSameDate, showsDate, writeLike } from "./date-format.ts";
 import type { NativeField, Setting } from "./kind.ts";
 import { focus } from "./text-field.ts";
 
