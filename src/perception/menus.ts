@@ -36,6 +36,7 @@ export function openedItems(before: Identified[], after: Identified[]): Identifi
     );
   const fresh = after.filter((element) => !known.has(element.id) && !isReread(element));
   const kinds: ((element: Identified) => unknown)[] = [
+    ({ inMenu, key }) => inMenu && !isPixelKey(key),
     ({ inMenu }) => inMenu,
     ({ key, type }) => isPixelKey(key) && type !== "icon",
     ({ interactive }) => interactive,

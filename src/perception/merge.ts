@@ -38,6 +38,7 @@ export function keyPixels(
       ...element,
       center: point,
       front: layer.front,
+      inMenu: layer.front && !layer.window && element.type !== "icon",
       container: windowKey(layer.window ?? layer.id),
       key: JSON.stringify([source, granularity, boxThreshold, layer.id, ...identity]),
     };

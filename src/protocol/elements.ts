@@ -41,7 +41,7 @@ const traits = z.object({
   draws: z.optional(z.enum(["label", "value"])),
   /** It says that a click opens a menu. */
   opensMenu: z.optional(z.boolean()),
-  /** It is an item of a native menu that is open. */
+  /** It is an item of a native menu that is open, or text in a popup. */
   inMenu: z.optional(z.boolean()),
 });
 /** What a page or an accessibility tree says of an element. */

@@ -60,6 +60,6 @@ describe("in GTK 2", () => {
   test("the controls come from the tree", async () => {
     expect(named(await controls(it), "Source")).toMatchObject({ type: "tab", source: "atspi" });
     await it.click("Source");
-    expect(named(await controls(it), "Source").states).toContain("selected");
+    expect((await it.ok("wait_for_text", { text: "#include" })).element.source).toBe("atspi");
   });
 });

@@ -162,8 +162,10 @@ export class MenuWalk {
     return this.shown.find((element) => element.id === id);
   }
 
+  /** The first look does not count towards the time, since on a busy machine it can take all of it. */
   private async awaitChange(ms: number, isDone: () => boolean): Promise<boolean> {
-    return (await until(() => this.look().then(isDone), { ms, every: 40, signal: this.call.signal })) ?? false;
+    const probe = () => this.look().then(isDone);
+    return (await probe()) || ((await until(probe, { ms, every: 40, signal: this.call.signal })) ?? false);
   }
 
   private async look(query = ""): Promise<Survey> {

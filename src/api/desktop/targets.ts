@@ -137,7 +137,12 @@ class Search {
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
     // Namesakes out of view count for `nth` and `within`.
     const seeks = lookup.nth === undefined && within === undefined ? what : undefined;
-    const request = { ...surveyRequest(this.call.settings, reading, text), containers: containersFor(within), seeks, readsCaptions: chooseMode(this.call.settings).ready };
+    const request = {
+      ...surveyRequest(this.call.settings, reading, text),
+      containers: containersFor(within),
+      seeks,
+      readsCaptions: chooseMode(this.call.settings).ready,
+    };
     const { survey } = await this.action.find(request);
     if (!survey) throw new Error("the supervisor sent no survey");
     this.begun ??= performance.now();

@@ -27,7 +27,7 @@ const CUT_OFF = new TreeUnavailable(
 export type RootsOf = (pid: number | null) => Promise<Ref[]>;
 
 /** Those whose positions need care. GTK 4 gives only positions within a window. */
-type Toolkit = "gtk4" | "java" | "other";
+type Toolkit = "gtk2" | "gtk4" | "java" | "other";
 
 export interface NativeElement extends Described {
   key: string;
@@ -140,6 +140,7 @@ export class NativeWindows {
         (isJava && node.role === ROLE.menu) || (pageSizes.has(layer.id) && finder.isPage(node));
       const options = {
         gtk4: origin !== undefined,
+        gtk2: app.toolkit === "gtk2",
         popups: popups.map(({ box }) => box),
         beyond,
         searches: depth.wholeLists === true,
@@ -199,6 +200,7 @@ export class NativeWindows {
       // Chromium builds the tree of its own interface only once it has been asked this.
       this.bus.call(root, "Accessible.GetAttributes"),
     ]);
+    if (name?.toLowerCase() === "gail") return "gtk2";
     if (name?.startsWith("J2SE")) return "java";
     return name?.toLowerCase() === "gtk" && Number.parseInt(version ?? "", 10) >= 4 ? "gtk4" : "other";
   }

@@ -1,5 +1,5 @@
 import { clipRange } from "../../base/content/cell-range.ts";
-import { area, type Box, center, intersect, type Point } from "../../base/geometry.ts";
+import { area, type Box, center, intersect, type Point, shareInside } from "../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { type Accessible, boxOf, childAt, type Position } from "./node.ts";
 import { has, ROLE, roles, stateBits } from "./roles.ts";
@@ -10,6 +10,7 @@ const MANY = 150;
 /** The same, for a search. */
 const MANY_IN_SEARCH = 1000;
 const MAX_CELLS = 1500;
+const MENU_BORDERS = 6;
 const MAX_DEPTH = 60;
 /** Their children show only within their box. */
 const CLIPPING = roles(
@@ -33,6 +34,8 @@ export type { Accessible };
 export interface TreeOptions {
   /** GTK 4 knows only positions within its window, and differs in other ways that are noted below. */
   gtk4: boolean;
+  /** GTK 2 does not say which menus are open. */
+  gtk2?: boolean;
   /** The app's open popups. */
   popups: Box[];
   /** Also what is scrolled out of view. */
@@ -100,8 +103,10 @@ export class TreeReader {
     const isViewport = parent?.role === ROLE.scrollPane && index === 0 && parent.visible !== undefined;
     // Writer's children are those in view, whatever they say. content/flow.ts tells how one comes to have no place.
     const inDocument = ancestors(parent).some(({ role }) => role === ROLE.documentText);
-    const showing = has(states, gtk4 || isViewport || inDocument ? "visible" : "showing");
     const opened = parent !== undefined && OPENERS.has(parent.role);
+    const showing =
+      has(states, gtk4 || isViewport || inDocument ? "visible" : "showing") ||
+      (options.gtk2 === true && opened && has(states, "visible") && (await this.spansPopup(ref)));
     if (!showing && !(options.beyond && has(states, "visible") && parent && !opened)) return undefined;
     const [role = 0, name = "", count = 0, extents] = await Promise.all([
       bus.call<number>(ref, "Accessible.GetRole"),
@@ -179,6 +184,14 @@ export class TreeReader {
     );
     node.children = [...places.values()];
     return node;
+  }
+
+  /** Whether an item is a row of an open popup. Those of a closed menu keep their last place. */
+  private async spansPopup(ref: Ref): Promise<boolean> {
+    const { popups } = this.options;
+    const box = popups.length > 0 && (await boxOf(this.bus, ref, { origin: [0, 0], relative: false }));
+    const spans = (popup: Box) => box && popup[2] - box[2] <= MENU_BORDERS && shareInside(box, popup) === 1;
+    return popups.some(spans);
   }
 
   private popupFor([, , width, height]: Box): Box | undefined {

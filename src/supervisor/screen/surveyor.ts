@@ -67,7 +67,11 @@ export class Surveyor {
       const isInCell = ({ box }: (typeof seen)[number]) =>
         numbers.some((column) => contains(column, center(box))) &&
         !scan.blind.some((part) => contains(part, center(box)));
-      const others = keyPixels(seen.filter((one) => !isInCell(one)), scan.layers, reading);
+      const others = keyPixels(
+        seen.filter((one) => !isInCell(one)),
+        scan.layers,
+        reading,
+      );
       found = merge(withShownNumbers(withCaptions(found, captioned, others), seen), labelFields(others), scan);
     }
     survey.containers = scan.containers && this.identify(scan.containers);
