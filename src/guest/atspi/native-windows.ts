@@ -130,7 +130,7 @@ export class NativeWindows {
     const view: NativeView = { elements: [], blind: [], pages: new Map(), insets: new Map(), trees: [], cut: false };
     const popups = layers.filter(({ window }) => !window);
     const windows = await bus.call<Ref[]>(root, "Accessible.GetChildren");
-    const tops = await this.matchWindows(windows ?? [], layers, app.toolkit === "gtk4");
+    const tops = await this.matchWindows(windows ?? [], layers, app.toolkit);
     const unmatched = layers.filter((layer) => pageSizes.has(layer.id) && !tops.some((top) => top.layer === layer));
     tops.push(...(await this.matchUnlisted(root, windows ?? [], unmatched)));
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
@@ -208,27 +208,26 @@ export class NativeWindows {
   /** Pairs a browser's X windows that are missing from its tree with the objects that it has announced. */
   private async matchUnlisted(root: Ref, listed: Ref[], layers: Layer[]) {
     if (layers.length === 0) return [];
-    const match = () => this.matchWindows(this.unlisted.of(root, listed), layers, false);
+    const match = () => this.matchWindows(this.unlisted.of(root, listed), layers, "other");
     const known = await match();
     return known.length === 0 && (await this.unlisted.discover(root, layers)) ? match() : known;
   }
 
-  /** A window and its box. Java gives none for a window, whose one child then stands for it. */
-  private async placed(window: Ref, relative: boolean): Promise<{ ref: Ref; extents?: Box }> {
-    const extentsOf = (ref: Ref) => this.bus.call<Box>(ref, "Component.GetExtents", "u", relative ? 1 : 0);
-    const extents = await extentsOf(window);
-    const [child] = (extents?.[2] === -1 && (await this.bus.call<Ref[]>(window, "Accessible.GetChildren"))) || [];
-    return child ? { ref: child, extents: await extentsOf(child) } : { ref: window, extents };
+  /** A window and its box. Java gives none for a window, or a wrong one, so there its one child stands for it. */
+  private async placed(window: Ref, toolkit: Toolkit): Promise<{ ref: Ref; extents?: Box }> {
+    const [ref = window] = (toolkit === "java" && (await this.bus.call<Ref[]>(window, "Accessible.GetChildren"))) || [];
+    return { ref, extents: await this.bus.call<Box>(ref, "Component.GetExtents", "u", toolkit === "gtk4" ? 1 : 0) };
   }
 
   /** Pairs each accessible window with the X window that it fits best. */
-  private async matchWindows(refs: Ref[], layers: Layer[], relative: boolean) {
+  private async matchWindows(refs: Ref[], layers: Layer[], toolkit: Toolkit) {
     const { bus } = this;
+    const relative = toolkit === "gtk4";
     const scored = refs.slice(-100).map(async (window) => {
       const [[states = 0] = [], name, { ref, extents }] = await Promise.all([
         bus.call<number[]>(window, "Accessible.GetState"),
         bus.get<string>(window, "Accessible.Name"),
-        this.placed(window, relative),
+        this.placed(window, toolkit),
       ]);
       if (!extents || !has(states, relative ? "visible" : "showing")) return [];
       return layers.map((layer) => {

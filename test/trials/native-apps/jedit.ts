@@ -20,7 +20,7 @@ export const steps = ({ folder }) => [
   see("Search for"),
   fill("Search for", "pear"),
   fill("Replace with", "plum"),
-  fill("Ignore case", "false"),
+  fill("Ignore case", "true"),
   fill("Keep dialog", "false"),
   click("Replace All"),
   click("Edit > Select All"),
@@ -33,4 +33,4 @@ export function witness({ folder }) {
   return eventually(changed, "the file is saved");
 }
 
-export const expected = "PEAR\nPLUM TART\nAPPLE\n";
+export const expected = "PLUM\nPLUM TART\nAPPLE\n";
