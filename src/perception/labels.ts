@@ -33,9 +33,10 @@ function neighbour(field: FoundElement, others: FoundElement[], side: keyof type
     )
       nearest = { gap, element };
   }
-  const { type, label = "" } = nearest?.element ?? {};
+  const { type, label = "", box = field.box } = nearest?.element ?? {};
+  const isOver = (other: Box) => GAPS.above(other, box) !== undefined;
   return type === "text" && label.length <= LONGEST_LABEL && /[\p{L}\p{N}]/u.test(label)
-    ? nearest && { gap: nearest.gap, label }
+    ? nearest && { gap: nearest.gap, label, isOver }
     : undefined;
 }
 
@@ -46,6 +47,10 @@ function labelBeside(field: FoundElement, others: FoundElement[]): string | unde
     return (neighbour(field, others, "right", 60) ?? left)?.label;
   // A field with a placeholder keeps that over text above it, which may be the heading of the whole form.
   if (field.naming === "hint") return left && (left.gap < 40 || left.label.endsWith(":")) ? left.label : undefined;
+  // Text above a row of native fields, such as a size and its unit, names the first.
+  const comesFirst = ({ type, box }: FoundElement) =>
+    FIELD_TYPES.includes(type) && (GAPS.left(field.box, box) ?? -5) >= -4 && above?.isOver(box);
+  if (field.source !== "dom" && !left && others.some(comesFirst)) return undefined;
   // A sentence above a field is seldom its name.
   const heading = above && (above.label.length <= 40 || /[:?]$/.test(above.label)) ? above : undefined;
   return (left && (left.gap < 60 || !heading || left.label.endsWith(":")) ? left : heading)?.label;

@@ -5,7 +5,7 @@ import type { FoundElement } from "../protocol/elements.ts";
 
 /** A line of pixels with its point moved to these words. The line may be several controls, such as a menu bar's. */
 export function aimedAt<Element extends FoundElement>(element: Element, text: string): Element {
-  const { words = [] } = element;
+  const { wordBoxes: words = [] } = element;
   const texts = words.map((word) => fold(word.text));
   const [line, wanted] = [texts.join(" "), fold(text)];
   const places = placesIn(line, wanted);

@@ -57,7 +57,7 @@ export const foundElement = z.extend(traits, {
   source: z.enum(["dom", "atspi", "ocr", "detector"]),
   confidence: z.optional(z.number()),
   /** Where each word of a line of pixels lies. */
-  words: z.optional(z.array(z.object({ text: z.string(), box }))),
+  wordBoxes: z.optional(z.array(z.object({ text: z.string(), box }))),
   /** Found by a query only so that a click on it can say what is in the way. It is never listed. */
   covered: z.optional(z.boolean()),
   /** In a window that a modal dialog keeps input from. */
@@ -79,7 +79,7 @@ export type ScreenElement = { id: number } & Omit<
   | "hints"
   | "isCell"
   | "draws"
-  | "words"
+  | "wordBoxes"
   | "opensMenu"
   | "inMenu"
   | "front"

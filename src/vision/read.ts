@@ -78,7 +78,7 @@ export class PixelReader {
       const earlier = result.elements.filter((element) => intersect(element.box, box));
       const placed = <Item extends { box: Box }>(item: Item) => moved(item, [box[0], box[1]]);
       for (const found of toElements(seen.reading, options)) {
-        const element = { ...placed(found), words: found.words?.map(placed) };
+        const element = { ...placed(found), wordBoxes: found.wordBoxes?.map(placed) };
         if (!earlier.some((other) => shareInside(element.box, other.box) > 0.7)) result.elements.push(element);
       }
     }

@@ -35,7 +35,7 @@ export interface Engine {
 export interface PixelElement extends Pick<Traits, "label" | "states" | "naming"> {
   type: "text" | "icon" | "input" | "checkbox";
   /** Given for a line of several. */
-  words?: Word[];
+  wordBoxes?: Word[];
   box: Box;
   source: "ocr" | "detector";
   confidence: number;
@@ -66,7 +66,7 @@ function textElement(words: Word[]): PixelElement {
     type: "text",
     label: words.map(({ text }) => text).join(" "),
     box: words.map(({ box }) => box).reduce(union),
-    words: words.length > 1 ? words : undefined,
+    wordBoxes: words.length > 1 ? words : undefined,
     source: "ocr",
     confidence: rounded(words.reduce((sum, { confidence }) => sum + confidence, 0) / words.length),
     interactive: false,

@@ -1,36 +1,25 @@
-import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { takeEvents } from "../support/app-events.ts";
-import { eventually, makeHome, ROOT } from "../support/glovebox.ts";
+import { describe, expect, test } from "bun:test";
+import { eventually, ROOT } from "../support/glovebox.ts";
+import { useApp } from "../support/one-app.ts";
 import { labels, useBrowser } from "./setup.ts";
 
 const command = (...args) => `/usr/bin/python3 "${ROOT}/test/apps/menus.py" ${args.join(" ")}`;
-
-function useApp(command) {
-  const home = makeHome();
-  const context = {};
-  beforeAll(async () => {
-    Object.assign(context, await home.serve());
-    context.app = await context.ok("launch_app", { command });
-  });
-  afterAll(() => home.close());
-  return Object.assign(context, { click: (text, more) => context.ok("click_element", { text, ...more }) });
-}
 
 describe.each([
   ["GTK 3", command("gtk3")],
   ["Qt", command("qt")],
 ])("the menus of %s", (_, command) => {
-  const it = useApp(command);
+  const it = useApp(command, "Format");
 
   test("are walked by a path, whatever was open before", async () => {
-    expect((await it.click("Format > Rows > Height", { timeout_ms: 20_000 })).label).toStartWith("Height");
+    expect((await it.click("Format > Rows > Height")).label).toStartWith("Height");
     await it.click("Format", { observe: "diff" });
     await it.click("Format > Columns > Hide");
     await it.click("Format", { observe: "diff" });
     await it.click("Rows > Hide");
     await it.click("Format > A > B");
     const events = ["Format/Rows/Height...", "Format/Columns/Hide", "Format/Rows/Hide", "Format/A > B"];
-    expect(await takeEvents(it.app, 4)).toEqual(events);
+    expect(await it.events(4)).toEqual(events);
   });
 
   test("list their items at a wrong step, run nothing, and are closed again", async () => {
@@ -40,7 +29,7 @@ describe.each([
     expect(labels((await it.ok("parse_screen", { image: false })).elements)).not.toContain("Rows");
     expect((await it.fails("click_element", { text: "File > Quit > Now" })).items).toEqual(["Open", "Quit"]);
     await it.click("File > Open");
-    expect(await takeEvents(it.app)).toEqual(["File/Open"]);
+    expect(await it.events()).toEqual(["File/Open"]);
   });
 });
 
@@ -68,26 +57,26 @@ describe("a page's menus", () => {
 });
 
 describe("a native app's windows", () => {
-  const it = useApp(command("gtk3"));
+  const it = useApp(command("gtk3"), "Block");
 
   test.each(["Ask", "Block"])("give a tie to the dialog that %s opens", async (text) => {
-    await it.click(text, { timeout_ms: 20_000 });
+    await it.click(text);
     await eventually(async () => (await it.ok("window_info")).active?.title === "Question");
     await it.click("Insert", { observe: "diff" });
-    expect(await takeEvents(it.app)).toEqual(["dialog"]);
+    expect(await it.events()).toEqual(["dialog"]);
   });
 
   test("are not covered by a tooltip", async () => {
     await it.ok("move_mouse", { text: "Tip" });
     await it.ok("wait_for_text", { text: "tooltip that is wide" });
     await it.click("Under", { timeout_ms: 0 });
-    expect(await takeEvents(it.app)).toEqual(["under"]);
+    expect(await it.events()).toEqual(["under"]);
   });
 
   test("are asked to close with their instance, which names those that will not", async () => {
     const closed = await it.ok("close_instance", { instance: it.app.instance });
     expect([closed.unclosed, closed.warnings]).toEqual([undefined, undefined]);
-    expect(await takeEvents(it.app, 2)).toEqual(["asked", "tidied"]);
+    expect(await it.events(2)).toEqual(["asked", "tidied"]);
     const { instance } = await it.ok("launch_app", { command: command("gtk3", "unsaved") });
     expect((await it.ok("close_instance", { instance })).unclosed).toEqual(["Menus"]);
   });

@@ -118,7 +118,10 @@ export class Surveyor {
     // A front end that is suspended must not hold up a person who takes control.
     const found = await timed("read pixels", () => abortable(this.frontEnd("readPixels", request, signal), signal));
     const onScreen = <Item extends { box: Box }>(item: Item): Item => ({ ...item, box: shift(item.box, 1) });
-    const elements = found.elements.map((element) => ({ ...onScreen(element), words: element.words?.map(onScreen) }));
+    const elements = found.elements.map((element) => ({
+      ...onScreen(element),
+      wordBoxes: element.wordBoxes?.map(onScreen),
+    }));
     const read = { ...found, elements };
     // A reading that is not finished comes with a warning.
     if (read.warnings.length === 0) pixelReadings.set(this.client, { key, read });

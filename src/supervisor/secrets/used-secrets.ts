@@ -93,7 +93,7 @@ export class UsedSecrets {
     return elements.map((element, at) => {
       const label = replaceHits(labels[at] ?? "", hits[at] ?? []);
       // A line's single words would spell out what its label hides.
-      return label === element.label ? element : { ...element, label, words: undefined };
+      return label === element.label ? element : { ...element, label, wordBoxes: undefined };
     });
   }
 }
