@@ -42,6 +42,8 @@ test("forks of a fresh login have it from their first request, running or closed
   const saved = readFileSync(join(profileOf("work"), "chromium/glovebox-session-cookies.json"), "utf8");
   expect(JSON.parse(saved).version).toBe(1);
   expect((await site.fork(server, "work")).seen).toEqual(loggedIn("ana"));
+  const broken = await server.fails("launch_app", { command: "chromium --display=none", from: "work" });
+  expect(broken.error).toContain("before it opened a window");
 });
 
 test("a sandbox's fork follows no link, and logins cross isolations one way, as cookies alone", async () => {

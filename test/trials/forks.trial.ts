@@ -1,6 +1,7 @@
-// Ten forks at once, under each isolation, from a running name and from a closed one.
+// Ten forks at once, under each isolation, from a running name and from a closed one; and forks of Firefox.
 import { afterAll, expect, test } from "bun:test";
 import { buildImage, must } from "../support/containers.ts";
+import { FIREFOX } from "../support/firefox.ts";
 import { makeHome } from "../support/glovebox.ts";
 import { loggedIn, serveLogins } from "../support/logins.ts";
 
@@ -33,3 +34,17 @@ for (const isolation of ["display", "sandbox", "container"]) {
     }
   });
 }
+
+test("Firefox's forks have a fresh login from their first request, running or closed", async () => {
+  const home = makeHome();
+  try {
+    const server = await home.serve();
+    await site.logIn(server, "ana", { name: "work" }, FIREFOX);
+    for (const _ of ["running", "closed"]) {
+      expect(await site.fork(server, "work", `${FIREFOX} `)).toMatchObject({ seen: loggedIn("ana"), warnings: [] });
+      await home.cli(["stop", "--all"]);
+    }
+  } finally {
+    await home.close();
+  }
+});

@@ -9,6 +9,7 @@ import type { PageReport } from "../../../injected/main.ts";
 import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
 import { openBridge } from "./bootstrap.ts";
 import { type BidiEvent, Connection } from "./connection.ts";
+import { cookieStore } from "./cookie-store.ts";
 import { Documents } from "./documents.ts";
 import { BidiTab } from "./tab.ts";
 
@@ -32,11 +33,12 @@ export const bidiDriver: Driver = (child, host) => {
   const connecting = openBridge(debugSocket, stop.signal)
     .finally(() => rmSync(dirname(debugSocket), { recursive: true, force: true }))
     .then((socket) => new BidiBrowser(socket, host).start());
-  return { ready: connecting, quit: async () => (await connecting).quit() };
+  const cookies = cookieStore(async () => (await connecting).connection);
+  return { ready: connecting, cookies, quit: async () => (await connecting).quit() };
 };
 
 class BidiBrowser implements BrowserDriver {
-  private readonly connection: Connection;
+  readonly connection: Connection;
   private readonly documents: Documents;
   /** By the id of their browsing context. */
   private readonly tabs = new Map<string, BidiTab>();

@@ -1,10 +1,12 @@
 import { dropped } from "../../../base/debug.ts";
+import { LAUNCH_MS } from "../../../base/timeouts.ts";
 import type { CookieStore } from "../driver.ts";
 import type { Connection } from "./connection.ts";
 
 export const cookieStore = (connection: Connection): CookieStore => ({
   async all() {
-    const { cookies } = await connection.send("Storage.getCookies", {});
+    // A fork asks a browser that is still starting.
+    const { cookies } = await connection.send("Storage.getCookies", {}, { ms: LAUNCH_MS.window });
     // A cookie of an opaque partition belongs to one frame, and ends with it.
     return cookies
       .filter(({ partitionKeyOpaque }) => !partitionKeyOpaque)
