@@ -79,8 +79,9 @@ test("it shows the pointer and each action without typed text, and nothing of a 
   expect(shown.map((frame) => frame(400 - 18, 100))).toContain("red");
   expect([shown[0](404, 111), shown.at(-1)(404, 111)]).toEqual(["blue", "black"]);
   const last = join(home.folder, "last.png");
-  await $`ffmpeg -v quiet -i ${video.path} -vf scale=1920:-1,negate -update 1 ${last}`;
-  const read = await $`tesseract ${last} - --psm 11`.quiet().text();
+  const captions = `crop=400:160:0:${HEIGHT - 160},scale=800:-1,format=gray,negate`;
+  await $`ffmpeg -v quiet -i ${video.path} -vf ${captions} -update 1 ${last}`;
+  const read = await $`OMP_THREAD_LIMIT=1 tesseract ${last} - --psm 6`.quiet().text();
   expect(read).toMatch(/type.text text=\(7 characters\)/);
   expect(read).not.toContain("hunter2");
 });
