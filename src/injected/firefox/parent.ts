@@ -64,8 +64,12 @@ function bridgeCommands(session: Session, contentScript: string, emit: (name: st
       await Services.wm.getMostRecentWindow("navigator:browser")?.delayedStartupPromise;
     },
     quit: (_: object) => {
-      session.destroy();
-      Services.startup.quit(Ci.nsIAppStartup.eForceQuit);
+      // Ending the session throws where Firefox was not started for automation.
+      try {
+        session.destroy();
+      } finally {
+        Services.startup.quit(Ci.nsIAppStartup.eForceQuit);
+      }
     },
   };
 }
