@@ -7,9 +7,10 @@ const BELOW_API = ["instances", "runtimes", "perception", "vision", "data"];
 /** What each folder may import, beside itself, `protocol` and `base`. */
 const MAY_IMPORT: Record<string, string[]> = {
   "main.ts": ["cli", "supervisor", "guest", "data"],
-  cli: ["mcp", "viewer", "tools", "pipeline", "api", ...BELOW_API],
+  cli: ["mcp", "viewer", "tools", "flows", "pipeline", "api", ...BELOW_API],
   mcp: ["tools", "pipeline", "api", "viewer"],
-  tools: ["pipeline", "api", "viewer", ...BELOW_API],
+  tools: ["flows", "pipeline", "api", "viewer", ...BELOW_API],
+  flows: ["pipeline", "api", "data"],
   pipeline: ["api"],
   api: ["viewer", ...BELOW_API],
   viewer: ["instances", "runtimes"],

@@ -5,13 +5,15 @@ import type { Point } from "../base/geometry.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { CALL_MS } from "../base/timeouts.ts";
 import type { Connected } from "../instances/connect.ts";
+import type { Lookup } from "../perception/lookup.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import type { Call as Ask } from "../protocol/link.ts";
+import type { RecordedStep } from "../protocol/memory.ts";
 import type { GuestParams, GuestReply, MethodWith } from "../protocol/methods.ts";
 import { helloWithin } from "../protocol/registry.ts";
 import type { LogEntry } from "../protocol/steps.ts";
 import { type AgentApi, type BeginRequest, type Begun, type Hello, PROTOCOL } from "../protocol/supervisor.ts";
-import type { FrontEndApi, Observed, ObserveRequest } from "../protocol/survey.ts";
+import type { FrontEndApi, Identified, Observed, ObserveRequest, Survey } from "../protocol/survey.ts";
 import type { Client, LastSeen } from "./client.ts";
 
 type Plan = Pick<BeginRequest, "turn" | "wantsCursor" | "baseline" | "find">;
@@ -29,6 +31,10 @@ export class Call implements Disposable {
   number: number | undefined;
   /** The element that the current step acted on. */
   target: Pick<ScreenElement, "id" | "type" | "label"> | undefined;
+  /** What the current step has found by label, and in which look. */
+  found: { survey: Survey; element: Identified; lookup: Lookup }[] = [];
+  /** Set for a flow's step: a label must match whole, and its element be of this type. */
+  strict: Pick<Lookup, "type" | "column"> | undefined;
   /** How many actions it has sent. */
   actions = 0;
   /** This process's debug lines that the instance's log does not have yet. */
@@ -126,13 +132,14 @@ export class Call implements Disposable {
    * Adds a step to the action log of the instance that this call has reached, if it has reached one. After the `last`
    * step, it also warns of the hosts that the instance was kept from.
    */
-  async finish(entry: () => LogEntry | undefined, last: boolean): Promise<void> {
+  async finish(entry: () => LogEntry | undefined, last: boolean, step?: RecordedStep): Promise<void> {
     const { trace, trace_mb } = this.settings;
     // A failure to connect is the step's own error.
     const [connection] = await Promise.allSettled([this.connection]);
     if (connection.status === "rejected" || !connection.value) return;
     const finished = connection.value.link.call("finish", {
       entry: entry(),
+      step,
       traceBytes: trace ? trace_mb * 1e6 : undefined,
       last: last && !this.signal.aborted,
       debugLines: this.debugLines.splice(0),

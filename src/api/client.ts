@@ -17,11 +17,21 @@ export interface LastSeen {
   screen?: { elements: ScreenElement[]; reading: Reading };
 }
 
+interface Part {
+  close(): Promise<void>;
+}
+
 /** All that a front end remembers of one client between its calls. */
 export class Client {
   readonly id = randomUUID();
   readonly instances: InstanceScope;
   readonly pixels: PixelReader;
+  /**
+   * How much is found out about each step, for a flow. `labels` costs nothing, `context` also asks what a target lies
+   * in, and `all` also looks at the screen before a step that has no target.
+   */
+  readonly recording: "labels" | "context" | "all";
+  private readonly parts = new Map<new () => Part, Part>();
   private readonly lastSeen = new Map<number, LastSeen>();
   private view: Promise<ViewServer> | undefined;
 
@@ -31,6 +41,16 @@ export class Client {
   ) {
     this.instances = new InstanceScope(settings, scope);
     this.pixels = new PixelReader(settings);
+    const offers = (pattern: RegExp) => settings.tools?.some((name) => pattern.test(name));
+    this.recording = offers(/^(flows|save.flow)$/i) ? "all" : scope.shell || offers(/^all$/i) ? "context" : "labels";
+  }
+
+  /** This client's one object of a class, which is made on first use and closed with it. */
+  part<One extends Part>(Class: new () => One): One {
+    const known = this.parts.get(Class);
+    const part = known instanceof Class ? known : new Class();
+    this.parts.set(Class, part);
+    return part;
   }
 
   lastSeenOf({ instance, run }: { instance: number; run: string }): LastSeen {
@@ -49,6 +69,7 @@ export class Client {
   }
 
   async close(): Promise<void> {
+    await Promise.all(this.parts.values().map((part) => part.close()));
     (await this.view?.catch(dropped("closing the live view")))?.close();
     await Promise.all([this.instances.close(), this.pixels.close()]);
   }

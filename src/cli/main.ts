@@ -21,6 +21,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   video: async () => (await import("./commands/video.ts")).video,
   allow: async () => (await import("./commands/network.ts")).allow,
   deny: async () => (await import("./commands/network.ts")).deny,
+  "run-flow": async () => (await import("./commands/run-flow.ts")).runFlow,
   secret: async () => (await import("./commands/secret.ts")).secret,
   "vision-service": async () => (await import("./commands/vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
@@ -31,7 +32,8 @@ const toolCommands = async () => (await import("./tool-commands.ts")).toolComman
 
 async function allCommands(): Promise<Catalog> {
   const loaded = await Promise.all(Object.entries(COMMANDS).map(async ([name, load]) => [name, await load()]));
-  return { own: Object.fromEntries(loaded), tools: await toolCommands() };
+  const tools = Object.entries(await toolCommands()).filter(([name]) => !Object.hasOwn(COMMANDS, name));
+  return { own: Object.fromEntries(loaded), tools: Object.fromEntries(tools) };
 }
 
 async function commandNamed(written: string): Promise<Command> {

@@ -30,6 +30,14 @@ const SHARED: ArgsDef = {
   "from-stdin": { type: "string", valueHint: "NAME", description: "Read this parameter from standard input" },
 };
 
+/** The data toolset is left out: it keeps files from a client, and a shell reads them anyway. */
+const { data: _, ...SETS } = TOOLSETS;
+const ALL_TOOLS = [...new Set(Object.values(SETS).flat())];
+
+/** The tools that a batch or a flow may use, when a command runs it. */
+export const commandTools = (settings: Settings): Tool[] =>
+  settings.tools?.length ? chooseTools(settings) : ALL_TOOLS;
+
 function flagFor(name: string, field: Schema, required: boolean): ArgDef {
   const fallback = field.default === undefined ? "" : `Default: ${field.default}`;
   const description = [required && "Required", field.description ?? NOTES[name], fallback].filter(Boolean).join(". ");
@@ -42,7 +50,7 @@ function flagFor(name: string, field: Schema, required: boolean): ArgDef {
 const positionalsOf = (tool: Tool): string[] => tool.positionals ?? schemaOf(tool).required ?? [];
 
 /** A parameter may come as a flag, bare, or from standard input, but only once. */
-async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise<Args> {
+export async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): Promise<Args> {
   const { properties = {} } = schemaOf(tool);
   const args = Object.fromEntries(Object.keys(properties).map((name) => [name, given[flagOf(name)]]));
   const help = `See \`glovebox ${flagOf(tool.name)} --help\`.`;
@@ -75,10 +83,10 @@ function saveImage(body: Outcome["body"], picture: Picture, out: string | undefi
 /** Waits for the reader, who may be a pager: a process that has finished gives its output only seconds to leave. */
 const print = (stream: NodeJS.WriteStream, text: string) => new Promise((done) => stream.write(`${text}\n`, done));
 
-async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args, settings: Settings): Promise<number> {
+async function runTool(tool: Tool, given: { _: string[] } & Args, settings: Settings): Promise<number> {
   const out = given.out === undefined ? undefined : requireWritable(resolve(String(given.out)));
   const args = await argumentsFrom(tool, given);
-  const steps = settings.tools?.length ? chooseTools(settings) : tools;
+  const steps = commandTools(settings);
   // An instance that ended with the command that launched it would be of no use.
   const session = new Session({ ...settings, cleanup_on_exit: false }, [...new Set([tool, ...steps])], { shell: true });
   const cancel = new AbortController();
@@ -99,25 +107,22 @@ async function runTool(tool: Tool, tools: Tool[], given: { _: string[] } & Args,
   return body.ok ? 0 : EXIT_CODES[body.code];
 }
 
-/** The data toolset is left out: it keeps files from a client, and a shell reads them anyway. */
-export function toolCommands(): Record<string, Command> {
-  const { data: _, ...sets } = TOOLSETS;
-  const tools = [...new Set(Object.values(sets).flat())];
-  const commandFor = (tool: Tool): Command => ({
-    description: tool.description,
-    // Getters, so that one command does not pay for every tool's schema.
-    get args() {
-      const { properties = {}, required = [] } = schemaOf(tool);
-      const own = Object.entries(properties).map(([name, field]) => [
-        flagOf(name),
-        flagFor(name, field, required.includes(name)),
-      ]);
-      return { ...Object.fromEntries(own), ...SHARED };
-    },
-    get positionals() {
-      return positionalsOf(tool).map(flagOf);
-    },
-    run: (given, settings) => runTool(tool, tools, given, settings),
-  });
-  return Object.fromEntries(tools.map((tool) => [flagOf(tool.name), commandFor(tool)]));
-}
+export const toolCommand = (tool: Tool): Command => ({
+  description: tool.description,
+  // Getters, so that one command does not pay for every tool's schema.
+  get args() {
+    const { properties = {}, required = [] } = schemaOf(tool);
+    const own = Object.entries(properties).map(([name, field]) => [
+      flagOf(name),
+      flagFor(name, field, required.includes(name)),
+    ]);
+    return { ...Object.fromEntries(own), ...SHARED };
+  },
+  get positionals() {
+    return positionalsOf(tool).map(flagOf);
+  },
+  run: (given, settings) => runTool(tool, given, settings),
+});
+
+export const toolCommands = (): Record<string, Command> =>
+  Object.fromEntries(ALL_TOOLS.map((tool) => [flagOf(tool.name), toolCommand(tool)]));

@@ -27,7 +27,8 @@ const MAX_MATCHES = 100;
 export const api = {
   // Reading
   scan,
-  containers: (numbers: number[], text: string) => containers(currentNumbers(numbers), text),
+  containers: (numbers: number[], text: string, readsColumns: boolean) =>
+    containers(currentNumbers(numbers), text, readsColumns),
   viewport,
   frameGeometry,
   hitTestFrame,

@@ -16,8 +16,15 @@ const JOINT = 3;
 const SHORTCUT = / \((ctrl|alt|shift|meta)\+[^()]+\)$/;
 
 /** A row, list item or card: one of several that are alike. */
-const isRecord = ({ kind }: Container) => kind === "row" || kind === "item" || kind === "card";
+export const isRecord = ({ kind }: Container) => kind === "row" || kind === "item" || kind === "card";
 const saidBy = ({ name, texts }: Container) => [...new Set([name, ...texts])].filter(Boolean);
+/** A header's letters: the marks and numbers that show a table's order are no part of its name. */
+const headerName = (header = "") => fold(header).replace(/\P{L}+/gu, "");
+/** With a `column`, a table's row says only what stands below that header. */
+const saidIn = (container: Container, column: string | undefined) =>
+  column && container.columns?.some(Boolean)
+    ? container.texts.filter((_, at) => headerName(container.columns?.[at]) === headerName(column))
+    : saidBy(container);
 const summary = (container: Container) => shorten(saidBy(container).join(" | "), MAX_CONTEXT);
 
 export type Placed = Pick<FoundElement, "type" | "label" | "container">;
@@ -85,12 +92,13 @@ export class Containers {
   }
 
   /** The innermost container that has a text. Throws where there is none, or a tie. */
-  named(text: string, exact: boolean): Scope {
+  named(text: string, exact: boolean, column?: string): Scope {
     const wanted = bare(fold(text));
     const says = (test: (said: string) => boolean) => (container: Container) =>
-      saidBy(container).some((said) => test(bare(fold(said))));
+      saidIn(container, column).some((said) => test(bare(fold(said))));
     // The text may run over several cells, as a first and a last name do.
-    const spans = ({ texts }: Container) =>
+    const spans = ({ texts, columns }: Container) =>
+      !(column && columns) &&
       texts.some((_, from) => [2, 3, 4].some((count) => fold(texts.slice(from, from + count).join(" ")) === wanted));
     const whole = this.all.filter((one) => says((said) => said === wanted)(one) || spans(one));
     const near = this.all.filter(says((said) => said.includes(wanted)));

@@ -2,7 +2,7 @@
 import { Failure, quote } from "../base/errors.ts";
 import { contains } from "../base/geometry.ts";
 import { fold } from "../base/text.ts";
-import { FIELD_TYPES } from "../protocol/elements.ts";
+import { type ElementType, FIELD_TYPES } from "../protocol/elements.ts";
 import type { Identified, Survey } from "../protocol/survey.ts";
 import { Containers, MAX_CANDIDATES, type Scope } from "./containers.ts";
 import { bestMatches, isExact, mentions } from "./match.ts";
@@ -20,12 +20,16 @@ export interface Lookup {
   nth?: number;
   /** A container's text, or the id of a container or of an element in it. */
   within?: string | number;
+  /** Only elements of this type count, and one in view is no better than its namesake out of view. */
+  type?: ElementType;
+  /** The header of the column that `within` must stand in, where that names a table's row. */
+  column?: string;
 }
 
 type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
 
 /** The part of a survey that `within` names. */
-export function scopeIn(survey: Listed, within: Lookup["within"], exact = false) {
+export function scopeIn(survey: Listed, within: Lookup["within"], exact = false, column?: string) {
   const all = (scope: Pick<Scope, "partial"> & { has(element: Identified): boolean }) => ({
     elements: survey.elements.filter(scope.has),
     partial: scope.partial,
@@ -38,7 +42,7 @@ export function scopeIn(survey: Listed, within: Lookup["within"], exact = false)
     return all({ has, partial: false });
   }
   const containers = new Containers(survey.containers);
-  if (typeof within === "string") return all(containers.named(within, exact));
+  if (typeof within === "string") return all(containers.named(within, exact, column));
   if (survey.anchor) return all(containers.scopeOf(survey.anchor));
   throw new Failure("not-found", `\`within\` ${within} is gone`, "Call parse_screen for the ids of what is there now.");
 }
@@ -51,7 +55,7 @@ function inDocumentOrder(elements: Identified[]): Identified[] {
 }
 
 /** `containers` is missing where the scan found no need for them. */
-function matchesAmong(elements: Identified[], { text, exact, nth, within }: Lookup, containers?: Containers) {
+function matchesAmong(elements: Identified[], { text, exact, nth, within, type }: Lookup, containers?: Containers) {
   let isMissing = false;
   const matches = bestMatches(elements, text, {
     acceptsPart(element, name) {
@@ -63,6 +67,7 @@ function matchesAmong(elements: Identified[], { text, exact, nth, within }: Look
     },
     // Namesakes are counted in view or not, and a row's twin is no less meant for being scrolled away.
     heedsView: nth === undefined && within === undefined,
+    countsHidden: type !== undefined,
   });
   // A message such as `Acme was deleted` does not stand in for the missing record either.
   return matches.filter((one) => !isMissing || isExact(one, text) || (one.interactive && !one.toolbar));
@@ -75,9 +80,11 @@ const isCellAt = ({ isCell, label }: Identified, text: string) => isCell && fold
 export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean } {
   const { text, what, exact = false, nth, within } = lookup;
   const containers = new Containers(survey.containers);
-  const scope = scopeIn(survey, within, exact);
+  const scope = scopeIn(survey, within, exact, lookup.column);
   const elements = scope.elements.filter(
-    (one) => what === "element" || FIELD_TYPES.includes(one.type) || isCellAt(one, text),
+    (one) =>
+      (lookup.type ?? one.type) === one.type &&
+      (what === "element" || FIELD_TYPES.includes(one.type) || isCellAt(one, text)),
   );
   const matches = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
@@ -100,7 +107,7 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
   const fix = near.length
     ? "Pass the whole label, or the id, of the one you mean."
     : "Call parse_screen to see what is there.";
-  throw new Failure("not-found", `no ${what} is labelled ${quote(text)}${where}`, fix, {
+  throw new Failure("not-found", `no ${lookup.type ?? what} is labelled ${quote(text)}${where}`, fix, {
     ...(near.length > 0 && { candidates: describe(near) }),
     ...(what === "field" && inReach.length > 0 && { fields: describe(inReach) }),
   });

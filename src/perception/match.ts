@@ -21,6 +21,8 @@ export interface MatchRules<Element> {
   acceptsPart?(element: Element, name: string): boolean;
   /** False where what is in view, or in front, is no better for that. */
   heedsView?: boolean;
+  /** True where being scrolled away is no worse, whatever `heedsView` says. */
+  countsHidden?: boolean;
 }
 
 const hasWords = (text: string, wanted: string) =>
@@ -28,7 +30,7 @@ const hasWords = (text: string, wanted: string) =>
 
 /** Higher is better, and 0 is no match. Each test weighs more than all the later ones together. */
 function rank<Element extends Named>(element: Element, text: string, rules: MatchRules<Element>): number {
-  const { acceptsPart = () => true, heedsView = true } = rules;
+  const { acceptsPart = () => true, heedsView = true, countsHidden = false } = rules;
   const wanted = fold(text);
   const ranks = [element.label, ...(element.hints ?? [])].map((name, index) => {
     const folded = fold(name);
@@ -46,7 +48,7 @@ function rank<Element extends Named>(element: Element, text: string, rules: Matc
       hasWords(folded, wanted),
       !heedsView || !element.blocked,
       !heedsView || element.front === true,
-      !heedsView || !element.states?.includes("offscreen"),
+      !heedsView || countsHidden || !element.states?.includes("offscreen"),
       name.trim() === text.trim(),
     ];
     return tests.reduce((score, passed) => score * 2 + Number(passed), 1);

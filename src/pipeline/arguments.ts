@@ -65,6 +65,12 @@ function explain(issue: z.core.$ZodIssue, args: Args): string {
   return `\`${name}\` is ${quote(value)}: ${reason.replace("expected int", "expected a whole number")}`;
 }
 
+/** Arguments that have passed, as their caller meant them: with their types, and without defaults. */
+export function writtenArguments(tool: Tool, raw: unknown): Args {
+  const args = coerce(raw ?? {}, schemaOf(tool));
+  return isObject(args) ? args : {};
+}
+
 /** Checks a call's arguments, leniently, and returns them with their defaults. */
 export function parseArguments(tool: Tool, raw: unknown, warnings: string[]): Args {
   const schema = schemaOf(tool);

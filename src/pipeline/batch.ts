@@ -4,7 +4,7 @@ import type { Picture } from "../api/screen/capture.ts";
 import type { ObserveOptions } from "../api/screen/observation.ts";
 import { estimateTokens, TOKEN_BUDGET } from "../api/tokens.ts";
 import { Failure } from "../base/errors.ts";
-import { parseArguments } from "./arguments.ts";
+import { parseArguments, writtenArguments } from "./arguments.ts";
 import { runStep, toolNamed } from "./step.ts";
 import type { Args, Context, Reply, Tool } from "./tool.ts";
 
@@ -55,7 +55,12 @@ function parseSteps(steps: WrittenStep[], tools: Tool[]) {
       const tool = toolNamed(tools, step.tool);
       if (tool.unbatchable) throw new Failure("usage", `${tool.name} cannot be a step`, "Call it by itself.");
       const warnings: string[] = [];
-      return { tool, args: parseArguments(tool, step.args, warnings), warnings };
+      return {
+        tool,
+        args: parseArguments(tool, step.args, warnings),
+        written: writtenArguments(tool, step.args),
+        warnings,
+      };
     } catch (cause) {
       throw atStep(index, cause, []);
     }
@@ -85,9 +90,10 @@ async function runSteps(steps: ParsedStep[], context: Context) {
   const own = call.warnings;
   let picture: Picture | undefined;
   try {
-    for (const { tool, args, warnings } of steps) {
+    for (const step of steps) {
+      const { tool, warnings } = step;
       call.warnings = warnings;
-      const { picture: taken, ...fields } = await runStep(tool, args, context, false);
+      const { picture: taken, ...fields } = await runStep(step, context, false);
       if (taken && picture) own.push("Only the last image is returned.");
       picture = taken ?? picture;
       const result = { ok: true, action: tool.name, ...fields, ...(warnings.length && { warnings }) };

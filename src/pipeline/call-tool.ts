@@ -4,7 +4,7 @@ import { abortable, sleep } from "../base/deadline.ts";
 import { stamped, withDebugSink } from "../base/debug.ts";
 import { Failure, type FailureFields } from "../base/errors.ts";
 import { CALL_MS } from "../base/timeouts.ts";
-import { parseArguments } from "./arguments.ts";
+import { parseArguments, writtenArguments } from "./arguments.ts";
 import type { Session } from "./session.ts";
 import { runStep, toolNamed } from "./step.ts";
 
@@ -60,14 +60,24 @@ async function run(session: Session, name: string, raw: unknown, call: Call, dea
   deadline.allowFor(tool.waitsMs?.(args) ?? 0);
   const named = typeof args.instance === "number" ? args.instance : undefined;
   call.choose("instance" in tool.input.shape ? await session.instances.allowedNumber(named) : undefined);
-  return abortable(runStep(tool, args, { call, tools: session.tools }, true), deadline.abandon.signal);
+  return abortable(
+    runStep({ tool, args, written: writtenArguments(tool, raw) }, { call, tools: session.tools }, true),
+    deadline.abandon.signal,
+  );
 }
 
 /** Every call of every front end goes through here, and its result leaves here in the one shape, whatever happens. */
-export async function callTool(session: Session, name: string, raw: unknown, cancelled: AbortSignal): Promise<Outcome> {
+export async function callTool(
+  session: Session,
+  name: string,
+  raw: unknown,
+  cancelled: AbortSignal,
+  strict?: Call["strict"],
+): Promise<Outcome> {
   using deadline = new Deadline(cancelled);
   const { signal } = deadline.stop;
   using call = new Call(session, signal);
+  call.strict = strict;
   const envelope = <Fields extends object, const Ok extends boolean>(ok: Ok, fields: Fields) => {
     const warnings = [...new Set(call.warnings)].slice(0, MAX_WARNINGS);
     return { ok, action: name.slice(0, 64), ...call.subject, ...fields, ...(warnings.length > 0 && { warnings }) };
@@ -80,6 +90,7 @@ export async function callTool(session: Session, name: string, raw: unknown, can
   } catch (cause) {
     const failure = Failure.from(cause);
     const reported = signal.aborted ? Failure.from(signal.reason).with(failure.details) : failure;
-    return { body: envelope(false, reported.fields()) };
+    const { picture, ...fields }: FailureFields & Pick<Outcome, "picture"> = reported.fields();
+    return { body: envelope(false, fields), picture };
   }
 }

@@ -12,6 +12,8 @@ export const container = z.object({
   name: z.string(),
   /** What it says outside the containers in it: a text for each cell, block or control. */
   texts: z.array(z.string()),
+  /** For a table's row, where the request has `always`: the header above each of `texts`. */
+  columns: z.optional(z.array(z.string())),
   /** The key of the container around it. */
   parent: z.optional(z.string()),
   covered: z.optional(z.boolean()),
@@ -24,6 +26,8 @@ export interface ContainerRequest {
   text?: string;
   /** Also the one that is, or holds, what has this key. */
   key?: string;
+  /** Even where the query has a single exact match, and with the headers of rows. */
+  always?: boolean;
 }
 
 export const windowKey = (id: number): string => `window ${id}`;

@@ -4,6 +4,7 @@ import { box, point, size, warnings } from "./shapes.ts";
 
 const FIELDS = ["input", "checkbox", "radio", "select", "slider"] as const;
 const elementType = z.enum(["text", "icon", "image", "button", "link", "tab", "item", ...FIELDS]);
+export const ELEMENT_TYPES = elementType.options;
 export type ElementType = z.infer<typeof elementType>;
 /** The types that `fill` sets. */
 export const FIELD_TYPES: readonly ElementType[] = FIELDS;

@@ -6,6 +6,7 @@ import type { Remembered } from "./elements.ts";
 import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import type { ForkSource } from "./logins/formats.ts";
+import type { Halt, Memory, RecordedStep } from "./memory.ts";
 import type { GuestApi, GuestParams, MethodWith } from "./methods.ts";
 import type { NetworkApi } from "./network.ts";
 import type { LogEntry } from "./steps.ts";
@@ -124,12 +125,17 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   settle(params: SettleRule): Settled;
   /** From now on, the value is masked in all that leaves the instance. */
   useSecret(params: SecretValue & { oneTime: boolean }): Nothing;
+  recall(params: Nothing): Memory;
+  /** Without one, forgets the last halt. */
+  noteHalt(params: { halt?: Halt }): Nothing;
   /** Only fails while a person has control, for a tool that asks nothing else of the supervisor. */
   checkAccess(params: Nothing): Nothing;
 }
 
 export interface FinishRequest {
   entry?: LogEntry;
+  /** For the instance to remember. */
+  step?: RecordedStep;
   /** Keeps the screen with the entry. This is the most that all the run's screens may take. */
   traceBytes?: number;
   /** Whether the call's result is about to leave, and can tell of the hosts that were blocked. */

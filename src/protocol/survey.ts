@@ -24,7 +24,7 @@ export interface SurveyRequest {
   /** Reads the names that fields only draw, even where the reading's source is `a11y`. */
   readsCaptions?: boolean;
   /** Asks what the query's matches lie in, and for the containers that have this text or id. */
-  containers?: { text?: string; id?: number };
+  containers?: { text?: string; id?: number; always?: boolean };
 }
 
 export type Identified = FoundElement & { id: number };

@@ -73,6 +73,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       async act({ method, params, observe: then }, signal) {
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
         if ("target" in params && params.target) instance.secrets.requireNoSecretIn(params.target);
+        connection.recorder.noteAction();
         const acting = instance.call(method, params, signal);
         const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);
@@ -91,6 +92,11 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       pagePicture: (request, signal) =>
         instance.call("pagePicture", { ...request, masked: instance.secrets.any }, signal),
       identify: ({ elements }) => ({ ids: instance.ids.identify(elements) }),
+      recall: () => ({ launch: instance.launch, files_dir: instance.hello.files_dir, ...instance.memory.recall() }),
+      noteHalt({ halt }) {
+        instance.memory.noteHalt(halt);
+        return {};
+      },
       checkAccess: () => ({}),
     } satisfies Partial<Handlers<AgentApi>>),
   };

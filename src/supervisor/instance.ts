@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
@@ -10,6 +11,7 @@ import { displayNumber } from "../base/system/x-display.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
+import type { Memory } from "../protocol/memory.ts";
 import type { GuestApi, GuestReply } from "../protocol/methods.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
@@ -32,6 +34,7 @@ import { PngEncoder } from "./screen/png.ts";
 import { MaskedScreen } from "./secrets/masked-screen.ts";
 import { noteSecret, useEarlierSecrets } from "./secrets/profile-secrets.ts";
 import { UsedSecrets } from "./secrets/used-secrets.ts";
+import { StepMemory } from "./step-memory.ts";
 
 /** How many clients' last readings of pixels are kept. */
 const KEPT_READINGS = 16;
@@ -39,6 +42,8 @@ const KEPT_READINGS = 16;
 /** One instance, from its start to its teardown. A restart replaces the guest and keeps the rest. */
 export class Instance {
   readonly hello: Hello;
+  /** How a flow launches one like it. */
+  readonly launch: Memory["launch"];
   readonly queue = new InputQueue();
   readonly ids: ElementIds;
   readonly network: Gateway;
@@ -47,6 +52,7 @@ export class Instance {
   readonly drawings = new Drawings(() => this.drawn());
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
+  readonly memory = new StepMemory();
   readonly secrets = new UsedSecrets();
   readonly pixelReadings = new Recent<{ key: string; read: PixelsRead }>(KEPT_READINGS);
   readonly maskedScreen = new MaskedScreen(this);
@@ -68,6 +74,15 @@ export class Instance {
     private readonly onEnded: () => void,
   ) {
     const { instance, run } = entry;
+    const { width, height, wayland, from } = spec;
+    // A fork has the logins that a name had, and can run beside it. A name that is new had none.
+    const logins = existsSync(profileFolder(spec) ?? "") ? spec.name : from?.name;
+    this.launch = {
+      command: spec.command,
+      size: `${width}x${height}`,
+      wayland: wayland || undefined,
+      from: logins || undefined,
+    };
     this.runtime = runtimeOf(spec);
     this.runtimeInstance = this.runtime.prepare(spec, entry);
     this.log = new AppLog(logPath(spec.folders.logs, instance), this.secrets);

@@ -55,7 +55,8 @@ export function serve(instance: Instance, socket: Socket): void {
       if (request.debug) debugTap ??= instance.debugLog.tap();
       return agent.begin(request, signal);
     },
-    async finish({ entry, traceBytes, last, debugLines }, signal) {
+    async finish({ entry, step, traceBytes, last, debugLines }, signal) {
+      recorder.remember(step);
       const warnings = entry ? await recorder.record(entry, traceBytes, signal) : [];
       if (last) warnings.push(...instance.network.takeWarnings());
       instance.debugLog.append(debugLines);
@@ -75,6 +76,10 @@ export function serve(instance: Instance, socket: Socket): void {
     },
     takeControl: () => control.take(link).then(() => ({})),
     giveBack: () => control.giveBack(link).then(() => ({})),
-    gesture: (gesture) => control.perform(link, gesture).then(() => ({})),
+    async gesture(gesture) {
+      await control.perform(link, gesture);
+      if (gesture.kind !== "move") instance.memory.notePerson();
+      return {};
+    },
   });
 }

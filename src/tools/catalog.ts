@@ -17,6 +17,7 @@ import { waitForStable, waitForText, waitMs } from "./desktop/waits.ts";
 import { manageWindow, windowInfo } from "./desktop/windows.ts";
 import { browserAudit, browserEmulate, browserInspect, browserStorage } from "./devtools/page.ts";
 import { browserConsole, browserNetwork } from "./devtools/records.ts";
+import { flowTools } from "./flows.ts";
 import { computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
@@ -48,6 +49,7 @@ const DECLARED = {
   computer: [computer, launchApp, windowInfo],
   workspace: [terminalExecute, readFile, writeFile, editFile],
   devtools: [browserConsole, browserNetwork, browserEmulate, browserInspect, browserStorage, browserAudit],
+  flows: flowTools((): Tool[] => TOOLSETS.desktop ?? []),
   view: [computerUi],
   data: DATA_TOOLS,
 };

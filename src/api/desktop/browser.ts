@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Failure, quote } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { DEFAULT_SIZE, parseSize } from "../../instances/command.ts";
 import type { BrowserReply, BrowserRequest } from "../../protocol/desktop.ts";
 import { browserFor } from "../../runtimes/needs.ts";
@@ -23,6 +24,13 @@ export function completeUrl(written: string): string {
   throw new Failure("usage", `${quote(written)} is not a web address`, fix);
 }
 
+/** The command of the browser that pages open in. */
+export function requireBrowser(settings: Settings): string {
+  const command = browserFor(settings);
+  if (command) return command;
+  throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
+}
+
 export class Browser {
   constructor(private readonly call: Call) {}
 
@@ -30,9 +38,7 @@ export class Browser {
   async ensureInstance(): Promise<void> {
     const { call } = this;
     if (call.number !== undefined || (await call.client.instances.hasDefault())) return;
-    const command = browserFor(call.settings);
-    if (!command) throw new Failure("not-found", "no browser is installed", "Run `glovebox install`.");
-    const request = { command, name: "", ...parseSize(DEFAULT_SIZE) };
+    const request = { command: requireBrowser(call.settings), name: "", ...parseSize(DEFAULT_SIZE) };
     const { hello, warnings } = await call.client.instances.launch(request, call.signal);
     call.warnings.push(...warnings);
     call.choose(hello.instance);

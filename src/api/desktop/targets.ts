@@ -132,14 +132,20 @@ class Search {
   }
 
   /** Returns the failures that waiting may mend, and throws the others. */
-  async byLabel({ choose = usualChoice, ...lookup }: Lookup & Pick<Wanted, "choose">): Promise<Target | Failure> {
+  async byLabel({ choose = usualChoice, ...asked }: Lookup & Pick<Wanted, "choose">): Promise<Target | Failure> {
+    const { strict, client, found } = this.call;
+    const lookup = strict ? { ...asked, ...strict, exact: true } : asked;
     const { text, what, within } = lookup;
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
-    // Namesakes out of view count for `nth` and `within`.
-    const seeks = lookup.nth === undefined && within === undefined ? what : undefined;
+    // Namesakes out of view count for `nth` and `within`, and in a flow.
+    const seeks = lookup.nth === undefined && within === undefined && !strict ? what : undefined;
+    const containers = {
+      ...containersFor(within),
+      always: client.recording !== "labels" || strict?.column !== undefined,
+    };
     const request = {
       ...surveyRequest(this.call.settings, reading, text),
-      containers: containersFor(within),
+      containers,
       seeks,
       readsCaptions: chooseMode(this.call.settings).ready,
     };
@@ -158,6 +164,7 @@ class Search {
       if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
+      found.push({ survey, element, lookup });
       const words = isExact(element, text) ? undefined : text;
       return { ...targetOf(element, partial), succession: successionOf(lookup), words };
     } catch (cause) {
@@ -187,6 +194,7 @@ export async function withTargets<const All extends Wanted[], Result>(
 
   async function attempt(): Promise<{ result: Result } | Failure> {
     const targets: Target[] = [];
+    call.found = [];
     for (const { id, text = "", what = "element", ...options } of wanted) {
       const target = await (id === undefined ? search.byLabel({ ...options, text, what }) : search.byId(id, what));
       if (target instanceof Failure) return target;

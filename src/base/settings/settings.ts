@@ -102,6 +102,7 @@ export const SETTINGS = {
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
   trace: setting(toggle, false, "Keep the screen after each step, for `glovebox trace`"),
   trace_mb: setting(range(0.01, 10_000, false), 100, "How many megabytes of screens one run's trace keeps"),
+  flows_dir: setting(pathname, undefined, "The folder of saved flows; else `flows`, beside config.json"),
   debug: setting(toggle, false, "Log each call, its stages and every dropped error, to stderr and the instance's log"),
   root: setting(pathname, undefined, "The folder of the data toolset"),
   max_output_bytes: setting(range(1, 1e12, true), 256_000, "The largest result of a data tool"),

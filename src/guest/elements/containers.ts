@@ -43,7 +43,8 @@ function isPlain(elements: FoundElement[], query: string): boolean {
 }
 
 /** The containers in a frame and in the frames below it. `outer` is the key of the one that the frame lies in. */
-async function inFrame(frame: Frame, outer: string, keys: string[], text: string): Promise<Placed[]> {
+async function inFrame(frame: Frame, outer: string, keys: string[], request: ContainerRequest): Promise<Placed[]> {
+  const { text = "", always = false } = request;
   const prefix = `dom ${frame.serial} `;
   const own = keys.filter((key) => key.startsWith(prefix));
   const holdsKey = (one: Frame): boolean =>
@@ -54,7 +55,9 @@ async function inFrame(frame: Frame, outer: string, keys: string[], text: string
     ...own.map((key) => Number.parseInt(key.slice(prefix.length), 10)),
     ...owners.map((one) => one ?? 0),
   ];
-  const answer = await frame.call("containers", [numbers, text], PAGE_MS.scanCall).catch(dropped("finding containers"));
+  const answer = await frame
+    .call("containers", [numbers, text, always], PAGE_MS.scanCall)
+    .catch(dropped("finding containers"));
   if (!answer) return [];
   const around = answer.around.map((key) => key && prefix + key);
   const containers = answer.containers.map((one) => ({
@@ -63,7 +66,7 @@ async function inFrame(frame: Frame, outer: string, keys: string[], text: string
     parent: one.parent ? prefix + one.parent : outer,
   }));
   const containerOf = new Map(own.flatMap((key, at) => (around[at] ? [[key, around[at]] as const] : [])));
-  const inner = children.map((child, at) => inFrame(child, around[own.length + at] || outer, keys, text));
+  const inner = children.map((child, at) => inFrame(child, around[own.length + at] || outer, keys, request));
   return [{ containers, containerOf }, ...(await Promise.all(inner)).flat()];
 }
 
@@ -77,16 +80,16 @@ export async function withContainers(
   scan: Scan,
   { layers, pages, native }: Sources,
   query: string,
-  { text = "", key }: ContainerRequest,
+  { text = "", key, always }: ContainerRequest,
 ): Promise<Scan> {
   const wanted = contenders(scan.elements, query);
-  if (!text && !key && isPlain(wanted, query)) return scan;
+  if (!always && !text && !key && isPlain(wanted, query)) return scan;
   const windows = new Map(layers.map((layer) => [layer.id, windowContainer(layer)]));
   const keyOf = (layer: number) => windows.get(layer)?.key ?? windowKey(layer);
   const keys = [...wanted.map((element) => element.key), ...(key ? [key] : [])];
   const inPages = pages
     .filter(({ tab, view }) => view && !tab.dialog && (text || keys.some((one) => one.startsWith("dom "))))
-    .map(({ tab, layer }) => (tab.top ? inFrame(tab.top, keyOf(layer.id), keys, text) : []));
+    .map(({ tab, layer }) => (tab.top ? inFrame(tab.top, keyOf(layer.id), keys, { text, always }) : []));
   // A browser's tab bears its page's title, and must not be taken for a row or a group with that name.
   const toolbar = new Set(scan.elements.filter((element) => element.toolbar).map((element) => element.key));
   const { bar = [], app = [] } = Object.groupBy(native, (element) => (toolbar.has(element.key) ? "bar" : "app"));

@@ -1,10 +1,12 @@
 // The rows, list items, cards, groups and dialogs that elements lie in. They are found only when a lookup needs them.
+
 import { fold, shorten } from "../../base/text.ts";
 import type { Container, ContainerKind } from "../../protocol/containers.ts";
 import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isSecret } from "../dom/states.ts";
 import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
 import { childrenOf, closest, elementAt, encloses, labelsOf, parentOf, rootOf, shadowOf } from "../dom/tree.ts";
+import { columnHeader } from "../names/column.ts";
 import { isDiagramNode } from "../names/shape.ts";
 import { controlType } from "./listed.ts";
 
@@ -89,6 +91,8 @@ class Finder {
   readonly found = new Map<Element, Container>();
   private readonly kinds = new Map<Element, ContainerKind | undefined>();
 
+  constructor(private readonly readsColumns = false) {}
+
   /** The key of the innermost container that is, or holds, a node. */
   around(node: Node | null): string | undefined {
     const element = closest(node, (one) => this.kindOf(one) !== undefined);
@@ -96,10 +100,11 @@ class Finder {
     if (!element || !kind) return undefined;
     const key = String(numberOf(element));
     if (!this.found.has(element)) {
-      const { heading, texts } = kind === "page" || kind === "frame" ? { heading: "", texts: [] } : this.read(element);
+      const { heading = "", texts = [], holders = [] } = kind === "page" || kind === "frame" ? {} : this.read(element);
+      const columns = this.readsColumns && kind === "row" ? holders.map(columnHeader) : undefined;
       const name = shorten(kind === "frame" ? tidy(document.title) : declaredName(element) || heading, MAX_LABEL);
       const parent = this.around(parentOf(element));
-      this.found.set(element, { key, kind, name, texts, parent, covered: isCovered(element) });
+      this.found.set(element, { key, kind, name, texts, columns, parent, covered: isCovered(element) });
     }
     return key;
   }
@@ -110,11 +115,16 @@ class Finder {
   }
 
   /** What a container says outside the containers in it: a text for each cell, block or control. */
-  private read(container: Element): { heading: string; texts: string[] } {
+  private read(container: Element): { heading: string; texts: string[]; holders: Element[] } {
+    const holders: Element[] = [];
+    let holder = container;
     const texts: string[] = [];
     let [heading, run] = ["", ""];
     const endRun = () => {
-      if (tidy(run)) texts.push(shorten(tidy(run), MAX_LABEL));
+      if (tidy(run)) {
+        texts.push(shorten(tidy(run), MAX_LABEL));
+        holders.push(holder);
+      }
       run = "";
     };
     const add = (node: Node) => {
@@ -124,6 +134,7 @@ class Finder {
       if (display === "none" || visibility === "hidden" || isSecret(node)) return;
       const apart = !/^(inline|contents)$/.test(display) || node.localName === "br" || isControl(node);
       if (apart) endRun();
+      if (apart) holder = node;
       if (this.kindOf(node)) return;
       if (node.matches(HEADING)) heading ||= shownText(node);
       if (node instanceof HTMLInputElement && /^(text|email|number)$/.test(node.type)) run += node.value;
@@ -132,7 +143,7 @@ class Finder {
     };
     for (const child of childrenOf(container)) add(child);
     endRun();
-    return { heading, texts };
+    return { heading, texts, holders };
   }
 }
 
@@ -177,8 +188,8 @@ export function containersOf(element: Element | undefined): Container[] {
  * The containers around some elements, and those that may have a text. `around` has the innermost one of each element,
  * or null where that has left the document. A container's key is its element's number.
  */
-export function containers(numbers: number[], text: string) {
-  const finder = new Finder();
+export function containers(numbers: number[], text: string, readsColumns: boolean) {
+  const finder = new Finder(readsColumns);
   // These come first, so that candidates are in the order of the document.
   for (const element of text ? mentioning(text) : []) finder.around(element);
   const around = numbers.map((number) => finder.around(elementByNumber(number) ?? null) ?? null);

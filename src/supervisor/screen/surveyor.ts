@@ -32,11 +32,12 @@ export class Surveyor {
   async survey(request: SurveyRequest, signal: AbortSignal, drawn?: Promise<unknown>): Promise<Survey> {
     const { reading, readsPixels } = request;
     const { source } = reading;
-    const { secrets } = this.instance;
+    const { secrets, memory } = this.instance;
+    const { actions } = memory;
     // A label that was listed with a secret masked in it is found by that label.
     const query = secrets.masker.unmask(request.query);
-    const { text, id } = request.containers ?? {};
-    const containers = request.containers && { text: text && secrets.masker.unmask(text), key: this.keyOf(id) };
+    const { text, id, always } = request.containers ?? {};
+    const containers = request.containers && { text: text && secrets.masker.unmask(text), key: this.keyOf(id), always };
     const scan = await this.instance.call(
       "scan",
       { trees: source !== "vision", query, containers, seeks: request.seeks },
@@ -80,6 +81,7 @@ export class Surveyor {
     // Elements with one key are one element.
     const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
     survey.elements = [...byId].map(([id, element]) => ({ ...element, id }));
+    if (source !== "vision") memory.noteScreen(survey, actions);
     return survey;
   }
 

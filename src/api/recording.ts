@@ -1,0 +1,52 @@
+// What a step must know of the screen, to be saved in a flow.
+import { area, contains, type Point } from "../base/geometry.ts";
+import { describeTarget } from "../perception/describe-target.ts";
+import { namesSecret } from "../perception/labels.ts";
+import { isPixelKey } from "../perception/merge.ts";
+import type { RecordedTarget } from "../protocol/memory.ts";
+import type { Survey, SurveyRequest } from "../protocol/survey.ts";
+import type { Call } from "./call.ts";
+import { surveyRequest, USUAL_READING, uncovered } from "./screen/survey.ts";
+
+/** Where a click lands within these makes no difference. */
+const WHOLE_CONTROLS = ["button", "link", "tab", "checkbox", "radio", "item", "icon"];
+
+export { namesSecret };
+
+export class Recording {
+  constructor(private readonly call: Call) {}
+
+  /** The targets that the current step has found by label, in order. */
+  found(): RecordedTarget[] {
+    return this.call.found.map(({ survey, element, lookup }) => describeTarget(survey, element, lookup));
+  }
+
+  async byId(id: number): Promise<RecordedTarget | undefined> {
+    const { element: known } = (await this.call.begin(() => ({ find: { id } }))).found ?? {};
+    const survey = await this.look(known?.label, { id, always: true }, known && isPixelKey(known.key));
+    const element = survey.elements.find((one) => one.id === id);
+    return element && describeTarget(survey, element);
+  }
+
+  /** The control at a point, if a click anywhere on it does the same. */
+  async atPoint(point: Point): Promise<RecordedTarget | undefined> {
+    const [smallest] = uncovered(await this.look())
+      .filter(({ box, interactive }) => interactive && contains(box, point))
+      .sort((a, b) => area(a.box) - area(b.box));
+    return smallest?.label && WHOLE_CONTROLS.includes(smallest.type) ? this.byId(smallest.id) : undefined;
+  }
+
+  /** Just after typing, a field that shows no value is a masked one. */
+  async isOnPassword(hasTyped: boolean): Promise<boolean> {
+    const focused = (await this.look()).elements.filter(
+      ({ type, states }) => type === "input" && states?.includes("focused"),
+    );
+    return focused.some(({ label, value }) => namesSecret(label) || (hasTyped && value === undefined));
+  }
+
+  /** The supervisor keeps each look, and draws from them what a step has changed. */
+  look(query = "", containers?: SurveyRequest["containers"], withPixels = false): Promise<Survey> {
+    const reading = withPixels ? USUAL_READING : { ...USUAL_READING, source: "a11y" as const };
+    return this.call.ask("survey", { ...surveyRequest(this.call.settings, reading, query), containers });
+  }
+}

@@ -1,0 +1,61 @@
+// Takes what an agent has done since a halt as the mend of the step that halted.
+import { basename } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { labelParameter } from "../pipeline/recorder.ts";
+import type { Halt, Memory } from "../protocol/memory.ts";
+import { type FlowStep, parseFlow, spliceSteps } from "./format.ts";
+import { flowFrom } from "./from-memory.ts";
+import { isImpliedBy } from "./replay.ts";
+
+type Place = Pick<Halt, "text" | "at" | "done" | "params">;
+
+/** A check that waited for the target of a step that has been replaced. */
+function withoutTarget(step: FlowStep, replaced: FlowStep): FlowStep {
+  const text = step.expect?.text?.filter((one) => !isImpliedBy({ ...step, expect: { text: [one] } }, replaced));
+  return { ...step, expect: text?.length ? { text } : undefined };
+}
+
+const actionOf = ({ tool, args }: FlowStep) =>
+  JSON.stringify([tool, args[labelParameter(tool) ?? ""] ?? args.keys ?? args.action, args.within]);
+
+/** How many of the steps after the halted one the mend has done too. They must not be done again. */
+function doneAhead(mend: FlowStep[], later: FlowStep[]): number {
+  const last = mend.map(actionOf).at(-1);
+  return later.slice(0, mend.length + 1).findIndex((step) => actionOf(step) === last) + 1;
+}
+
+/** The flow's text with the mend in it, and where to go on. `next` is the step to go on from, if the caller has named one. */
+export function mended(memory: Memory, halt: Halt & { since: number }, next: number | undefined): Place {
+  const { text, at, done, path } = halt;
+  const range = { first: halt.since + 1, last: memory.forgotten + memory.steps.length };
+  if (range.first > range.last) return next === undefined ? halt : { ...halt, at: next, done: false };
+  const flow = parseFlow(text, path);
+  const hidden = Object.keys(flow.params).filter((name) => flow.params[name] === undefined);
+  const { steps, params } = flowFrom(memory, range, halt.params, hidden).flow;
+  const [previous, halted] = [flow.steps[at - 1], flow.steps[at]];
+  if (!halted) return halt;
+  // A mend that ends with the halted step itself has not gone further.
+  const isLevel = !done && steps.map(actionOf).at(-1) === actionOf(halted);
+  const end = next ?? at + 1 + (isLevel ? 0 : doneAhead(steps, flow.steps.slice(at + 1)));
+  if (end <= at) return { ...halt, at: end, done: false };
+  const from = !done && previous && labelParameter(halted.tool) && isImpliedBy(previous, halted) ? at - 1 : at;
+  // Where the action happened, it stays, and what its check waited for is taken to come after the mend.
+  const kept = done
+    ? [{ ...halted, expect: undefined }]
+    : previous && from < at
+      ? [withoutTarget(previous, halted)]
+      : [];
+  return {
+    text: spliceSteps(text, from, end - from, { steps: [...kept, ...steps], params }),
+    at: from + kept.length + steps.length,
+    done: false,
+    // A password that was typed in the mend has been used already.
+    params: { ...Object.fromEntries(Object.keys(params).map((name) => [name, ""])), ...halt.params },
+  };
+}
+
+export const diffOf = (path: string, before: string, after: string): string =>
+  createTwoFilesPatch(basename(path), basename(path), before, after, undefined, undefined, {
+    context: 2,
+    headerOptions: FILE_HEADERS_ONLY,
+  });

@@ -1,0 +1,106 @@
+// Checks a flow and the values for one run of it, before anything is done.
+import { Failure, quote } from "../base/errors.ts";
+import { nearMiss } from "../base/near-miss.ts";
+import { parseArguments } from "../pipeline/arguments.ts";
+import { labelParameter } from "../pipeline/recorder.ts";
+import { toolNamed } from "../pipeline/step.ts";
+import type { Args, Tool } from "../pipeline/tool.ts";
+import { ELEMENT_TYPES, type ElementType } from "../protocol/elements.ts";
+import type { FlowStep, ParsedFlow } from "./format.ts";
+import { FILES_DIR } from "./from-memory.ts";
+import { fillArguments, namesIn, type Values } from "./template.ts";
+
+const NOT_IN_A_FLOW = ["id", "instance", "observe", "exact"];
+
+/** A step's call. `locate` names the target of a tool that takes only an id. */
+export interface PlannedCall {
+  args: Args;
+  strict: { type?: ElementType; column?: string };
+  locate?: Args;
+}
+
+export function planCall(tool: Tool, step: FlowStep, values: Values, timeoutMs: number): PlannedCall {
+  const filled = fillArguments(tool.name, step.args, values);
+  const { shape } = tool.input;
+  const isTargeted = "id" in shape && !("type" in shape);
+  const { type: written, column, ...rest } = filled;
+  const type = ELEMENT_TYPES.find((one) => one === written);
+  if (isTargeted && written !== undefined && !type)
+    throw new Failure("usage", `there is no type ${quote(written)}`, `Use one of ${ELEMENT_TYPES.join(", ")}.`);
+  const strict = { type, column: column?.toString() };
+  const args = isTargeted ? rest : filled;
+  if (isTargeted && !labelParameter(tool.name) && !("text" in shape) && "text" in args) {
+    const { text, within, nth, timeout_ms = timeoutMs, ...others } = args;
+    return { args: others, strict, locate: { text, within, nth, timeout_ms } };
+  }
+  const looksUp = args[labelParameter(tool.name) ?? ""] || args.from || args.to;
+  return { args: { ...(looksUp && "timeout_ms" in shape ? { timeout_ms: timeoutMs } : {}), ...args }, strict };
+}
+
+function checkCall(tool: Tool, step: FlowStep, values: Values): void {
+  const banned = NOT_IN_A_FLOW.find((name) => name in step.args);
+  if (banned) throw new Failure("usage", `a flow's step takes no \`${banned}\``, "Remove it.");
+  const byId = ["within", "from", "to"].find((name) => /^\s*id:\d+\s*$/.test(String(step.args[name])));
+  if (byId) throw new Failure("usage", `\`${byId}\` is an id, which lasts for one instance`, "Give a text.");
+  const warnings: string[] = [];
+  parseArguments(tool, planCall(tool, step, values, 0).args, warnings);
+  if (warnings[0])
+    throw new Failure("usage", warnings[0].replace(/ was ignored\.$/, " is not the tool's"), "Remove it.");
+}
+
+/** The value of each parameter for a run. */
+export function valuesFor({ params }: ParsedFlow, given: Values): Values {
+  const names = Object.keys(params);
+  for (const name of Object.keys(given).filter((one) => !names.includes(one))) {
+    const meant = nearMiss(name, names);
+    const fix = meant ? `Did you mean ${meant}?` : `Its parameters are: ${names.join(", ") || "none"}.`;
+    throw new Failure("usage", `the flow has no parameter ${quote(name)}`, fix);
+  }
+  const missing = names.filter((name) => (given[name] ?? params[name]) === undefined);
+  if (missing.length)
+    throw new Failure("usage", `the flow needs a value for ${missing.join(", ")}`, "Pass it in `params`.");
+  return Object.fromEntries(names.map((name) => [name, given[name] ?? params[name] ?? ""]));
+}
+
+/** Refuses, with its line, the first step that could not be run with these values. */
+export function checkFlow(flow: ParsedFlow, tools: Tool[], params: Values): void {
+  // What is known only during the run gets a value that any argument takes.
+  const values: Values = { [FILES_DIR]: "/", ...params };
+  function check(path: PropertyKey[], step: FlowStep): void {
+    try {
+      const requireKnown = (data: unknown) => {
+        const unknown = namesIn(data).find((name) => !Object.hasOwn(values, name));
+        if (unknown)
+          throw new Failure(
+            "usage",
+            `{{${unknown}}} is no parameter, and no earlier step reads it`,
+            "Add it to `params`.",
+          );
+      };
+      requireKnown([step.tool !== "read" && step.args, step.window]);
+      if (step.tool === "read") {
+        const read = namesIn(step.args).filter((name) => !Object.hasOwn(values, name));
+        if (read.length === 0 || read.length > 3)
+          throw new Failure(
+            "usage",
+            "`read` takes a text with 1 to 3 new names",
+            'Write it as in "Order {{number}} was placed".',
+          );
+        for (const name of read) values[name] = "1";
+      } else {
+        const tool = toolNamed(tools, step.tool);
+        if (tool.unbatchable) throw new Failure("usage", `${tool.name} cannot be a step`, "Remove it.");
+        checkCall(tool, step, values);
+      }
+      if (step.as && Object.hasOwn(params, step.as))
+        throw new Failure("usage", `${step.as} is a parameter's name`, "Give `as` another.");
+      if (step.as) values[step.as] = "1";
+      requireKnown(step.expect);
+    } catch (cause) {
+      if (!(cause instanceof Failure)) throw cause;
+      throw flow.malformed(path, cause.message, cause.fix);
+    }
+  }
+  if (flow.launch?.command) check(["launch"], { tool: "launch_app", args: flow.launch });
+  for (const [at, step] of flow.steps.entries()) check(["steps", at], step);
+}

@@ -1,0 +1,93 @@
+// The results of a flow's rows, one JSON object a line. A row is noted before it begins, so that it never runs twice.
+import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
+import { logDropped } from "../../base/debug.ts";
+import { Failure, messageOf } from "../../base/errors.ts";
+import { readIfPresent, replaceFile } from "../../base/files.ts";
+import type { Values } from "../template.ts";
+
+const FORMAT_VERSION = 1;
+
+export interface RowResult {
+  row: number;
+  key: string;
+  /** `uncertain`: it was under way, and may have been done in whole or in part. `not started`: nothing of it was done. */
+  status: "done" | "halted" | "uncertain" | "not started";
+  /** Without the required ones, which may be passwords. */
+  params: Values;
+  outputs?: Values;
+  elapsed_ms?: number;
+  step?: number;
+  error?: string;
+  image?: string;
+  warnings?: string[];
+}
+
+export class Journal {
+  /** The last that is known of each row, by its key. */
+  readonly results = new Map<string, RowResult>();
+  private readonly file: number;
+
+  constructor(
+    private readonly path: string,
+    private readonly flow: string,
+  ) {
+    const text = readIfPresent(path) ?? "";
+    const lines = text.split("\n");
+    for (const [at, line] of lines.entries()) if (line.trim()) this.read(line, at + 1, at === lines.length - 1);
+    try {
+      if (text) this.compact();
+      this.file = openSync(path, "a", 0o600);
+    } catch (cause) {
+      throw new Failure(
+        "usage",
+        `cannot write ${path}: ${messageOf(cause)}`,
+        "Give --results a file in a folder that you can write to.",
+      );
+    }
+  }
+
+  /** Returns once the line is on the disk. */
+  note(result: RowResult): void {
+    writeFileSync(this.file, this.lineFor(result));
+    fsyncSync(this.file);
+    this.results.set(result.key, result);
+  }
+
+  /** Leaves one line for each row, in their order. */
+  close(): void {
+    closeSync(this.file);
+    this.compact();
+  }
+
+  private lineFor(result: RowResult): string {
+    return `${JSON.stringify({ version: FORMAT_VERSION, flow: this.flow, ...result })}\n`;
+  }
+
+  private compact(): void {
+    const results = [...this.results.values()].sort((a, b) => a.row - b.row);
+    replaceFile(this.path, results.map((result) => this.lineFor(result)).join(""));
+  }
+
+  private read(line: string, number: number, isLast: boolean): void {
+    const refuse = (why: string) =>
+      new Failure(
+        "refused",
+        `${this.path}, line ${number}, ${why}`,
+        "Give --results another file, which runs every row anew.",
+      );
+    let parsed: RowResult & { version?: unknown; flow?: unknown };
+    try {
+      parsed = JSON.parse(line);
+    } catch (cause) {
+      // A kill cuts only the last line short. The line before it still says that the row was under way.
+      if (!isLast || !'{"version"'.startsWith(line.slice(0, 10))) throw refuse("is no result of a flow");
+      logDropped("reading the last result", cause);
+      return;
+    }
+    const { version, flow, ...result } = parsed ?? {};
+    if (version !== FORMAT_VERSION || typeof result.key !== "string")
+      throw refuse(`is no result of version ${FORMAT_VERSION}`);
+    if (flow !== this.flow) throw refuse(`is a result of the flow ${flow}`);
+    this.results.set(result.key, result);
+  }
+}

@@ -1,0 +1,94 @@
+// The rows that a flow is run for: a CSV file as a spreadsheet saves it, with a column for each parameter.
+import { hash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import Papa from "papaparse";
+import { decodeText } from "../../base/encoding.ts";
+import { Failure, quote } from "../../base/errors.ts";
+import { nearMiss } from "../../base/near-miss.ts";
+import { isFilled, layoutOf, reachOf } from "../../data/reader/layout.ts";
+import type { Values } from "../template.ts";
+
+const MAX_BYTES = 20_000_000;
+const MAX_ROWS = 100_000;
+const SAMPLE_CHARACTERS = 200_000;
+
+export interface Row {
+  /** As a spreadsheet numbers it. */
+  number: number;
+  /** Made from its parameters, so that it is known again after rows have been added, removed or sorted. */
+  key: string;
+  params: Values;
+}
+
+const comparable = (name: string) =>
+  name
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, "_");
+
+function readCells(path: string, refuse: (why: string, fix: string) => Failure) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new Failure("not-found", `there is no file ${path}`, "Give --each a CSV file.");
+  if (stats.size > MAX_BYTES) throw refuse(`it is larger than ${MAX_BYTES / 1e6} MB`, "Split it.");
+  const text = `${decodeText(readFileSync(path))
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<!\p{Cc})[^\P{Cc}\t]+$/u, "")}\n`;
+  if (text.includes("\0")) throw refuse("it is not text, and may be a workbook", "Save it as CSV.");
+  const { delimiter, above, fenced } = layoutOf(text.slice(0, SAMPLE_CHARACTERS));
+  const { data, errors } = Papa.parse<string[]>(fenced ? text.replace(/\n```\s*$/, "\n") : text, {
+    delimiter,
+    newline: "\n",
+  });
+  if (errors[0])
+    throw refuse(
+      `a quote in row ${(errors[0].row ?? 0) + 1} is not closed, or stands in a cell's middle`,
+      "Correct that cell.",
+    );
+  return { data, above };
+}
+
+/** `names` are the flow's parameters. Columns that are none of them are left out, with a warning. */
+export function readRows(path: string, names: string[], warnings: string[]): Row[] {
+  const refuse = (why: string, fix: string) => new Failure("usage", `${path}: ${why}`, `${fix} Nothing was done.`);
+  const { data, above } = readCells(path, refuse);
+  const header = data[above] ?? [];
+  const columns = header.map((title) => names.find((name) => comparable(name) === comparable(title)));
+  const expected = `Its first row must name the flow's parameters: ${names.join(", ") || "it has none"}.`;
+  if (!columns.some(Boolean))
+    throw refuse(`none of its columns, ${quote(header.join(", "))}, is a parameter`, expected);
+  const twice = columns.find((name, at) => name && columns.indexOf(name) !== at);
+  if (twice) throw refuse(`two columns are named ${twice}`, "Remove one.");
+  const unused = header.filter((title, at) => isFilled(title) && !columns[at]);
+  for (const title of unused) {
+    // Left out, it would have each row run with the parameter's default.
+    const meant = nearMiss(
+      comparable(title),
+      names.filter((name) => !columns.includes(name)),
+    );
+    if (meant) throw refuse(`the column ${quote(title)} is no parameter`, `Did you mean ${meant}?`);
+  }
+  if (unused.length) warnings.push(`These columns are no parameters, and are left out: ${unused.join(", ")}.`);
+
+  const seen = new Map<string, number>();
+  const rows = data.slice(above + 1).flatMap((cells, at): Row[] => {
+    const number = above + at + 2;
+    if (!reachOf(cells)) return [];
+    if (reachOf(cells) > header.length)
+      throw refuse(`row ${number} has more cells than there are columns`, "Put a cell with a comma in quotes.");
+    if (cells.length <= columns.findLastIndex(Boolean))
+      throw refuse(`row ${number} has fewer cells than there are columns`, "Complete it, or remove it.");
+    if (cells.some((cell) => cell.includes("\ufffd")))
+      throw refuse(`row ${number} has a broken character`, "Save the file as UTF-8.");
+    if (String(cells) === String(header)) throw refuse(`row ${number} repeats the header`, "Remove it.");
+    const params = Object.fromEntries(
+      columns.flatMap((name, column) => (name ? [[name, cells[column]?.trim() ?? ""]] : [])),
+    );
+    const content = hash("sha256", JSON.stringify(Object.entries(params).sort())).slice(0, 20);
+    seen.set(content, (seen.get(content) ?? 0) + 1);
+    return [{ number, key: `${content}-${seen.get(content)}`, params }];
+  });
+  if (rows.length === 0 || rows.length > MAX_ROWS)
+    throw refuse(`it has ${rows.length} rows below its header`, `Give it 1 to ${MAX_ROWS}.`);
+  return rows;
+}
