@@ -18,10 +18,15 @@ function withoutTarget(step: FlowStep, replaced: FlowStep): FlowStep {
 const actionOf = ({ tool, args }: FlowStep) =>
   JSON.stringify([tool, args[labelParameter(tool) ?? ""] ?? args.keys ?? args.action, args.within]);
 
-/** How many of the steps after the halted one the mend has done too. They must not be done again. */
-function doneAhead(mend: FlowStep[], later: FlowStep[]): number {
+const onlyLooks = ({ tool }: FlowStep) => /^(wait_|read)/.test(tool);
+
+/** The first of the flow's steps that a mend has not done. Those before it must not be done again. */
+function endOfMend(mend: FlowStep[], steps: FlowStep[], { at, done }: Halt): number {
   const last = mend.map(actionOf).at(-1);
-  return later.slice(0, mend.length + 1).findIndex((step) => actionOf(step) === last) + 1;
+  const [halted, ...later] = steps.slice(at, at + mend.length + 2);
+  if (!done && halted && !onlyLooks(halted) && mend.every(onlyLooks)) return at;
+  if (!done && halted && actionOf(halted) === last) return at + 1;
+  return at + 2 + later.findIndex((step) => actionOf(step) === last);
 }
 
 /** The flow's text with the mend in it, and where to go on. `next` is the step to go on from, if the caller has named one. */
@@ -34,21 +39,24 @@ export function mended(memory: Memory, halt: Halt & { since: number }, next: num
   const { steps, params } = flowFrom(memory, range, halt.params, hidden).flow;
   const [previous, halted] = [flow.steps[at - 1], flow.steps[at]];
   if (!halted) return halt;
-  // A mend that ends with the halted step itself has not gone further.
-  const isLevel = !done && steps.map(actionOf).at(-1) === actionOf(halted);
-  const end = next ?? at + 1 + (isLevel ? 0 : doneAhead(steps, flow.steps.slice(at + 1)));
-  if (end <= at) return { ...halt, at: end, done: false };
-  const from = !done && previous && labelParameter(halted.tool) && isImpliedBy(previous, halted) ? at - 1 : at;
-  // Where the action happened, it stays, and what its check waited for is taken to come after the mend.
-  const kept = done
-    ? [{ ...halted, expect: undefined }]
-    : previous && from < at
-      ? [withoutTarget(previous, halted)]
-      : [];
+  const end = next ?? endOfMend(steps, flow.steps, halt);
+  if (end < at) return { ...halt, at: end, done: false };
+  const isReplaced = !done && end > at;
+  // A mend that has only cleared the way has not done the step, and the step's own check shows that.
+  const isChecked = isReplaced && next === undefined && end === at + 1 && halted.expect !== undefined;
+  const mend = steps.map((step) => (isChecked && step === steps.at(-1) ? { ...step, expect: halted.expect } : step));
+  const from = isReplaced && previous && isImpliedBy(previous, halted) ? at - 1 : at;
+  // Where the action happened, it stays, and what its check waited for is taken to come with the mend.
+  const kept =
+    done && end > at
+      ? [{ ...halted, expect: undefined }]
+      : previous && from < at
+        ? [withoutTarget(previous, halted)]
+        : [];
   return {
-    text: spliceSteps(text, from, end - from, { steps: [...kept, ...steps], params }),
-    at: from + kept.length + steps.length,
-    done: false,
+    text: spliceSteps(text, from, end - from, { steps: [...kept, ...mend], params }),
+    at: from + kept.length + mend.length - Number(isChecked),
+    done: isChecked,
     // A password that was typed in the mend has been used already.
     params: { ...Object.fromEntries(Object.keys(params).map((name) => [name, ""])), ...halt.params },
   };

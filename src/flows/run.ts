@@ -20,7 +20,7 @@ import { fillArguments, type Values } from "./template.ts";
 
 const MAX_ELEMENTS = 80;
 const GO_ON =
-  "Do this step with the usual tools on that instance, then call run_flow with that `instance` and resume=true, and `from_step` if you have done later steps too. Otherwise close the instance.";
+  "Do this step with the usual tools on that instance, then call run_flow with that `instance` and resume=true, and `from_step` unless the next step is the one to go on from. Otherwise close the instance.";
 
 export type RunStart = Halt & {
   /** Undefined for one of the run's own. */

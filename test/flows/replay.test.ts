@@ -126,10 +126,28 @@ test("a step whose check came late is not done again on resuming", async () => {
   const name = variant("impatient", impatient);
   expect(await fails("run_flow", { name, params, instance })).toMatchObject({ step: 7, acted: true });
   answer.resolve();
-  await ok("wait_for_text", { text: "was removed" });
+  await eventually(async () => (await ok("parse_screen", { query: "was removed", image: false })).count);
   expect((await ok("run_flow", { name, instance, resume: true })).diff).toBeUndefined();
   expect(shop.removed).toEqual(["Omar"]);
   expect((await fails("run_flow", { name, instance, resume: true })).error).toContain("has not halted");
+});
+
+test("a mend that only clears the way does not stand for the step", async () => {
+  shop.reset({
+    banner: `<div style="position: fixed; inset: 0"><button onclick="parentNode.remove()">Accept</button></div>`,
+  });
+  const name = variant("covered", (text) => impatientToFind(text).replace('?" }\n', '?", timeout_ms: 0 }\n'));
+  const resume = { name, instance, resume: true };
+  expect(await fails("run_flow", { name, params, instance })).toMatchObject({ step: 5, cause: "covered" });
+  await ok("click_element", { text: "Accept" });
+  expect((await fails("run_flow", resume)).error).toContain('"Remove Omar?" did not appear');
+
+  const patient = variant("covered", impatientToFind);
+  await fails("run_flow", { name: patient, params, instance });
+  await ok("click_element", { text: "Accept" });
+  const { diff } = await ok("run_flow", { ...resume, from_step: 5 });
+  expect(diff.match(/^[+-] .*/gm)[0]).toBe("+  - click_element: { text: Accept, type: button }");
+  expect(shop.removed).toEqual(["Omar"]);
 });
 
 test("a long run is polled, and can be cancelled", async () => {

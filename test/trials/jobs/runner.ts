@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { makeHome, ROOT } from "../../support/glovebox.ts";
 
 const FAILURES = join(ROOT, ".tools/trial-failures");
-const RUNS = Number(process.env.TRIAL_RUNS ?? 2);
+export const RUNS = Number(process.env.TRIAL_RUNS ?? 2);
 if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error("TRIAL_RUNS must be a whole number, 1 or more");
 const INSTALL_MS = 600_000;
 const RUN_MS = 300_000;
@@ -32,7 +32,7 @@ async function saveScreen({ call }, name) {
 }
 
 /** Resolves to what went wrong first, or to nothing. Each step is tried once. */
-async function firstFault({ call }, job, app) {
+export async function firstFault({ call }, job, app) {
   let got;
   for (const [at, { tool, args: given, result }] of job.steps(app).entries()) {
     const args = typeof given === "function" ? given(got) : given;
@@ -62,10 +62,10 @@ async function runOnce({ app, home }, job, label, busy) {
 }
 
 /** Gives an app with clean data, and a home, for each run. An app that has `reset` keeps running, and keeps its home. */
-async function* cleanCopies(start) {
+export async function* cleanCopies(start, env = {}) {
   for (;;) {
     await using app = await start();
-    const home = makeHome({ GLOVEBOX_DEBUG: process.env.GLOVEBOX_DEBUG ?? "0" });
+    const home = makeHome({ GLOVEBOX_DEBUG: process.env.GLOVEBOX_DEBUG ?? "0", ...env });
     try {
       yield { app, home };
       while (app.reset) {
