@@ -3,7 +3,7 @@ import { area, contains, type Point } from "../base/geometry.ts";
 import { describeTarget } from "../perception/describe-target.ts";
 import { namesSecret } from "../perception/labels.ts";
 import { isPixelKey } from "../perception/merge.ts";
-import type { RecordedTarget } from "../protocol/memory.ts";
+import type { RecordedTarget } from "../protocol/flows/memory.ts";
 import type { Survey, SurveyRequest } from "../protocol/survey.ts";
 import type { Call } from "./call.ts";
 import { surveyRequest, USUAL_READING, uncovered } from "./screen/survey.ts";

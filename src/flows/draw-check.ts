@@ -1,6 +1,6 @@
 // Chooses what a replay should wait for after a step: something that the step changed, and would change in any run.
 import { bare, fold } from "../base/text.ts";
-import type { RememberedStep, Shown } from "../protocol/memory.ts";
+import type { RememberedStep, Shown } from "../protocol/flows/memory.ts";
 import type { Check } from "./format.ts";
 import { Parameters } from "./parameters.ts";
 

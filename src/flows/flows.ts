@@ -8,7 +8,7 @@ import { dropped } from "../base/debug.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { readIfPresent, replaceFile } from "../base/files.ts";
 import type { Context, Tool } from "../pipeline/tool.ts";
-import type { Memory } from "../protocol/memory.ts";
+import type { Memory } from "../protocol/flows/memory.ts";
 import { flowNames, flowPath, flowsFolder, mendPath, readFlowText } from "./files.ts";
 import { parseFlow, writeFlow } from "./format.ts";
 import { FILES_DIR, flowFrom } from "./from-memory.ts";

@@ -1,7 +1,7 @@
 // Writes remembered steps as a flow's.
 import { Failure } from "../base/errors.ts";
 import { labelParameter } from "../pipeline/recorder.ts";
-import type { Memory, RecordedTarget, RememberedStep } from "../protocol/memory.ts";
+import type { Memory, RecordedTarget, RememberedStep } from "../protocol/flows/memory.ts";
 import { drawCheck, generalise } from "./draw-check.ts";
 import type { Flow, FlowStep } from "./format.ts";
 import { Parameters } from "./parameters.ts";

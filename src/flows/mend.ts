@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { labelParameter } from "../pipeline/recorder.ts";
-import type { Halt, Memory } from "../protocol/memory.ts";
+import type { Halt, Memory } from "../protocol/flows/memory.ts";
 import { type FlowStep, parseFlow, spliceSteps } from "./format.ts";
 import { flowFrom } from "./from-memory.ts";
 import { isImpliedBy } from "./replay.ts";

@@ -9,7 +9,7 @@ import type { Settings } from "../base/settings/settings.ts";
 import { callTool } from "../pipeline/call-tool.ts";
 import { Session } from "../pipeline/session.ts";
 import type { Tool } from "../pipeline/tool.ts";
-import type { Halt } from "../protocol/memory.ts";
+import type { Halt } from "../protocol/flows/memory.ts";
 import { mendPath } from "./files.ts";
 import { type ParsedFlow, parseFlow, writtenStep } from "./format.ts";
 import { FILES_DIR } from "./from-memory.ts";

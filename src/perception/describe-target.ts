@@ -1,7 +1,7 @@
 // Says how to find an element again in another run: by its label, its type, and the record or dialog that it is in.
 import { Failure } from "../base/errors.ts";
 import { bare, fold } from "../base/text.ts";
-import type { RecordedTarget } from "../protocol/memory.ts";
+import type { RecordedTarget } from "../protocol/flows/memory.ts";
 import type { Identified, Survey } from "../protocol/survey.ts";
 import { Containers, isRecord } from "./containers.ts";
 import { type Lookup, lookUp } from "./lookup.ts";

@@ -2,7 +2,7 @@
 import type { Call } from "../api/call.ts";
 import { namesSecret, Recording } from "../api/recording.ts";
 import { dropped } from "../base/debug.ts";
-import type { RecordedStep, RecordedTarget } from "../protocol/memory.ts";
+import type { RecordedStep, RecordedTarget } from "../protocol/flows/memory.ts";
 import type { Args, Reply, Tool } from "./tool.ts";
 
 const MAX_STEP_BYTES = 100_000;

@@ -1,7 +1,7 @@
 import { fold } from "../base/text.ts";
 import { isPixelKey } from "../perception/merge.ts";
 import { isLoading } from "../perception/unknown.ts";
-import type { Halt, Memory, RecordedStep, RememberedStep, Shown } from "../protocol/memory.ts";
+import type { Halt, Memory, RecordedStep, RememberedStep, Shown } from "../protocol/flows/memory.ts";
 import type { Survey } from "../protocol/survey.ts";
 
 const MAX_STEPS = 1000;

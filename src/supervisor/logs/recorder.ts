@@ -1,8 +1,8 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import { SETTLE } from "../../perception/settle.ts";
+import type { RecordedStep } from "../../protocol/flows/memory.ts";
 import type { Call } from "../../protocol/link.ts";
-import type { RecordedStep } from "../../protocol/memory.ts";
 import type { LogEntry } from "../../protocol/steps.ts";
 import type { FrontEndApi, Survey } from "../../protocol/survey.ts";
 import type { Instance } from "../instance.ts";

@@ -1,5 +1,5 @@
 // The steps that an instance remembers, from which a flow is saved. They hold typed text, so they never reach a disk.
-import type { ElementType } from "./elements.ts";
+import type { ElementType } from "../elements.ts";
 
 /** What a step acted on, in terms that outlast the instance. */
 export interface RecordedTarget {
