@@ -13,7 +13,7 @@ import type { NativeField, NativeFieldKind } from "./kind.ts";
 
 const MAX_LISTED = 40;
 const MAX_OPTIONS = 300;
-const ANSWER = { ms: 3000, every: 20 };
+const ANSWER = { ms: 5000, every: 20 };
 
 interface Select {
   items: Ref[];
@@ -34,21 +34,25 @@ async function readSelect(bus: AccessibilityBus, ref: Ref): Promise<Select | und
   return { items, names: await Promise.all(items.map((item) => readName(bus, item))), chosen: Number(posinset) - 1 };
 }
 
-/** Steps down the open list to an option. False where the keys pass over it, as they do over a disabled one. */
-async function highlight(field: NativeField, { items }: Select, wanted: number): Promise<boolean> {
-  const highlighted = async () => {
+/**
+ * Steps through the open list to an option. Resolves to the place that is highlighted then: a later one where the keys
+ * pass over it, as they do over a disabled option, and an earlier one where the list ends or stops answering.
+ */
+async function highlight(field: NativeField, { items }: Select, wanted: number): Promise<number> {
+  let at = -1;
+  const moves = async () => {
     const states = await Promise.all(items.map((item) => field.bus.call<number[]>(item, "Accessible.GetState")));
-    return states.findIndex((bits) => has(stateBits(bits), "focused"));
+    const now = states.findIndex((bits) => has(stateBits(bits), "focused"));
+    if (now < 0 || now === at) return false;
+    at = now;
+    return true;
   };
-  let at = await highlighted();
+  if (!(await until(moves, ANSWER))) return at;
   for (let key = at > wanted ? KEYS.Home : KEYS.Down; at !== wanted; key = KEYS.Down) {
-    const before = at;
     await field.press(key);
-    await until(async () => ![before, -1].includes(await highlighted()), ANSWER);
-    at = await highlighted();
-    if (at === before || at > wanted) return false;
+    if (!(await until(moves, ANSWER)) || at > wanted) break;
   }
-  return true;
+  return at;
 }
 
 export const webSelect: NativeFieldKind = {
@@ -76,11 +80,12 @@ export const webSelect: NativeFieldKind = {
     if (wanted === select.chosen) return setting;
     await field.click();
     if (!(await until(async () => has(await field.states(), "expanded"), ANSWER))) throw notAField(field.name);
-    const isReached = await highlight(field, select, wanted);
+    const reached = await highlight(field, select, wanted);
     // The list keeps what is highlighted however it is closed.
-    if (!isReached) await highlight(field, select, select.chosen);
+    const isRestored = reached !== wanted && (await highlight(field, select, select.chosen)) === select.chosen;
     await field.press(KEYS.Return);
-    if (!isReached) throw disabled(`the option ${quote(expected)}`);
+    // Where the tree only lagged behind the keys, reading it back tells what it holds.
+    if (reached > wanted && isRestored) throw disabled(`the option ${quote(expected)}`);
     return setting;
   },
 };
