@@ -11,7 +11,7 @@ PACKAGES=(
   # Apps to drive.
   weston wl-clipboard foot
   default-jdk libatk-wrapper-java libatk-wrapper-java-jni tk libatk-adaptor libgail-common gtk2.0-examples
-  xterm mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
+  xterm thunar mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.
   xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish

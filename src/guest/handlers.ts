@@ -88,7 +88,10 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     releaseInput: () => person.releaseInput().then(nothing),
   };
   return wrapHandlers(handlers, (method, run, signal) => {
-    if (hasTrait(method, "takesTurn")) desktop.settleSignals.actionBegins();
-    return run(signal);
+    if (!hasTrait(method, "takesTurn")) return run(signal);
+    desktop.settleSignals.actionBegins();
+    return Promise.resolve(run(signal)).finally(() => {
+      input.actedAt = performance.now();
+    });
   });
 }

@@ -1,16 +1,19 @@
 // Calc's tree gives a number without its format. For the cells in view, their pixels tell it.
 import { showsNumber } from "../base/content/numbers.ts";
-import { type Box, center, contains, union } from "../base/geometry.ts";
+import { type Box, center, contains } from "../base/geometry.ts";
 import type { FoundElement } from "../protocol/elements.ts";
+
+const MAX_READ = 160;
 
 const isNumberCell = ({ isCell, hints, value = "", states }: FoundElement) =>
   isCell && hints !== undefined && showsNumber(value, value) && !states?.includes("offscreen");
 
-/** A box around the numbers of each column. */
-export function numberColumns(elements: FoundElement[]): Box[] {
-  const columns = Map.groupBy(elements.filter(isNumberCell), ({ box }) => box[0]);
-  return [...columns.values()].map((cells) => cells.map(({ box }) => box).reduce(union));
-}
+/** The boxes of the numbers, without the grid lines that would be read with their last digits. */
+export const numberBoxes = (elements: FoundElement[]): Box[] =>
+  elements
+    .filter(isNumberCell)
+    .slice(0, MAX_READ)
+    .map(({ box: [x, y, width, height] }) => [x, y, width - 1, height - 1]);
 
 /** A cell takes the text that was read in it only where that is its own number, so a misreading changes no digit. */
 export function withShownNumbers(

@@ -1,6 +1,6 @@
 // Long documents and lists in native apps.
 import { afterEach, expect, test } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { takeEvents } from "../support/app-events.ts";
 import { eventually, makeHome, ROOT } from "../support/glovebox.ts";
@@ -64,7 +64,11 @@ test.each(["mousepad", "featherpad"])("%s's whole text is read, and words far do
   expect((await fails("select_text", { text: "Sentence 39", nth: 2 })).code).toBe("not-found");
   expect(await ok("select_text", { text: "zebra" })).toMatchObject({ verified: true });
   await ok("type_text", { text: "bridge" });
-  await ok("click_element", { text: "wheel", count: 2 });
+  if (editor === "featherpad") {
+    // Qt's plain text view gives every line the place of the first.
+    expect((await fails("click_element", { text: "wheel" })).fix).toContain("select_text");
+    await ok("select_text", { text: "wheel" });
+  } else await ok("click_element", { text: "wheel", count: 2 });
   await ok("type_text", { text: "barrel" });
   await ok("press_keys", { keys: "ctrl+s" });
   const read = () => readFileSync(join(home.folder, "story.txt"), "utf8");
@@ -95,4 +99,22 @@ test.each(["gtk3", "qt", "qt-tree"])("a row of a long %s view is found out of vi
     verified: true,
   });
   expect(await takeEvents(app, 2)).toContainEqual(["edited", 199, 1, "Ana"]);
+});
+
+test("Thunar's list is searched and dragged in, and its icons are not taken for all there is", async () => {
+  const { ok, fails } = await start((folder) => {
+    mkdirSync(join(folder, "files/archive"), { recursive: true });
+    for (let number = 1; number <= 200; number++) written(folder, `files/report-${number}.txt`, "");
+    return `thunar ${folder}/files`;
+  });
+  await ok("wait_for_text", { text: "200 files" });
+  const missed = await fails("click_element", { text: "report-150.txt", timeout_ms: 0 });
+  expect([missed.cause, missed.warnings.join()]).toEqual(["unknown", expect.stringContaining("list view")]);
+  await ok("click_element", { text: "View > List View" });
+  await ok("drag", { from: "report-2.txt", to: "archive", modifiers: "ctrl" });
+  await eventually(() => existsSync(join(home.folder, "files/archive/report-2.txt")), "the file arrives");
+  expect(existsSync(join(home.folder, "files/report-2.txt"))).toBe(true);
+  await ok("click_element", { text: "report-150.txt" });
+  await ok("press_keys", { keys: "F2" });
+  expect((await ok("wait_for_text", { text: 'Rename "report-150.txt"' })).found).toBe(true);
 });

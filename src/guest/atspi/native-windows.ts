@@ -135,9 +135,12 @@ export class NativeWindows {
     tops.push(...(await this.matchUnlisted(root, windows ?? [], unmatched)));
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const finder = new PageFinder(pageSizes.get(layer.id));
+      const isAround = depth.lean ? this.contents.aroundSheetIn(layer.id) : () => false;
       const prune = (node: Accessible) =>
+        isAround(node) ||
         // Java has a menu's items under their popup too.
-        (isJava && node.role === ROLE.menu) || (pageSizes.has(layer.id) && finder.isPage(node));
+        (isJava && node.role === ROLE.menu) ||
+        (pageSizes.has(layer.id) && finder.isPage(node));
       const options = {
         gtk4: origin !== undefined,
         gtk2: app.toolkit === "gtk2",

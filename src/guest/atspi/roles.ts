@@ -34,6 +34,7 @@ export const ROLE = {
   scrollPane: 49,
   slider: 51,
   spinButton: 52,
+  splitPane: 53,
   statusBar: 54,
   table: 55,
   tableCell: 56,

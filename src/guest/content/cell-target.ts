@@ -1,5 +1,6 @@
 import { type CellRange, oneCell, rangeName, sizeOf } from "../../base/content/cell-range.ts";
 import { until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { afterScrolling, disabled, gone } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Box, intersect } from "../../base/geometry.ts";
@@ -45,6 +46,10 @@ export class CellTarget implements Clickable {
     if (address) return new CellTarget(parts, actor, address.table, address.range, name);
     const place = parts.scene.trees?.native.contents.places.get(key);
     return place?.cell && new CellTarget(parts, actor, place.holder, place.cell, name);
+  }
+
+  get isOfList(): boolean {
+    return "texts" in this.known;
   }
 
   get label(): string {
@@ -100,7 +105,10 @@ export class CellTarget implements Clickable {
       const cell = await grid.cell(position);
       return has(stateBits(cell && (await grid.bus.call<number[]>(cell, "Accessible.GetState"))), "focused");
     };
-    if (!(await until(hasCursor, { ms: 1000 })))
+    // The click has happened, so an app that is too busy to answer is no failure.
+    const moved = await until(hasCursor, { ms: 1000 }).catch(dropped("checking a click on a cell", "unknown"));
+    if (moved === "unknown") actor.warnings.push("The app is busy, so where its cursor went is not known.");
+    else if (!moved)
       actor.warnings.push("The cursor has not moved to it. A chart may lie over it, or a formula was being typed.");
     return at;
   }

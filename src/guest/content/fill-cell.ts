@@ -8,6 +8,7 @@ import { requireOneLine } from "../../base/field-values.ts";
 import { isOnlyFormatted } from "../../base/formatted.ts";
 import { KEYSYM, keysymOf } from "../../protocol/keysyms.ts";
 import type { Ref } from "../atspi/bus.ts";
+import { AppFrozen } from "../atspi/errors.ts";
 import { has, stateBits } from "../atspi/roles.ts";
 import { mayBeFormatted } from "../atspi/tables/copied.ts";
 import { CUT, isErrorValue, isSameFormula } from "../atspi/tables/formulas.ts";
@@ -101,7 +102,22 @@ async function fillSheet(
   // After the text, Delete drops what Calc has offered to complete it with. Alone, it empties the cells.
   const end = value === "" ? [] : [isRange ? INTO_ALL_SELECTED : KEYS.Return];
   await actor.press([...Array.from(value, (character) => [keysymOf(character)]), KEYS.Delete, ...end]);
+  return checkEntry(parts, actor, sheet, found, cell, value).catch((cause) => {
+    if (!(cause instanceof AppFrozen)) throw cause;
+    actor.warnings.push("It was typed, but the app is too busy for it to be read back.");
+    return { verified: null, value: undefined };
+  });
+}
 
+async function checkEntry(
+  parts: ContentParts,
+  actor: Actor,
+  sheet: Sheet,
+  found: FoundCells,
+  cell: Ref,
+  value: string,
+): Promise<Checked> {
+  const isRange = sizeOf(found.range) > 1;
   const dialog = async () => (await parts.scene.stack()).modalOver(found.layer)?.window?.title;
   await until(async () => !(await sheet.isEditing()) || (await dialog()) !== undefined, ENTERED);
   if (!isRange) await sheet.moveCursor(cell);
@@ -116,7 +132,7 @@ async function fillSheet(
   return checked;
 }
 
-/** Qt opens a cell's editor with F2. GTK does so with Return, and says which cells have one. */
+/** Qt opens a cell's editor with F2. GTK has an action for it, which does nothing where a cell has none. */
 async function fillList(
   actor: Actor,
   target: CellTarget,
@@ -131,11 +147,13 @@ async function fillList(
       `${target.name} is a range, which only a spreadsheet fills`,
       "Fill each cell by itself.",
     );
-  const isEditable = has(await statesAt(found, cell), "editable");
-  if (!isEditable && !(await grid.hasAddresses())) throw notAField(target.name);
+  const actions = (await grid.bus.call<string[][]>(cell, "Action.GetActions")) ?? [];
+  const names = await Promise.all(actions.map((_, at) => grid.bus.call<string>(cell, "Action.GetName", "i", at)));
+  const edit = names.indexOf("edit");
+  if (edit < 0 && !(await grid.hasAddresses())) throw notAField(target.name);
   const tableHasFocus = async () => has(await statesAt(found, grid.node.ref), "focused");
   await target.select(found);
-  if (await tableHasFocus()) await actor.press([isEditable ? KEYS.Return : F2]);
+  if (await tableHasFocus()) await (edit < 0 ? actor.press([F2]) : grid.bus.call(cell, "Action.DoAction", "i", edit));
   if (!(await until(async () => !(await tableHasFocus()), { ms: 1000 }))) throw readOnly(target.name);
   await actor.press([KEYS.SelectAll]);
   await actor.type(value);

@@ -10,8 +10,10 @@ import { coveredByWindow } from "../elements/target.ts";
 import { freePoint } from "../elements/visibility.ts";
 import type { ContentParts } from "./selection.ts";
 
-/** The lookup of the same step has read the window no longer ago than this. */
 const FRESH_MS = 300;
+
+/** A reading that ended after this time still holds: it is a moment old, and nothing has been done since. */
+export const freshSince = ({ input }: ContentParts): number => Math.max(performance.now() - FRESH_MS, input.actedAt);
 
 export interface Held extends Holder {
   native: NativeWindows;
@@ -26,7 +28,7 @@ export async function findHolder(parts: ContentParts, actor: Actor, key: string,
   if (!native) throw gone(name);
   const begun = performance.now();
   const known = native.contents.holders.get(key);
-  if (known && known.at > Math.max(begun - FRESH_MS, parts.input.handledAt)) {
+  if (known && known.at > freshSince(parts)) {
     const stack = await parts.scene.stack();
     if (stack.layers.some(({ id }) => id === known.layer)) return { ...known, native, stack };
   }

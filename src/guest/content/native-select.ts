@@ -111,7 +111,7 @@ export async function selectNative(parts: ContentParts, actor: Actor, request: S
   const offsetOf = await offsetsIn(bus, ref, text);
   const stretch = { ref, pane, start: offsetOf(chosen.start), end: offsetOf(chosen.end) };
   await takeKeyboard(parts, part, name);
-  await bus.call(pane.ref, "Component.GrabFocus");
+  await bus.call(ref, "Component.GrabFocus");
   await reveal(native, stretch);
   await select(bus, stretch);
   const selected = await until(() => selectedText(bus, ref), SELECTED);

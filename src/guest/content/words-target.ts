@@ -1,11 +1,12 @@
 import { bestOccurrences, findWords } from "../../base/content/words.ts";
 import { until } from "../../base/deadline.ts";
 import { afterScrolling, gone } from "../../base/element-errors.ts";
+import { Failure } from "../../base/errors.ts";
 import { area, type Box, intersect } from "../../base/geometry.ts";
 import { shorten } from "../../base/text.ts";
 import type { Target } from "../../protocol/desktop.ts";
 import type { Ref } from "../atspi/bus.ts";
-import { readLineKey } from "../atspi/content/passages.ts";
+import { placesLines, readLineKey } from "../atspi/content/passages.ts";
 import type { NativeWindows } from "../atspi/native-windows.ts";
 import { boxOf, spaceNow, textBoxOf } from "../atspi/node.ts";
 import { ROLE } from "../atspi/roles.ts";
@@ -97,6 +98,12 @@ export class WordsTarget implements Clickable {
     requireUnblocked(held, name);
     const { stretch, label } = (await this.stretchIn(held.native, held.node)) ?? {};
     if (!stretch) throw gone(name, "is gone or has changed");
+    const { bus } = held.native;
+    if (
+      readLineKey(this.target.key) &&
+      !(await placesLines(bus, stretch.ref, held.node.space, (await readWholeText(bus, stretch.ref)) ?? ""))
+    )
+      throw new Failure("refused", `the app does not tell where ${name} lies, so nothing was done`, "Use select_text.");
     const { box, scrolled } = await reveal(held.native, stretch);
     try {
       return { point: pointIn(held, box, name), label, scrolled };

@@ -5,6 +5,7 @@ import type { Filled, Target } from "../../protocol/desktop.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { CellTarget } from "../content/cell-target.ts";
 import { fillCell } from "../content/fill-cell.ts";
+import { freshSince } from "../content/holder.ts";
 import type { ContentParts } from "../content/selection.ts";
 import { WordsTarget } from "../content/words-target.ts";
 import { Actor } from "./actor.ts";
@@ -25,7 +26,8 @@ function find(
   { key, name, succession }: Target,
 ): PageTarget | CellTarget | NativeTarget {
   if (key.startsWith("dom ")) return PageTarget.byKey(parts, key, name, succession);
-  return CellTarget.byKey(parts, actor, key, name) ?? new NativeTarget(parts.scene, actor, key, name);
+  const since = succession && freshSince(parts);
+  return CellTarget.byKey(parts, actor, key, name) ?? new NativeTarget(parts.scene, actor, key, name, since);
 }
 
 /** As `find`, for the pointer, which goes to the very words in a native text. */
@@ -77,7 +79,10 @@ export async function drag(
     throw new Failure("refused", error, "Zoom out, or drag a part of the way at a time.", { cause: "offscreen" });
   }
   const ends = { from: from.point, to: to.point };
-  return { ...ends, ...(await parts.input.drag({ ...params, ...ends }, signal)) };
+  // On a list's row, a modifier at the press changes the selection. After it, it says whether to copy, move or link.
+  const source = "key" in params.from && find(parts, actor, params.from);
+  const isRow = source instanceof CellTarget && source.isOfList;
+  return { ...ends, ...(await parts.input.drag({ ...params, ...ends }, signal, isRow)) };
 }
 
 export function checkPlace(parts: ActionParts, params: GuestParams<"requirePlace">, signal: AbortSignal) {

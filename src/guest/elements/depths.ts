@@ -21,8 +21,9 @@ export function depthsFor({ query, within, seeks }: Asked, stack: Stack, windows
   const isHidden = (id: number) => stack.layers.some((one) => one.id === id && !stack.shown(id, clientBox(one)).length);
   const whole: Depth = { sheets: true, address: query, sought, wholeLists: sought.length > 0, skips: isHidden };
   if (!seeks) return [whole];
-  const first = { ...SHALLOW, skips: isHidden, address: seeks === "text" ? undefined : query };
-  if (seeks === "field") return [first];
+  const controls = { ...SHALLOW, skips: isHidden, address: seeks === "text" ? undefined : query };
+  const first = { ...controls, lean: parseRange(controls.address ?? "") !== undefined };
+  if (seeks === "field") return first.lean ? [first, controls] : [first];
   const shown = (layers: Stack["layers"]) => String(layers.filter(({ window }) => window).map(({ id }) => id));
   const deeper: Depth = {
     ...whole,

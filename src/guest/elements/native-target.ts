@@ -33,6 +33,8 @@ export class NativeTarget implements Clickable {
     private readonly actor: Pick<Actor, "wheel">,
     readonly key: string,
     readonly name: string,
+    /** A scan that ended after this time was the lookup of this very step, and need not be repeated. */
+    private readonly lookedUpSince = Number.POSITIVE_INFINITY,
   ) {}
 
   get bus(): AccessibilityBus {
@@ -70,6 +72,9 @@ export class NativeTarget implements Clickable {
   }
 
   async find(): Promise<Found> {
+    const scanned = this.scene.trees?.takeScanned(this.key.split(" ")[1] ?? "", this.lookedUpSince);
+    const listed = scanned?.elements.find(({ key, node }) => key === this.key && node.visible);
+    if (listed) return { stack: await this.scene.stack(), element: listed };
     for (const [beyond, depth] of [[false], [true], [true, { ...SHALLOW, wholeLists: true }]] as const) {
       const { stack, elements, views } = await this.readApp(beyond, depth);
       const element = elements.find(({ key }) => key === this.key);

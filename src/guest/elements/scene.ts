@@ -149,6 +149,8 @@ export class Scene {
       const views = trees
         ? await Promise.all(refs.map((root) => trees.read(root, stack, query, pages, undefined, depth)))
         : [];
+      // A browser's view may be an older one that was kept.
+      for (const [at, root] of pages.length ? [] : refs.entries()) if (views[at]) trees?.noteScanned(root, views[at]);
       const partial = views.find(({ cut }) => cut);
       const unsearched = views.flatMap((view) => (view.unsearched ? [unsearchedWarning(title, view.unsearched)] : []));
       return { views, warnings: partial ? [partialWarning(title, partial.fault)] : unsearched };

@@ -29,11 +29,26 @@ export class Trees {
   /** A browser's own interface, kept while its pixels stay the same. */
   private readonly toolbars = new Map<string, { pixels: string; view: NativeView }>();
 
+  /** The last scan's view of each app, and when it ended. */
+  private scanned = new Map<string, { view: NativeView; at: number }>();
+
   constructor(
     private readonly screen: Screen,
     private readonly browsers: Browsers,
     readonly native: NativeWindows,
   ) {}
+
+  noteScanned([app]: Ref, view: NativeView): void {
+    this.scanned.set(app, { view, at: performance.now() });
+    if (this.scanned.size > 8) this.scanned = new Map([...this.scanned].slice(1));
+  }
+
+  /** What a scan that ended after `since` found of an app. It is given once. */
+  takeScanned(app: string, since: number): NativeView | undefined {
+    const { view, at = 0 } = this.scanned.get(app) ?? {};
+    this.scanned.delete(app);
+    return at > since ? view : undefined;
+  }
 
   /** Also moves each page's view to where the browser's tree says that it is. */
   async read(

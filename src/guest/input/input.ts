@@ -41,8 +41,8 @@ interface Approached {
 export class Input {
   /** When an app last took keys, as `performance.now()` counts. */
   typedAt = Number.NEGATIVE_INFINITY;
-  /** The same for any input. */
-  handledAt = Number.NEGATIVE_INFINITY;
+  /** The same for any input, or any other action. */
+  actedAt = Number.NEGATIVE_INFINITY;
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
 
@@ -96,11 +96,14 @@ export class Input {
     return this.handledEarly(() => tab?.received("wheel", since, 1, APP_MS));
   }
 
-  async drag(path: Drag, signal: AbortSignal): Promise<Acted> {
+  /** With `pressesFirst`, the modifiers go down after the button. */
+  async drag(path: Drag, signal: AbortSignal, pressesFirst = false): Promise<Acted> {
     const freed = await this.releaseHeld(path.button);
     await this.pointer.afresh(path.from, signal);
     const { tab } = await this.approach(path.from, signal);
-    await this.keyboard.holding(path.modifiers ?? [], () => this.pointer.drag(path, this.stepwise(tab), signal));
+    const holding = (work: () => Promise<void>) => this.keyboard.holding(path.modifiers ?? [], work);
+    const drag = (around?: typeof holding) => this.pointer.drag(path, this.stepwise(tab), signal, around);
+    await (pressesFirst ? drag(holding) : holding(drag));
     const { warnings } = await this.handled(() => tab?.painted());
     return { warnings: [...freed, ...warnings] };
   }
@@ -241,7 +244,7 @@ export class Input {
   private async handled(byPage: () => Promise<boolean> | undefined): Promise<Acted> {
     await this.barrier.windowManager();
     const done = (await this.barrier.app(await this.windows.activeId(), APP_MS)) && (await byPage()) !== false;
-    this.handledAt = performance.now();
+    this.actedAt = performance.now();
     return { warnings: done ? [] : [UNREAD] };
   }
 }

@@ -93,14 +93,27 @@ export class Pointer {
     }
   }
 
-  /** Drags from where the pointer is. `seen` resolves once the app has handled the input so far. */
-  async drag(path: Path & { button: number }, seen: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  /**
+   * Drags from where the pointer is. `seen` resolves once the app has handled the input so far. `around` runs what
+   * follows the press.
+   */
+  async drag(
+    path: Path & { button: number },
+    seen: () => Promise<unknown>,
+    signal: AbortSignal,
+    around = (rest: () => Promise<void>) => rest(),
+  ): Promise<void> {
+    let isDown = true;
+    const release = () => {
+      if (isDown) this.button(BUTTON_RELEASE, path.button);
+      isDown = false;
+    };
     this.button(BUTTON_PRESS, path.button);
     try {
       await seen();
-      await this.moveHeld(path, seen, signal);
+      await around(() => this.moveHeld(path, seen, signal).finally(release));
     } finally {
-      this.button(BUTTON_RELEASE, path.button);
+      release();
     }
   }
 

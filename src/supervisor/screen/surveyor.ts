@@ -4,7 +4,7 @@ import { type Box, center, contains, crop, intersect, shareInside, union } from 
 import { needingCaptions, withCaptions, withoutTwinSliders } from "../../perception/captions.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
-import { numberColumns, withShownNumbers } from "../../perception/shown-numbers.ts";
+import { numberBoxes, withShownNumbers } from "../../perception/shown-numbers.ts";
 import { areasOnTheirWay } from "../../perception/unknown.ts";
 import { type Container, windowKey } from "../../protocol/containers.ts";
 import type { Call } from "../../protocol/link.ts";
@@ -51,7 +51,7 @@ export class Surveyor {
     const changing = query ? areasOnTheirWay(unknown) : [];
     const blind = scan.blind.filter((part) => !changing.some(({ box }) => shareInside(part, box) === 1));
     // A lookup finds a number by any of its spellings.
-    const numbers = request.seeks ? [] : numberColumns(found);
+    const numbers = request.seeks ? [] : numberBoxes(found);
     const captioned = source === "auto" || request.readsCaptions ? needingCaptions(found, query) : [];
     const areas = [...(source === "auto" ? [...blind, ...numbers] : []), ...captioned.map(({ box }) => box)];
     if (readsPixels && (source === "vision" || areas.length > 0)) {
@@ -66,8 +66,7 @@ export class Surveyor {
         survey.unknown.push({ box, part: "pixels", state: "unread" });
       const seen = secrets.inPixels(elements);
       const isInCell = ({ box }: (typeof seen)[number]) =>
-        numbers.some((column) => contains(column, center(box))) &&
-        !scan.blind.some((part) => contains(part, center(box)));
+        numbers.some((cell) => contains(cell, center(box))) && !scan.blind.some((part) => contains(part, center(box)));
       const others = keyPixels(
         seen.filter((one) => !isInCell(one)),
         scan.layers,

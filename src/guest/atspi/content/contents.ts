@@ -1,18 +1,21 @@
 // What tables and documents hold beyond the nodes of a tree, and where to find each such element again.
+
 import { area } from "../../../base/geometry.ts";
 import { Recent } from "../../../base/recent.ts";
 import type { AccessibilityBus } from "../bus.ts";
 import type { Described } from "../describe.ts";
-import { ROLE } from "../roles.ts";
+import { ROLE, roles } from "../roles.ts";
 import { CellLister } from "../tables/cells.ts";
 import { Grid, joinParts, type Position } from "../tables/grid.ts";
 import type { TextAt } from "../tables/search.ts";
+import { formulaBarOf } from "../tables/sheet.ts";
 import { tidy } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
 import type { Depth } from "./depth.ts";
 import { Flows } from "./flow.ts";
 import { hiddenParagraphs, isTextView, matchingLines } from "./passages.ts";
 
+const AROUND = roles("menuBar", "toolBar", "statusBar", "splitPane");
 const SEARCH_MS = 5000;
 const MAX_REFRESHES = 4;
 const KEPT_PLACES = 20_000;
@@ -55,8 +58,18 @@ export class Contents {
   readonly holders = new Recent<Holder>(KEPT_HOLDERS);
   readonly places = new Recent<Place>(KEPT_PLACES);
 
+  /** By layer. */
+  private readonly sheets = new Recent<Accessible>(KEPT_HOLDERS);
+
   constructor(private readonly bus: AccessibilityBus) {
     this.flows = new Flows(bus);
+  }
+
+  /** Picks out what lies around the sheet that a layer showed when it was last read. It picks nothing if there was none. */
+  aroundSheetIn(layer: number): (node: Accessible) => boolean {
+    const sheet = this.sheets.get(String(layer));
+    const formulaBar = sheet && formulaBarOf(sheet);
+    return ({ role, ref }) => sheet !== undefined && AROUND.has(role) && String(ref) !== String(formulaBar?.ref);
   }
 
   /** Reads a tree, and again where its documents had to be refreshed. */
@@ -89,7 +102,7 @@ export class Contents {
     return {
       found: parts.flatMap(({ found }) => found),
       unsearched: isCut ? "cut" : hidesPixels && sought.length > 0 ? "pixels" : undefined,
-      shallow: holders.length > 0 || isSampled || hidesPixels,
+      shallow: depth.lean === true || holders.length > 0 || isSampled || hidesPixels,
     };
   }
 
@@ -104,6 +117,8 @@ export class Contents {
   remember(tree: Accessible, elements: (Described & { key: string; layer: number })[], layer: number): void {
     const at = performance.now();
     for (const node of descendants(tree).filter(isHolder)) this.holders.set(keyOf(node), { node, layer, at });
+    const sheet = descendants(tree).find(({ grid }) => grid?.isSheet);
+    if (sheet) this.sheets.set(String(layer), sheet);
     const inCells = elements.flatMap((element) => {
       const cell = element.isCell ? undefined : ancestors(element.node).find((node) => node.cell);
       return cell?.cell && cell.parent ? [{ element, cell, table: cell.parent, position: cell.cell }] : [];

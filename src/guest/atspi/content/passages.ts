@@ -2,9 +2,9 @@
 
 import { findWords } from "../../../base/content/words.ts";
 import { type Box, intersect } from "../../../base/geometry.ts";
-import type { AccessibilityBus } from "../bus.ts";
+import type { AccessibilityBus, Ref } from "../bus.ts";
 import type { Described } from "../describe.ts";
-import { textBoxOf } from "../node.ts";
+import { type Space, textBoxOf } from "../node.ts";
 import { has, ROLE, roles } from "../roles.ts";
 import { excerpt, offsetsIn, readWholeText, tidy } from "../text.ts";
 import { type Accessible, descendants } from "../tree.ts";
@@ -58,6 +58,16 @@ export async function hiddenParagraphs(
   return { found: matches.slice(0, MAX_PASSAGES), complete: complete && matches.length <= MAX_PASSAGES };
 }
 
+/** Whether a text tells where its lines lie. Qt's plain text view puts each of them in the place of the first. */
+export async function placesLines(bus: AccessibilityBus, ref: Ref, space: Space, text: string): Promise<boolean> {
+  const [first, second] = [...text.matchAll(/^./gm).take(2)];
+  if (!first || !second) return true;
+  const offsetOf = await offsetsIn(bus, ref, text);
+  const boxes = [first, second].map(({ index }) => textBoxOf(bus, ref, space, offsetOf(index), offsetOf(index) + 1));
+  const [one, other] = await Promise.all(boxes);
+  return one?.[1] !== other?.[1];
+}
+
 export async function matchingLines(
   bus: AccessibilityBus,
   view: Accessible,
@@ -66,6 +76,7 @@ export async function matchingLines(
   const whole = (await readWholeText(bus, view.ref)) ?? "";
   if (!mentions(whole, sought)) return { found: [], complete: true };
   const offsetOf = await offsetsIn(bus, view.ref, whole);
+  const isPlaced = await placesLines(bus, view.ref, view.space, whole);
   let next = 0;
   const lines = whole.split("\n").map((text, number) => {
     const start = next;
@@ -75,7 +86,8 @@ export async function matchingLines(
   const matches = lines.filter(({ text }) => mentions(text, sought));
   const found = matches.slice(0, MAX_PASSAGES).map(async ({ text, number, start }) => {
     const words = findWords(text, sought[0] ?? "")[0] ?? { start: 0, end: text.length };
-    const box = await textBoxOf(bus, view.ref, view.space, offsetOf(start + words.start), offsetOf(start + words.end));
+    const [from, to] = [offsetOf(start + words.start), offsetOf(start + words.end)];
+    const box = isPlaced ? await textBoxOf(bus, view.ref, view.space, from, to) : view.box;
     const visible = box && view.visible && intersect(box, view.visible);
     const node = { ...view, parent: view, box: box ?? beside(view.box, number), visible };
     return { ...passage(node, text, sought), key: `atspi ${view.ref.join(" ")}${LINE_MARK}${number}` };

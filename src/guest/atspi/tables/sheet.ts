@@ -7,6 +7,12 @@ import { type Accessible, ancestors, descendants } from "../tree.ts";
 import { formulaOf } from "./formulas.ts";
 import type { Grid } from "./grid.ts";
 
+const paneOf = (table: Accessible) => ancestors(table).find(({ role }) => role === ROLE.scrollPane);
+
+/** The toolbar with the name box and the input line. */
+export const formulaBarOf = (table: Accessible): Accessible | undefined =>
+  paneOf(table)?.parent?.children.find(({ role }) => role === ROLE.toolBar);
+
 export class Sheet {
   readonly bus: AccessibilityBus;
   /** The field that names the selection, and goes to an address that is typed into it. */
@@ -16,8 +22,8 @@ export class Sheet {
 
   constructor(readonly grid: Grid) {
     this.bus = grid.bus;
-    this.pane = ancestors(grid.node).find(({ role }) => role === ROLE.scrollPane);
-    const bar = this.pane?.parent?.children.find(({ role }) => role === ROLE.toolBar);
+    this.pane = paneOf(grid.node);
+    const bar = formulaBarOf(grid.node);
     const inBar = bar ? [...descendants(bar)] : [];
     this.nameBox = inBar.find(({ role, states }) => role === ROLE.text && has(states, "editable"));
     this.inputLine = inBar.find(({ role }) => role === ROLE.paragraph)?.parent;
