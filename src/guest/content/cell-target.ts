@@ -121,7 +121,7 @@ export class CellTarget implements Clickable {
   }
 
   /** A list's rows move as it is sorted, filtered and added to. */
-  private async rowOf(grid: Grid, { row, column, texts }: NonNullable<Place["cell"]>): Promise<number> {
+  private async rowOf(grid: Grid, { row, column, texts, isUnique }: NonNullable<Place["cell"]>): Promise<number> {
     const fits = async (at: number) => {
       const now = await Promise.all(texts.map((one) => grid.textAt({ row: at, column: one.column })));
       return texts.every(({ text }, index) => text === now[index]);
@@ -133,7 +133,9 @@ export class CellTarget implements Clickable {
     const { found } = await searchColumns(grid, [searched], grid.whole, (one) => one === text, goesOn);
     // Another cell of the row, such as its size or its progress, may have changed.
     const fitting =
-      found.length === 1 && searched === column ? [true] : await Promise.all(found.map((one) => fits(one.row)));
+      isUnique && found.length === 1 && searched === column
+        ? [true]
+        : await Promise.all(found.map((one) => fits(one.row)));
     const [only, another] = found.filter((_, at) => fitting[at]);
     if (!only || another) throw gone(this.name);
     return only.row;

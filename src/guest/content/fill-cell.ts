@@ -132,7 +132,7 @@ async function checkEntry(
   return checked;
 }
 
-/** Qt opens a cell's editor with F2. GTK has an action for it, which does nothing where a cell has none. */
+/** Qt opens a cell's editor with F2. GTK does so at a second, slow click. Neither says which cells have one. */
 async function fillList(
   actor: Actor,
   target: CellTarget,
@@ -147,13 +147,12 @@ async function fillList(
       `${target.name} is a range, which only a spreadsheet fills`,
       "Fill each cell by itself.",
     );
-  const actions = (await grid.bus.call<string[][]>(cell, "Action.GetActions")) ?? [];
-  const names = await Promise.all(actions.map((_, at) => grid.bus.call<string>(cell, "Action.GetName", "i", at)));
-  const edit = names.indexOf("edit");
-  if (edit < 0 && !(await grid.hasAddresses())) throw notAField(target.name);
+  const isNumbered = await grid.hasAddresses();
+  // A cell with no text may be a checkbox, which each click would turn.
+  if (!isNumbered && (await grid.textOf(cell)) === "") throw notAField(target.name);
   const tableHasFocus = async () => has(await statesAt(found, grid.node.ref), "focused");
   await target.select(found);
-  if (await tableHasFocus()) await (edit < 0 ? actor.press([F2]) : grid.bus.call(cell, "Action.DoAction", "i", edit));
+  if (await tableHasFocus()) await (isNumbered ? actor.press([F2]) : actor.clickAfresh(target));
   if (!(await until(async () => !(await tableHasFocus()), { ms: 1000 }))) throw readOnly(target.name);
   await actor.press([KEYS.SelectAll]);
   await actor.type(value);

@@ -35,7 +35,7 @@ export interface Holder {
 export interface Place {
   holder: string;
   /** For a list's cell: its own text first, then others of its row. `part` is its index in a cell made of parts. */
-  cell?: Position & { texts: TextAt[]; label: string; part?: number };
+  cell?: Position & { texts: TextAt[]; label: string; part?: number; isUnique: boolean };
 }
 
 /** Why a search may have missed something: it was cut short, or only pixels show a pane that scrolls. */
@@ -129,7 +129,11 @@ export class Contents {
         const others = texts.filter(({ text, column }) => text && column !== position.column).slice(0, WITNESSES);
         const part = element.node === cell ? undefined : element.node.index;
         const known = { ...position, texts: [...texts.slice(index, index + 1), ...others], label: element.label, part };
-        this.places.set(element.key, { holder: keyOf(table), cell: known });
+        // The key of a cell whose text repeats has a second line.
+        this.places.set(element.key, {
+          holder: keyOf(table),
+          cell: { ...known, isUnique: !element.key.includes("\n") },
+        });
         // A list may be drawn in a popup.
         if (element.node.visible) this.holders.set(keyOf(table), { node: table, layer: element.layer, at });
       }
