@@ -154,6 +154,20 @@ test("the console goes back to the page's start, in frames and workers too, and 
   expect(await texts({ since: cursor, query: "in " })).toEqual(["in new"]);
 });
 
+test("a shared worker that has ended starts again", async () => {
+  site.routes["/once.js"] = script(
+    "const id = Math.random(); onconnect = ({ ports }) => { ports[0].postMessage(id); close(); }",
+  );
+  await show("<p>Workers");
+  // One that is still closing takes a connection, and never answers it.
+  const ask = () =>
+    run(
+      "new Promise((done) => { new SharedWorker('/once.js').port.onmessage = (e) => done(e.data); setTimeout(done, 2000); })",
+    );
+  const first = await eventually(ask);
+  expect(await eventually(ask)).not.toBe(first);
+});
+
 test("an error in a bundle is placed by its source map, under a strict policy too", async () => {
   const source = "type Cart = { items: string[] };\n\nconst cart = {} as Cart;\ncart.items.push('tea');\n";
   const options = { loader: "ts", minify: true, sourcefile: "src/cart.ts" };
@@ -221,7 +235,7 @@ test("each hop of a redirect is listed, bodies are paged, and a failed one outla
     expect.stringContaining("3 bytes that are not text"),
   ]);
   await ok("browser", { action: "navigate", url: `${site.otherOrigin}/inner` });
-  expect((await ok("browser_network", { id: gone.id })).response_body).toBe("not found");
+  expect((await ok("browser_network", { id: gone.id, part: "response_body" })).response_body).toBe("not found");
   expect((await fails("browser_network", { id: 999_999 })).code).toBe("not-found");
 });
 

@@ -8,6 +8,8 @@ const LIST_TOKENS = 4000;
 const BODY_TOKENS = 4000;
 const HEADER_TOKENS = 3000;
 
+export const BODY_PARTS = ["request_body", "response_body"] as const;
+
 /** The browser's own headers, which no page can set. */
 const ROUTINE = /^(sec-(ch|fetch)-|:|(accept-encoding|connection|host|priority)$)/;
 const withoutRoutine = (headers: Record<string, string>) =>
@@ -81,6 +83,16 @@ export class Records {
       response_body: answer || undefined,
       ...(next_offset !== undefined && { truncated: true, length: sent.length + received.length, next_offset }),
     };
+  }
+
+  /** One body alone, paged by itself. */
+  async body(id: number, part: (typeof BODY_PARTS)[number], offset: number) {
+    const { text, truncated, ...rest } = pageOfText(
+      (await this.call.ask("request", { id }))[part] ?? "",
+      offset,
+      BODY_TOKENS,
+    );
+    return { [part]: text, ...(truncated && { truncated, ...rest }) };
   }
 
   async har({ query, all, tab }: Pick<RecordFilter, "query" | "all" | "tab">) {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BODY_PARTS } from "../../api/devtools/records.ts";
 import { Failure } from "../../base/errors.ts";
 import { defineTool } from "../../pipeline/tool.ts";
 import { MESSAGE_LEVELS } from "../../protocol/devtools.ts";
@@ -32,11 +33,12 @@ export const browserConsole = defineTool({
 export const browserNetwork = defineTool({
   name: "browser_network",
   description:
-    "List the page's requests. Assets that loaded well need query (part of method, url, status) or all, which adds earlier pages. id gives one request's headers and bodies. har saves a HAR file. route makes this tab's requests that match pattern fail, wait delay_ms, or get status and body, until unroute.",
+    "List the page's requests. Assets that loaded well need query (part of method, url, status) or all, which adds earlier pages. id gives one request's headers and bodies, or only that part. har saves a HAR file. route makes this tab's requests that match pattern fail, wait delay_ms, or get status and body, until unroute.",
   positionals: ["action"],
   input: {
     action: z.enum(["list", "har", "route", "unroute"]).optional(),
     id: z.int().optional(),
+    part: z.enum(BODY_PARTS).optional(),
     ...filter,
     pattern: z.string().trim().min(1).max(2000).optional().describe("Part of the url; * is any text"),
     method: z
@@ -56,7 +58,7 @@ export const browserNetwork = defineTool({
     tab,
     instance,
   },
-  check({ action = "list", id, pattern, method, fail, delay_ms, status, body }) {
+  check({ action = "list", id, part, pattern, method, fail, delay_ms, status, body }) {
     const rule = (broken: unknown, error: string, fix: string) => {
       if (broken) throw new Failure("usage", error, fix);
     };
@@ -68,6 +70,7 @@ export const browserNetwork = defineTool({
       `action "${action}" takes none of a rule's arguments`,
       'Pass action="route" to make a rule, or `query` to filter.',
     );
+    rule(part && id === undefined, "`part` needs `id`", "Pass the id of a request.");
     rule(action !== "list" && id !== undefined, `action "${action}" takes no \`id\``, "Pass `id` alone.");
     rule(
       action === "route" && !pattern,
@@ -81,6 +84,7 @@ export const browserNetwork = defineTool({
     const { action, id, pattern, method, fail, delay_ms, body, content_type } = args;
     if (action === "har") return records.har(args);
     if (action === "unroute") return records.unroute(pattern, args);
+    if (id !== undefined && args.part) return records.body(id, args.part, args.offset);
     if (!pattern) return id === undefined ? records.requests(args) : records.request(id, args);
     const status = args.status ?? (body === undefined ? undefined : 200);
     const optional = { method: method || undefined, fail: fail || undefined, content_type: content_type || undefined };

@@ -64,6 +64,10 @@ class CdpBrowser implements BrowserDriver {
       case "Target.detachedFromTarget":
         this.detach(event.params.sessionId);
         return;
+      // A shared or service worker that starts again keeps its session, and waits as a new one does.
+      case "Inspector.targetReloadedAfterCrash":
+        this.letRun(event.sessionId);
+        return;
       case "Target.targetDestroyed":
         this.previews.get(event.params.targetId)?.();
         this.previews.delete(event.params.targetId);
@@ -107,12 +111,16 @@ class CdpBrowser implements BrowserDriver {
   private attachSharedWorker(sessionId: string, url: string): void {
     const originOf = (address: string) => URL.parse(address)?.origin;
     const tab = [...new Set(this.tabs.values())].findLast((one) => originOf(one.url) === originOf(url));
-    if (tab) this.tabs.set(sessionId, tab);
-    if (tab) tab.attachSession(sessionId, "worker");
-    else
-      this.connection
-        .send("Runtime.runIfWaitingForDebugger", undefined, { sessionId })
-        .catch(dropped("starting a worker"));
+    if (tab) {
+      this.tabs.set(sessionId, tab);
+      tab.attachSession(sessionId, "worker");
+    } else this.letRun(sessionId);
+  }
+
+  private letRun(sessionId: string | undefined): void {
+    this.connection
+      .send("Runtime.runIfWaitingForDebugger", undefined, { sessionId })
+      .catch(dropped("starting a worker"));
   }
 
   private async openTab(): Promise<CdpTab> {

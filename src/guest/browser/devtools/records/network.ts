@@ -9,6 +9,7 @@ import { hasFailed, KEPT, type Request } from "./records.ts";
 import { includesText, newest } from "./wording.ts";
 
 const SLOW_MS = 1000;
+const SLOW_ASSETS = 3;
 const LISTED_URL = 300;
 const MAX_BODY = 4_000_000;
 
@@ -28,10 +29,16 @@ function summaryOf(request: Request, isLeft: boolean): ListedRequest {
   return { id, method, url, status, error, bytes, ms: taken && Math.round(taken), pending, cached };
 }
 
-/** What seldom matters to whoever looks for a fault. */
-const isRoutine = (request: Request) =>
-  request.kind === "browser" ||
-  (/asset|preflight/.test(request.kind) && !hasFailed(request) && (request.ms ?? Date.now() - request.at) < SLOW_MS);
+/** Without the assets that have loaded well, but for the slowest few: on a slow network all are slow. */
+function withoutRoutine(requests: Request[]): Request[] {
+  const msOf = ({ ms, at }: Request) => ms ?? Date.now() - at;
+  const own = requests.filter(({ kind }) => kind !== "browser");
+  const routine = own
+    .filter((one) => /asset|preflight/.test(one.kind) && !hasFailed(one))
+    .sort((a, b) => msOf(b) - msOf(a));
+  const hidden = new Set(routine.filter((one, rank) => rank >= SLOW_ASSETS || msOf(one) < SLOW_MS));
+  return own.filter((one) => !hidden.has(one));
+}
 
 /** The requests of the page, or with `all` of the tab, whose method, address, status or error has `query`. */
 export function chooseRequests(tab: Tab, { all, query, since = 0 }: { all: boolean; query: string; since?: number }) {
@@ -50,7 +57,7 @@ export function chooseRequests(tab: Tab, { all, query, since = 0 }: { all: boole
 export function listRequests(tab: Tab, filter: GuestParams<"requests">): GuestReply<"requests"> {
   const { records, rules } = tab.devtools;
   const { chosen, ...lost } = chooseRequests(tab, filter);
-  const shown = filter.all || filter.query ? chosen : chosen.filter((one) => !isRoutine(one));
+  const shown = filter.all || filter.query ? chosen : withoutRoutine(chosen);
   const requests = newest(shown, filter.offset).map((one) => ({
     ...summaryOf(one, one.page !== records.page),
     url: shorten(one.url, LISTED_URL),
