@@ -88,6 +88,8 @@ export async function useStorage(tab: Tab, request: StorageRequest): Promise<Gue
   const { action, store, name } = request;
   const site: Site = { tab, url, warnings: [] };
   const stores = store ? [store] : STORES;
+  // Before any other store is cleared.
+  if (stores.some((one) => one === "cookies")) jarOf(site);
   const reply = { origin: url.protocol === "file:" ? "file://" : url.origin, warnings: site.warnings };
   if (action === "clear") {
     const counts = await Promise.all(stores.map((one) => clear(site, one, name)));
