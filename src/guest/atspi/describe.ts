@@ -4,6 +4,7 @@ import type { Traits } from "../../protocol/elements.ts";
 import type { AccessibilityBus, Ref } from "./bus.ts";
 import { adoptDropDown } from "./fields/drop-down.ts";
 import { nativeKindOf } from "./fields/kinds.ts";
+import { isInWebPage, looseText } from "./loose-text.ts";
 import { menuTraits } from "./menus.ts";
 import { ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
 import { excerpt, isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
@@ -83,7 +84,8 @@ export class Describer {
     const repeats = own && !own.interactive && said.some((text) => text.includes(own.label));
     const known = own && !holdsPage(node) ? [...said, own.label, own.value ?? ""] : said;
     const inner = (await Promise.all(node.children.map((child) => this.describe(child, known)))).flat();
-    if (!own || repeats) return inner;
+    if (!own) return [...(await this.looseText(node, said)), ...inner];
+    if (repeats) return inner;
     const same = (other: Described) =>
       other.interactive && other.node.visible && node.visible && area(other.node.box) > 0.6 * area(node.box);
     if (own.type === "select") return asOneField(own, inner);
@@ -127,7 +129,8 @@ export class Describer {
       ? []
       : [...descendants(node)].filter((one) => one.role === ROLE.label || one.role === ROLE.tableCell);
     const label =
-      (type === "input" || type === "slider" ? related || name : name || related) ||
+      // A page's label also holds what its field shows, and the browser has named the field without that.
+      ((type === "input" || type === "slider") && !isInWebPage(node) ? related || name : name || related) ||
       (holdsPage(node) ? "" : tidy(shown.map((one) => one.name).join(" ")));
     const hint = label ? "" : unsure || (await this.hint(node, named, FIELDS.test(type)));
     const naming = label || (hint && !FIELDS.test(type)) ? undefined : hint ? "hint" : "guess";
@@ -152,6 +155,14 @@ export class Describer {
     };
     const own = await nativeKindOf(node)?.content?.(node, { bus, text, legible });
     return own ?? (node.role === ROLE.tableCell ? { value: await text(node) } : {});
+  }
+
+  private async looseText(block: Accessible, said: string[]): Promise<Described[]> {
+    return (await looseText(this.bus, block)).flatMap(({ node, text }): Described[] => {
+      const label = tidy(excerpt(text, this.query, MAX_TEXT));
+      const key = `atspi ${node.ref.join(" ")} run ${node.index}`;
+      return said.some((one) => one.includes(label)) ? [] : [{ node, type: "text", label, interactive: false, key }];
+    });
   }
 
   private async labelledBy(ref: Ref): Promise<string> {

@@ -16,6 +16,7 @@ export const ROLE = {
   filler: 20,
   icon: 26,
   image: 27,
+  internalFrame: 28,
   label: 29,
   list: 31,
   listItem: 32,

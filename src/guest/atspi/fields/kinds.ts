@@ -8,10 +8,12 @@ import type { NativeFieldKind } from "./kind.ts";
 import { slider } from "./slider.ts";
 import { spinButton } from "./spin-button.ts";
 import { textField } from "./text-field.ts";
+import { webDate } from "./web-date.ts";
 import { webSelect } from "./web-select.ts";
 
 /** A node is of the first kind that matches it, so a special kind goes before a general one. */
 const KINDS: NativeFieldKind[] = [
+  webDate,
   spinButton,
   editableCombo,
   textField,

@@ -5,9 +5,9 @@ import { quote } from "../../../base/errors.ts";
 import { matchOptions } from "../../../base/partial-match.ts";
 import { KEYS } from "../../input/keys.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
+import { isInWebPage } from "../loose-text.ts";
 import { has, ROLE, stateBits } from "../roles.ts";
 import { readName } from "../text.ts";
-import { ancestors } from "../tree.ts";
 import { comboBox } from "./combo-box.ts";
 import type { NativeField, NativeFieldKind } from "./kind.ts";
 
@@ -34,6 +34,12 @@ async function readSelect(bus: AccessibilityBus, ref: Ref): Promise<Select | und
   return { items, names: await Promise.all(items.map((item) => readName(bus, item))), chosen: Number(posinset) - 1 };
 }
 
+/** In Firefox, only its list tells its choice. */
+async function chosenInList(bus: AccessibilityBus, ref: Ref): Promise<string> {
+  const [list] = (await bus.call<Ref[]>(ref, "Accessible.GetChildren")) ?? [];
+  return readName(bus, list && (await bus.call<Ref>(list, "Selection.GetSelectedChild", "i", 0)));
+}
+
 /**
  * Steps through the open list to an option. Resolves to the place that is highlighted then: a later one where the keys
  * pass over it, as they do over a disabled option, and an earlier one where the list ends or stops answering.
@@ -56,15 +62,18 @@ async function highlight(field: NativeField, { items }: Select, wanted: number):
 }
 
 export const webSelect: NativeFieldKind = {
-  matches: (node) =>
-    node.role === ROLE.comboBox &&
-    !has(node.states, "editable") &&
-    ancestors(node).some(({ role }) => role === ROLE.documentWeb),
+  matches: (node) => node.role === ROLE.comboBox && !has(node.states, "editable") && isInWebPage(node),
   type: () => "select",
 
   async content(node, reader) {
     const select = await readSelect(reader.bus, node.ref);
-    if (!select) return (await comboBox.content?.(node, reader)) ?? {};
+    if (!select) {
+      const [content, chosen] = await Promise.all([
+        comboBox.content?.(node, reader),
+        chosenInList(reader.bus, node.ref),
+      ]);
+      return { ...content, value: chosen || content?.value };
+    }
     const { names, chosen } = select;
     const more = names.length > MAX_LISTED ? [`… ${names.length - MAX_LISTED} more`] : [];
     return { value: names[chosen], options: [...names.slice(0, MAX_LISTED), ...more] };
