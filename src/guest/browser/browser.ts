@@ -41,6 +41,7 @@ export class Browser implements DriverHost {
   /** Resolves once the driver has connected, or else to why it could not. */
   readonly fault: Promise<string | undefined>;
   readonly isApp: boolean;
+  readonly startedAt = Date.now();
   /** Resolved once it has shown a window. */
   readonly window = Promise.withResolvers<void>();
   readonly windowShown = this.window.promise;

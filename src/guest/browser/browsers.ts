@@ -1,4 +1,4 @@
-import { abortable, until } from "../../base/deadline.ts";
+import { abortable, until, within } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { processState } from "../../base/system/processes.ts";
 import { LAUNCH_MS } from "../../base/timeouts.ts";
@@ -74,7 +74,8 @@ export class Browsers {
   async driverFault(window: number, signal: AbortSignal): Promise<string | undefined> {
     const browser = this.ownerOf(await this.windows.pid(window));
     browser?.window.resolve();
-    return browser && abortable(browser.fault, signal);
+    // On a busy machine it may connect only after the launch has had to answer.
+    return browser && abortable(within(browser.startedAt + LAUNCH_MS.window - Date.now(), browser.fault), signal);
   }
 
   /** Gives a new browser window the time to show its first page. */

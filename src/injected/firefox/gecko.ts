@@ -37,10 +37,12 @@ export interface BrowserElement extends HTMLElement {
 export interface ChromeWindow extends Window {
   readonly gBrowser: {
     selectedTab: Element;
+    readonly selectedBrowser: BrowserElement;
     getTabForBrowser(browser: BrowserElement): Element | undefined;
     reloadTab(tab: Element): void;
     removeTab(tab: Element, options: object): void;
   };
+  readonly gBrowserInit: { uriToLoadPromise: unknown };
   readonly delayedStartupPromise: Promise<void>;
   readonly windowUtils: { sendContentCommandEvent(type: string, transferable: null, text: string): void };
 }

@@ -8,6 +8,8 @@ import { type TabEvents, Tabs } from "./tabs.ts";
 
 const { Services, Ci, ChromeUtils } = gecko;
 
+const FIRST_PAGE_MS = 3000;
+
 export interface Start {
   /** The Unix socket on which the guest waits. */
   socket: string;
@@ -25,6 +27,8 @@ const DEFAULTS = {
   "dom.input_events.security.minNumTicks": 0,
   "dom.input_events.security.minTimeElapsedInMS": 0,
   "security.notification_enable_delay": 0,
+  // The most that is kept of requests' bodies.
+  "remote.network.maxTotalDataSize": 20_000_000,
   // A page that is loaded ahead of time would count as a tab.
   "browser.newtab.preload": false,
   // Panels that would cover the page.
@@ -61,7 +65,7 @@ function bridgeCommands(session: Session, contentScript: string, emit: (name: st
     /** The first command. It is answered once Firefox has finished starting. */
     begin: async (_: object) => {
       closeDevTools();
-      await Services.wm.getMostRecentWindow("navigator:browser")?.delayedStartupPromise;
+      await firstPageRequested();
     },
     quit: (_: object) => {
       // Ending the session throws where Firefox was not started for automation.
@@ -72,6 +76,19 @@ function bridgeCommands(session: Session, contentScript: string, emit: (name: st
       }
     },
   };
+}
+
+/** Until then the first tab holds an empty page, which would be taken for the one that was asked for. */
+async function firstPageRequested(): Promise<void> {
+  const window = Services.wm.getMostRecentWindow("navigator:browser");
+  if (!window) return;
+  await window.delayedStartupPromise;
+  const wanted = await window.gBrowserInit.uriToLoadPromise;
+  const isEmpty = () => window.gBrowser.selectedBrowser.currentURI?.spec === "about:blank";
+  const isLoading = () => window.gBrowser.selectedBrowser.browsingContext?.webProgress.isLoadingDocument;
+  const end = Date.now() + FIRST_PAGE_MS;
+  while (wanted && String(wanted) !== "about:blank" && isEmpty() && !isLoading() && Date.now() < end)
+    await new Promise((resolve) => window.setTimeout(resolve, 20));
 }
 
 function connect(path: string): Transport {

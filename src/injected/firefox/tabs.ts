@@ -16,11 +16,13 @@ const PRINT_PREVIEW = "chrome://global/content/print.html";
 const PRINTING = { type: "print", message: "The print preview is open." };
 const PAGE_PROMPTS = ["alert", "confirm", "prompt"];
 
-interface PromptArguments {
-  promptType: string;
-  text: string;
-  inPermitUnload?: boolean;
+interface PromptWindow extends Window {
+  args?: { promptType: string; text: string; value?: string; inPermitUnload?: boolean };
 }
+
+type Prompts = {
+  findPrompt(where: { window: Window; contentBrowser: Element }): { window: PromptWindow | null } | null;
+};
 
 /** `context` is BiDi's id of the tab. */
 type InTab<More = unknown> = { context: string } & More;
@@ -33,6 +35,8 @@ export interface TabEvents {
   loadEnded: InTab<{ frame?: number; error?: string; badCertificate?: boolean }>;
   moved: InTab<{ frame?: number; newDocument: boolean; errorPage: boolean }>;
   crashed: InTab;
+  /** A dialog that the page had opened before its tab was watched. */
+  dialogFound: InTab<Dialog & { defaultValue?: string }>;
   /** It comes before the answer to any command that the page has handled since it asked for the dialog. */
   dialogRequested: InTab;
   /** One of Firefox's own dialogs lies over the page. BiDi reports only those that a page opens. */
@@ -78,11 +82,7 @@ export class Tabs {
     Services.obs.addObserver<Window>((window) => {
       if (window.location.href.startsWith(PRINT_PREVIEW)) this.notePrompt(window, PRINTING);
     }, "subdialog-loaded");
-    Services.obs.addObserver<Window & { args: PromptArguments }>((window) => {
-      const { promptType, inPermitUnload, text: message } = window.args;
-      if (inPermitUnload || PAGE_PROMPTS.includes(promptType)) return;
-      this.notePrompt(window, { type: promptType === "promptUserAndPass" ? "sign-in" : "browser", message });
-    }, "common-dialog-loaded");
+    Services.obs.addObserver<PromptWindow>((window) => this.noteOwnPrompt(window), "common-dialog-loaded");
   }
 
   readonly commands = {
@@ -128,7 +128,7 @@ export class Tabs {
   };
 
   private watch({ context }: InTab) {
-    const { browser, tab } = tabOf({ context });
+    const { browser, tab, window } = tabOf({ context });
     const { emit } = this;
     const { STATE_START, STATE_STOP, LOCATION_CHANGE_SAME_DOCUMENT, LOCATION_CHANGE_ERROR_PAGE } =
       Ci.nsIWebProgressListener;
@@ -154,6 +154,8 @@ export class Tabs {
           newDocument: !(flags & LOCATION_CHANGE_SAME_DOCUMENT),
           errorPage: Boolean(flags & LOCATION_CHANGE_ERROR_PAGE),
         });
+        // The page that tells a person of a crash is no new start.
+        if (flags & LOCATION_CHANGE_ERROR_PAGE && tab.hasAttribute("crashed")) emit("crashed", { context });
       },
       QueryInterface: ChromeUtils.generateQI(["nsIWebProgressListener", "nsISupportsWeakReference"]),
     };
@@ -170,6 +172,19 @@ export class Tabs {
     });
     changed();
     if (webProgress.isLoadingDocument) emit("loadStarted", { context });
+    const { modal } = remoteModule<{ modal: Prompts }>("shared/Prompt");
+    const open = modal.findPrompt({ window, contentBrowser: browser })?.window;
+    if (!open?.args || open === this.prompt || this.noteOwnPrompt(open)) return;
+    const { promptType: type, text: message, value: defaultValue } = open.args;
+    emit("dialogFound", { context, type, message, defaultValue });
+  }
+
+  /** False for a dialog that a page has opened. */
+  private noteOwnPrompt(window: PromptWindow): boolean {
+    const { promptType = "", inPermitUnload, text: message = "" } = window.args ?? {};
+    if (inPermitUnload || PAGE_PROMPTS.includes(promptType)) return false;
+    this.notePrompt(window, { type: promptType === "promptUserAndPass" ? "sign-in" : "browser", message });
+    return true;
   }
 
   private notePrompt(window: Window, dialog: Dialog): void {

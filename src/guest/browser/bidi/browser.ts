@@ -3,15 +3,16 @@ import type { Socket } from "node:net";
 import { dirname } from "node:path";
 import type { BrowsingContext } from "webdriver-bidi-protocol";
 import { sleep } from "../../../base/deadline.ts";
-import { logDropped } from "../../../base/debug.ts";
+import { dropped, logDropped } from "../../../base/debug.ts";
 import { LAUNCH_MS } from "../../../base/timeouts.ts";
 import type { PageReport } from "../../../injected/main.ts";
 import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
 import { openBridge } from "./bootstrap.ts";
 import { type BidiEvent, Connection } from "./connection.ts";
 import { cookieStore } from "./cookie-store.ts";
+import { Recording } from "./devtools/recording.ts";
 import { Documents } from "./documents.ts";
-import { BidiTab } from "./tab.ts";
+import { BidiTab, type TabHost } from "./tab.ts";
 
 /** Whole modules, since an event that an older Firefox lacks could not be subscribed to by name. */
 const EVENTS: [string, ...string[]] = ["browsingContext", "script", "network"];
@@ -37,9 +38,10 @@ export const bidiDriver: Driver = (child, host) => {
   return { ready: connecting, cookies, quit: async () => (await connecting).quit() };
 };
 
-class BidiBrowser implements BrowserDriver {
+class BidiBrowser implements BrowserDriver, TabHost {
   readonly connection: Connection;
-  private readonly documents: Documents;
+  readonly documents: Documents;
+  readonly recording: Recording;
   /** By the id of their browsing context. */
   private readonly tabs = new Map<string, BidiTab>();
   /** What a document last said before its tab was announced. */
@@ -51,6 +53,7 @@ class BidiBrowser implements BrowserDriver {
     private readonly host: DriverHost,
   ) {
     this.connection = new Connection(socket, (event) => this.receive(event));
+    this.recording = new Recording(this.connection);
     this.documents = new Documents(
       this.connection,
       () => host.nextFrameSerial(),
@@ -60,19 +63,30 @@ class BidiBrowser implements BrowserDriver {
 
   async start(): Promise<this> {
     await this.connection.send("glovebox:bridge.begin", {}, { ms: LAUNCH_MS.window });
-    await this.connection.send("session.subscribe", { events: EVENTS }, { ms: LAUNCH_MS.window });
-    await this.documents.injectFromNowOn();
+    // First, so that a tab that opens under a person's control can turn it off.
+    this.recording.set(true).catch(dropped("recording a browser's pages"));
+    await Promise.all([
+      this.connection.send("session.subscribe", { events: EVENTS }, { ms: LAUNCH_MS.window }),
+      this.documents.injectFromNowOn(),
+    ]);
     const adopt = (info: BrowsingContext.Info, parent: string | null) => {
       this.receive({ method: "browsingContext.contextCreated", params: { ...info, parent } });
       this.documents.inject(info.context);
       for (const child of info.children ?? []) adopt(child, info.context);
     };
-    for (const info of (await this.connection.send("browsingContext.getTree", {})).contexts) adopt(info, null);
+    for (const info of (await this.connection.send("browsingContext.getTree", {}, { ms: LAUNCH_MS.window })).contexts)
+      adopt(info, null);
     return this;
   }
 
   async quit(): Promise<void> {
     await this.connection.send("glovebox:bridge.quit", {});
+  }
+
+  async openTab(referenceContext: string): Promise<BidiTab> {
+    const type = "tab" as BrowsingContext.CreateType;
+    const { context } = await this.connection.send("browsingContext.create", { type, referenceContext });
+    return this.open({ context, url: "about:blank" });
   }
 
   private report(context: string, report: PageReport): void {
@@ -81,19 +95,21 @@ class BidiBrowser implements BrowserDriver {
     else if (report.type === "visibility") this.early.set(context, report);
   }
 
-  private open({ context, url }: BrowsingContext.Info): void {
-    if (this.tabs.has(context)) return;
-    const tab = new BidiTab(this.connection, this.documents, context, url);
+  private open({ context, url }: { context: string; url: string }): BidiTab {
+    const known = this.tabs.get(context);
+    if (known) return known;
+    const tab = new BidiTab(this, context, url);
     this.tabs.set(context, tab);
     this.host.tabOpened(tab);
     const report = this.early.get(context);
     if (report) tab.emit(report);
     this.early.delete(context);
     // It is refused for a page in no tab, such as the print preview's or the sidebar's.
-    this.connection.send("glovebox:bridge.watch", { context }).catch((cause) => {
+    this.connection.send("glovebox:bridge.watch", { context }, { ms: LAUNCH_MS.window }).catch((cause) => {
       logDropped("watching a tab", cause);
       this.close(context);
     });
+    return tab;
   }
 
   private close(context: string): void {
@@ -137,7 +153,8 @@ class BidiBrowser implements BrowserDriver {
         for (const tab of this.tabs.values()) tab.receive(event);
         return;
     }
-    const context = "context" in event.params ? event.params.context : undefined;
+    const source = event.method === "log.entryAdded" ? event.params.source : event.params;
+    const context = "context" in source ? source.context : undefined;
     if (context) this.tabs.get(this.documents.topOf(context))?.receive(event);
   }
 }

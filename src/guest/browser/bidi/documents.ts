@@ -1,14 +1,15 @@
 import type { Script } from "webdriver-bidi-protocol";
 import { within } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
+import { LAUNCH_MS } from "../../../base/timeouts.ts";
 import type { PageReport } from "../../../injected/main.ts";
 import type { BidiEvent, Connection } from "./connection.ts";
 import { BidiFrame, type FrameTree } from "./frame.ts";
-import { IS_STARTED, SANDBOX, START_INJECTED } from "./scripts.ts";
+import { IS_STARTED, SANDBOX, START_INJECTED, type Started } from "./scripts.ts";
 
 const DIALOG_MS = 5000;
 
-type Report = PageReport | { type: "started"; isPdfViewer: boolean };
+type Report = PageReport | Started;
 
 const START = {
   functionDeclaration: START_INJECTED,
@@ -31,7 +32,7 @@ export class Documents implements FrameTree {
   ) {}
 
   async injectFromNowOn(): Promise<void> {
-    await this.connection.send("script.addPreloadScript", { ...START, sandbox: SANDBOX });
+    await this.connection.send("script.addPreloadScript", { ...START, sandbox: SANDBOX }, { ms: LAUNCH_MS.window });
   }
 
   /** For a document that no preload script runs in: one that was there first, or has come back from the cache. */
@@ -102,10 +103,7 @@ export class Documents implements FrameTree {
     this.unplaced.delete(realm);
     for (const report of all) {
       if (report.type === "started")
-        this.frames.set(
-          context,
-          new BidiFrame(this.connection, this, context, realm, this.nextSerial(), report.isPdfViewer),
-        );
+        this.frames.set(context, new BidiFrame(this.connection, this, context, realm, this.nextSerial(), report));
       // A document that is being left says that it is hidden, maybe after the next one has said that it is shown.
       else if (this.frames.get(context)?.realm === realm) this.onReport(context, report);
     }

@@ -33,10 +33,10 @@ export async function evaluate(
   if (outcome.type === "exception" && /^SyntaxError: redeclaration of/.test(outcome.exceptionDetails.text))
     outcome = await run(`{${js}\n}`);
   if (outcome.type === "exception") return { thrown: outcome.exceptionDetails.text };
-  const { result, realm } = outcome;
+  const { result } = outcome;
   const handle = "handle" in result ? result.handle : undefined;
   if (!handle) return { json: primitiveJson(result, maxLength) };
-  const target = { realm };
+  const target = { context };
   try {
     const values: Script.LocalValue[] = [{ handle }, { type: "number", value: maxLength }];
     const call = { functionDeclaration: TO_JSON, target, arguments: values, awaitPromise: true };

@@ -5,8 +5,10 @@ import type { Frame, PdfText } from "../driver.ts";
 import { ProtocolError } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 import { readPdf } from "./pdf-viewer.ts";
-import { CALL_INJECTED, START_PROBE } from "./scripts.ts";
+import { CALL_INJECTED, SANDBOX, START_PROBE, type Started } from "./scripts.ts";
 import { textOf } from "./values.ts";
+
+const RUN_MS = 10_000;
 
 /** A browser's frames. Each map's key is a browsing context's id. */
 export interface FrameTree {
@@ -27,8 +29,12 @@ export class BidiFrame implements Frame {
     readonly context: string,
     readonly realm: string,
     readonly serial: string,
-    readonly isPdfViewer: boolean,
+    private readonly started: Started,
   ) {}
+
+  get isPdfViewer(): boolean {
+    return this.started.isPdfViewer;
+  }
 
   get parent(): BidiFrame | undefined {
     return this.tree.frames.get(this.tree.parents.get(this.context) ?? "");
@@ -45,10 +51,13 @@ export class BidiFrame implements Frame {
   readonly call: Frame["call"] = async (name, args, ms = FROZEN_MS.page) => {
     // Each is in a list of its own, where `undefined` survives as a missing item.
     const wrapped = args.map((value) => (value === undefined ? [] : [value]));
-    const values = [name, JSON.stringify(wrapped)].map((value): Script.LocalValue => ({ type: "string", value }));
+    const values = [this.started.token, name, JSON.stringify(wrapped)].map(
+      (value): Script.LocalValue => ({ type: "string", value }),
+    );
     const call = {
       functionDeclaration: CALL_INJECTED,
-      target: { realm: this.realm },
+      // Not the realm: Firefox would ask every document for that one, and wait for those that are frozen.
+      target: { context: this.context, sandbox: SANDBOX },
       arguments: values,
       awaitPromise: true,
     };
@@ -57,6 +66,16 @@ export class BidiFrame implements Frame {
     await this.tree.dialogOpening;
     return json === undefined ? undefined : JSON.parse(json);
   };
+
+  /** Runs a script in the injected script's sandbox. */
+  async run(source: string): Promise<void> {
+    const call = {
+      expression: `${source}\n;0`,
+      target: { context: this.context, sandbox: SANDBOX },
+      awaitPromise: false,
+    };
+    textOf(await this.send("script.evaluate", call, { ms: RUN_MS }));
+  }
 
   async ownerElement(): Promise<number | undefined> {
     this.owner ??= await this.send("glovebox:bridge.frameOwner", { context: this.context });

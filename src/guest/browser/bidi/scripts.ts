@@ -29,15 +29,23 @@ export function startBridge(socket: string): string {
 /** An element whose id is `glovebox` is a global too. */
 export const IS_STARTED = `Object.hasOwn(globalThis, "glovebox")`;
 
+/** The first report of a document. Its token tells it from the next one in its frame. */
+export interface Started {
+  type: "started";
+  token: string;
+  isPdfViewer: boolean;
+}
+
 /**
  * A function that takes the channel. It may be run twice in one document. Its first report makes the
  * document known. `document.open` erases every listener, and no observer.
  */
 export const START_INJECTED = `(report) => {
   if (${IS_STARTED}) return;
-  report(JSON.stringify({ type: "started", isPdfViewer: ${IS_PDF_VIEWER} }));
+  const token = String(Math.random());
+  report(JSON.stringify({ type: "started", token, isPdfViewer: ${IS_PDF_VIEWER} }));
   const api = ${PAGE_SCRIPTS.injected}.start("${PROBE_EVENT}", report);
-  Object.defineProperty(globalThis, "glovebox", { value: api });
+  Object.defineProperty(globalThis, "glovebox", { value: { api, token } });
   const give = (event) => { event.detail.api = api; };
   const attach = () => addEventListener("${API_EVENT}", give);
   new MutationObserver(attach).observe(document, { childList: true });
@@ -45,8 +53,10 @@ export const START_INJECTED = `(report) => {
 }`;
 
 /** JSON, since BiDi's own form of a value is several times as large, and slow to make. */
-export const CALL_INJECTED =
-  "async (name, args) => JSON.stringify(await glovebox[name](...JSON.parse(args).map(([value]) => value)))";
+export const CALL_INJECTED = `async (token, name, args) => {
+  if (!${IS_STARTED} || glovebox.token !== token) throw new Error("the page has been left");
+  return JSON.stringify(await glovebox.api[name](...JSON.parse(args).map(([value]) => value)));
+}`;
 
 export const START_PROBE = `void ${PAGE_SCRIPTS.listenerProbe}.start("${PROBE_EVENT}")`;
 

@@ -1,5 +1,7 @@
 import { within } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
+import type { Box } from "../../../base/geometry.ts";
+import type { CookieJar, PageRecord } from "../capabilities.ts";
 import type {
   ChooserInterception,
   FileChooser,
@@ -11,28 +13,50 @@ import type {
 } from "../driver.ts";
 import { PageFrozen } from "../errors.ts";
 import type { BidiEvent, Connection } from "./connection.ts";
+import { cookieJar } from "./devtools/cookies.ts";
+import type { Recording } from "./devtools/recording.ts";
+import { recordOf } from "./devtools/records.ts";
 import type { Documents } from "./documents.ts";
 import { evaluate } from "./evaluate.ts";
+import { BidiFrame } from "./frame.ts";
 import { outcomeOf } from "./navigation.ts";
 import { NetworkEvents } from "./network.ts";
 
+const DRAW_MS = 30_000;
 const DRAG_EVENTS = { dragEnter: "dragenter", dragOver: "dragover", drop: "drop", dragCancel: "dragleave" };
+
+/** What a browser's tabs share. */
+export interface TabHost {
+  readonly connection: Connection;
+  readonly documents: Documents;
+  readonly recording: Recording;
+  openTab(beside: string): Promise<BidiTab>;
+}
 
 export class BidiTab implements TabDriver {
   title = "";
   readonly isContent = true;
+  readonly browserName = "Firefox";
+  readonly cookies: CookieJar;
+  private readonly connection: Connection;
+  private readonly documents: Documents;
+  private onRecord: ((record: PageRecord) => void) | undefined;
   private readonly network: NetworkEvents;
   private readonly listeners = new Set<(event: TabEvent) => void>();
   private onNavigation: ((start: NavigationStart) => void) | undefined;
   private onFileChooser: ((chooser: FileChooser | undefined) => void) | undefined;
 
   constructor(
-    private readonly connection: Connection,
-    private readonly documents: Documents,
+    private readonly browser: TabHost,
     /** BiDi's id of the tab, and of its top frame. */
     readonly context: string,
     public url: string,
   ) {
+    [this.connection, this.documents, this.cookies] = [
+      browser.connection,
+      browser.documents,
+      cookieJar(browser.connection),
+    ];
     this.network = new NetworkEvents(context, (event) => this.emit(event));
   }
 
@@ -94,6 +118,41 @@ export class BidiTab implements TabDriver {
     return this.connection.send("glovebox:bridge.traverse", { ...this.target, delta: -1 });
   }
 
+  goForward(): Promise<boolean> {
+    return this.connection.send("glovebox:bridge.traverse", { ...this.target, delta: 1 });
+  }
+
+  openTab(): Promise<TabDriver> {
+    return this.browser.openTab(this.context);
+  }
+
+  async printToPdf(): Promise<Uint8Array> {
+    const page = { ...this.target, background: true };
+    return Buffer.from((await this.connection.send("browsingContext.print", page, { ms: DRAW_MS })).data, "base64");
+  }
+
+  async capture([x, y, width, height]: Box): Promise<Uint8Array> {
+    const area = { ...this.target, origin: "document", clip: { type: "box", x, y, width, height } } as const;
+    const { data } = await this.connection.send("browsingContext.captureScreenshot", area, { ms: DRAW_MS });
+    return Buffer.from(data, "base64");
+  }
+
+  async runIsolated(frame: Frame, source: string): Promise<void> {
+    if (frame instanceof BidiFrame) await frame.run(source);
+  }
+
+  record(listener: (record: PageRecord) => void): void {
+    this.onRecord = listener;
+  }
+
+  readBody(key: string, side: "request" | "response"): Promise<Uint8Array | undefined> {
+    return this.browser.recording.readBody(key, side);
+  }
+
+  withdraw(on: boolean): Promise<void> {
+    return this.browser.recording.set(!on);
+  }
+
   async answerDialog(accept: boolean, userText: string): Promise<void> {
     await this.connection.send("browsingContext.handleUserPrompt", { ...this.target, accept, userText });
   }
@@ -126,6 +185,8 @@ export class BidiTab implements TabDriver {
   receive(event: BidiEvent): void {
     this.network.track(event);
     this.track(event);
+    const record = this.onRecord && recordOf(event, this.context);
+    if (record) this.onRecord?.(record);
     const outcome = outcomeOf(event, this.context);
     if (outcome) this.onNavigation?.(outcome);
   }
@@ -147,6 +208,7 @@ export class BidiTab implements TabDriver {
         this.documents.forget(this.context);
         this.emit({ type: "crashed" });
         return;
+      case "glovebox:bridge.dialogFound":
       case "browsingContext.userPromptOpened": {
         const { type, message, defaultValue = "" } = event.params;
         this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultValue });

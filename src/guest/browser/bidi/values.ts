@@ -1,4 +1,4 @@
-import type { Script } from "webdriver-bidi-protocol";
+import type { Network, Script } from "webdriver-bidi-protocol";
 import { ProtocolError } from "../errors.ts";
 
 /** The string that a script of ours has returned; undefined where it returned none. */
@@ -6,3 +6,6 @@ export function textOf(outcome: Script.EvaluateResult): string | undefined {
   if (outcome.type === "exception") throw new ProtocolError(outcome.exceptionDetails.text);
   return outcome.result.type === "string" ? outcome.result.value : undefined;
 }
+
+export const bytesOf = ({ type, value }: Network.BytesValue): Buffer =>
+  Buffer.from(value, type === "base64" ? type : "utf8");
