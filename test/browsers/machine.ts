@@ -26,9 +26,17 @@ export const realBrowsers = () =>
 
 /**
  * `programs` are the names of files in stand-ins/, and `scripts` the text of further programs; all are on the PATH.
- * With `snap`, snapd and the user's systemd run, and Chromium is installed as a snap. `mounts` go to bubblewrap.
+ * With `snap`, snapd and the user's systemd run, and `browser` is installed as a snap. `mounts` go to bubblewrap.
+ * The program `real-browser` starts that browser: "chromium" or "firefox".
  */
-export function makeMachine({ programs = [], scripts = {}, snap = false, keepBrowsers = false, mounts = [] } = {}) {
+export function makeMachine({
+  programs = [],
+  scripts = {},
+  snap = false,
+  keepBrowsers = false,
+  mounts = [],
+  browser = "chromium",
+} = {}) {
   const folder = mkdtempSync("/tmp/glovebox-test-");
   const write = (path, text, mode = 0o755) => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -36,16 +44,17 @@ export function makeMachine({ programs = [], scripts = {}, snap = false, keepBro
   };
   for (const name of ["home", "tmp/.X11-unix", "run/scopes", "run/user/1000", "snap/bin"])
     mkdirSync(join(folder, name), { recursive: true });
-  const [real] = realBrowsers();
-  if (!real) throw new Error("these tests need Chromium or Google Chrome");
-  write("bin/real-browser", `#!/bin/sh\nexec /host${real} ${QUIET} "$@"\n`);
+  const isFirefox = browser === "firefox";
+  const real = realBrowsers().find((path) => path.includes("firefox") === isFirefox);
+  if (!real) throw new Error(`these tests need ${isFirefox ? "Firefox" : "Chromium or Google Chrome"}`);
+  write("bin/real-browser", `#!/bin/sh\nexec /host${real} ${isFirefox ? "" : QUIET} "$@"\n`);
   for (const name of [...programs, ...(snap ? ["snap", "systemd-run"] : [])])
     cpSync(join(import.meta.dirname, "stand-ins", name), join(folder, "bin", name));
   for (const [name, text] of Object.entries(scripts)) write(join("bin", name), text);
   write("passwd", `person:x:1000:1000::${HOME}:/bin/sh\n`, 0o644);
   if (snap) {
-    for (const name of ["run/snapd.socket", "run/user/1000/systemd/private", "snap/chromium/1/meta"]) write(name, "");
-    symlinkSync("/stand-ins/snap", join(folder, "snap/bin/chromium"));
+    for (const name of ["run/snapd.socket", "run/user/1000/systemd/private", `snap/${browser}/1/meta`]) write(name, "");
+    symlinkSync("/stand-ins/snap", join(folder, `snap/bin/${browser}`));
   }
   const system = readdirSync("/")
     .filter((name) => !OWN.includes(name) && existsSync(`/${name}`))

@@ -86,7 +86,8 @@ const BOARD = `<style>div { width: 150px; padding: 30px; margin: 20px; backgroun
 test("drag takes its ends as labels or ids, with modifiers, and refuses two that are never in view together", async () => {
   await it.show(BOARD);
   await it.ok("drag", { from: "Card", to: "Done", modifiers: "ctrl" });
-  expect(await it.site.take("dropped")).toEqual(["card", true]);
+  // Firefox's drop event has no modifiers.
+  expect(await it.site.take("dropped")).toEqual(["card", !it.isFirefox]);
   const elements = await it.parse();
   await it.ok("drag", { from: named(elements, "Card").id, to: `id:${named(elements, "Done").id}` });
   expect(await it.site.take("dropped")).toEqual(["card", false]);

@@ -113,7 +113,7 @@ test("open and closed shadow roots, and frames of both origins, are listed and h
     <iframe src="${site.otherOrigin}/middle" width=400 style="transform:scale(.8)"></iframe>
     <script>for (const [tag, mode] of [["x-a", "open"], ["x-b", "closed"]])
       document.querySelector(tag).attachShadow({ mode }).innerHTML = \`<button onclick="report('\${mode}')">\${mode} root</button>\`</script>`);
-  await ok("press_keys", { keys: "ctrl++ ctrl++ ctrl++" });
+  await ok("press_keys", { keys: "ctrl++ ".repeat(browser.isFirefox ? 4 : 3).trim() });
   try {
     await eventually(async () => (await ok("browser", { action: "eval", js: "devicePixelRatio" })).result === 1.5);
     await ok("wait_for_text", { text: "Deep" });
@@ -133,7 +133,9 @@ test("open and closed shadow roots, and frames of both origins, are listed and h
 
 test("a page beside docked developer tools is still placed exactly", async () => {
   await show(`<button style="width:14px;height:14px;padding:0" aria-label=Tiny ${reporting("tiny")}></button>`);
-  const width = async () => (await ok("browser", { action: "eval", js: "innerWidth" })).result;
+  // Firefox docks them below the page, and Chromium beside it.
+  const js = browser.isFirefox ? "innerHeight" : "innerWidth";
+  const width = async () => (await ok("browser", { action: "eval", js })).result;
   const whole = await width();
   await ok("press_keys", { keys: "F12" });
   await eventually(async () => (await width()) < whole);

@@ -4,7 +4,7 @@ import { homeWithoutHost } from "../support/front-end.ts";
 import { eventually, ROOT, UNDER_DENO } from "../support/glovebox.ts";
 import { labels, named, useBrowser } from "./setup.ts";
 
-const { ok, fails, show, parse, site, home } = useBrowser();
+const { ok, fails, show, parse, site, home, isFirefox } = useBrowser();
 
 /** Runs a command with the debug log on, and returns its result and that log. */
 async function debugged(...args) {
@@ -15,7 +15,9 @@ async function debugged(...args) {
 /** The DevTools commands that went to the page between the search for the field and the end of the guest's `fill`. */
 function pageCalls(log) {
   const during = log.slice(log.lastIndexOf("supervisor: guest scan"), log.indexOf("supervisor: guest fill"));
-  const calls = [...during.matchAll(/guest: devtools page (.*?) [\d.]+ ms/g)].map(([, call]) => call);
+  const calls = [...during.matchAll(/guest: (?:devtools page |bidi (?=script))(.*?) [\d.]+ ms/g)].map(
+    ([, call]) => call,
+  );
   // Cookies are saved by a timer that the page's load has set, whether or not a fill is under way.
   return calls.filter((call) => call !== "Storage.clearDataForOrigin");
 }
@@ -34,7 +36,7 @@ test.each([
     const { result, log } = await debugged("fill", "--label", label, "--value", value);
     expect(result).toMatchObject({ verified: true, value });
     const calls = pageCalls(log);
-    expect(calls).toContain("Runtime.callFunctionOn startFill");
+    expect(calls).toContain(`${isFirefox ? "script.callFunction" : "Runtime.callFunctionOn"} startFill`);
     expect(calls.slice(5)).toEqual([]);
     expect(log).not.toContain("hunter2");
   }

@@ -180,6 +180,9 @@ test("a row that takes the place of another as the pointer arrives does not get 
   expect(site.all("click")).toEqual([]);
 });
 
+/** Firefox goes on answering under a synchronous request, so it is frozen by a loop. */
+const BUSY = "for (const end = Date.now() + 15_000; Date.now() < end; );";
+
 test("what a frozen page holds is unknown, and never gone", async () => {
   const thaw = Promise.withResolvers();
   site.routes["/hold"] = () => thaw.promise.then(() => new Response(""));
@@ -187,7 +190,7 @@ test("what a frozen page holds is unknown, and never gone", async () => {
     <script>function hold() {
       const request = new XMLHttpRequest();
       request.open("GET", "/hold", false);
-      request.send();
+      ${browser.isFirefox ? BUSY : "request.send();"}
       state.textContent = "Done";
     }</script>`);
   await parse();
@@ -205,5 +208,5 @@ test("what a frozen page holds is unknown, and never gone", async () => {
   } finally {
     thaw.resolve();
   }
-  expect((await ok("wait_for_text", { text: "Saving", appear: false })).timed_out).toBe(false);
+  expect((await ok("wait_for_text", { text: "Saving", appear: false, timeout_ms: 20_000 })).timed_out).toBe(false);
 });

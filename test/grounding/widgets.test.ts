@@ -153,7 +153,9 @@ test("a rich editor is read by its paragraphs, and a lost blank line is not veri
   expect(named(await parse(), "Body").value).toBe("a\n\nb\nc");
   const value = "one\n\n  two";
   expect(await fill("Body", value)).toMatchObject({ verified: true, value });
-  expect(await fill("Tight", value)).toMatchObject({ verified: false, value: "one\n  two" });
+  // Firefox breaks lines with <br>, and this page removes all of those.
+  const left = context.isFirefox ? "one  two" : "one\n  two";
+  expect(await fill("Tight", value)).toMatchObject({ verified: false, value: left });
 });
 
 test("several files are attached or dropped, and no file is lost unsaid", async () => {

@@ -17,7 +17,7 @@ const FORM = `<title>Form</title><label>Name <input id="who"></label> <input typ
 <a href="/sales.csv">Sales</a><script>report("cookie", document.cookie); document.cookie = "seen=1; max-age=9999"</script>`;
 
 /** A browser, a terminal and the file tools, driven as under `display`. */
-export function mainPath(newHome, isolation) {
+export function mainPath(newHome, isolation, program = "chromium") {
   test("the main path works, and a name keeps its login", async () => {
     const site = serveSite({
       "/": FORM,
@@ -30,7 +30,7 @@ export function mainPath(newHome, isolation) {
     });
     try {
       const server = await home.serve();
-      const browser = { command: `chromium ${site.otherOrigin}`, name: "work", size: "900x700" };
+      const browser = { command: `${program} ${site.otherOrigin}`, name: "work", size: "900x700" };
       const { files_dir, window, warnings } = await server.ok("launch_app", browser);
       expect(window.title).toStartWith("Form");
       expect(warnings.join()).not.toContain("localhost");
@@ -51,7 +51,7 @@ export function mainPath(newHome, isolation) {
       await server.ok("clipboard", { action: "set", text: "größe" });
       expect((await server.ok("clipboard")).text).toBe("größe");
       await debugPage(server, files_dir);
-      if (isolation === "sandbox") {
+      if (isolation === "sandbox" && program === "chromium") {
         await server.ok("browser", { action: "navigate", url: "chrome://sandbox" });
         expect((await server.ok("browser", { action: "text" })).text).toContain("You are adequately sandboxed");
       }

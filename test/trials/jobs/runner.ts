@@ -79,9 +79,9 @@ export async function* cleanCopies(start, env = {}) {
 }
 
 /** Prints each run as it ends, then the count. Resolves to the number of runs that passed. */
-async function repeatJob(name, job, { start, busy }) {
+async function repeatJob(name, job, { start, busy, settings }) {
   let [run, passed, loads] = [0, 0, 0];
-  for await (const copy of cleanCopies(() => start(name, job))) {
+  for await (const copy of cleanCopies(() => start(name, job), settings)) {
     const begun = Date.now();
     const failure = await runOnce(copy, job, `${name}-${++run}`, busy);
     const [seconds, load] = [Math.round((Date.now() - begun) / 1000), loadavg()[0]];
@@ -94,7 +94,7 @@ async function repeatJob(name, job, { start, busy }) {
   return passed;
 }
 
-/** Declares a test for each job. `how.start` makes a fresh, disposable copy of its app, and `how.busy` loads one core. */
+/** Declares a test for each job. `how.start` makes a fresh, disposable copy of its app, `how.busy` loads one core, and `how.settings` are glovebox's. */
 export function testJobs(jobs, how) {
   test.each(Object.entries(jobs))(
     "the job in %s passes every run",

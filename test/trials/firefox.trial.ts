@@ -1,0 +1,73 @@
+// Firefox as a full browser: the page tests that the ordinary suite runs only on Chromium, a real app's job, each
+// isolation, and machines that have no other browser.
+import { beforeAll, describe, expect, test } from "bun:test";
+import { readdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { checkBrowser, HOME, makeMachine, passesDemo } from "../browsers/machine.ts";
+import { describeOnFirefox } from "../grounding/setup.ts";
+import { mainPath } from "../isolation/suites.ts";
+import { buildImage, must, STORE } from "../support/containers.ts";
+import { FIREFOX, firefox } from "../support/firefox.ts";
+import { makeHome } from "../support/glovebox.ts";
+import { makeUserHome } from "../support/users.ts";
+import { testJobs } from "./jobs/runner.ts";
+import * as django from "./web-apps/django/job.ts";
+import { startApp } from "./web-apps/start.ts";
+
+// device-mode is left out: it is about Chromium's own DevTools window.
+describeOnFirefox([
+  ...["apps", "arrival", "gestures", "listing", "menus", "miniwob", "names", "page-calls", "page-text"],
+  ...["surfaces", "targets", "widgets", "../secrets/typing"],
+]);
+
+testJobs({ django }, { start: (name) => startApp(name), settings: { GLOVEBOX_BROWSER: FIREFOX } });
+
+describe("Firefox in a sandbox", () =>
+  mainPath((more) => makeUserHome({ GLOVEBOX_ISOLATION: "sandbox", ...more }), "sandbox", FIREFOX));
+
+describe("Firefox in a container", () => {
+  const image = "localhost/glovebox-test-firefox";
+  let settings;
+  beforeAll(async () => {
+    settings = { ...(await buildImage()), GLOVEBOX_CONTAINER_IMAGE: image };
+    const file = `${STORE}/firefox/Containerfile`;
+    await Bun.write(
+      file,
+      "FROM localhost/glovebox:1\nRUN apt-get update && apt-get install -y --no-install-recommends firefox-esr\n",
+    );
+    // Podman's own limits may be above what root may have here.
+    const flags = ["--network=host", "--layers", "--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"];
+    await must(["podman", "build", ...flags, "--tag", image, `${STORE}/firefox`], settings);
+  }, 1_200_000);
+  mainPath((more) => makeHome({ ...settings, ...more }), "container", FIREFOX);
+});
+
+test("on a machine with only Firefox, check and the demo pass, and navigate starts it", async () => {
+  const scripts = { firefox: '#!/bin/sh\nexec /stand-ins/real-browser "$@"\n' };
+  await using machine = makeMachine({ browser: "firefox", scripts });
+  expect(await checkBrowser(machine)).toEqual({ code: 0, problems: [] });
+  expect(await passesDemo(machine, "firefox")).toContain("firefox on a private display");
+  const server = await machine.serve();
+  expect((await server.ok("browser", { action: "navigate", url: "data:text/html,<title>Here</title>" })).title).toBe(
+    "Here",
+  );
+});
+
+test("the demo passes under Firefox's snap, and leaves no profile", async () => {
+  await using machine = makeMachine({ browser: "firefox", snap: true });
+  expect(await passesDemo(machine, "firefox-snap")).toContain("/snap/bin/firefox on a private display");
+  expect(readdirSync(machine.outside(`${HOME}/snap/firefox/common/glovebox`))).toEqual([]);
+});
+
+test("where a policy forbids its DevTools, Firefox still starts, and says that it is not driven", async () => {
+  const scripts = { firefox: '#!/bin/sh\nexec /stand-ins/real-browser "$@"\n' };
+  const distribution = realpathSync(join(dirname(realpathSync(firefox())), "distribution"));
+  const policy = ["--ro-bind", join(import.meta.dirname, "firefox-policy"), distribution];
+  const mounts = [...policy, ...policy.with(2, `/host${distribution}`)];
+  await using machine = makeMachine({ browser: "firefox", scripts, mounts });
+  const { window, warnings } = await (await machine.serve()).ok("launch_app", { command: "firefox" });
+  expect([window.title, warnings]).toEqual([
+    expect.stringContaining("Firefox"),
+    [expect.stringContaining("a policy may forbid")],
+  ]);
+});
