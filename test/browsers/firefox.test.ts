@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { prepareMozillaProfile } from "../../src/guest/apps/mozilla.ts";
 import { labels, useBrowser } from "../grounding/setup.ts";
+import { SLOW_MS, serveBuggyShop } from "../support/buggy-shop.ts";
 import { FIREFOX, firefox } from "../support/firefox.ts";
 import { BINARY, eventually, makeHome, PATH, run } from "../support/glovebox.ts";
 import { inspect, proc } from "../support/processes.ts";
@@ -95,7 +96,7 @@ test("a name keeps its login, and its profile keeps nothing of having been drive
 });
 
 describe("a driven Firefox", () => {
-  const context = useBrowser({}, FIREFOX);
+  const context = useBrowser({ GLOVEBOX_TOOLS: "desktop,devtools" }, FIREFOX);
   const { ok, fails, show, parse, site, home } = context;
   const evaluate = async (js) => (await ok("browser", { action: "eval", js })).result;
 
@@ -127,6 +128,58 @@ describe("a driven Firefox", () => {
     await eventually(async () => (await titles()).includes("Second"));
     await ok("browser", { action: "close_tab" });
     expect(await titles()).toHaveLength(1);
+  });
+
+  test("an action's errors, the console and the requests are reported", async () => {
+    const shop = serveBuggyShop();
+    using _ = { [Symbol.dispose]: shop.close };
+    await ok("browser", { action: "navigate", url: shop.origin });
+    const errorsOf = async (text) => (await ok("click_element", { text, observe: "diff" })).page_errors;
+    expect(await errorsOf("Add to cart")).toEqual([expect.stringMatching(/^TypeError: .*items.* at \/shop.js:3:/)]);
+    const [refused] = await errorsOf("Place order");
+    expect(refused).toStartWith("POST /api/orders 422");
+    expect(await ok("browser_network", { id: /request (\d+)/.exec(refused)[1] })).toMatchObject({
+      request_headers: { authorization: "Bearer ***", cookie: "sid=***" },
+      request_body: '{"mail":"ana@example.com"}',
+      response_body: '{"error":"email is required"}',
+    });
+    await ok("wait_for_text", { text: "All in stock" });
+    const { requests } = await ok("browser_network");
+    expect(requests[0]).toMatchObject({ url: `${shop.origin}/`, status: 200 });
+    expect(requests.find(({ url }) => url.endsWith("/api/stock")).ms).toBeWithin(SLOW_MS - 1, 60_000);
+    await evaluate("console.warn('cart', { items: 2 }, ['a'])");
+    const logged = async () => (await ok("browser_console", { query: "items: 2" })).messages[0];
+    expect(await eventually(logged)).toMatchObject({ level: "warning", text: 'cart {items: 2} ["a"]' });
+    expect((await ok("browser_audit")).accessibility).toMatchObject([{ rule: "label" }]);
+  });
+
+  test("cookies are listed, set and cleared", async () => {
+    await show("<script>document.cookie = 'own=1'</script>");
+    await ok("browser_storage", { action: "set", store: "cookies", name: "given", value: "2" });
+    expect((await ok("browser_storage", { name: "own" })).items).toMatchObject([{ value: "1" }]);
+    await ok("browser_storage", { action: "clear", name: "own" });
+    expect(await evaluate("document.cookie")).toBe("given=2");
+  });
+
+  test("forward, new_tab, a PDF and a picture of the whole page", async () => {
+    const first = await show("<title>First</title>");
+    const url = await show(`<title>Long</title><body style="margin:0;height:1500px" onclick="report('hit')">End`);
+    expect((await ok("browser", { action: "back" })).url).toBe(first);
+    expect((await ok("browser", { action: "forward" })).url).toBe(url);
+    expect((await fails("browser", { action: "forward" })).code).toBe("refused");
+    await ok("click_element", { text: "End" });
+    await site.take("hit");
+    expect((await ok("screenshot", { full_page: true })).image_size[1]).toBe(1500);
+    expect(readFileSync((await ok("browser", { action: "pdf" })).path, "latin1")).toStartWith("%PDF");
+    expect((await ok("browser", { action: "new_tab", url: first })).title).toBe("First");
+    expect((await ok("browser", { action: "tabs" })).tabs.map(({ active }) => active)).toEqual([false, true]);
+    await ok("browser", { action: "close_tab" });
+  });
+
+  test("rules and emulation say that Firefox cannot", async () => {
+    const rule = await fails("browser_network", { action: "route", pattern: "/api", fail: true });
+    for (const { code, error } of [rule, await fails("browser_emulate", { width: 375 })])
+      expect([code, error]).toEqual(["refused", expect.stringMatching(/^glovebox cannot .* in Firefox$/)]);
   });
 
   test("a page that has crashed says so, and loads again", async () => {

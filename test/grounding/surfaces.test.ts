@@ -87,13 +87,18 @@ test("a page is saved as a PDF, and that file is chosen for an input, by labels 
     (await onScreen()).some(({ label, states }) => label === "Save" && !states?.includes("disabled")),
   );
   const selects = (await onScreen()).filter(({ type }) => type === "select");
-  expect(named(selects, "Layout")).toMatchObject({ value: "Portrait", options: ["Portrait", "Landscape"] });
-  expect(await ok("fill", { label: "Layout", value: "Landscape" })).toMatchObject({
-    verified: true,
-    value: "Landscape",
-  });
-  // A document of one page has no even ones.
-  expect((await fails("fill", { label: "Pages", value: "Even pages only" })).cause).toBe("disabled");
+  if (isFirefox) {
+    expect(named(selects, "Destination").value).toBe("Save to PDF");
+    await ok("click_element", { text: "Landscape", observe: "screenshot" });
+  } else {
+    expect(named(selects, "Layout")).toMatchObject({ value: "Portrait", options: ["Portrait", "Landscape"] });
+    expect(await ok("fill", { label: "Layout", value: "Landscape" })).toMatchObject({
+      verified: true,
+      value: "Landscape",
+    });
+    // A document of one page has no even ones.
+    expect((await fails("fill", { label: "Pages", value: "Even pages only" })).cause).toBe("disabled");
+  }
   await ok("click_element", { text: "Save" });
   await appears("Name:");
   expect((await ok("fill", { label: "Name", value: "receipt.pdf" })).verified).toBe(true);
@@ -103,7 +108,7 @@ test("a page is saved as a PDF, and that file is chosen for an input, by labels 
     return !dialog && (await ok("list_files")).raw.includes("receipt.pdf");
   });
   const pdf = await Bun.file(join((await ok("list_files")).dir, "receipt.pdf")).text();
-  const [, width, height] = /MediaBox \[0 0 ([\d.]+) ([\d.]+)/.exec(pdf);
+  const [, width, height] = /MediaBox \[ ?0 0 ([\d.]+) ([\d.]+)/.exec(pdf);
   expect(Number(width)).toBeGreaterThan(Number(height));
   await ok("click_element", { text: "Attach" });
   await appears("receipt.pdf");

@@ -50,7 +50,8 @@ export function mainPath(newHome, isolation, program = "chromium") {
       expect((await server.ok("screenshot")).image_size).toEqual([900, 700]);
       await server.ok("clipboard", { action: "set", text: "größe" });
       expect((await server.ok("clipboard")).text).toBe("größe");
-      await debugPage(server, files_dir);
+      // It needs rules and emulation, which Firefox refuses.
+      if (program === "chromium") await debugPage(server, files_dir);
       if (isolation === "sandbox" && program === "chromium") {
         await server.ok("browser", { action: "navigate", url: "chrome://sandbox" });
         expect((await server.ok("browser", { action: "text" })).text).toContain("You are adequately sandboxed");
