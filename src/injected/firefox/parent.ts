@@ -2,6 +2,7 @@
 // Unix socket. So the remote agent never starts: no TCP port opens, `navigator.webdriver` stays false, and the agent's
 // "recommended preferences", which turn off Safe Browsing and much else, are not applied.
 import { ContentCalls } from "./content-calls.ts";
+import { type DownloadEvents, watchDownloads } from "./downloads.ts";
 import { FilePicker, type FilePickerEvents } from "./file-picker.ts";
 import { gecko, type LocalFile, localFile, remoteModule, service } from "./gecko.ts";
 import { type TabEvents, Tabs } from "./tabs.ts";
@@ -52,7 +53,7 @@ interface Transport {
   send(packet: object): void;
 }
 
-export type BridgeEvents = TabEvents & FilePickerEvents;
+export type BridgeEvents = TabEvents & FilePickerEvents & DownloadEvents;
 /** What BiDi has no command for. Each is sent as `glovebox:bridge.NAME`. */
 export type BridgeCommands = ReturnType<typeof bridgeCommands>;
 
@@ -66,6 +67,7 @@ function bridgeCommands(session: Session, contentScript: string, emit: (name: st
     begin: async (_: object) => {
       closeDevTools();
       await firstPageRequested();
+      await watchDownloads(emit);
     },
     quit: (_: object) => {
       // Ending the session throws where Firefox was not started for automation.

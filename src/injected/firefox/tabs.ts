@@ -47,8 +47,13 @@ export interface TabEvents {
 type Navigables = { getBrowsingContextById(id: string): BrowsingContext | null };
 
 export function contextById(id: string): BrowsingContext {
-  const { NavigableManager } = remoteModule<{ NavigableManager: Navigables }>("shared/NavigableManager");
-  const context = NavigableManager.getBrowsingContextById(id);
+  // Firefox 140 has this in its TabManager.
+  const { TabManager } = remoteModule<{ TabManager: Navigables | object }>("shared/TabManager");
+  const navigables =
+    "getBrowsingContextById" in TabManager
+      ? TabManager
+      : remoteModule<{ NavigableManager: Navigables }>("shared/NavigableManager").NavigableManager;
+  const context = navigables.getBrowsingContextById(id);
   if (!context) throw new Error("the page has closed");
   return context;
 }

@@ -16,7 +16,7 @@ const BACKGROUND_HOSTS = [
   /^(clients\d|android\.clients|mtalk)\.google\.com$/,
   /^(update|content-autofill|optimizationguide-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
   /\.(services\.mozilla\.com|cdn\.mozilla\.net|telemetry\.mozilla\.org|gvt1\.com)$/,
-  /^(ads\.mozilla\.org|detectportal\.firefox\.com)$/,
+  /^((ads|aus\d|services\.addons)\.mozilla\.org|detectportal\.firefox\.com|ciscobinary\.openh264\.org)$/,
 ];
 
 type Target = Required<Host>;

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { BrowsingContext } from "webdriver-bidi-protocol";
 import { sleep } from "../../../base/deadline.ts";
 import { dropped, logDropped } from "../../../base/debug.ts";
@@ -128,16 +128,13 @@ class BidiBrowser implements BrowserDriver, TabHost {
       case "browsingContext.contextDestroyed":
         this.close(event.params.context);
         return;
-      case "browsingContext.downloadWillBegin":
-        this.host.downloadStarted(event.params.navigation ?? event.params.url, event.params.suggestedFilename);
-        break;
-      case "browsingContext.downloadEnd": {
-        const { params } = event;
-        const id = params.navigation ?? params.url;
-        if (params.status === "complete") this.host.downloadEnded(id, "completed", params.filepath ?? undefined);
-        else this.host.downloadEnded(id, "failed");
+      case "glovebox:bridge.downloadStarted":
+        this.host.downloadStarted(event.params.id, basename(event.params.path));
+        for (const tab of this.tabs.values()) tab.receive(event);
         return;
-      }
+      case "glovebox:bridge.downloadEnded":
+        this.host.downloadEnded(event.params.id, event.params.state, event.params.path);
+        return;
       case "glovebox:bridge.promptOpened": {
         const { promise: closed, resolve } = Promise.withResolvers<void>();
         this.onPromptClosed?.();

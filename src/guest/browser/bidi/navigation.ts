@@ -6,8 +6,8 @@ const REPLACED = /^NS_BINDING_(ABORTED|CANCELLED_OLD_LOAD|RETARGETED|REDIRECTED)
 /** A server's error with no page of its own. Firefox shows one, but it is still the server's answer. */
 const HTTP_ERROR = /^NS_ERROR_NET_(ERROR|EMPTY)_RESPONSE$/;
 
-/** What an event says of the navigation that was just asked of a tab; undefined where it says nothing. */
-export function outcomeOf(event: BidiEvent, context: string): NavigationStart | undefined {
+/** What an event says of a tab's navigation, whose latest address is `requested`. Undefined where it says nothing. */
+export function outcomeOf(event: BidiEvent, context: string, requested: string): NavigationStart | undefined {
   switch (event.method) {
     case "glovebox:bridge.moved":
       return event.params.frame || event.params.errorPage ? undefined : { outcome: "started" };
@@ -26,8 +26,8 @@ export function outcomeOf(event: BidiEvent, context: string): NavigationStart | 
       return event.params.navigation && event.params.context === context
         ? { outcome: "failed", reason: "the server asks for a password", shows: "signIn" }
         : undefined;
-    case "browsingContext.downloadWillBegin":
-      return { outcome: "download" };
+    case "glovebox:bridge.downloadStarted":
+      return event.params.url.split("#")[0] === requested.split("#")[0] ? { outcome: "download" } : undefined;
     default:
       return undefined;
   }

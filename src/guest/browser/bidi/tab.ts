@@ -43,6 +43,8 @@ export class BidiTab implements TabDriver {
   private onRecord: ((record: PageRecord) => void) | undefined;
   private readonly network: NetworkEvents;
   private readonly listeners = new Set<(event: TabEvent) => void>();
+  /** The address that its own document was last asked from, after any redirects. */
+  private requested = "";
   private onNavigation: ((start: NavigationStart) => void) | undefined;
   private onFileChooser: ((chooser: FileChooser | undefined) => void) | undefined;
 
@@ -103,7 +105,7 @@ export class BidiTab implements TabDriver {
 
   async navigate(url: string, ms: number): Promise<NavigationStart> {
     const { promise: started, resolve } = Promise.withResolvers<NavigationStart>();
-    this.onNavigation = resolve;
+    [this.onNavigation, this.requested] = [resolve, URL.parse(url)?.href ?? url];
     await this.connection.send("glovebox:bridge.navigate", { ...this.target, url });
     return within(ms, started, () => {
       throw new PageFrozen(ms);
@@ -187,7 +189,7 @@ export class BidiTab implements TabDriver {
     this.track(event);
     const record = this.onRecord && recordOf(event, this.context);
     if (record) this.onRecord?.(record);
-    const outcome = outcomeOf(event, this.context);
+    const outcome = outcomeOf(event, this.context, this.requested);
     if (outcome) this.onNavigation?.(outcome);
   }
 
@@ -197,6 +199,9 @@ export class BidiTab implements TabDriver {
 
   private track(event: BidiEvent): void {
     switch (event.method) {
+      case "network.beforeRequestSent":
+        if (event.params.navigation && event.params.context === this.context) this.requested = event.params.request.url;
+        return;
       case "glovebox:bridge.changed":
         [this.url, this.title] = [event.params.url, event.params.title];
         return;
