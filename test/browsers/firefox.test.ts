@@ -1,6 +1,6 @@
 // What is particular to Firefox: how it is reached, what a site and its profile see of that, and its own pages.
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { prepareMozillaProfile } from "../../src/guest/apps/mozilla.ts";
 import { labels, useBrowser } from "../grounding/setup.ts";
@@ -33,8 +33,10 @@ test("no port opens at any time, and another user cannot reach the sockets", asy
     const ports = new Set();
     const watch = setInterval(() => listeningPorts(guest).map((port) => ports.add(port)), 20);
     using _ = { [Symbol.dispose]: () => clearInterval(watch) };
+    const page = join(home.folder, "page.html");
+    writeFileSync(page, "<title>Here</title><script>alert(1)</script>");
     const launched = server.ok("launch_app", {
-      command: `${firefox()} data:text/html,<title>Here</title><script>alert(1)</script>`,
+      command: `${firefox()} ${page}`,
       instance: 2,
     });
     const sockets = () => [...proc(guest, "net/unix").matchAll(new RegExp(`${folder}/ff\\w+/\\w+`, "g"))].map(String);

@@ -29,6 +29,9 @@ export function startBridge(socket: string): string {
 /** An element whose id is `glovebox` is a global too. */
 export const IS_STARTED = `Object.hasOwn(globalThis, "glovebox")`;
 
+/** What the injected script needs of the scheduler, which Firefox 140 lacks. */
+const SCHEDULER = `{ postTask: (task, { delay } = {}) => new Promise((resolve) => setTimeout(resolve, delay)).then(task) }`;
+
 /** The first report of a document. Its token tells it from the next one in its frame. */
 export interface Started {
   type: "started";
@@ -42,6 +45,7 @@ export interface Started {
  */
 export const START_INJECTED = `(report) => {
   if (${IS_STARTED}) return;
+  if (typeof scheduler === "undefined") Object.defineProperty(globalThis, "scheduler", { value: ${SCHEDULER} });
   const token = String(Math.random());
   report(JSON.stringify({ type: "started", token, isPdfViewer: ${IS_PDF_VIEWER} }));
   const api = ${PAGE_SCRIPTS.injected}.start("${PROBE_EVENT}", report);
