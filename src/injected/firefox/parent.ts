@@ -34,6 +34,7 @@ const DEFAULTS = {
   "browser.newtab.preload": false,
   // Panels that would cover the page.
   "browser.download.alwaysOpenPanel": false,
+  "browser.download.panel.shown": true,
   "browser.translations.automaticallyPopup": false,
   "signon.rememberSignons": false,
   "extensions.formautofill.addresses.capture.enabled": false,
