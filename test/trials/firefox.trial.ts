@@ -14,9 +14,9 @@ import { testJobs } from "./jobs/runner.ts";
 import * as django from "./web-apps/django/job.ts";
 import { startApp } from "./web-apps/start.ts";
 
-// device-mode is left out: it is about Chromium's own DevTools window.
+// Left out: device-mode, which is about Chromium's own DevTools window, and test/devtools, which needs rules and emulation.
 describeOnFirefox([
-  ...["apps", "arrival", "gestures", "listing", "menus", "miniwob", "names", "page-calls", "page-text"],
+  ...["apps", "arrival", "content", "gestures", "listing", "menus", "miniwob", "names", "page-calls", "page-text"],
   ...["surfaces", "targets", "widgets", "../secrets/typing"],
 ]);
 
@@ -35,9 +35,9 @@ describe("Firefox in a container", () => {
       file,
       "FROM localhost/glovebox:1\nRUN apt-get update && apt-get install -y --no-install-recommends firefox-esr\n",
     );
-    // Podman's own limits may be above what root may have here.
+    // As glovebox does: Podman's own limits may be above root's, and crun refuses hybrid cgroups.
     const flags = ["--network=host", "--layers", "--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"];
-    await must(["podman", "build", ...flags, "--tag", image, `${STORE}/firefox`], settings);
+    await must(["podman", "--runtime=runc", "build", ...flags, "--tag", image, `${STORE}/firefox`], settings);
   }, 1_200_000);
   mainPath((more) => makeHome({ ...settings, ...more }), "container", FIREFOX);
 });
