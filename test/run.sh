@@ -87,12 +87,12 @@ run_tests() {
 if [ $# -gt 0 ]; then
   run_tests chosen "$@"
 else
-  # These spend most of their time building an image, so they run beside the others, of which those
-  # that drive no browser come first.
+  # These spend most of their time building an image, so they run beside the others. Tests wait a third of their time,
+  # so two files run at once. Those that drive no browser come first.
   containers=./test/isolation/container.test.ts
   run_tests containers "$containers" >/dev/null &
   mapfile -t others < <({ ls ./test/{unit,data,vision}/*.test.ts; find ./test -name '*.test.ts' ! -path "$containers" | sort; } | awk '!seen[$0]++')
-  run_tests others "${others[@]}"
+  run_tests others --parallel=2 "${others[@]}"
   wait
   cat "$reports/containers"
 fi

@@ -113,7 +113,9 @@ export class Instance {
       throw new Failure("backend", `instance ${instance} is restarting`, "Try again in a moment.");
     try {
       if (!this.guest) throw new LinkClosed();
-      return this.secrets.reply(await this.guest.call(method, params, signal));
+      const reply = await this.guest.call(method, params, signal);
+      // Logins go to a fork, and to no result. Their paths must stay as they are.
+      return method === "exportLogins" ? reply : this.secrets.reply(reply);
     } catch (cause) {
       throw cause instanceof LinkClosed ? this.gone() : this.secrets.failure(cause);
     }

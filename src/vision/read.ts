@@ -41,7 +41,7 @@ function distinctAreas(areas: Box[], whole: Box): Box[] {
 }
 
 /** Reads text and icons from pixels for one front end: in the shared service where it can, else here. */
-export class PixelReader {
+export class PixelReader implements AsyncDisposable {
   private readonly engines = new EnginePool();
   private readonly known = new Recent<{ reading: Reading; via: PixelRead["via"] }>(REMEMBERED_AREAS);
   private readonly closing = new AbortController();
@@ -97,6 +97,10 @@ export class PixelReader {
       throw new Failure("refused", "no pixels are read in vision mode none", "Unset GLOVEBOX_VISION.");
     return this.read({ ...size, data: bytes }, { ...reading, areas }, signal);
   };
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
 
   async close(): Promise<void> {
     this.closing.abort(new Failure("backend", "the server is closing", "Start it again."));

@@ -1,7 +1,9 @@
 // Plants seeded secrets in a careless app, and searches all that leaves the instance for them: pictures by OCR.
+
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { $ } from "bun";
 import * as fc from "fast-check";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { leaks, readPicture, setSecret } from "../support/secrets.ts";
@@ -120,6 +122,12 @@ test("a watch-only view", async () => {
   } finally {
     await view.stop();
   }
+});
+
+test("a video", async () => {
+  const path = join(home.folder, "run.webm");
+  expect(await home.cli(["video", "2", "--out", path, "--seconds", "0.3"])).toMatchObject({ code: 0 });
+  expectMasked(await readPicture(await $`ffmpeg -v quiet -i ${path} -frames:v 1 -c:v png -f image2pipe -`.bytes()));
 });
 
 test("the clipboard, commands, files and what apps print", async () => {

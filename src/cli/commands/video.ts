@@ -2,6 +2,7 @@ import { extname, resolve } from "node:path";
 import { Failure, quote } from "../../base/errors.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import { connectTo } from "../../instances/connect.ts";
+import { PixelReader } from "../../vision/read.ts";
 import { defineCommand, log, requireWritable } from "../command.ts";
 import { installAdvice } from "../install/packages.ts";
 import { instanceNumber } from "./instances.ts";
@@ -41,6 +42,9 @@ export const video = defineCommand({
     const instance = await instanceNumber(args.instance, settings);
     const path = requireWritable(resolve(args.out ?? `glovebox-video-${instance}.webm`));
     using connected = await connectTo(settings, instance);
+
+    await using pixels = new PixelReader(settings);
+    connected.link.serve({ readPixels: pixels.serve });
 
     const onStart = () => log.info(`Recording instance ${instance}${seconds ? ` for ${seconds} s` : " until Ctrl+C"}.`);
     const { recordVideo } = await import("../../viewer/video/record.ts");

@@ -25,7 +25,7 @@ export const view = defineCommand({
     const stopped = Promise.withResolvers<void>();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, stopped.resolve);
 
-    const pixels = new PixelReader(settings);
+    await using pixels = new PixelReader(settings);
     const server = await ViewServer.start(settings.folders.runtime, pixels.serve, Number(args.port));
     const url =
       hello && watchOnly ? server.watchUrl(hello.run) : server.controlUrl() + (hello ? `#${hello.instance}` : "");
@@ -36,6 +36,5 @@ export const view = defineCommand({
     await stopped.promise;
     tidy?.();
     server.close();
-    await pixels.close();
   },
 });
