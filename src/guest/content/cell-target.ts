@@ -101,13 +101,16 @@ export class CellTarget implements Clickable {
     const { grid, position } = found;
     const clicked = actor.click({ name, locate: () => this.pointAt(found) }, press);
     if (!grid.isSheet || press.button !== 1 || press.count > 1 || press.modifiers.length > 0) return clicked;
-    const at = await clicked.catch(async (cause): Promise<ClickPoint> => {
-      if (!(cause instanceof Failure) || cause.details.cause !== "offscreen") throw cause;
+    const at = await clicked.catch((cause) => {
+      if (cause instanceof Failure && cause.details.cause === "offscreen") return undefined;
+      throw cause;
+    });
+    if (!at) {
       // The tree gives no place for a cell of a frozen row or column.
       await this.select(found);
       actor.warnings.push("It is frozen or hidden, so it was selected by its address and not clicked.");
       return { point: pointIn(found, grid.node.visible, name), label: this.label };
-    });
+    }
     const hasCursor = async () => {
       const cell = await grid.cell(position);
       return has(stateBits(cell && (await grid.bus.call<number[]>(cell, "Accessible.GetState"))), "focused");

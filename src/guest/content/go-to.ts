@@ -35,7 +35,12 @@ export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promis
   await actor.type(`${name}\n`);
   const last = { row: range.bottom, column: range.right };
   const isThere = async () => {
-    if (!(await hasFocus(grid.node))) return false;
+    if (await hasFocus(nameBox)) return false;
+    // Frozen rows and columns are tables of their own, and the tree has only the one with the cursor.
+    if (!(await hasFocus(grid.node))) {
+      const named = await sheet.namedRange();
+      return named !== undefined && rangeName(named) === name;
+    }
     const cell = await grid.cell(last);
     const states = stateBits(cell && (await bus.call<number[]>(cell, "Accessible.GetState")));
     return has(states, sizeOf(range) === 1 ? "focused" : "selected");
