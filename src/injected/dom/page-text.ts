@@ -1,7 +1,7 @@
 // A document's text as it is shown. `innerText` leaves out shadow roots and text areas, and keeps what is hidden by
 // any means but `display` and `visibility`.
 import { isSecret } from "./states.ts";
-import { childrenOf, closest } from "./tree.ts";
+import { childrenOf, closest, shadowOf } from "./tree.ts";
 
 /** Their children are not shown. */
 const REPLACED = /^(canvas|video|audio|iframe|frame|object|img|input|script|style|title|desc|defs|noscript|template)$/;
@@ -61,13 +61,16 @@ class Lines {
     if (this.breaks && this.text) this.text += "\n".repeat(this.breaks - Number(this.atStart));
     else if (!this.atStart && piece !== "\n") this.text += this.gap;
     this.text += piece;
-    [this.breaks, this.gap, this.atStart] = [0, "", piece.endsWith("\n")];
+    this.breaks = 0;
+    this.gap = "";
+    this.atStart = piece.endsWith("\n");
   }
 }
 
-function addText(lines: Lines, { data }: Text, style: CSSStyleDeclaration): void {
+function addText(lines: Lines, data: string, style: CSSStyleDeclaration): void {
   const text = CASES[style.textTransform]?.(data) ?? data;
-  const collapse = style.getPropertyValue("white-space-collapse");
+  // Single spaces between words are shown alike in every mode.
+  const collapse = /^ | $| {2}|[^\S ]/.test(text) ? style.getPropertyValue("white-space-collapse") : "preserve";
   if (collapse === "preserve" || collapse === "break-spaces") {
     lines.write(text);
     return;
@@ -81,6 +84,10 @@ function addText(lines: Lines, { data }: Text, style: CSSStyleDeclaration): void
     if (words.endsWith(" ")) lines.separate(" ");
   }
 }
+
+/** It shows only its own text, which is quicker to get whole than as nodes. */
+const isLeaf = (element: Element) =>
+  element.childElementCount === 0 && !/^(slot|details)$/.test(element.localName) && !shadowOf(element);
 
 /** The text of an element or of the whole document, in view or not. It stops once it has `maxLength` characters. */
 export function pageText(maxLength: number, root: Element | null = document.body ?? document.documentElement): string {
@@ -100,11 +107,14 @@ export function pageText(maxLength: number, root: Element | null = document.body
     else if (element instanceof HTMLTextAreaElement) lines.write(isLegible() ? element.value : "");
     else if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1)
       lines.write(isLegible() ? (element.selectedOptions[0]?.label ?? "") : "");
-    else {
+    else if (isLeaf(element)) {
+      const { textContent } = element;
+      if (textContent && isLegible()) addText(lines, textContent, style);
+    } else {
       const closed = element instanceof HTMLDetailsElement && !element.open;
       for (const child of childrenOf(element)) {
         if (child instanceof Element && (!closed || child.localName === "summary")) add(child);
-        else if (child instanceof Text && !closed && isLegible()) addText(lines, child, style);
+        else if (child instanceof Text && !closed && isLegible()) addText(lines, child.data, style);
       }
     }
     lines.endLine(breaks);

@@ -1,4 +1,6 @@
 // The text that a person reads on an element.
+
+import { memoized } from "./memo.ts";
 import { isSecret } from "./states.ts";
 import { childrenOf } from "./tree.ts";
 
@@ -18,9 +20,15 @@ export function firstText<T>(items: Iterable<T>, read: (item: T) => string | nul
   return "";
 }
 
-/** Whether an element's text runs on from the text before it, with no gap between them. */
-export const runsOn = (element: Element, { display, marginLeft }: CSSStyleDeclaration): boolean =>
-  display === "inline" && element.localName !== "br" && Number.parseFloat(marginLeft) < 2;
+/** Whether an inline element's text runs on from the text before it, with no gap between them. */
+const runsOn = (element: Element): boolean =>
+  element.localName !== "br" && Number.parseFloat(getComputedStyle(element).marginLeft) < 2;
+
+/** The styles that decide whether an element's text is read. A control's name and its shown text both go by them. */
+export const textStyleOf = memoized((element) => {
+  const style = getComputedStyle(element);
+  return { display: style.display, visibility: style.visibility, secret: isSecret(element, style) };
+});
 
 /** The text that an element shows, in one line, with its pictures' descriptions. It stops well past `MAX_LABEL`. */
 export const shownText = (root: Element): string => shownWithout(root, () => false);
@@ -32,10 +40,9 @@ export function shownWithout(root: Element, isLeftOut: (part: Element) => boolea
     if (text.length > 4 * MAX_LABEL) return;
     if (node instanceof Text) text += node.data.slice(0, 8 * MAX_LABEL).replace(/\s+/g, " ");
     if (!(node instanceof Element) || NOT_READ.test(node.localName) || isLeftOut(node)) return;
-    const style = getComputedStyle(node);
-    if (node !== root && (style.display === "none" || style.visibility === "hidden")) return;
-    if (isSecret(node, style)) return;
-    const gap = runsOn(node, style) ? "" : " ";
+    const { display, visibility, secret } = textStyleOf(node);
+    if (secret || (node !== root && (display === "none" || visibility === "hidden"))) return;
+    const gap = node !== root && display === "inline" && runsOn(node) ? "" : " ";
     text += gap;
     if (node instanceof HTMLImageElement) text += ` ${node.alt} `;
     for (const child of childrenOf(node)) add(child);

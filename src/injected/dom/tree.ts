@@ -1,4 +1,5 @@
 // The document as it is rendered: through shadow roots and slots.
+import { memoized } from "./memo.ts";
 
 /** Handed in by the driver, since no script can reach them. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
@@ -69,5 +70,8 @@ export function queryAll(selector: string, root: ParentNode = document): Element
 }
 
 /** A form control's `<label>`s; none for any other element. */
-export const labelsOf = (element: Element & { labels?: unknown }): Element[] =>
-  element.labels instanceof NodeList ? [...element.labels].filter((label) => label instanceof Element) : [];
+export const labelsOf = (element: Element): Element[] => ("labels" in element ? readLabels(element) : []);
+
+const readLabels = memoized(({ labels }: Element & { labels?: unknown }) =>
+  labels instanceof NodeList ? [...labels].filter((label) => label instanceof Element) : [],
+);

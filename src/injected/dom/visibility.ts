@@ -11,8 +11,10 @@ export interface HitTest {
 
 /** Whether CSS lets it be seen. `checkVisibility` alone says no to an element with `display: contents`. */
 export function isRendered(element: Element, heedOpacity = true): boolean {
+  const options = { opacityProperty: heedOpacity, visibilityProperty: true };
+  if (element.checkVisibility(options)) return true;
   const boxed = closest(element, (one) => getComputedStyle(one).display !== "contents");
-  return boxed?.checkVisibility({ opacityProperty: heedOpacity, visibilityProperty: true }) ?? false;
+  return boxed !== element && (boxed?.checkVisibility(options) ?? false);
 }
 
 /** Whether it is opaque enough to hide what lies under it. */

@@ -1,5 +1,6 @@
 // A checkbox, radio button or slider whose real input is hidden, and which the page draws in its place.
 import { boxesOf } from "../dom/boxes.ts";
+import { memoized } from "../dom/memo.ts";
 import { labelsOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { actsOnClick } from "./infer.ts";
@@ -70,10 +71,12 @@ function neighbour(input: HTMLInputElement): Element | undefined {
 }
 
 /** What a concealed input is drawn as, the best first. Empty for any other element. */
-export function drawingsOf(element: Element): Element[] {
+export const drawingsOf = (element: Element): Element[] => (element.localName === "input" ? findDrawings(element) : []);
+
+const findDrawings = memoized((element): Element[] => {
   if (!isConcealed(element)) return [];
   const labels = labelsOf(element).filter((label) => isRendered(label) && hasSize(label) && !hidesContent(label));
   // A slider's label is only its name.
   const near = labels.length === 0 || element.type === "range" ? neighbour(element) : undefined;
   return near ? [near, ...labels] : labels;
-}
+});

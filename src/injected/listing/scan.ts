@@ -3,12 +3,14 @@ import type { Box, Point } from "../../base/geometry.ts";
 import { fold, shorten } from "../../base/text.ts";
 import type { Traits } from "../../protocol/elements.ts";
 import { boundingBox, boxesOf, clipAll, findPoint, overlap } from "../dom/boxes.ts";
+import { whileReading } from "../dom/memo.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { isDisabled, isSecret } from "../dom/states.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
 import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
 import { isListBox } from "../fields/choices/list-box.ts";
+import { contentName, declaredName } from "../names/accessible.ts";
 import { hasWords } from "../names/name.ts";
 import { textsOnShape } from "../names/shape.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
@@ -47,7 +49,7 @@ let last = { query: "", holes: [] as Box[], elements: [] as PageElement[] };
  * look for those everywhere.
  */
 export function scan(query: string, holes: Box[]) {
-  const { hosts, ...listed } = listElements(query, holes);
+  const { hosts, ...listed } = whileReading(() => listElements(query, holes));
   last = { query, holes, elements: listed.elements };
   return { ...listed, ...takeHosts(hosts), search: !query && takeSearch() };
 }
@@ -56,7 +58,7 @@ export function scan(query: string, holes: Box[]) {
 export const lastListing = (): PageElement[] => last.elements;
 
 /** What the last scan would list now. */
-export const listAgain = (): PageElement[] => listElements(last.query, last.holes).elements;
+export const listAgain = (): PageElement[] => whileReading(() => listElements(last.query, last.holes)).elements;
 
 function listElements(query: string, holes: Box[]) {
   const folded = fold(query);
@@ -125,13 +127,17 @@ class ElementList {
   }
 
   addText(candidate: Candidate, { pieces, ordinal }: NonNullable<Candidate["run"]>): void {
-    const { element, clip, type } = candidate;
+    const { element, clip, type, away } = candidate;
+    if (!clip && !this.query) return;
+    // What costs no call into the browser comes first.
+    const label = excerpt(pieces, clip?.[1] ?? 0, this.query);
+    if (!label || ((away || !clip) && !fold(label).includes(this.query)) || this.repeatsControl(candidate, label))
+      return;
     const nodes = pieces.filter((piece) => piece instanceof Text);
-    const boxes = clip || this.query ? nodes.flatMap(boxesOf) : [];
+    const boxes = nodes.flatMap(boxesOf);
     if (!this.query && !(clip && overlap(boundingBox(boxes), clip))) return;
     const parent = (nodes[0] && parentOf(nodes[0])) ?? element;
-    const label = excerpt(pieces, clip?.[1] ?? 0, this.query);
-    if (!label || this.repeatsControl(candidate, label) || !isRendered(parent) || isSecret(parent)) return;
+    if (!isRendered(parent) || isSecret(parent)) return;
     const place = this.place([boxes], clip, (point) => this.showsText(nodes, point), FEW_POINTS);
     if (place && this.add(candidate, `${numberOf(element)}/${ordinal}`, { type, label }, false, place))
       listingOf(element).runs.set(ordinal, nodes);
@@ -154,6 +160,7 @@ class ElementList {
 
   private addControl(candidate: Candidate, inner: Listed[]): PageElement | undefined {
     const { element, clip, inferred, type, drawings = [] } = candidate;
+    if (candidate.away && !candidate.within && inner.length === 0 && this.cannotMatch(candidate)) return undefined;
     const listing = listingOf(element);
     const takesNoClicks = isDisabled(element) || isListBox(element);
     const test = (point: Point) =>
@@ -190,6 +197,14 @@ class ElementList {
     if (twins.length) traits = mergeTraits(traits, twins);
     if (listing.aim && clip) place.center = findPoint(clipAll(aimOf(element), clip), this.holes, test) ?? place.center;
     return this.add(candidate, String(numberOf(element)), traits, true, place);
+  }
+
+  /** Whether none of a link's or button's names holds the query, which spares working out all that is listed of it. */
+  private cannotMatch({ element, type, inferred }: Candidate): boolean {
+    if (inferred || !/^(link|button|item|tab)$/.test(type) || markupTest(this.query)(element)) return false;
+    const name = declaredName(element) || contentName(element);
+    // One with no letters is named by a guess.
+    return /\p{L}/u.test(name) && !fold(name).includes(this.query);
   }
 
   /** Where it is on the screen; else, for a query, where it lies covered or out of view; else undefined. */

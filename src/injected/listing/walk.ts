@@ -22,6 +22,8 @@ export interface Candidate {
   type: ElementType;
   /** What its scrolling ancestors leave of the viewport; undefined where that is nothing. */
   clip: Box | undefined;
+  /** It lies out of view, and was only come to for a query. */
+  away?: boolean;
   /** It has no tag or role that makes it a control, and only behaves like one. */
   inferred?: boolean;
   /** The nearest control around it. */
@@ -36,6 +38,7 @@ interface Scope extends Surroundings {
   clip: Box | undefined;
   /** The clip without that of a box which only hides its content from sight. */
   paneClip: Box | undefined;
+  away: boolean;
   within?: Candidate;
   /** The block that text belongs to, how many runs of text it has had, and the run that further text would join. */
   block: { element: Element; runs: number; open?: Candidate };
@@ -70,11 +73,13 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
         element: block.element,
         type: "text",
         clip: scope.clip,
+        away: scope.away,
         within: scope.within,
         run: { pieces: [], ordinal },
       };
       found.push(block.open);
     }
+    block.open.away &&= scope.away;
     block.open.run?.pieces.push(node);
   }
 
@@ -140,7 +145,8 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
       if (handling === "itself" && (!large || PICTURES.test(localName)))
         type = inferredType(element, style, outer.delegated);
     }
-    const control = type && { element, type, clip, inferred, within: outer.within };
+    const away = outer.away && !inView;
+    const control = type && { element, type, clip, away, inferred, within: outer.within };
     if (control) found.push(control);
     else if (PICTURES.test(localName) || (element.role === "img" && element.ariaLabel))
       found.push({ element, type: "image", clip, within: outer.within });
@@ -159,14 +165,15 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
       localName !== "br" &&
       !(element instanceof SVGElement && localName !== "tspan");
     if (!inline) outer.block.open = undefined;
-    const spaced = inline && Number.parseFloat(style.marginLeft) + Number.parseFloat(style.paddingLeft) > 2;
-    if (spaced) outer.block.open?.run?.pieces.push(" ");
+    const run = outer.block.open?.run;
+    if (run && Number.parseFloat(style.marginLeft) + Number.parseFloat(style.paddingLeft) > 2) run.pieces.push(" ");
     if (PICTURES.test(localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
     if (!inline && !isRoot && style.overflow !== "visible") clip = clip && overlap(clip, box);
     const isSpeck = box[2] <= 2 && box[3] <= 2;
     const scope: Scope = {
       clip,
       paneClip: isSpeck ? outer.paneClip : clip,
+      away: away || (mayMatch !== undefined && !inView && !inline && !isRoot && box[3] > 2),
       cursor,
       within: control || outer.within,
       delegated: delegates,
@@ -194,7 +201,14 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
   if (root)
     visit(
       root,
-      { clip: viewport, paneClip: viewport, cursor: "auto", delegated: false, block: { element: root, runs: 0 } },
+      {
+        clip: viewport,
+        paneClip: viewport,
+        away: false,
+        cursor: "auto",
+        delegated: false,
+        block: { element: root, runs: 0 },
+      },
       1,
     );
   return { found, hosts, layout, cut };

@@ -1,8 +1,9 @@
 // A control's accessible name, as Chromium computes it (https://www.w3.org/TR/accname/). No script can ask the browser
 // for it, and the libraries neither see into shadow roots nor leave out fields' values. Those are left out here because
 // one may be a password, and because a name must not change as a form is filled in.
+import { memoized } from "../dom/memo.ts";
 import { isSecret } from "../dom/states.ts";
-import { MAX_LABEL, tidy } from "../dom/text.ts";
+import { MAX_LABEL, textStyleOf, tidy } from "../dom/text.ts";
 import { childrenOf, labelsOf, rootOf } from "../dom/tree.ts";
 
 const NOT_READ = /^(script|style|title|desc|noscript|template)$/;
@@ -64,9 +65,8 @@ function fromDescendant(element: Element, walk: Walk): string {
   const { localName } = element;
   if (NOT_READ.test(localName)) return "";
   if (element === walk.control || localName === "br" || holdsValue(element)) return " ";
-  const style = getComputedStyle(element);
-  if (isSecret(element, style)) return " ";
-  const { display, visibility } = style;
+  const { display, visibility, secret } = textStyleOf(element);
+  if (secret) return " ";
   const gap = /^(inline|contents|none)$/.test(display) ? "" : " ";
   const unspoken = element.ariaHidden === "true" && !(walk.inLabel && /\p{L}/u.test(element.textContent));
   const hidden = display === "none" || visibility === "hidden" || unspoken;
@@ -114,5 +114,4 @@ export function declaredName(control: Element, withoutCss = false): string {
 }
 
 /** The name that a button, link or the like has from what is in it. */
-export const contentName = (control: Element): string =>
-  isSecret(control) ? "" : tidy(fromContent(control, { control }));
+export const contentName = memoized((control) => (isSecret(control) ? "" : tidy(fromContent(control, { control }))));

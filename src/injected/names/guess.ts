@@ -1,4 +1,5 @@
 // Names for controls that have none, from what their markup gives away.
+import { memoized } from "../dom/memo.ts";
 import { firstText, shownText, tidy } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
 
@@ -100,11 +101,14 @@ export function guessName(element: Element): string {
   );
 }
 
+/** Kept, since each field of a long table asks this of the whole table. */
+const countFields = memoized((element) => element.querySelectorAll(FIELDS).length);
+
 /** A `<label>` that names no control, written just before this one or its wrapper. */
 export function unlinkedLabel(field: Element): string {
   let node: Element | null = field;
   for (let depth = 0; node && depth < 3; depth++, node = node.parentElement) {
-    if (node !== field && node.querySelectorAll(FIELDS).length > 1) break;
+    if (node !== field && countFields(node) > 1) break;
     let before = node.previousElementSibling;
     if (before?.localName === "br") before = before.previousElementSibling;
     if (before instanceof HTMLLabelElement && !before.control) return shownText(before);
@@ -114,14 +118,13 @@ export function unlinkedLabel(field: Element): string {
 
 /** The short text of a row or group that holds this field and no other, in a form of several. */
 export function groupText(field: Element): string {
-  const count = (element: Element) => element.querySelectorAll(FIELDS).length;
   let group = field;
-  for (let depth = 0; group.parentElement && count(group.parentElement) === 1 && depth < 3; depth++)
+  for (let depth = 0; group.parentElement && countFields(group.parentElement) === 1 && depth < 3; depth++)
     group = group.parentElement;
   const isRow =
     group !== field &&
     group.parentElement &&
-    count(group.parentElement) > 1 &&
+    countFields(group.parentElement) > 1 &&
     !group.querySelector("button, a, h1, h2, h3");
   const text = isRow ? shownText(group) : "";
   return text.length <= 40 && /\p{L}/u.test(text) ? text : "";
