@@ -66,7 +66,7 @@ export class Containers {
     const folded = fold(name);
     if (folded.replace(SHORTCUT, "") === wanted) return false;
     const begins = onlyBegins(folded, wanted);
-    if (type === "item" && begins) return true;
+    if ((type === "item" || type === "radio") && begins) return true;
     const record = this.chain(container).find(isRecord);
     if (!record || type === "tab" || (type === "text" && name.length > LONGEST_NAME)) return false;
     const texts = saidBy(record).map((text) => bare(fold(text)));

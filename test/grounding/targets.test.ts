@@ -135,6 +135,13 @@ test("an entry answers to the line above its description, and not to words that 
   expect(await ok("fill", { label: "Set", value: "Basic" })).toMatchObject({ verified: true, value: "Basic" });
 });
 
+test("a radio button, and a checkbox on a line of a list, are options that a part does not stand for", async () => {
+  const lines = (type, ...names) => names.map((name) => `<label><input type="${type}"> ${name}</label>`).join("<br>");
+  await show(`<p>${lines("radio", "Acme Europe")}</p><div>${lines("checkbox", "Globex Asia", "Hooli")}</div>`);
+  for (const label of ["Acme", "Globex"])
+    expect((await fails("fill", { label, value: "true", ...now })).code).toBe("not-found");
+});
+
 test("fields with no name of their own, and a form's lone checkbox, answer to what a person reads", async () => {
   await show(`<form><div class="field"><label>Name <input></label></div>
     <div class="field"><label><input type="checkbox"> Initialize (adds a README)</label></div></form>
@@ -162,13 +169,16 @@ test("on a page that is drawn anew with every frame, a label gets its own row's 
   await show(`<table id="list" onclick="report('click', event.target.dataset.who)"></table><script>
     let tick = 0;
     const row = (who) => \`<tr><td>\${who}<td width="80">\${tick}<td><button data-who="\${who}">Stop</button>
-      <td><button data-who="buy \${who}">Buy \${who}</button>\`;
+      <td><button data-who="buy \${who}">Buy \${who}</button>
+      <td><input type="checkbox" aria-label="Watch \${who}" data-who="watch \${who}">\`;
     setInterval(() => (tick++, (list.innerHTML = ["Ana", "Omar", "Zoe"].map(row).join(""))), 15);
   </script>`);
   const { got, element } = await click({ text: "Buy Omar" });
   expect(got).toBe("buy Omar");
   expect((await click({ text: "Stop", within: "Zoe" })).got).toBe("Zoe");
   expect((await click({ text: "Stop", nth: 2 })).got).toBe("Omar");
+  await ok("fill", { label: "Watch Ana", value: "true" });
+  expect(await site.take("click")).toBe("watch Ana");
   expect(await fails("click_element", { id: element })).toMatchObject({ cause: "gone" });
   expect(site.all("click")).toEqual([]);
 });

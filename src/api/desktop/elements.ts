@@ -68,6 +68,8 @@ export class Elements {
           ...filled
         } = await action.perform("fill", {
           key: element.key,
+          // These are set by one click. Keys could not follow a field from node to node.
+          succession: /^(checkbox|radio)$/.test(element.type) ? element.succession : undefined,
           name,
           value,
           submit,

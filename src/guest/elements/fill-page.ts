@@ -30,7 +30,7 @@ export async function fillPage(actor: Actor, target: PageTarget, filling: Fillin
   const { value, commit } = filling;
   const position = await target.assumedPosition();
   const request = { value, name: target.name, commit };
-  const start = await target.ask((frame) => frame.call("startFill", [target.ref, request, position?.holes ?? null]));
+  const start = await target.ask((frame) => frame.call("startFill", [target.sought, request, position?.holes ?? null]));
   const { label, located } = start;
   const fill = new PageFill(actor, target, filling, position && located && { position, located });
   let reply: FillReply | { error: unknown } = start.reply;
@@ -83,10 +83,12 @@ class PageFill {
     if (secret !== undefined && (step.do === "type" || step.do === "insert")) return this.typeSecret(step);
     switch (step.do) {
       case "click":
-        return this.click(target.sibling(step.element, step.name ?? target.name)).catch((cause) => {
-          if (!step.rethrow || !(cause instanceof Failure) || cause instanceof PageFrozen) throw cause;
-          return { ...this.sent({ failure: cause.fields() }), failed: true };
-        });
+        return this.click(target.succession ? target : target.sibling(step.element, step.name ?? target.name)).catch(
+          (cause) => {
+            if (!step.rethrow || !(cause instanceof Failure) || cause instanceof PageFrozen) throw cause;
+            return { ...this.sent({ failure: cause.fields() }), failed: true };
+          },
+        );
       case "press":
         await actor.press(
           step.keys.map((key) => KEYS[key]),

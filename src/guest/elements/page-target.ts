@@ -3,7 +3,7 @@ import { afterScrolling, covered, disabled, gone, notInView } from "../../base/e
 import { Failure } from "../../base/errors.ts";
 import type { Box } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
-import type { Located, ScrollPlace } from "../../injected/input/locate.ts";
+import type { Located, ScrollPlace, Sought } from "../../injected/input/locate.ts";
 import type { Succession } from "../../protocol/desktop.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import type { Frame } from "../browser/driver.ts";
@@ -51,7 +51,7 @@ export class PageTarget implements Clickable {
     readonly frame: Frame,
     readonly ref: string,
     readonly name: string,
-    private readonly succession?: Succession,
+    readonly succession?: Succession,
   ) {}
 
   static byKey(parts: PageParts, key: string, name: string, succession?: Succession): PageTarget {
@@ -61,6 +61,10 @@ export class PageTarget implements Clickable {
       if (frame) return new PageTarget(parts, tab, frame, ref, name, succession);
     }
     throw gone(name, "is gone with its page");
+  }
+
+  get sought(): Sought {
+    return { ref: this.ref, succession: this.succession };
   }
 
   get number(): number {
@@ -153,8 +157,7 @@ export class PageTarget implements Clickable {
   }
 
   private async lookUp(willClick: boolean, scroll?: ScrollPlace, known?: Lookup): Promise<Lookup> {
-    const { tab, frame } = this;
-    const sought = { ref: this.ref, succession: this.succession };
+    const { tab, frame, sought } = this;
     const assumed = known?.position ?? (await this.assumedPosition());
     if (assumed) {
       const located =

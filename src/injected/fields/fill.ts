@@ -9,7 +9,7 @@ import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isSecret } from "../dom/states.ts";
 import { nextTask, waitFor } from "../dom/wait.ts";
 import { type ClickResult, clickResult } from "../input/hit-target.ts";
-import { type Located, locate } from "../input/locate.ts";
+import { type Located, locate, resolve, type Sought } from "../input/locate.ts";
 import { countSince, keyCount, received, waitForKeys } from "../input/received.ts";
 import { fieldKindAs, trustedLabel } from "../listing/controls.ts";
 import { controlType } from "../listing/listed.ts";
@@ -85,17 +85,21 @@ async function advance(steps: Steps<ReadBack>, { failure, requesting }: Progress
 
 /** With `holes`, as `locate` takes them, a first step that clicks comes with its element's place. */
 export async function startFill(
-  ref: string,
+  sought: Sought,
   request: FillRequest,
   holes: Box[] | null,
 ): Promise<{ reply: FillReply; label?: string; located?: Located }> {
-  const field = elementByNumber(Number.parseInt(ref, 10));
+  const field = sought.succession ? resolve(sought)?.element : elementByNumber(Number.parseInt(sought.ref, 10));
   if (!field) return { reply: { failure: gone(request.name).fields() } };
-  const type = ref.includes("/") ? undefined : controlType(field);
+  const type = sought.ref.includes("/") ? undefined : controlType(field);
   const label = type && trustedLabel(field, type);
   const reply = await advance(fillAndReadBack(field, type && fieldKindAs(field, type), request));
   const clicked = "step" in reply && reply.step.do === "click" && reply.step.element;
-  return { reply, label, located: holes && clicked ? locate({ ref: String(clicked) }, holes, true) : undefined };
+  return {
+    reply,
+    label,
+    located: holes && clicked ? locate(sought.succession ? sought : { ref: String(clicked) }, holes, true) : undefined,
+  };
 }
 
 /** There is no `reply` after a click that did not get to its element: the same step is still to be done. */

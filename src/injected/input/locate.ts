@@ -41,7 +41,7 @@ interface Target {
   nodes?: Node[];
 }
 
-function resolve({ ref, succession }: Sought): Target | undefined {
+export function resolve({ ref, succession }: Sought): Target | undefined {
   const same = byRef(ref);
   const successor = !same && succession && successorOf(ref, succession);
   return successor ? byRef(successor) : same;

@@ -46,6 +46,12 @@ const sameMake = (a: Element | null, b: Element | null) =>
   (!(a?.classList.length || b?.classList.length) ||
     [...(a?.classList ?? [])].some((one) => b?.classList.contains(one)));
 
+/** The next element on one side, past a line break. */
+function beside(element: Element, side: "previousElementSibling" | "nextElementSibling"): Element | null {
+  const next = element[side];
+  return next?.localName === "br" ? next[side] : next;
+}
+
 function startsWithTick(element: Element | null): boolean {
   const [first] = element ? findBelow(element, isControl, 1) : [];
   return first instanceof Element && /^(checkbox|radio)$/.test(controlType(first) ?? "");
@@ -59,7 +65,7 @@ function isCard(element: Element): boolean {
   // The last one that is left of a list has no sibling, and is known by what its class calls it.
   const isCalled = /(^|[\s_-])(card|row|item)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
   const isOnly = element.parentElement?.childElementCount === 1;
-  const alike = [element.previousElementSibling, element.nextElementSibling].filter(isLike);
+  const alike = [beside(element, "previousElementSibling"), beside(element, "nextElementSibling")].filter(isLike);
   if (alike.length === 0 && !(isCalled && isOnly)) return false;
   if (isControl(element)) return /^(item|link|text)$/.test(controlType(element) ?? "");
   const [first, second] = findBelow(element, isControl, 2);
