@@ -5,7 +5,7 @@ import { serveMiniwob } from "../test/support/miniwob/server.ts";
 import { SOLVERS } from "../test/support/miniwob/solvers.ts";
 import { check, median, timed } from "./measure.ts";
 
-const SEEDS = Array.from({ length: 20 }, (_, at) => 7000 + at);
+const SEEDS = Array.from({ length: 20 }, (_, at) => 8000 + at);
 
 async function miniwob(glovebox) {
   const tasks = serveMiniwob();

@@ -6,10 +6,15 @@ const textLike = (elements, pattern) => elements.map(({ label }) => pattern.exec
 /** The cell to the right of the one that says `key`. */
 function cellAfter(elements, key) {
   const { center } = elements.find(({ label, interactive }) => !interactive && label === key);
-  return elements.find(({ center: [x, y] }) => x > center[0] && Math.abs(y - center[1]) < 5).label;
+  const beside = elements.filter(({ center: [x, y] }) => x > center[0] && Math.abs(y - center[1]) < 5);
+  return beside.sort((a, b) => a.center[0] - b.center[0])[0].label;
 }
 
-const copyText = (tools, from) => answer(tools, ofType(tools.elements, "input")[from].value);
+/** The empty field may come before the full ones, or after them. */
+function copyText(tools, from) {
+  const { full, empty } = Object.groupBy(ofType(tools.elements, "input"), ({ value }) => (value ? "full" : "empty"));
+  return batch(tools, fillId(empty[0], full[from].value), click("Submit"));
+}
 
 export const READING = {
   "read-table": (tools) => answer(tools, cellAfter(tools.elements, /value of (.*) into/.exec(tools.goal)[1])),
@@ -23,7 +28,7 @@ export const READING = {
   "copy-paste-2": (tools) => copyText(tools, ordinal(tools.goal)),
 
   "find-word"(tools) {
-    const paragraph = tools.elements.slice(1).find(({ label }) => /^([a-z]+\.? ){5}/i.test(label));
+    const paragraph = tools.elements.slice(1).find(({ label }) => /^([a-z]+[.,]* ){5}/i.test(label));
     return answer(tools, paragraph.label.match(/\w+/g)[ordinal(tools.goal)]);
   },
 

@@ -22,6 +22,7 @@ export const steps = ({ url, folder }) => [
 
   click("Issues", { nth: 2 }),
   click("New Issue"),
+  see("Drop files"),
   step("parse_screen", { query: "Drop files", image: false }),
   step("upload_file", ({ elements }) => ({ filepath: join(folder, "trace.txt"), id: elements[0]?.id })),
   see("Remove file"),
