@@ -112,6 +112,8 @@ export const PAGE_MS = {
   validation: VALIDATION,
   validationCall: VALIDATION + FROZEN_MS.page,
   firstPaint: FIRST_PAINT,
+  /** How long input is held back for a document that is still not on the screen. */
+  slowFirstPaint: 10_000,
   paintCall: FIRST_PAINT + 200,
   /** For an element to stop moving. One that goes on is clicked where it is then. */
   moving: MOVING,

@@ -151,9 +151,21 @@ export class Tab {
 
   /** Waits until a new document is on the screen, since the browser drops input until then. */
   async firstPaint(): Promise<void> {
-    if (!this.top || this.drawn.has(this.top)) return;
-    this.drawn.add(this.top);
-    await this.painted();
+    const { top } = this;
+    if (!top || this.drawn.has(top)) return;
+    this.drawn.add(top);
+    // A slow style sheet or a busy machine puts that off for longer than one call waits.
+    for (const end = Date.now() + PAGE_MS.slowFirstPaint; this.top === top && !this.dialog && Date.now() < end; ) {
+      const asked = this.unblocked(() => top.call("painted", [], PAGE_MS.paintCall));
+      const isLate = await asked.then(
+        (onScreen) => !onScreen && this.shownAt > 0,
+        (cause) => {
+          logDropped("waiting for a first paint", cause);
+          return cause instanceof PageFrozen && !this.isFrozenBy(cause);
+        },
+      );
+      if (!isLate) return;
+    }
   }
 
   /** Whether the only input since a time was one click, which the page has answered with nothing left pending. */

@@ -28,7 +28,7 @@ interface ExpectedClick extends PressTarget {
 }
 
 /** A press that is later or further away than this is a person's. */
-const EXPECTED_MS = 5000;
+const EXPECTED_MS = PAGE_MS.slowFirstPaint + 5000;
 const NEAR_PX = 3;
 const DOUBLE_CLICK_MS = 500;
 const RELEASE_MS = 100;

@@ -24,12 +24,13 @@ export function watchFirstPaint(): void {
 /** Whether this document is known to take input, so that `painted` need not be awaited first. */
 export const isOnScreen = (): boolean => onScreen;
 
-/** Resolves once the document is on the screen, and has drawn one more frame. */
-export async function painted(): Promise<void> {
+/** Resolves once the document is on the screen, and has drawn one more frame; or to false where that takes too long. */
+export async function painted(): Promise<boolean> {
   const drawn = async () => {
     await shown;
     await Promise.race([nextFrame(), delay(FRAME_MS)]);
     onScreen = true;
   };
   await Promise.race([drawn(), delay(PAGE_MS.firstPaint)]);
+  return onScreen;
 }
