@@ -42,9 +42,9 @@ export function elementBox(number: number) {
 }
 
 /** In the middle, it is clear of the bars that stick to a page's edges. */
-export function reveal(number: number): Promise<void> {
+export async function reveal(number: number): Promise<void> {
   elementByNumber(number)?.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  return painted();
+  await painted();
 }
 
 /**
