@@ -63,3 +63,13 @@ describe("in GTK 2", () => {
     expect((await it.ok("wait_for_text", { text: "#include" })).element.source).toBe("atspi");
   });
 });
+
+describe("in LibreOffice", () => {
+  const it = useApp(`sh -c 'echo Ana,2 >stock.csv; exec soffice --norestore stock.csv'`, "Separator Options");
+
+  test("a drop-down is one select, with its value", async () => {
+    await expectFilled(it, { Locale: "German (Germany)", "From row": "2" });
+    expect(named(await controls(it), "Locale:")).toMatchObject({ type: "select", value: "German (Germany)" });
+    expect((await it.fails("fill", { label: "Character set", value: "Klingon" })).options[0]).toStartWith("Arabic");
+  });
+});

@@ -1,10 +1,13 @@
 import dbus, { ConnectionClosedError, DBusError, type Message, type MessageBus, TimeoutError } from "dbus-native";
+import { within } from "../../base/deadline.ts";
 import { dropped, logDropped } from "../../base/debug.ts";
 import { messageOf } from "../../base/errors.ts";
 import { FROZEN_MS } from "../../base/timeouts.ts";
 import { AppFrozen, meansAbsent, TreeUnavailable } from "./errors.ts";
 
 const MAX_IN_FLIGHT = 200;
+/** The longest that a call waits while its app answers others. */
+const QUEUED_MS = 2 * FROZEN_MS.accessibleApp;
 const PREFIX = "org.a11y.atspi";
 const DAEMON = "org.freedesktop.DBus";
 const REGISTRY = `${PREFIX}.Registry`;
@@ -15,6 +18,8 @@ const RESTART = "If it lasts, run `glovebox restart` on this instance.";
 export type Ref = [app: string, path: string];
 
 export const isNull = (ref: Ref | undefined): boolean => !ref?.[0] || ref[1].endsWith("/null");
+
+const isSilence = (cause: unknown) => cause instanceof AppFrozen || cause instanceof TimeoutError;
 
 export function connect(busAddress: string): MessageBus {
   const bus = dbus.createClient({ busAddress, fdTransport: false, plainValues: true });
@@ -31,6 +36,7 @@ export class AccessibilityBus {
   private inFlight = 0;
   /** The process behind each connection to the bus, by its unique name. */
   private readonly peers = new Map<string, Promise<number | undefined>>();
+  private readonly answeredAt = new Map<string, number>();
   private readonly faults = new Map<string, { at: number; fault: string }>();
 
   /**
@@ -77,7 +83,7 @@ export class AccessibilityBus {
       return await this.send<Ref[]>(ask);
     } catch (cause) {
       if (cause instanceof TreeUnavailable) throw cause;
-      const how = cause instanceof TimeoutError ? "does not answer" : `failed (${messageOf(cause)})`;
+      const how = isSilence(cause) ? "does not answer" : `failed (${messageOf(cause)})`;
       throw new TreeUnavailable(`the accessibility bus or its registry ${how}`, RESTART);
     }
   }
@@ -123,7 +129,7 @@ export class AccessibilityBus {
 
   private ownerChanged(name: string, owned: boolean): void {
     if (name === REGISTRY && !owned) this.cutOffPeers();
-    else if (!owned) for (const kept of [this.peers, this.faults]) kept.delete(name);
+    else if (!owned) for (const kept of [this.peers, this.faults, this.answeredAt]) kept.delete(name);
     else if (name.startsWith(":")) this.peers.set(name, this.pidOf(name).catch(dropped("asking for an app's process")));
   }
 
@@ -142,7 +148,7 @@ export class AccessibilityBus {
       return await this.send<T>(message);
     } catch (cause) {
       if (cause instanceof TreeUnavailable) throw cause;
-      if (cause instanceof TimeoutError) throw new AppFrozen();
+      if (isSilence(cause)) throw new AppFrozen();
       if (meansAbsent(cause)) return undefined;
       // The error's name and not its message, which is the app's own text.
       const fault = `its app answered ${message.member} with ${cause instanceof DBusError ? cause.dbusName : "an error"}`;
@@ -152,12 +158,27 @@ export class AccessibilityBus {
     }
   }
 
+  /** A call waits behind all the others to its app. So an app is frozen only once it answers none of them. */
+  private async unlessSilent<T>(app: string, call: Promise<T>): Promise<T> {
+    const sent = performance.now();
+    const left = () => Math.max(sent, this.answeredAt.get(app) ?? 0) + FROZEN_MS.accessibleApp - performance.now();
+    const answered = call.then((reply) => {
+      this.answeredAt.set(app, performance.now());
+      return { reply };
+    });
+    while (left() > 0) {
+      const answer = await within(left(), answered);
+      if (answer) return answer.reply;
+    }
+    throw new AppFrozen();
+  }
+
   private async send<T>(message: Message): Promise<T> {
     if (this.inFlight >= MAX_IN_FLIGHT) await new Promise<void>((resolve) => this.waiting.push(resolve));
     else this.inFlight++;
     try {
       if (this.link instanceof TreeUnavailable) throw this.link;
-      return await this.link.invoke<T>(message, { timeout: FROZEN_MS.accessibleApp });
+      return await this.unlessSilent(message.destination ?? "", this.link.invoke<T>(message, { timeout: QUEUED_MS }));
     } catch (cause) {
       throw cause instanceof ConnectionClosedError ? this.died() : cause;
     } finally {
