@@ -1,6 +1,7 @@
 // jEdit is written in Swing.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readIfPresent } from "../../../src/base/files.ts";
 import { eventually } from "../../support/glovebox.ts";
 import { click, fill, launch, see } from "../jobs/steps.ts";
 
@@ -29,7 +30,8 @@ export const steps = ({ folder }) => [
 ];
 
 export function witness({ folder }) {
-  const changed = () => [readFileSync(join(folder, "fruit.txt"), "utf8")].find((text) => text !== TEXT);
+  // jEdit moves the old file away before it puts the new one in its place.
+  const changed = () => [readIfPresent(join(folder, "fruit.txt"))].find((text) => text !== TEXT);
   return eventually(changed, "the file is saved");
 }
 
