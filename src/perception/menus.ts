@@ -41,8 +41,12 @@ export function openedItems(before: Identified[], after: Identified[]): Identifi
     ({ key, type }) => isPixelKey(key) && type !== "icon",
     ({ interactive }) => interactive,
   ];
-  return kinds.map((kind) => fresh.filter(kind)).find((items) => items.length > 0) ?? [];
+  return (kinds.map((kind) => fresh.filter(kind)).find((items) => items.length > 0) ?? []).map(withoutArrow);
 }
+
+/** In pixels, the arrow of an item with a menu reads as a symbol after its name. */
+const withoutArrow = (item: Identified): Identified =>
+  isPixelKey(item.key) ? { ...item, label: item.label.replace(/ [>»›)}]$/, "") } : item;
 
 /** The elements out of view that line up with a menu's items: those of a menu that scrolls. */
 export function scrolledAway(items: Identified[], { elements }: Survey): Identified[] {

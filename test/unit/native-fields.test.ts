@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { dayIn, firstPart, isSameDate, writeLike } from "../../src/guest/atspi/fields/date-format.ts";
 import { labelFields } from "../../src/perception/labels.ts";
-import { menuSteps } from "../../src/perception/menus.ts";
+import { menuSteps, openedItems } from "../../src/perception/menus.ts";
 
 test.each([
   ["1/1/00", "2026-03-04", "month", "03/04/26"],
@@ -41,6 +41,11 @@ test.each([
   ["a>b", []],
   [" > File", []],
 ])("the text %p has the steps %p", (text, steps) => expect(menuSteps(text)).toEqual(steps));
+
+test("the arrow of an item in pixels is no part of its name", () => {
+  const items = ["Rows >", "Zoom (2)"].map((label, id) => ({ id, label, key: "[]", type: "text" }));
+  expect(openedItems([], items).map(({ label }) => label)).toEqual(["Rows", "Zoom (2)"]);
+});
 
 test("text above a size and its unit names only the size", () => {
   const element = (type, label, box) => ({ type, label, box, source: "atspi", naming: label ? undefined : "guess" });

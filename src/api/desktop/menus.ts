@@ -52,6 +52,8 @@ export class MenuWalk {
       this.shown = shownIn(survey);
       const isLabel = survey.elements.some((element) => mentions(element, text));
       start = isLabel ? undefined : firstMenu(survey, lookup, text);
+      // A line of pixels may be the whole menu bar.
+      if (start && isPixelKey(start.element.key)) start.element = { ...start.element, label: first };
       return start ?? lookUp(survey, { ...lookup, text });
     };
     return withTargets(call, action, [{ ...options, text: first, choose }], async ([target]) => {
