@@ -34,10 +34,18 @@ function neighbour(field: FoundElement, others: FoundElement[], side: keyof type
       nearest = { gap, element };
   }
   const { type, label = "", box = field.box } = nearest?.element ?? {};
-  const isOver = (other: Box) => GAPS.above(other, box) !== undefined;
   return type === "text" && label.length <= LONGEST_LABEL && /[\p{L}\p{N}]/u.test(label)
-    ? nearest && { gap: nearest.gap, label, isOver }
+    ? nearest && { gap: nearest.gap, label, box }
     : undefined;
+}
+
+/** Whether text above a field is another's label: that of the field after it, or of the first in a row below it. */
+function namesAnother(text: Box, field: FoundElement, others: FoundElement[]): boolean {
+  return others.some(({ type, box }) => {
+    const isAfterText = (GAPS.left(box, text) ?? -1) >= 0 && box[0] - text[0] - text[2] < 40;
+    const comesFirst = (GAPS.left(field.box, box) ?? -5) >= -4 && GAPS.above(box, text) !== undefined;
+    return FIELD_TYPES.includes(type) && (isAfterText || comesFirst);
+  });
 }
 
 function labelBeside(field: FoundElement, others: FoundElement[]): string | undefined {
@@ -47,10 +55,7 @@ function labelBeside(field: FoundElement, others: FoundElement[]): string | unde
     return (neighbour(field, others, "right", 60) ?? left)?.label;
   // A field with a placeholder keeps that over text above it, which may be the heading of the whole form.
   if (field.naming === "hint") return left && (left.gap < 40 || left.label.endsWith(":")) ? left.label : undefined;
-  // Text above a row of native fields, such as a size and its unit, names the first.
-  const comesFirst = ({ type, box }: FoundElement) =>
-    FIELD_TYPES.includes(type) && (GAPS.left(field.box, box) ?? -5) >= -4 && above?.isOver(box);
-  if (field.source !== "dom" && !left && others.some(comesFirst)) return undefined;
+  if (field.source !== "dom" && !left && above && namesAnother(above.box, field, others)) return undefined;
   // A sentence above a field is seldom its name.
   const heading = above && (above.label.length <= 40 || /[:?]$/.test(above.label)) ? above : undefined;
   return (left && (left.gap < 60 || !heading || left.label.endsWith(":")) ? left : heading)?.label;

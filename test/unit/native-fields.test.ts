@@ -47,7 +47,7 @@ test("the arrow of an item in pixels is no part of its name", () => {
   expect(openedItems([], items).map(({ label }) => label)).toEqual(["Rows", "Zoom (2)"]);
 });
 
-test("text above a size and its unit names only the size", () => {
+test("a text names one native field, and not also the unit after it or a slider below", () => {
   const element = (type, label, box) => ({ type, label, box, source: "atspi", naming: label ? undefined : "guess" });
   const row = [
     element("text", "Shrink by", [0, 0, 300, 20]),
@@ -55,4 +55,10 @@ test("text above a size and its unit names only the size", () => {
     element("select", "", [204, 24, 60, 24]),
   ];
   expect(labelFields(row).map(({ label }) => label)).toEqual(["Shrink by", "Shrink by", ""]);
+  const column = [
+    element("text", "Mode:", [100, 0, 60, 20]),
+    element("select", "", [164, 0, 80, 20]),
+    element("slider", "", [0, 24, 200, 24]),
+  ];
+  expect(labelFields(column).map(({ label }) => label)).toEqual(["Mode:", "Mode:", ""]);
 });

@@ -159,10 +159,10 @@ export class AccessibilityBus {
   }
 
   /** A call waits behind all the others to its app. So an app is frozen only once it answers none of them. */
-  private async unlessSilent<T>(app: string, call: Promise<T>): Promise<T> {
+  private async unlessSilent<T>(app: string, call: PromiseLike<T>): Promise<T> {
     const sent = performance.now();
     const left = () => Math.max(sent, this.answeredAt.get(app) ?? 0) + FROZEN_MS.accessibleApp - performance.now();
-    const answered = call.then((reply) => {
+    const answered = Promise.resolve(call).then((reply) => {
       this.answeredAt.set(app, performance.now());
       return { reply };
     });
