@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, PATH, run } from "../support/glovebox.ts";
-import { pdfOf } from "../support/pdf.ts";
+import { pageSizeOf, pdfOf } from "../support/pdf.ts";
 import { labels, named, useBrowser } from "./setup.ts";
 
 const { ok, fails, show, parse, site, home, browser, isFirefox } = useBrowser();
@@ -107,9 +108,9 @@ test("a page is saved as a PDF, and that file is chosen for an input, by labels 
     const { dialog } = await ok("browser", { action: "tabs" });
     return !dialog && (await ok("list_files")).raw.includes("receipt.pdf");
   });
-  const pdf = await Bun.file(join((await ok("list_files")).dir, "receipt.pdf")).text();
-  const [, width, height] = /MediaBox \[ ?0 0 ([\d.]+) ([\d.]+)/.exec(pdf);
-  expect(Number(width)).toBeGreaterThan(Number(height));
+  const path = join((await ok("list_files")).dir, "receipt.pdf");
+  const [width, height] = await eventually(() => pageSizeOf(readFileSync(path)), "the PDF is written");
+  expect(width).toBeGreaterThan(height);
   await ok("click_element", { text: "Attach" });
   await appears("receipt.pdf");
   await ok("click_element", { text: "receipt.pdf" });

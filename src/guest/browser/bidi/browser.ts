@@ -145,6 +145,7 @@ class BidiBrowser implements BrowserDriver, TabHost {
       }
       case "glovebox:bridge.promptClosed":
         this.onPromptClosed?.();
+        for (const tab of this.tabs.values()) tab.receive(event);
         return;
       case "glovebox:bridge.chooserOpened":
         for (const tab of this.tabs.values()) tab.receive(event);

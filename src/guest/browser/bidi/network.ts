@@ -11,6 +11,7 @@ export class NetworkEvents {
   private readonly pending = new Set<string>();
   /** Whether the load that is under way has had a response. One from the cache of whole pages has none. */
   private answered = false;
+  private loading = false;
 
   constructor(
     private readonly context: string,
@@ -21,11 +22,17 @@ export class NetworkEvents {
     switch (event.method) {
       case "glovebox:bridge.loadStarted":
         this.emit({ type: "sent" });
+        this.loading ||= event.params.frame === undefined;
         this.answered &&= event.params.frame !== undefined;
         if (event.params.frame) this.start(`frame ${event.params.frame}`);
         else this.emit({ type: "loadStarted" });
         return;
+      case "glovebox:bridge.promptClosed":
+        // The load that a sign-in held up goes on, and is the work of whatever closed that.
+        if (this.loading) this.emit({ type: "loadStarted" });
+        return;
       case "glovebox:bridge.loadEnded":
+        this.loading &&= event.params.frame !== undefined;
         if (event.params.frame) this.end(`frame ${event.params.frame}`);
         else this.emit({ type: "loadEnded" });
         return;
