@@ -22,7 +22,7 @@ import {
 import { isElectron, npmElectron, passesPipeOn } from "./electron.ts";
 import { sharingFolders } from "./flatpak.ts";
 import { withJavaBridge } from "./java.ts";
-import { DEBUGGER_PREFERENCES, prepareMozillaProfile } from "./mozilla.ts";
+import { DEBUGGER_PREFERENCES, mozillaEnvironment, prepareMozillaProfile } from "./mozilla.ts";
 import { asSnap, prepareSnapFolder } from "./snap.ts";
 
 export type App = AppCommand & ({ kind: "browser"; family: string } | { kind: "electron" | "mozilla" | "other" });
@@ -60,7 +60,9 @@ export class Launcher {
     private readonly browsers: Browsers,
   ) {}
 
-  start(app: App, options: ChildOptions): Promise<Child> {
+  start(app: App, given: ChildOptions): Promise<Child> {
+    const options =
+      app.kind === "mozilla" ? { ...given, env: { ...mozillaEnvironment(this.spec), ...given.env } } : given;
     if (app.packaged?.kind === "snap") this.prepareSnap(app.packaged.name);
     if (app.kind === "browser") return this.startBrowser(app, app.family, options);
     if (app.kind === "other" && !app.packaged) {

@@ -34,3 +34,7 @@ export function prepareMozillaProfile(folder: string, { folders, limitsNetwork }
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   replaceFile(join(folder, "user.js"), lines.join(""));
 }
+
+/** In a container Firefox can make a user namespace but not use it, and every page would crash. Its seccomp filter stays. */
+export const mozillaEnvironment = ({ nestsSandboxes }: DesktopSpec): Record<string, string> =>
+  nestsSandboxes ? {} : { MOZ_ASSUME_USER_NS: "0" };
