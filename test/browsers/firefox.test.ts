@@ -217,7 +217,8 @@ test("with a profile of its command's, Firefox is read from its tree: all text, 
     prepareMozillaProfile(profile, { folders: { files: home.folder }, limitsNetwork: false });
     const { warnings } = await ok("launch_app", { command: `${FIREFOX} --profile ${profile} ${site.origin}` });
     expect(warnings.join()).toContain("not driven");
-    expect((await ok("wait_for_text", { text: "Bare text", timeout_ms: 30_000 })).timed_out).toBe(false);
+    // Without a driver, the launch returns long before the page has loaded.
+    await eventually(async () => (await ok("wait_for_text", { text: "Bare text" })).found, "its text is read", 90_000);
     expect((await ok("wait_for_text", { text: "Order failed", appear: false, timeout_ms: 300 })).timed_out).toBe(true);
     await ok("click_element", { text: "Span text" });
     await site.take("span");

@@ -113,7 +113,8 @@ test("open and closed shadow roots, and frames of both origins, are listed and h
     <iframe src="${site.otherOrigin}/middle" width=400 style="transform:scale(.8)"></iframe>
     <script>for (const [tag, mode] of [["x-a", "open"], ["x-b", "closed"]])
       document.querySelector(tag).attachShadow({ mode }).innerHTML = \`<button onclick="report('\${mode}')">\${mode} root</button>\`</script>`);
-  await ok("press_keys", { keys: "ctrl++ ".repeat(browser.isFirefox ? 4 : 3).trim() });
+  // Firefox zooms by 10% at a time.
+  await ok("press_keys", { keys: "ctrl++ ".repeat(browser.isFirefox ? 5 : 3).trim() });
   try {
     await eventually(async () => (await ok("browser", { action: "eval", js: "devicePixelRatio" })).result === 1.5);
     await ok("wait_for_text", { text: "Deep" });

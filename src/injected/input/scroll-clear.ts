@@ -3,7 +3,7 @@ import { parentOf } from "../dom/tree.ts";
 
 /** How many places are tried along each axis of a pane. */
 const STOPS = 24;
-const MAX_MS = 150;
+const MAX_MS = 600;
 const AXES = [
   { side: "top", position: "scrollTop", shown: "clientHeight", whole: "scrollHeight" },
   { side: "left", position: "scrollLeft", shown: "clientWidth", whole: "scrollWidth" },
