@@ -13,7 +13,7 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const isObject = (value: unknown): value is Args =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-function fromJson(value: unknown): unknown {
+export function fromJson(value: unknown): unknown {
   try {
     return typeof value === "string" && value.length <= MAX_JSON_STRING ? JSON.parse(value) : value;
   } catch (cause) {
@@ -59,7 +59,7 @@ function coerce(value: unknown, schema: Schema): unknown {
 
 function explain(issue: z.core.$ZodIssue, args: Args): string {
   const name = issue.path.join(".");
-  const value = issue.path.reduce<unknown>((holder, key) => Object(holder)[key], args);
+  const value = issue.path.reduce<unknown>((holder, key) => Object(fromJson(holder))[key], args);
   if (value === undefined) return `\`${name}\` is missing`;
   const reason = issue.message.replace(/^Invalid (input|option): /, "").replace(/, received .*/, "");
   return `\`${name}\` is ${quote(value)}: ${reason.replace("expected int", "expected a whole number")}`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Failure } from "../base/errors.ts";
 import { CALL_MS } from "../base/timeouts.ts";
+import { fromJson } from "../pipeline/arguments.ts";
 import { type Context, defineTool, type Tool } from "../pipeline/tool.ts";
 import { instance } from "./parameters.ts";
 
@@ -8,9 +9,17 @@ const MAX_PARAMS = 100;
 export const MAX_WAIT_MS = 86_400_000;
 
 const name = z.string().trim().max(4096);
+const values = z
+  .record(
+    z.string(),
+    z.union([z.string().max(100_000), z.number(), z.boolean()], "must be a text").transform(String),
+    "must be a JSON object",
+  )
+  .refine((all) => Object.keys(all).length <= MAX_PARAMS, `holds more than ${MAX_PARAMS} values`);
+/** Some clients refuse an object whose fields are not listed, so it is offered as JSON text, and taken in either form. */
 const params = z
-  .record(z.string(), z.union([z.string().max(100_000), z.number(), z.boolean()], "must be a text").transform(String))
-  .refine((all) => Object.keys(all).length <= MAX_PARAMS, `holds more than ${MAX_PARAMS} values`)
+  .preprocess((given: z.input<typeof values> | string) => (given === "" ? {} : fromJson(given)), values)
+  .meta({ type: "string", description: "A JSON object" })
   .default({});
 
 /** A flow may use the desktop's tools even where only flows are offered, and other tools only where those are. */
