@@ -32,7 +32,9 @@ test("no credential is left in a header or an address", async () => {
         ["Set-Cookie", secret],
         ["AUTHORIZATION", `Bearer ${secret}`],
         ["proxy-authorization", `${secret} ${secret}`],
-        ...["X-Api-Key", "x-csrf-token", "X-Auth"].map((name) => [name, secret]),
+        ...["X-Api-Key", "apikey", "X-Functions-Key", "x-access-key-id", "x-csrf-token", "X-Auth", "x_auth"].map(
+          (name) => [name, secret],
+        ),
       ];
       expect(JSON.stringify(maskHeaders(headers))).not.toContain(secret.slice(0, 8));
     }),
@@ -41,6 +43,7 @@ test("no credential is left in a header or an address", async () => {
     ["Set-Cookie", "sid=***; SameSite=Lax"],
     ["authorization", "Basic ***"],
     [":authority", "a.example"],
+    ["Idempotency-Key", "order-7"],
   ];
   expect(maskHeaders(kept.map(([name, value]) => [name, value.replace("***", "abc")]))).toEqual(kept);
   expect(maskUrl("https://ana:p@ss@a.example/x?to=b@c")).toBe("https://***@a.example/x?to=b@c");

@@ -3,7 +3,7 @@ import type { HeaderList } from "../../capabilities.ts";
 
 const MASK = "***";
 const CREDENTIAL =
-  /authorization|authentication-info|api[-_]?key|token|secret|session|csrf|xsrf|password|(^|-)auth($|-)|jwt/i;
+  /authorization|authentication-info|(?<!websocket-|idempotency-)key($|[-_])|token|secret|session|csrf|xsrf|password|credential|(^|[-_])auth($|[-_])|jwt/i;
 const SCHEME = /^(Basic|Bearer|Digest|Negotiate|NTLM|Token) (?=\S)/i;
 
 /** A cookie may have no name, and its value may then end in base64's padding. */
