@@ -165,7 +165,12 @@ export const GUEST_METHODS = {
     traits: ["forAgents"],
   },
   requests: { params: params<devtools.RecordFilter>(), reply: devtools.requestList, traits: ["forAgents"] },
-  request: { params: params<{ id: number }>(), reply: devtools.requestDetail, traits: ["forAgents"] },
+  /** With `only`, the other body is not read. */
+  request: {
+    params: params<{ id: number; only?: "request" | "response" }>(),
+    reply: devtools.requestDetail,
+    traits: ["forAgents"],
+  },
   har: {
     params: params<Pick<devtools.RecordFilter, "query" | "all" | "tab">>(),
     reply: z.extend(savedFile, { count, warnings }),

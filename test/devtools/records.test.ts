@@ -286,6 +286,20 @@ test("rules fail, delay and answer requests, also across origins, until they are
     expect((await fails("browser_network", wrong)).code).toBe("usage");
 });
 
+test("an answer that the page does not read ends if it is a rule's, and is else neither empty nor slow", async () => {
+  site.routes["/unread"] = () => new Response("no", { status: 422, headers: { "cache-control": "no-store" } });
+  await show("<p>Unread");
+  await ok("browser_network", { action: "route", pattern: "/ruled", status: 500, body: "down" });
+  await run("void (window.kept = [await fetch('/ruled'), await fetch('/unread')])");
+  const ruled = await ended("/ruled");
+  await ok("browser_network", { action: "unroute" });
+  expect((await ok("browser_network", { id: ruled.id, part: "response_body" })).response_body).toBe("down");
+  const [unread] = (await ok("browser_network", { query: "/unread" })).requests;
+  const body = await ok("browser_network", { id: unread.id, part: "response_body" });
+  expect([body.response_body, body.warnings]).toEqual([undefined, [expect.stringContaining("has not read it")]]);
+  expect((await ok("browser_network", { id: unread.id })).request).toEqual({ ...unread, pending: true });
+});
+
 test("storage shows a value only by name, and keeps to the page's site", async () => {
   await ok("browser", { action: "navigate", url: `${site.otherOrigin}/inner` });
   await run("document.cookie = 'elsewhere=1'");

@@ -87,11 +87,10 @@ export class Records {
 
   /** One body alone, paged by itself. */
   async body(id: number, part: (typeof BODY_PARTS)[number], offset: number) {
-    const { text, truncated, ...rest } = pageOfText(
-      (await this.call.ask("request", { id }))[part] ?? "",
-      offset,
-      BODY_TOKENS,
-    );
+    const detail = await this.call.ask("request", { id, only: part === "request_body" ? "request" : "response" });
+    // A warning has said why there is none, and "" would claim that it is empty.
+    if (detail[part] === undefined && detail.warnings.length) return {};
+    const { text, truncated, ...rest } = pageOfText(detail[part] ?? "", offset, BODY_TOKENS);
     return { [part]: text, ...(truncated && { truncated, ...rest }) };
   }
 

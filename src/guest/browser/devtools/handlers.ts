@@ -39,7 +39,7 @@ export function devtoolsHandlers(desktop: Desktop) {
   return {
     messages: inTab(listMessages),
     requests: inTab(listRequests),
-    request: ({ id }) => describeRequest(browsers.tabs(), id),
+    request: (params) => describeRequest(browsers.tabs(), params),
     route: inTab(changeRules),
     har: inTab(async (tab, filter, signal) => {
       const { chosen, warnings } = chooseRequests(tab, filter);

@@ -63,7 +63,8 @@ export class Rules {
     );
     if (!rule) return { type: "pass" };
     const { delay_ms, fail, status, body = "", content_type } = rule;
-    const uncached: HeaderList = [["cache-control", "no-store"], ...corsHeaders(request)];
+    // With no-store, Chromium would not end a request whose body the page does not read.
+    const uncached: HeaderList = [["cache-control", "no-cache"], ...corsHeaders(request)];
     if (preflightOf) {
       const headers: HeaderList = [...uncached, ["access-control-max-age", "0"]];
       return status || fail ? { type: "answer", status: 204, headers, body: "" } : { type: "pass" };

@@ -12,16 +12,19 @@ export type Side = "request" | "response";
 export const headerOf = (headers: HeaderList | undefined, name: string): string | undefined =>
   headers?.find(([one]) => one.toLowerCase() === name)?.[1];
 
-/** Whether there is a body to ask for. */
-export function hasBody(
-  { hasBody, status = 0, method, kind, ms, error, responseHeaders }: Request,
-  side: Side,
-): boolean {
-  if (side === "request") return hasBody;
+function answersWithBody({ status = 0, method, kind, responseHeaders }: Request): boolean {
   const isEmpty = status < 200 || status === 204 || headerOf(responseHeaders, "content-length") === "0";
   const isRedirect = status >= 300 && status < 400 && status !== 304;
-  return ms !== undefined && !error && !isEmpty && !isRedirect && method !== "HEAD" && kind !== "preflight";
+  return !isEmpty && !isRedirect && method !== "HEAD" && kind !== "preflight";
 }
+
+/** Whether the response has yet to arrive whole, or never will. */
+export const isUnfinished = (request: Request): boolean =>
+  (request.ms === undefined || Boolean(request.error)) && (!request.status || answersWithBody(request));
+
+/** Whether there is a body to ask for. */
+export const hasBody = (request: Request, side: Side): boolean =>
+  side === "request" ? request.hasBody : answersWithBody(request) && !isUnfinished(request);
 
 /** Undefined where it is not to be had any more. */
 export async function bodyOf(tab: Tab, request: Request, side: Side): Promise<Uint8Array | undefined> {

@@ -4,7 +4,7 @@ import type { ListedRequest } from "../../../../protocol/devtools.ts";
 import type { GuestParams, GuestReply } from "../../../../protocol/methods.ts";
 import type { HeaderList } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
-import { bodyOf, hasBody, type Side, textOf } from "./bodies.ts";
+import { bodyOf, hasBody, headerOf, isUnfinished, type Side, textOf } from "./bodies.ts";
 import { hasFailed, KEPT, type Request } from "./records.ts";
 import { includesText, newest } from "./wording.ts";
 
@@ -19,13 +19,18 @@ export const errorOf = ({ cutOff, cancelled, error, status }: Request): string |
   return cancelled ? (status ? undefined : "cancelled") : error;
 };
 
+/** Chromium takes in such an answer only as the page reads it, which a page that wants just the status never does. */
+const awaitsReading = ({ kind, responseHeaders }: Request) =>
+  kind === "fetch" && /no-store/i.test(headerOf(responseHeaders, "cache-control") ?? "");
+
 /** A request that is under way has the time that it has taken so far. */
 function summaryOf(request: Request, isLeft: boolean): ListedRequest {
   const { id, method, url, status, bytes, ms, at, cached } = request;
   // No end is reported for the requests of a document that was left.
   const error = errorOf(request) ?? (ms === undefined && isLeft && !status ? "cancelled" : undefined);
   const pending = (ms === undefined && !error && !isLeft) || undefined;
-  const taken = pending ? Math.max(0, Date.now() - at) : ms;
+  const soFar = awaitsReading(request) ? request.waitMs : Math.max(0, Date.now() - at);
+  const taken = pending ? soFar : ms;
   return { id, method, url, status, error, bytes, ms: taken && Math.round(taken), pending, cached };
 }
 
@@ -76,7 +81,10 @@ const headerMap = (headers: HeaderList) =>
     ]),
   );
 
-export async function describeRequest(tabs: Tab[], id: number): Promise<GuestReply<"request">> {
+export async function describeRequest(
+  tabs: Tab[],
+  { id, only }: GuestParams<"request">,
+): Promise<GuestReply<"request">> {
   const find = (tab: Tab) => tab.devtools.records.requests.items.find((one) => one.id === id);
   const tab = tabs.find(find);
   const request = tab && find(tab);
@@ -86,6 +94,10 @@ export async function describeRequest(tabs: Tab[], id: number): Promise<GuestRep
   }
   const warnings: string[] = [];
   const read = async (side: Side) => {
+    if (only && only !== side) return undefined;
+    // Beside an `error`, that goes without saying.
+    if (side === "response" && isUnfinished(request) && (only || !errorOf(request)))
+      warnings.push("The response's body is not to be had: it has not arrived whole, or the page has not read it.");
     if (!hasBody(request, side)) return undefined;
     const body = await bodyOf(tab, request, side);
     const text = body && textOf(body);
