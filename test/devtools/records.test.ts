@@ -330,6 +330,9 @@ test("storage shows a value only by name, and keeps to the page's site", async (
     expect((await fails("browser_storage", { action: "set", store: "cookies", name: "x", ...wrong })).code).toBe(
       "refused",
     );
+  await fails("browser_storage", { action: "set", store: "cookies", name: "seen", value: "1", same_site: "none" });
+  await run("void (localStorage.long = 'x'.repeat(1_000_001))");
+  expect((await ok("browser_storage", { name: "long" })).warnings).toEqual([expect.stringContaining("the first")]);
   expect((await ok("browser_storage", { action: "clear", name: "theme" })).cleared).toBe(1);
   await ok("browser_storage", { action: "clear" });
   expect(

@@ -30,6 +30,8 @@ async function list(site: Site, store: Store, name: string | undefined): Promise
   if (store !== "cookies") {
     const items = await inTop(site.tab, "listStorage", [store, name ?? null, MAX_VALUE]);
     if (!items) site.warnings.push(`This page may not use its ${store} storage.`);
+    if (items?.some(({ value, length }) => value !== undefined && value.length !== length))
+      site.warnings.push(`Only the first ${MAX_VALUE} characters of the value were read.`);
     return (items ?? []).map((item) => ({ store, ...item }));
   }
   return (await cookiesOf(site, name)).map(({ value, domain, path, ...cookie }) => ({
@@ -61,7 +63,13 @@ async function set(site: Site, { action: _, tab: __, store, name = "", value = "
   );
   if (domain && !goesTo({ domain: domain.replace(/^\.?/, ".") }, site.url.hostname)) throw refused;
   await unlessRefused("setting a cookie", jarOf(site).set(site.url.href, { ...attributes, name, value, path }));
-  if (!(await cookiesOf(site, name)).some((one) => one.value === value && one.path === path)) throw refused;
+  // A refused cookie leaves the one that was there, which may have the same value.
+  const isAsAsked = (one: Cookie) =>
+    one.value === value &&
+    one.path === path &&
+    Boolean(one.expires) === Boolean(attributes.expires) &&
+    (["http_only", "secure", "same_site"] as const).every((key) => !attributes[key] || one[key] === attributes[key]);
+  if (!(await cookiesOf(site, name)).some(isAsAsked)) throw refused;
 }
 
 /** Resolves to how many items went. */
