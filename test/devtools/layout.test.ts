@@ -170,5 +170,6 @@ test("browser_audit measures shifts and long tasks, and finds faults in frames",
   expect(timings.longest_task_ms).toBeGreaterThanOrEqual(119);
   const elementsOf = (name) => accessibility.find(({ rule }) => rule === name).elements;
   expect(elementsOf("button-name")).toMatchObject([{ selector: "button#nameless" }]);
+  expect(elementsOf("html-has-lang")).toHaveLength(1);
   expect(elementsOf("color-contrast")).toMatchObject([{ label: "Faint", detail: expect.stringContaining("#cccccc") }]);
 });

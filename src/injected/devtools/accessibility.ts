@@ -6,6 +6,8 @@ import { nodeOf } from "./naming.ts";
 declare const axe: typeof Axe;
 
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+/** axe-core holds only a tab's own document to these, but takes any document that it is run in for that. */
+const PAGE_RULES = ["aria-hidden-body", "document-title", "html-has-lang", "meta-viewport"];
 const MAX_DETAIL = 200;
 
 /** `hasOwn`, since an element whose id is `axe` is a global too. */
@@ -21,6 +23,7 @@ function detailOf({ any, all, none }: Axe.NodeResult): string | undefined {
 export async function runAxe(most: number) {
   const { violations } = await axe.run(document, {
     runOnly: WCAG_AA,
+    rules: window === top ? {} : Object.fromEntries(PAGE_RULES.map((id) => [id, { enabled: false }])),
     resultTypes: ["violations"],
     // Each frame is checked by a call of its own, and nothing is fetched.
     iframes: false,
