@@ -172,7 +172,7 @@ export const GUEST_METHODS = {
     traits: ["forAgents"],
   },
   har: {
-    params: params<Pick<devtools.RecordFilter, "query" | "all" | "tab">>(),
+    params: params<Pick<devtools.RecordFilter, "query" | "all" | "since" | "tab">>(),
     reply: z.extend(savedFile, { count, warnings }),
     traits: ["forAgents", "changesFiles"],
   },

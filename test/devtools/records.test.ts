@@ -154,6 +154,16 @@ test("the console goes back to the page's start, in frames and workers too, and 
   expect(await texts({ since: cursor, query: "in " })).toEqual(["in new"]);
 });
 
+test("what is new since a cursor includes a page that has been left", async () => {
+  await show("<script>console.log('old')</script>");
+  const { cursor: since } = await ok("browser_network");
+  await run("console.log('last words'); await (await fetch('/last-request')).text()");
+  await show("<p>Next");
+  expect(await texts({ since, query: "last words" })).toEqual(["last words"]);
+  expect((await ok("browser_network", { since, query: "last-request" })).requests).toHaveLength(1);
+  expect((await ok("browser_network", { action: "har", since, query: "last-request" })).count).toBe(1);
+});
+
 test("a shared worker that has ended starts again", async () => {
   site.routes["/once.js"] = script(
     "const id = Math.random(); onconnect = ({ ports }) => { ports[0].postMessage(id); close(); }",

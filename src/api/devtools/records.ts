@@ -94,8 +94,8 @@ export class Records {
     return { [part]: text, ...(truncated && { truncated, ...rest }) };
   }
 
-  async har({ query, all, tab }: Pick<RecordFilter, "query" | "all" | "tab">) {
-    const { name, size, count } = await this.call.ask("har", { query, all, tab });
+  async har({ query, all, since, tab }: Omit<RecordFilter, "offset">) {
+    const { name, size, count } = await this.call.ask("har", { query, all, since, tab });
     return { path: join((await this.call.hello()).files_dir, name), bytes: size, count };
   }
 

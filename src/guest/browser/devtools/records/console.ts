@@ -30,11 +30,11 @@ export async function listMessages(
   tab.devtools.require("record", "read the console");
   const { records } = tab.devtools;
   const { cursor } = records;
-  const page = all ? undefined : records.page;
+  const page = all || since ? undefined : records.page;
   const levels = MESSAGE_LEVELS.slice(0, MESSAGE_LEVELS.indexOf(level) + 1);
   const matches = records
     .messages()
-    .filter((one) => one.id > since && (all || one.page === page) && levels.includes(one.level))
+    .filter((one) => one.id > since && (page === undefined || one.page === page) && levels.includes(one.level))
     .filter(({ text, stack }) => includesText(`${text} ${stack[0]?.url ?? ""}`, query));
   const groups = countRepeats(matches, ({ level, text, from, stack }) => JSON.stringify([level, text, from, stack[0]]));
   const sources = new Sources(tab);

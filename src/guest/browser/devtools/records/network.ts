@@ -45,14 +45,15 @@ function withoutRoutine(requests: Request[]): Request[] {
   return own.filter((one) => !hidden.has(one));
 }
 
-/** The requests of the page, or with `all` of the tab, whose method, address, status or error has `query`. */
+/** The requests of the page, or with `all` or `since` of the tab, whose method, address, status or error has `query`. */
 export function chooseRequests(tab: Tab, { all, query, since = 0 }: { all: boolean; query: string; since?: number }) {
   tab.devtools.require("record", "list requests");
-  const { requests, page } = tab.devtools.records;
+  const { requests } = tab.devtools.records;
+  const page = all || since ? undefined : tab.devtools.records.page;
   const chosen = requests.items
-    .filter((one) => one.changed > since && (all || one.page === page))
+    .filter((one) => one.changed > since && (page === undefined || one.page === page))
     .filter(({ method, url, status = "", error = "" }) => includesText(`${method} ${url} ${status} ${error}`, query));
-  const dropped = requests.dropped(all ? undefined : page, since);
+  const dropped = requests.dropped(page, since);
   const warnings = dropped
     ? [`A tab keeps its last ${KEPT.requests} requests, so ${dropped} older ones were dropped.`]
     : [];
