@@ -159,6 +159,7 @@ test("what is new since a cursor includes a page that has been left", async () =
   const { cursor: since } = await ok("browser_network");
   await run("console.log('last words'); await (await fetch('/last-request')).text()");
   await show("<p>Next");
+  expect(await ok("browser_network")).not.toHaveProperty("warnings");
   expect(await texts({ since, query: "last words" })).toEqual(["last words"]);
   expect((await ok("browser_network", { since, query: "last-request" })).requests).toHaveLength(1);
   expect((await ok("browser_network", { action: "har", since, query: "last-request" })).count).toBe(1);
@@ -489,6 +490,8 @@ test("a person's login is not recorded, ruled, emulated or noticeable, and all t
         true,
       ]),
     );
+    for (const tool of ["browser_console", "browser_network"])
+      expect((await ok(tool)).warnings).toEqual([expect.stringContaining("load was not recorded")]);
     expect((await click("Go on")).page_errors).toEqual([expect.stringContaining("TypeError")]);
     expect(await run("(await fetch('/person-x')).status")).toBe(500);
   } finally {

@@ -48,5 +48,6 @@ export async function listMessages(
         `A tab keeps its last ${KEPT.errors} errors and ${KEPT.messages} other messages, so ${dropped} older ones were dropped.`,
       ]
     : [];
+  if (!since) warnings.push(...records.loadWarnings(tab.url));
   return { messages: (await Promise.all(described)).reverse(), total: groups.length, cursor, dropped, warnings };
 }

@@ -57,6 +57,7 @@ export function chooseRequests(tab: Tab, { all, query, since = 0 }: { all: boole
   const warnings = dropped
     ? [`A tab keeps its last ${KEPT.requests} requests, so ${dropped} older ones were dropped.`]
     : [];
+  if (!since) warnings.push(...tab.devtools.records.loadWarnings(tab.url));
   return { chosen, dropped, warnings };
 }
 

@@ -90,6 +90,13 @@ export class Records {
     return [...this.errors.items, ...this.others.items].filter(({ handled }) => !handled).sort((a, b) => a.id - b.id);
   }
 
+  /** Says so where the page loaded before recording began, or while a person had control. */
+  loadWarnings(url: string): string[] {
+    const { requests, page } = this;
+    const sawLoad = requests.dropped(page) || requests.items.some((one) => one.opensPage && one.page === page);
+    return sawLoad || !/^https?:/.test(url) ? [] : ["This page's load was not recorded. Reload it to list all."];
+  }
+
   /** The answers to the requests that are under way will be the person's. */
   cutOff(): void {
     for (const request of this.requests.items) if (request.ms === undefined) request.cutOff = true;
