@@ -114,14 +114,15 @@ test.each([
   ["Bun", "display", [process.execPath, join(ROOT, "src/main.ts")]],
   ["Deno", "sandbox", UNDER_DENO],
 ])(
-  "from source under %s, with isolation %s, the page code is bundled and fills a field",
+  "from source under %s, with isolation %s, the page code is bundled, fills a field and loads axe-core",
   async (_, isolation, command) => {
     const other = homeWithoutHost({ DENO_NO_UPDATE_CHECK: "1", GLOVEBOX_ISOLATION: isolation });
     try {
-      const server = await other.serve({}, command);
+      const server = await other.serve({ GLOVEBOX_TOOLS: "desktop,devtools" }, command);
       await server.ok("launch_app", { command: "chromium data:text/html,%3Cinput%20id=city%20aria-label=City%3E" });
       expect((await server.ok("fill", { label: "City", value: "Bled" })).verified).toBe(true);
       expect((await server.ok("browser", { action: "eval", js: "[city.value]" })).result).toEqual(["Bled"]);
+      expect((await server.ok("browser_audit")).accessibility.map(({ rule }) => rule)).toContain("document-title");
     } finally {
       await other.close();
     }
