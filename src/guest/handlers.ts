@@ -65,7 +65,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     async events({ since, actions }) {
       const { cursor } = events;
       const dialog = browsers.tabs().find((tab) => tab.dialog)?.dialog;
-      const pageErrors = actions ? pageErrorsSince(browsers.tabs(), desktop.settleSignals.startOf(actions)) : undefined;
+      const pageErrors = actions ? await pageErrorsSince(desktop, desktop.settleSignals.startOf(actions)) : undefined;
       return { cursor, events: await events.since(since ?? cursor), dialog, pageErrors };
     },
     activity: ({ actions }) => desktop.settleSignals.activity(actions),

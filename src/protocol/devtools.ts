@@ -196,4 +196,5 @@ export const pagePicture = z.object({
 });
 
 /** One line for each kind of uncaught error and failed request. `omitted` counts the lines past the limit. */
-export const pageErrors = z.object({ lines: z.array(z.string()), omitted: count });
+/** `gap` says why there may have been more. */
+export const pageErrors = z.object({ lines: z.array(z.string()), omitted: count, gap: z.optional(z.string()) });

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { transformSync } from "esbuild";
 import { useBrowser } from "../grounding/setup.ts";
 import { SLOW_MS, serveBuggyShop } from "../support/buggy-shop.ts";
-import { eventually, PATH } from "../support/glovebox.ts";
+import { eventually, makeHome, PATH } from "../support/glovebox.ts";
 import { openSocket, startView } from "../support/viewer.ts";
 
 const context = useBrowser({ GLOVEBOX_TOOLS: "desktop,devtools", GLOVEBOX_VISION: "none" });
@@ -110,6 +110,28 @@ test("page_errors has only what an observed action caused, counted and cut, and 
   expect([many.page_errors.length, many.page_errors_omitted]).toEqual([5, 3]);
   expect(many.page_errors.join("").length).toBeLessThan(1200);
   expect(await ok("click_element", { text: "Many" })).not.toHaveProperty("page_errors");
+});
+
+test("page_errors says when a buffer overflowed", async () => {
+  await ok("browser", { action: "new_tab" });
+  await show(`<button onclick="for (let i = 0; i < 501; i++) reportError(new Error('flood'))">Flood</button>`);
+  expect((await click("Flood")).page_errors_incomplete).toContain("dropped");
+  expect(await ok("press_keys", { keys: "shift", observe: "diff" })).not.toHaveProperty("page_errors_incomplete");
+  await ok("browser", { action: "close_tab" });
+});
+
+test("an observed action in a browser without DevTools says that no errors are collected", async () => {
+  const home = makeHome({ GLOVEBOX_VISION: "none" });
+  try {
+    expect((await home.cli(["start-display", "640x480", "--no-devtools"])).code).toBe(0);
+    const pressed = await (await home.serve()).ok("press_keys", { keys: "shift", observe: "screenshot", settle_ms: 0 });
+    expect([pressed.page_errors, pressed.page_errors_incomplete]).toEqual([
+      undefined,
+      expect.stringContaining("without DevTools"),
+    ]);
+  } finally {
+    await home.close();
+  }
 });
 
 test("the console goes back to the page's start, in frames and workers too, and is filtered", async () => {

@@ -15,6 +15,7 @@ export type Events = {
   downloads?: Fields<"download">[];
   page_errors?: string[];
   page_errors_omitted?: number;
+  page_errors_incomplete?: string;
 };
 
 /** `knownUrl` is an address that the result names already. */
@@ -36,7 +37,8 @@ export function describeEvents({ events, dialog, pageErrors }: GuestReply<"event
     ...(windows.length > 0 && { new_windows: windows.slice(-MAX_NAMED) }),
     ...(tabs.length > 0 && { new_tabs: tabs.slice(-MAX_NAMED) }),
     ...(downloads.length > 0 && { downloads: downloads.slice(-MAX_NAMED) }),
-    ...(pageErrors && { page_errors: pageErrors.lines }),
+    ...(pageErrors?.lines.length ? { page_errors: pageErrors.lines } : {}),
     ...(pageErrors?.omitted ? { page_errors_omitted: pageErrors.omitted } : {}),
+    ...(pageErrors?.gap ? { page_errors_incomplete: pageErrors.gap } : {}),
   };
 }

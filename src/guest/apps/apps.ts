@@ -218,7 +218,7 @@ export class Apps {
         : await this.browsers.driverFault(id, signal);
     if (fault)
       warnings.push(
-        `Firefox is not driven, since ${fault}. Its pages are read from its accessibility tree, and browser and upload_file do not reach them.`,
+        `Firefox is not driven, since ${fault}. Its pages are read from its accessibility tree, browser and upload_file do not reach them, and page_errors are not collected.`,
       );
     await this.browsers.firstLoad(id, signal);
     const window = (await this.windows.info(id)) ?? null;

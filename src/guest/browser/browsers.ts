@@ -98,6 +98,10 @@ export class Browsers {
     return !this.spec.devtools;
   }
 
+  get anyUndriven(): boolean {
+    return this.running.values().some(({ driver }) => !driver);
+  }
+
   /** With `apps` off, the windows of Electron apps are left out. */
   tabs({ apps = true } = {}): Tab[] {
     return [...this.running]

@@ -1,5 +1,6 @@
 import { shorten } from "../../../../base/text.ts";
 import type { GuestReply } from "../../../../protocol/methods.ts";
+import type { Desktop } from "../../../desktop.ts";
 import type { Tab } from "../../tab.ts";
 import { hasFailed } from "./records.ts";
 import { placeText, relativeUrl, withoutQuery } from "./wording.ts";
@@ -37,13 +38,24 @@ function faultsOf({ devtools: { records }, url: pageUrl }: Tab, since: number): 
   return [...errors, ...requests];
 }
 
+/** Why there may have been more than are recorded. X is asked only while a browser without a driver runs. */
+async function gapSince({ browsers, windows }: Desktop, since: number): Promise<string | undefined> {
+  if (browsers.tabs().some(({ devtools }) => devtools.records.faultLostAt >= since))
+    return "a full buffer has dropped the first";
+  const active = browsers.anyUndriven && (await windows.activeId());
+  const owner = active ? browsers.ownerOf(await windows.pid(active)) : undefined;
+  return owner && !owner.driver ? "this browser runs without DevTools, so none are collected" : undefined;
+}
+
 /** The uncaught errors since a time, and the failures of the requests that began since then. The first come first. */
-export function pageErrorsSince(tabs: Tab[], since: number): GuestReply<"events">["pageErrors"] {
+export async function pageErrorsSince(desktop: Desktop, since: number): Promise<GuestReply<"events">["pageErrors"]> {
+  const tabs = desktop.browsers.tabs();
   const faults = tabs.flatMap((tab) => faultsOf(tab, since)).sort((a, b) => a.id - b.id);
-  if (faults.length === 0) return undefined;
+  const gap = await gapSince(desktop, since);
+  if (faults.length === 0 && !gap) return undefined;
   const lines = [...Map.groupBy(faults, ({ text }) => text)].map(([text, same]) => {
     const request = same.at(-1)?.request;
     return `${text}${request ? ` (request ${request})` : ""}${same.length > 1 ? ` ×${same.length}` : ""}`;
   });
-  return { lines: lines.slice(0, MAX_LINES), omitted: Math.max(0, lines.length - MAX_LINES) };
+  return { lines: lines.slice(0, MAX_LINES), omitted: Math.max(0, lines.length - MAX_LINES), gap };
 }

@@ -77,6 +77,8 @@ export class Records {
   cursor = 0;
   /** The cursor that the last list of requests gave. */
   listedUpTo = 0;
+  /** When the latest error or failed request began that a full buffer has dropped. */
+  faultLostAt = 0;
   private readonly byKey = new Map<string, Request>();
 
   constructor(
@@ -133,7 +135,8 @@ export class Records {
       .slice(0, MAX_STACK)
       .map((place) => ({ ...place, url: clip(maskUrl(place.url), MAX_URL), name: clip(place.name ?? "", 100) }));
     const ring = message.level === "error" ? this.errors : this.others;
-    ring.add({ ...message, text: clip(message.text, MAX_TEXT), stack, ...this.entry() });
+    const lost = ring.add({ ...message, text: clip(message.text, MAX_TEXT), stack, ...this.entry() });
+    if (lost?.uncaught) this.faultLostAt = lost.at;
   }
 
   private addRequest(sent: SentRequest): void {
@@ -143,7 +146,10 @@ export class Records {
     const kept = { url: clip(maskUrl(sent.url), MAX_URL), headers: keptHeaders(sent.headers), body };
     const request = { ...sent, ...kept, ...this.entry(), changed: this.cursor };
     this.byKey.set(request.key, request);
-    this.byKey.delete(this.requests.add(request)?.key ?? "");
+    const lost = this.requests.add(request);
+    if (!lost) return;
+    this.byKey.delete(lost.key);
+    if (hasFailed(lost)) this.faultLostAt = lost.at;
   }
 
   private update(key: string, { headers, responseHeaders, ...progress }: RequestProgress): void {
