@@ -18,10 +18,10 @@ export async function looseText(
   bus: AccessibilityBus,
   block: Accessible,
 ): Promise<{ node: Accessible; text: string }[]> {
-  // Chromium gives each run a node.
-  if (typeOfRole(block.role) || !isInWebPage(block) || block.children.some(({ role }) => role === ROLE.static))
-    return [];
+  if (typeOfRole(block.role) || !isInWebPage(block)) return [];
   const whole = (await readText(bus, block.ref)) ?? "";
+  // Chromium gives each run a node, which stands in this text as its words. So it has more children than marks.
+  if (block.count >= whole.split("\ufffc").length && block.children.some(({ role }) => role === ROLE.static)) return [];
   const pane = ancestors(block).find(({ visible }) => visible)?.visible;
   const runs = [...whole.matchAll(RUN)];
   // Past the limit, the rest is one run.
