@@ -140,6 +140,8 @@ export interface Filling {
   value: string;
   submit: boolean;
   commit: boolean;
+  /** A part of an option's text chooses nothing. */
+  exact?: boolean;
   /** The name of the secret that `value` is. */
   secret?: string;
 }

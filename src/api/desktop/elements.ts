@@ -74,6 +74,7 @@ export class Elements {
           value,
           submit,
           commit,
+          exact: call.strict && true,
           secret: secret?.name,
         });
         const label = filled.label ?? element.label;

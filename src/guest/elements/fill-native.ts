@@ -53,8 +53,8 @@ export async function fillNative(actor: Actor, target: NativeTarget, filling: Fi
   const { element } = await target.find();
   const kind = nativeKindOf(element.node);
   if (!kind) throw notAField(target.name);
-  const { value, commit } = filling;
-  const field = fieldOf(actor, target, element);
+  const { value, commit, exact } = filling;
+  const field = { ...fieldOf(actor, target, element), exact };
   const hasFocus = async () => has(await field.states(), "focused") && (await field.isInActiveWindow());
   if (filling.secret !== undefined) field.type = (text) => typeSecret(actor, target.name, text, hasFocus);
   const { expected, read, means, secret, refocus, submit } = await kind.fill(field, value);

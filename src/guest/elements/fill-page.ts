@@ -27,9 +27,9 @@ interface Performed {
 }
 
 export async function fillPage(actor: Actor, target: PageTarget, filling: Filling): Promise<FillOutcome> {
-  const { value, commit } = filling;
+  const { value, commit, exact } = filling;
   const position = await target.assumedPosition();
-  const request = { value, name: target.name, commit };
+  const request = { value, name: target.name, commit, exact };
   const start = await target.ask((frame) => frame.call("startFill", [target.sought, request, position?.holes ?? null]));
   const { label, located } = start;
   const fill = new PageFill(actor, target, filling, position && located && { position, located });

@@ -37,6 +37,8 @@ export interface FillRequest {
   name: string;
   /** The field is left afterwards, and read back after that. */
   commit?: boolean;
+  /** A part of an option's text chooses nothing. */
+  exact?: boolean;
 }
 
 /** How to read a field back, where it is not enough to compare its value with a text. */

@@ -37,7 +37,7 @@ export const comboBox: NativeFieldKind = {
   async fill(field, value) {
     const { options = [], draws } = field.element;
     const allListed = options.length > 0 && !options.at(-1)?.startsWith("… ");
-    if (allListed && pick(options, value) === undefined) throw noOption(field.name, value, options);
+    if (allListed && pick(options, value, field.exact) === undefined) throw noOption(field.name, value, options);
     const item = await choose(field, value, () => field.click());
     const list = listAround(item);
     // Where the box does not tell its choice, its list still does once it has closed.

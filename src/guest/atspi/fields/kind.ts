@@ -34,6 +34,8 @@ export interface NativeField {
   /** What an error calls it. */
   readonly name: string;
   readonly element: ListedNode;
+  /** A part of an option's text chooses nothing. */
+  readonly exact?: boolean;
   readonly bus: AccessibilityBus;
   readonly signal: AbortSignal;
   /** Reads it from the tree again. */

@@ -40,9 +40,9 @@ export function toOptions(names: string[], count = names.length): string[] {
 }
 
 /** The option with this text, by the rule for options. Two with one text are a tie. */
-export function pick(options: string[], wanted: string): string | undefined {
-  const { matches } = matchOptions(options, wanted, String);
-  return matches.length === 1 ? matches[0] : undefined;
+export function pick(options: string[], wanted: string, exact = false): string | undefined {
+  const { matches, partial } = matchOptions(options, wanted, String);
+  return matches.length === 1 && !(partial && exact) ? matches[0] : undefined;
 }
 
 /** Opens the list, and clicks an option in it. Resolves to that option. */
@@ -72,7 +72,7 @@ export async function choose(field: NativeField, value: string, open: () => Prom
   const isWhole = !list || list.count <= list.children.length;
   const all = list && !isWhole ? (await namesIn(bus, list.ref, MAX_SEARCHED)).names : [];
   const names = all.length ? all : items.map(({ label }) => label);
-  const wanted = pick(names, value);
+  const wanted = pick(names, value, field.exact);
   const isWanted = ({ label, node }: ListedNode) => label === wanted && (isWhole || node.visible !== undefined);
   if (wanted !== undefined && !items.some(isWanted)) {
     // A long list's tree has only the rows in view, and every toolkit's list follows these keys.

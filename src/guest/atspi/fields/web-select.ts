@@ -2,7 +2,6 @@
 import { until } from "../../../base/deadline.ts";
 import { disabled, noOption, notAField } from "../../../base/element-errors.ts";
 import { quote } from "../../../base/errors.ts";
-import { matchOptions } from "../../../base/partial-match.ts";
 import { KEYS } from "../../input/keys.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
 import { isInWebPage } from "../loose-text.ts";
@@ -10,6 +9,7 @@ import { has, ROLE, stateBits } from "../roles.ts";
 import { readName } from "../text.ts";
 import { comboBox } from "./combo-box.ts";
 import type { NativeField, NativeFieldKind } from "./kind.ts";
+import { pick } from "./options.ts";
 
 const MAX_LISTED = 40;
 const MAX_OPTIONS = 300;
@@ -82,8 +82,8 @@ export const webSelect: NativeFieldKind = {
   async fill(field, value) {
     const select = await readSelect(field.bus, field.element.node.ref);
     if (!select) return comboBox.fill(field, value);
-    const [expected, twin] = matchOptions(select.names, value, String).matches;
-    if (expected === undefined || twin !== undefined) throw noOption(field.name, value, field.element.options ?? []);
+    const expected = pick(select.names, value, field.exact);
+    if (expected === undefined) throw noOption(field.name, value, field.element.options ?? []);
     const setting = { expected, read: async () => (await field.reread()).value };
     const wanted = select.names.indexOf(expected);
     if (wanted === select.chosen) return setting;

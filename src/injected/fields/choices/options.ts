@@ -117,7 +117,7 @@ export interface Chosen {
 export function requireOption(options: Element[], request: FillRequest): Chosen {
   const { matches, partial, near } = findOptions(options, request.value);
   const [option] = matches;
-  if (!option || (partial && matches.length > 1))
+  if (!option || (partial && (request.exact || matches.length > 1)))
     throw noOption(request.name, request.value, (near.length ? near : options).slice(0, MAX_OPTIONS).map(shortText));
   if (isDisabled(option)) throw disabled(optionName(option));
   if (matches.length > 1) throw tie(options, matches, request);
