@@ -132,6 +132,7 @@ async function runMany(given: { _: string[] } & Args, settings: Settings): Promi
 
   return withLock(resultsPath ?? `${process.pid}`, async () => {
     const journal = resultsPath ? new Journal(resultsPath, flowName) : undefined;
+    if (rows[0]) journal?.requireColumns(Object.keys(runner.resultFor(rows[0], "not started").params));
     const known = journal?.results ?? new Map<string, RowResult>();
     const waiting = toRun(rows, known, textOf(given.retry));
     if (waiting.length < rows.length)

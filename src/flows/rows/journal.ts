@@ -46,6 +46,20 @@ export class Journal {
     }
   }
 
+  /** A row is known by its values. With a column more or less, each would be taken for a new one, and run again. */
+  requireColumns(names: string[]): void {
+    const listed = (some: string[]) => some.toSorted().join(", ") || "none";
+    const other = this.results
+      .values()
+      .find(({ status, params }) => status !== "not started" && listed(Object.keys(params)) !== listed(names));
+    if (other)
+      throw new Failure(
+        "refused",
+        `the rows in ${this.path} were run with other parameter columns (${listed(Object.keys(other.params))}), so none is known again`,
+        "Restore the columns, or remove the finished rows and give --results another file. Nothing was done.",
+      );
+  }
+
   /** Returns once the line is on the disk. */
   note(result: RowResult): void {
     writeFileSync(this.file, this.lineFor(result));

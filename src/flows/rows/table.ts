@@ -11,6 +11,10 @@ import type { Values } from "../template.ts";
 const MAX_BYTES = 20_000_000;
 const MAX_ROWS = 100_000;
 const SAMPLE_CHARACTERS = 200_000;
+const MAX_TITLE_ROWS = 30;
+/** What a spreadsheet saves for a formula that has failed. */
+const FORMULA_ERROR = /^(#(DIV\/0!|N\/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|ERROR!)|Err:\d{3})$/;
+const TOTAL = /^(grand |sub)?totals?:?$/i;
 
 export interface Row {
   /** As a spreadsheet numbers it. */
@@ -48,12 +52,20 @@ function readCells(path: string, refuse: (why: string, fix: string) => Failure) 
   return { data, above };
 }
 
+/** A title ends with an empty row, or is written as comments. Other rows above a header may be records. */
+const isTitle = (rows: string[][]) => !reachOf(rows.at(-1) ?? []) || rows.every(([first]) => first?.startsWith("#"));
+
 /** `names` are the flow's parameters. Columns that are none of them are left out, with a warning. */
 export function readRows(path: string, names: string[], warnings: string[]): Row[] {
   const refuse = (why: string, fix: string) => new Failure("usage", `${path}: ${why}`, `${fix} Nothing was done.`);
-  const { data, above } = readCells(path, refuse);
+  const { data, above: guessed } = readCells(path, refuse);
+  const parameterFor = (title: string) => names.find((name) => comparable(name) === comparable(title));
+  // The shape of a single column does not tell its header from a title above it.
+  const named = data.slice(guessed, guessed + MAX_TITLE_ROWS).findIndex((cells) => cells.some(parameterFor));
+  const isTitled = named > 0 && isTitle(data.slice(guessed, guessed + named));
+  const above = guessed + (isTitled ? named : 0);
   const header = data[above] ?? [];
-  const columns = header.map((title) => names.find((name) => comparable(name) === comparable(title)));
+  const columns = header.map(parameterFor);
   const expected = `Its first row must name the flow's parameters: ${names.join(", ") || "it has none"}.`;
   if (!columns.some(Boolean))
     throw refuse(`none of its columns, ${quote(header.join(", "))}, is a parameter`, expected);
@@ -84,6 +96,12 @@ export function readRows(path: string, names: string[], warnings: string[]): Row
     const params = Object.fromEntries(
       columns.flatMap((name, column) => (name ? [[name, cells[column]?.trim() ?? ""]] : [])),
     );
+    const failed = Object.values(params).find((value) => FORMULA_ERROR.test(value));
+    if (failed) throw refuse(`row ${number} holds ${failed}, a formula's error`, "Correct that cell.");
+    const [label = "", ...sums] = cells.filter(isFilled).map((cell) => cell.trim());
+    const isLast = () => !data.slice(number).some(reachOf);
+    if (TOTAL.test(label) && sums.length > 0 && !sums.some((cell) => /\p{L}{4}/u.test(cell)) && isLast())
+      throw refuse(`row ${number} looks like a total`, "Remove it, or move it up if it is a record.");
     const content = hash("sha256", JSON.stringify(Object.entries(params).sort())).slice(0, 20);
     seen.set(content, (seen.get(content) ?? 0) + 1);
     return [{ number, key: `${content}-${seen.get(content)}`, params }];
