@@ -31,10 +31,10 @@ export class Call implements Disposable {
   number: number | undefined;
   /** The element that the current step acted on. */
   target: Pick<ScreenElement, "id" | "type" | "label"> | undefined;
-  /** What the current step has found by label, and in which look. */
-  found: { survey: Survey; element: Identified; lookup: Lookup }[] = [];
+  /** What the current step has found by label, and in which look. `path` is the menu path that was walked from there. */
+  found: { survey: Survey; element: Identified; lookup: Lookup; path?: string }[] = [];
   /** Set for a flow's step: a label must match whole, and its element be of this type. */
-  strict: Pick<Lookup, "type" | "column"> | undefined;
+  strict: Pick<Lookup, "type" | "column" | "words"> | undefined;
   /** How many actions it has sent. */
   actions = 0;
   /** This process's debug lines that the instance's log does not have yet. */

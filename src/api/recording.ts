@@ -18,7 +18,11 @@ export class Recording {
 
   /** The targets that the current step has found by label, in order. */
   found(): RecordedTarget[] {
-    return this.call.found.map(({ survey, element, lookup }) => describeTarget(survey, element, lookup));
+    return this.call.found.map(({ survey, element, lookup, path }) => {
+      const target = describeTarget(survey, element, lookup);
+      const { contexts, columns, needsContext } = target;
+      return path ? { label: path, contexts, columns, needsContext, nth: lookup.nth } : target;
+    });
   }
 
   async byId(id: number): Promise<RecordedTarget | undefined> {

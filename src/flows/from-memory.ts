@@ -1,6 +1,6 @@
 // Writes remembered steps as a flow's.
 import { Failure } from "../base/errors.ts";
-import { labelParameter } from "../pipeline/recorder.ts";
+import { targetParameter } from "../pipeline/recorder.ts";
 import type { Memory, RecordedTarget, RememberedStep } from "../protocol/flows/memory.ts";
 import { drawCheck, generalise } from "./draw-check.ts";
 import type { Flow, FlowStep } from "./format.ts";
@@ -79,27 +79,35 @@ class Writer {
   }
 
   private step(remembered: RememberedStep, next: RememberedStep | undefined): FlowStep {
-    const { target, window } = remembered;
+    const { target, window, change } = remembered;
     let { tool, args } = remembered;
     // A click turns a checkbox over, whichever way it stands. What was meant is the state that it was left in.
     if (tool === "click_element" && target?.checked !== undefined && Object.keys(args).length === 0)
       [tool, args] = ["fill", { value: String(!target.checked) }];
     const isChecked =
       SELF_CHECKING.test(tool) ||
-      next?.tool.startsWith("wait_") ||
+      next?.tool === "wait_for_text" ||
       args.action === "navigate" ||
       (tool === "fill" && !args.submit);
-    const title = window && generalise(new Parameters(this.shown).inText(window), false);
+    const title = window && !this.showsPassword(window) && generalise(new Parameters(this.shown).inText(window), false);
+    const appeared = change?.appeared.filter(({ label }) => !this.showsPassword(label)) ?? [];
+    const seen = { ...remembered, change: change && { ...change, appeared } };
     return {
       tool,
       args: { ...(target && this.target(tool, target)), ...this.arguments(tool, args) },
       window: title || undefined,
-      expect: isChecked && !remembered.download ? undefined : drawCheck(remembered, this.shown, next?.target?.label),
+      expect: isChecked && !remembered.download ? undefined : drawCheck(seen, this.shown, next?.target?.label),
       as: tool === "read_element" || args.action === "eval" ? this.output(target?.label) : undefined,
     };
   }
 
-  private target(tool: string, { label, type, contexts, columns = {}, needsContext, nth }: RecordedTarget) {
+  /** An app may say back what was typed. */
+  private showsPassword(text: string): boolean {
+    const { values } = this.parameters;
+    return [...this.passwords].some((name) => values[name] && text.includes(values[name]));
+  }
+
+  private target(tool: string, { label, type, words, contexts, columns = {}, needsContext, nth }: RecordedTarget) {
     const shown = new Parameters(this.shown);
     // Where the label names the record, the rest of that record's row would be another's in another run.
     const usual = needsContext && !shown.holds(label) ? contexts[0] : undefined;
@@ -107,8 +115,9 @@ class Writer {
     const within = contexts.find(isWhole) ?? contexts.find((text) => needsContext && shown.holds(text)) ?? usual;
     const [text, context] = [shown.inText(label), within && shown.inText(within)];
     const column = within && Object.hasOwn(columns, within) ? escapeTemplate(columns[within] ?? "") : undefined;
+    const aim = words && shown.inText(words);
     for (const name of shown.used) this.parameters.used.add(name);
-    return { [labelParameter(tool) ?? "text"]: text, type, within: context, column, nth };
+    return { [targetParameter(tool)]: text, type, words: aim, within: context, column, ...(nth && { nth }) };
   }
 
   private output(label = ""): string {
@@ -116,6 +125,13 @@ class Writer {
     this.outputs[name] = "";
     return name;
   }
+}
+
+/** Whether a step did not take, and the next one does it again. */
+function isCorrected(step: RememberedStep, next: RememberedStep | undefined): boolean {
+  const aimOf = ({ tool, target }: RememberedStep) =>
+    JSON.stringify([tool, target?.label, target?.contexts[0], target?.nth]);
+  return Boolean(step.unverified && next && aimOf(step) === aimOf(next));
 }
 
 export interface Range {
@@ -126,11 +142,12 @@ export interface Range {
 
 /** `hidden` names the given parameters that are passwords. */
 export function flowFrom(memory: Memory, { first, last }: Range, given: Values, hidden: string[] = []) {
-  const steps = memory.steps.slice(first - 1 - memory.forgotten, last - memory.forgotten);
-  for (const [at, { tool, fault }] of steps.entries()) {
+  const chosen = memory.steps.slice(first - 1 - memory.forgotten, last - memory.forgotten);
+  for (const [at, { tool, fault }] of chosen.entries()) {
     const fix = "Save the steps before or after it with `first` and `last`, or do it again by a label.";
     if (fault) throw new Failure("refused", `step ${first + at}, ${tool}, cannot be saved: it ${fault}`, fix);
   }
+  const steps = chosen.filter((step, at) => !isCorrected(step, chosen[at + 1]));
   const writer = new Writer(steps, given, hidden, memory.files_dir);
   const written = writer.write();
   const { values, used } = writer.parameters;

@@ -1,8 +1,9 @@
 // Checks a flow and the values for one run of it, before anything is done.
 import { Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
+import { fold } from "../base/text.ts";
 import { parseArguments } from "../pipeline/arguments.ts";
-import { labelParameter } from "../pipeline/recorder.ts";
+import { labelParameter, targetParameter } from "../pipeline/recorder.ts";
 import { toolNamed } from "../pipeline/step.ts";
 import type { Args, Tool } from "../pipeline/tool.ts";
 import { ELEMENT_TYPES, type ElementType } from "../protocol/elements.ts";
@@ -15,7 +16,7 @@ const NOT_IN_A_FLOW = ["id", "instance", "observe", "exact"];
 /** A step's call. `locate` names the target of a tool that takes only an id. */
 export interface PlannedCall {
   args: Args;
-  strict: { type?: ElementType; column?: string };
+  strict: { type?: ElementType; column?: string; words?: string };
   locate?: Args;
 }
 
@@ -23,15 +24,20 @@ export function planCall(tool: Tool, step: FlowStep, values: Values, timeoutMs: 
   const filled = fillArguments(tool.name, step.args, values);
   const { shape } = tool.input;
   const isTargeted = "id" in shape && !("type" in shape);
-  const { type: written, column, ...rest } = filled;
+  const { type: written, column, words, ...rest } = filled;
   const type = ELEMENT_TYPES.find((one) => one === written);
   if (isTargeted && written !== undefined && !type)
     throw new Failure("usage", `there is no type ${quote(written)}`, `Use one of ${ELEMENT_TYPES.join(", ")}.`);
-  const strict = { type, column: column?.toString() };
+  const strict = { type, column: column?.toString(), words: words?.toString() };
   const args = isTargeted ? rest : filled;
-  if (isTargeted && !labelParameter(tool.name) && !("text" in shape) && "text" in args) {
-    const { text, within, nth, timeout_ms = timeoutMs, ...others } = args;
-    return { args: others, strict, locate: { text, within, nth, timeout_ms } };
+  const name = targetParameter(tool.name);
+  if (isTargeted && strict.words && !fold(String(args[name])).includes(fold(strict.words)))
+    throw new Failure("usage", `\`words\` are no part of \`${name}\``, `Give \`${name}\` the whole paragraph or line.`);
+  const isNarrowed = !("within" in shape) && [type, args.within, args.nth].some(Boolean);
+  if (isTargeted && name in args && (!(name in shape) || isNarrowed)) {
+    const { [name]: text, within, nth, timeout_ms = timeoutMs, ...others } = args;
+    const [own, ofTarget] = "nth" in shape ? [{ nth }, {}] : [{}, { nth }];
+    return { args: { ...others, ...own }, strict, locate: { text, within, timeout_ms, ...ofTarget } };
   }
   const looksUp = args[labelParameter(tool.name) ?? ""] || args.from || args.to;
   return { args: { ...(looksUp && "timeout_ms" in shape ? { timeout_ms: timeoutMs } : {}), ...args }, strict };

@@ -155,6 +155,7 @@ function doubtIn({
   exit_code,
   action,
 }: Reply): string | undefined {
+  if (action === "select_text" && (verified === false || match)) return "the selection is not just those words";
   if (verified === false) return `the field holds ${value === undefined ? "something else" : quote(value)}`;
   if (submitted === false) return "the form was not submitted";
   if (timed_out && action !== "wait_for_stable") return "what it waits for did not happen in time";
@@ -169,6 +170,7 @@ function outputOf(reply: Reply): string {
     .find((one) => one !== undefined);
   const text = typeof value === "string" ? value : JSON.stringify(value);
   if (text === undefined) throw new Failure("usage", "its result has no text for `as`", "Remove `as`.");
+  if (reply.unknown) throw new Failure("refused", "a part of it could not be read", "Look at the screen.");
   if (reply.truncated || text.length > MAX_OUTPUT)
     throw new Failure("refused", `what it read is longer than ${MAX_OUTPUT} characters`, "Have it read less.");
   return text;

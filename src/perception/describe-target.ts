@@ -25,6 +25,11 @@ export function describeTarget(survey: Survey, element: Identified, given?: Look
   const label = given && isExact(element, given.text) ? given.text : element.label;
   const lookup: Lookup = { text: label, what: "element", exact: true, type };
   const isAlone = finds(survey, lookup, element);
+  // A cell's address names it, whatever its row holds.
+  if (isAlone && element.isCell && fold(label) === fold(element.label) && given?.within === undefined)
+    return { label, type, contexts: [], needsContext: false };
+  const takesAim = (type === "text" && element.source === "atspi") || element.wordBoxes !== undefined;
+  const isAimed = takesAim && given && !isExact(element, given.text);
   const chain = new Containers(survey.containers).chain(element.container);
   // Every record has the same buttons, and what a field holds is about to change.
   const unfit = new Set(survey.elements.flatMap((one) => [/^(button|icon)$/.test(one.type) && one.label, one.value]));
@@ -54,6 +59,7 @@ export function describeTarget(survey: Survey, element: Identified, given?: Look
   return {
     label,
     type,
+    words: isAimed ? given.text : given?.words,
     contexts: given?.nth ? written : contexts,
     columns: Object.fromEntries(columns),
     needsContext: !isAlone || written.length > 0 || (record && recordName ? !namesItself : dialog !== undefined),

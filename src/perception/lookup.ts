@@ -24,6 +24,8 @@ export interface Lookup {
   type?: ElementType;
   /** The header of the column that `within` must stand in, where that names a table's row. */
   column?: string;
+  /** The words to aim at, where `text` is a whole paragraph or line. */
+  words?: string;
 }
 
 type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
@@ -88,7 +90,8 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
   );
   const matches = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
-  if (element) return { element: aimedAt(element, text), partial: scope.partial || !isExact(element, text) };
+  if (element)
+    return { element: aimedAt(element, lookup.words ?? text), partial: scope.partial || !isExact(element, text) };
 
   const describe = (some: Identified[]) =>
     some.slice(0, MAX_CANDIDATES).map((one) => {

@@ -2,11 +2,12 @@
 import type { Call } from "../api/call.ts";
 import { namesSecret, Recording } from "../api/recording.ts";
 import { dropped } from "../base/debug.ts";
+import { fold } from "../base/text.ts";
 import type { RecordedStep, RecordedTarget } from "../protocol/flows/memory.ts";
 import type { Args, Reply, Tool } from "./tool.ts";
 
 const MAX_STEP_BYTES = 100_000;
-/** The parameter that holds the label of a tool's target. A flow gives `text` to the other tools that take an id. */
+/** The parameter that holds the label of a tool's target. */
 const LABELS: Record<string, string> = {
   click_element: "text",
   move_mouse: "text",
@@ -16,13 +17,33 @@ const LABELS: Record<string, string> = {
 const OF_THE_CALL = ["instance", "observe", "settle_ms", "offset"];
 const OF_THE_TARGET = ["id", "within", "exact", "nth"];
 /** These only look, and a flow needs them all the same. */
-const KEPT_LOOKS = ["wait_for_text", "wait_for_stable", "wait_ms", "read_element"];
+const KEPT_LOOKS = ["wait_for_text", "wait_for_stable", "wait_ms"];
 const LOOKING_ACTIONS = ["text", "tabs", "get", "list", "screenshot", "zoom", "cursor_position"];
 
 export const labelParameter = (tool: string): string | undefined => LABELS[tool];
 
-const isRemembered = ({ name, readOnly, unbatchable }: Tool, { action }: Args) =>
-  readOnly ? KEPT_LOOKS.includes(name) : !unbatchable && !LOOKING_ACTIONS.includes(String(action));
+/** Where a flow's step has its target's label, also for a tool that takes only an id. */
+export const targetParameter = (tool: string): string => LABELS[tool] ?? (tool === "select_text" ? "label" : "text");
+
+function isRemembered({ name, readOnly, unbatchable, input }: Tool, { action, offset }: Args): boolean {
+  if (readOnly) return KEPT_LOOKS.includes(name);
+  // Where an `action` may be left out, the tool then only lists.
+  const onlyLooks = "action" in input.shape && LOOKING_ACTIONS.includes(String(action ?? "list"));
+  return !unbatchable && !onlyLooks && !(name === "read_element" && offset);
+}
+
+const isTyping = ({ name }: Tool, { action }: Args) =>
+  name === "type_text" || (name === "computer" && action === "type");
+
+/** What a person should look at in a step, whatever its target is. */
+function caveatOf({ name }: Tool, args: Args, reply: Reply): string | undefined {
+  if (reply.verified === false) return "was not verified, and a run halts there unless it is";
+  if (reply.truncated && (name === "read_element" || args.action === "eval"))
+    return "read more than fits a result, and a run halts there: have it read less, or remove it";
+  if (URL.parse(String(args.url))?.password) return "holds a password in its address";
+  if (args.action === "set" || (args.action === "dialog" && args.text)) return "holds its text as it was given";
+  return args.tab === undefined ? undefined : "names a tab by its number, which may be another's in a run";
+}
 
 const without = (args: Args, names: string[]): Args =>
   Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
@@ -57,12 +78,16 @@ export class StepRecorder {
 
   async after(reply: Reply): Promise<RecordedStep | undefined> {
     const { call, tool, args, screen } = this;
-    if (!this.isOn || reply.verified === false || reply.submitted === false || reply.timed_out) return undefined;
-    if (tool.name === "type_text" && call.client.recording === "all" && !this.isOnPassword)
+    if (!this.isOn || (tool.readOnly && reply.timed_out)) return undefined;
+    if (isTyping(tool, args) && call.client.recording === "all" && !this.isOnPassword)
       this.isOnPassword = await screen
         .isOnPassword(!/[\n\t]/.test(String(args.text)))
         .catch(dropped("looking after typing", false));
     const step = this.describe(reply);
+    step.caveat = caveatOf(tool, args, reply) ?? step.caveat;
+    if (reply.verified === false) step.unverified = true;
+    // The field was set all the same, and later steps count on that.
+    if (reply.submitted === false) step.args = without(step.args, ["submit"]);
     const download = fieldOf(fieldOf(reply.downloads, "0"), "name");
     if (typeof download === "string") step.download = download;
     if (JSON.stringify(step).length <= MAX_STEP_BYTES) return step;
@@ -74,11 +99,11 @@ export class StepRecorder {
     for (const name of tool.name === "drag" ? ["from", "to"] : tool.name.startsWith("browser") ? [] : ["id"])
       if (typeof args[name] === "number") described.set(name, await screen.byId(args[name]));
     const isByLabel = described.size > 0 || args[labelParameter(tool.name) ?? ""];
-    if (call.client.recording !== "all" || isByLabel || !("observe" in args) || tool.readOnly) return;
-    if (tool.name === "type_text") this.isOnPassword = await screen.isOnPassword(false);
+    if (call.client.recording !== "all" || isByLabel || tool.readOnly) return;
+    if (isTyping(tool, args)) this.isOnPassword = await screen.isOnPassword(false);
     else if (/^(double_)?click$/.test(tool.name))
       described.set("point", await screen.atPoint([Number(args.x), Number(args.y)]));
-    else await screen.look();
+    else if ("observe" in args) await screen.look();
   }
 
   private describe(reply: Reply): RecordedStep {
@@ -102,7 +127,8 @@ export class StepRecorder {
       return title ? { ...step, args: { ...args, window: title } } : { ...step, fault: "names a window by its id" };
     }
     if (/^(type_text|press_keys)$/.test(tool.name) && typeof window === "string") step.window = window;
-    if (tool.name === "type_text")
+    if (tool.name === "select_text") return this.selection(step);
+    if (isTyping(tool, args))
       return this.isOnPassword ? { ...step, password: "text" } : { ...step, caveat: "holds its text as it was typed" };
     if ("x" in args || "coordinate" in args) return { ...step, caveat: "acts at a point" };
     const hasTarget = described.has("id") || "id" in args || Boolean(args[labelParameter(tool.name) ?? ""]);
@@ -113,10 +139,10 @@ export class StepRecorder {
     const { call, tool, described } = this;
     const parameter = labelParameter(tool.name) ?? "text";
     const given = this.args[parameter];
-    // A path of menus, or a cell's address, says more than the label of what it has led to.
-    const [found] = call.found.length === 1 && call.found[0]?.lookup.text === given ? this.screen.found() : [];
-    const { label = "", type } =
-      typeof given === "string" && given ? { label: given, type: undefined } : (call.target ?? {});
+    const [found] = this.screen.found();
+    // A table or a group is no element, and is read by its name.
+    const name = given || (tool.name === "read_element" && reply.label);
+    const { label = "", type } = typeof name === "string" ? { label: name, type: undefined } : (call.target ?? {});
     const within = typeof this.args.within === "string" ? [this.args.within] : [];
     const target = described.get("id") ?? found ?? { label, type, contexts: within, needsContext: within.length > 0 };
     if (!target.label) return { ...step, fault: "acts on an element that has no name" };
@@ -124,7 +150,10 @@ export class StepRecorder {
     const isMasked = reply.value === undefined || namesSecret(target.label);
     const isPassword = tool.name === "fill" && args.value && call.target?.type === "input" && isMasked;
     // An option that a part of its text has chosen is saved by all of it.
-    if (tool.name === "fill" && reply.match && call.target?.type === "select") args.value = reply.value ?? args.value;
+    if (call.target?.type === "select" && reply.verified && typeof reply.value === "string") {
+      const [asked, held] = [fold(String(args.value)), fold(reply.value)];
+      if (typeof args.value === "string" && asked && held !== asked && held.includes(asked)) args.value = reply.value;
+    }
     const isBare = call.client.recording === "labels" && !call.strict && within.length === 0;
     const caveat = target.nth
       ? "tells its target from others of that name only by its place"
@@ -134,14 +163,24 @@ export class StepRecorder {
     return { ...step, args, target, caveat, ...(isPassword ? { password: "value" } : {}) };
   }
 
+  /** Its `text` and `nth` are those of the words. Words that are not alone in their window halt a run. */
+  private selection(step: RecordedStep): RecordedStep {
+    if (!("id" in step.args)) return step;
+    const [target, args] = [this.described.get("id"), without(step.args, ["id"])];
+    if (target?.label && !target.nth) return { ...step, args, target };
+    if (args.nth) return { ...step, fault: "counts words in an element that no label singles out" };
+    return { ...step, args, caveat: "looks for its words in the whole window" };
+  }
+
   /** An end of a drag has only a label. */
   private drag(step: RecordedStep): RecordedStep {
     const found = this.screen.found();
     for (const end of ["from", "to"].filter((name) => name in step.args)) {
       const target = typeof this.args[end] === "number" ? this.described.get(end) : found.shift();
-      if (!target?.label || target.nth)
+      if (!target?.label || target.nth || target.words)
         return { ...step, fault: "drags an element that its label does not single out" };
       step.args[end] = target.label;
+      if (target.needsContext) step.caveat = "drags by a label alone, whatever row or dialog that is in";
     }
     return "from" in step.args && "to" in step.args ? step : { ...step, caveat: "acts at a point" };
   }

@@ -35,7 +35,9 @@ interface Looks {
 function noteChange(looks: Looks | undefined): void {
   if (!looks?.after) return;
   const { step, before, after } = looks;
-  step.change = { appeared: onlyIn(after, before), gone: onlyIn(before, after) };
+  // A native document lists a paragraph only for a look that seeks it, so its absence from another says nothing.
+  const elements = before.elements.filter(({ source, type }) => source !== "atspi" || type !== "text");
+  step.change = { appeared: onlyIn(after, before), gone: onlyIn({ ...before, elements }, after) };
 }
 
 /** An instance's successful steps. What each changed is taken from the looks that were made anyway, before the next. */

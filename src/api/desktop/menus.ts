@@ -32,6 +32,8 @@ export class MenuWalk {
   /** The items of each menu that it has opened. */
   private readonly opened: Identified[][] = [];
   private readonly walked: Identified[] = [];
+  /** Each step's whole name, for a flow. */
+  private readonly names: string[] = [];
   /** Pixels are slow to read, and are left out while the menus are in a page or a tree. */
   private readsPixels = true;
   private partial = false;
@@ -57,9 +59,14 @@ export class MenuWalk {
       return start ?? lookUp(survey, { ...lookup, text });
     };
     return withTargets(call, action, [{ ...options, text: first, choose }], async ([target]) => {
+      const [found] = call.found;
+      if (found && !start) found.lookup = { ...found.lookup, text };
       if (!start) return act(target);
       try {
-        return await act(await this.descend(start, rest));
+        this.noteName(start, first);
+        const item = await this.descend(start, rest);
+        if (found) found.path = this.names.join(SEPARATOR);
+        return await act(item);
       } catch (cause) {
         if (this.opened.length === 0 || !(cause instanceof Failure)) throw cause;
         const isClosed = await this.close(this.opened.flat()).catch(dropped("closing a menu"));
@@ -77,10 +84,17 @@ export class MenuWalk {
       this.walked.push(found.element);
       const items = await this.open(found.element, steps[0] ?? "");
       const count = stepsInLabel(items, steps);
-      found = await this.pick(items, steps.slice(0, count).join(SEPARATOR));
+      const text = steps.slice(0, count).join(SEPARATOR);
+      found = await this.pick(items, text);
+      this.noteName(found, text);
       steps = steps.slice(count);
     }
     return targetOf(found.element, this.partial || found.partial);
+  }
+
+  /** A line of pixels may be a whole menu bar, so its label is no menu's name. */
+  private noteName({ element }: Found, text: string): void {
+    this.names.push(isExact(element, text) || isPixelKey(element.key) ? text : element.label);
   }
 
   /** A click on a menu that is open closes it, and one beside it may only do that. */
@@ -127,7 +141,7 @@ export class MenuWalk {
     const survey = items.some((item) => mentions(item, text)) ? undefined : await this.look(text);
     const elements = [...items, ...(survey ? scrolledAway(items, survey) : [])];
     // Pixels do not tell an item from the words around it, so there a part stands for nothing.
-    const exact = this.options.exact || items.some(({ key }) => isPixelKey(key));
+    const exact = this.options.exact || this.call.strict !== undefined || items.some(({ key }) => isPixelKey(key));
     try {
       return lookUp({ elements, pages: [] }, { text, what: "element", exact });
     } catch (cause) {

@@ -165,7 +165,7 @@ class Search {
       if (loading && (partial || element.toolbar) && (this.timeLeft > 0 || (partial && isChanging)))
         return unknownFailure(text);
       found.push({ survey, element, lookup });
-      const words = isExact(element, text) ? undefined : text;
+      const words = lookup.words ?? (isExact(element, text) ? undefined : text);
       return { ...targetOf(element, partial), succession: successionOf(lookup), words };
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;

@@ -5,6 +5,8 @@ import type { ElementType } from "../elements.ts";
 export interface RecordedTarget {
   label: string;
   type?: ElementType;
+  /** The words that were aimed at, in a paragraph or a line of pixels. */
+  words?: string;
   /** Texts that each single it out as `within`, the likeliest name of its record first. */
   contexts: string[];
   /** The header above each context that is a cell of a table. */
@@ -28,6 +30,8 @@ export interface RecordedStep {
   window?: string;
   /** The name of a download that began with it. */
   download?: string;
+  /** Its field or selection did not come to hold what was asked for. */
+  unverified?: boolean;
   /** Why it is a weak step. */
   caveat?: string;
   /** Why it cannot be saved at all. */
