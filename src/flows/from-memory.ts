@@ -5,7 +5,7 @@ import type { Memory, RecordedTarget, RememberedStep } from "../protocol/flows/m
 import { drawCheck, generalise } from "./draw-check.ts";
 import type { Flow, FlowStep } from "./format.ts";
 import { Parameters } from "./parameters.ts";
-import { escapeTemplate, NAME, type Values } from "./template.ts";
+import { escapeTemplate, fileNames, NAME, namesIn, type Values } from "./template.ts";
 
 /** The name by which a flow knows the staging folder of the instance that it runs on. */
 export const FILES_DIR = "files_dir";
@@ -55,7 +55,9 @@ class Writer {
   /** The parameters that may stand for text on the screen. */
   private get shown(): Values {
     const isShown = ([name]: [string, string]) => !this.passwords.has(name) && name !== FILES_DIR;
-    return Object.fromEntries(Object.entries(this.parameters.values).filter(isShown));
+    const values = Object.entries(this.parameters.values).filter(isShown);
+    const paths = values.filter(([, value]) => /^~?\/+[^/]/.test(value));
+    return { ...Object.fromEntries(values), ...fileNames(Object.fromEntries(paths)) };
   }
 
   write(): FlowStep[] {
@@ -66,6 +68,9 @@ class Writer {
   }
 
   arguments(tool: string, args: Record<string, unknown>): Record<string, unknown> {
+    // Only what is looked for on the screen may be a file's name alone.
+    const seeks = tool === "wait_for_text" || tool === "drag" || tool === "manage_window";
+    const parameters = seeks ? this.parameters.with(this.shown) : this.parameters;
     const template = (name: string, value: unknown): unknown => {
       if (Array.isArray(value)) return value.map((item) => template(name, item));
       if (name === "url" || (typeof value !== "string" && name !== "value")) return value;
@@ -73,7 +78,7 @@ class Writer {
       const filesDir = this.parameters.values[FILES_DIR];
       if (tool === "upload_file" && name === "filepath" && !/^[/~[]/.test(String(value)))
         return `${escapeTemplate(`${filesDir}/`)}${this.parameters.inText(String(value))}`;
-      return FIXED.includes(name) ? escapeTemplate(String(value)) : this.parameters.inText(String(value));
+      return FIXED.includes(name) ? escapeTemplate(String(value)) : parameters.inText(String(value));
     };
     return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, template(name, value)]));
   }
@@ -155,7 +160,8 @@ export function flowFrom(memory: Memory, { first, last }: Range, given: Values, 
     name,
     OF_THE_LAUNCH.includes(name) && typeof value === "string" ? launchTemplate(value, writer.parameters) : value,
   ]);
-  const names = Object.keys(values).filter((name) => used.has(name) && name !== FILES_DIR);
+  const isUsed = (name: string) => used.has(name) || namesIn(written).includes(`${name}.name`);
+  const names = Object.keys(values).filter((name) => isUsed(name) && name !== FILES_DIR);
   const flow: Flow = {
     params: Object.fromEntries(names.map((name) => [name, writer.passwords.has(name) ? undefined : values[name]])),
     launch: Object.fromEntries(launch),

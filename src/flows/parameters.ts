@@ -6,10 +6,15 @@ const SHORTEST_PART = 3;
 const WORD = "[\\p{L}\\p{N}]";
 
 export class Parameters {
-  /** The names that have been put somewhere. */
-  readonly used = new Set<string>();
+  constructor(
+    readonly values: Values,
+    /** The names that have been put somewhere. */
+    readonly used = new Set<string>(),
+  ) {}
 
-  constructor(readonly values: Values) {}
+  with(more: Values): Parameters {
+    return new Parameters({ ...this.values, ...more }, this.used);
+  }
 
   /** A template for a text. A value is replaced only where it stands as whole words. */
   inText(text: string, spellings = (value: string) => [value], before = `(?<!${WORD})`): string {

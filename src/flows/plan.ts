@@ -9,7 +9,7 @@ import type { Args, Tool } from "../pipeline/tool.ts";
 import { ELEMENT_TYPES, type ElementType } from "../protocol/elements.ts";
 import type { FlowStep, ParsedFlow } from "./format.ts";
 import { FILES_DIR } from "./from-memory.ts";
-import { fillArguments, namesIn, type Values } from "./template.ts";
+import { fillArguments, namesIn, type Values, withFileNames } from "./template.ts";
 
 const NOT_IN_A_FLOW = ["id", "instance", "observe", "exact"];
 
@@ -71,7 +71,7 @@ export function valuesFor({ params }: ParsedFlow, given: Values): Values {
 /** Refuses, with its line, the first step that could not be run with these values. */
 export function checkFlow(flow: ParsedFlow, tools: Tool[], params: Values): void {
   // What is known only during the run gets a value that any argument takes.
-  const values: Values = { [FILES_DIR]: "/", ...params };
+  const values: Values = { [FILES_DIR]: "/", ...withFileNames(params) };
   function check(path: PropertyKey[], step: FlowStep): void {
     try {
       const requireKnown = (data: unknown) => {

@@ -16,7 +16,7 @@ import { FILES_DIR } from "./from-memory.ts";
 import { diffOf } from "./mend.ts";
 import { checkFlow } from "./plan.ts";
 import { Replay } from "./replay.ts";
-import { fillArguments, type Values } from "./template.ts";
+import { fillArguments, type Values, withFileNames } from "./template.ts";
 
 const MAX_ELEMENTS = 80;
 const GO_ON =
@@ -82,7 +82,13 @@ export class FlowRun {
     try {
       const instance = start.instance ?? (await this.launch(signal));
       const { files_dir } = await this.noteHalt(instance, undefined, signal);
-      const replay = new Replay(flow, { ...start.params, [FILES_DIR]: files_dir }, session, instance, signal);
+      const replay = new Replay(
+        flow,
+        { ...withFileNames(start.params), [FILES_DIR]: files_dir },
+        session,
+        instance,
+        signal,
+      );
       this.replay = Object.assign(replay, { at: start.at, done: start.done });
       Object.assign(replay.outputs, start.outputs);
       await replay.run().catch(async (cause) => {
@@ -102,7 +108,7 @@ export class FlowRun {
 
   private async launch(signal: AbortSignal): Promise<number> {
     const { flow, session, start } = this;
-    const args = fillArguments("launch_app", flow.launch ?? {}, start.params);
+    const args = fillArguments("launch_app", flow.launch ?? {}, withFileNames(start.params));
     const { body } = await callTool(
       session,
       "launch_app",

@@ -1,4 +1,5 @@
 // `{{name}}` in a flow's texts. A value stays text wherever it is put.
+import { basename } from "node:path";
 import { join, split } from "shlex";
 import { Failure, quote } from "../base/errors.ts";
 
@@ -6,7 +7,13 @@ export type Values = Record<string, string>;
 
 export const NAME = /^[A-Za-z_][\w-]{0,63}$/;
 /** `{{{{` stands for two braces that begin no name. */
-const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*(?:\.name)?)\s*\}\}/g;
+
+/** `{{file.name}}` is the last part of the path in `file`, as a window's title or a list of files shows it. */
+export const fileNames = (values: Values): Values =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [`${name}.name`, basename(value)]));
+
+export const withFileNames = (values: Values): Values => ({ ...values, ...fileNames(values) });
 
 export const escapeTemplate = (text: string): string => text.replaceAll("{{", "{{{{");
 

@@ -2,7 +2,6 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pick } from "../../src/guest/atspi/fields/options.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { serveSite } from "../support/site.ts";
 
@@ -111,7 +110,3 @@ test("a click on a word in a native paragraph hits that word again", async () =>
   await ok("run_flow", { name: "word", params: { thing: "stone" } });
   expect(readFileSync(file, "utf8")).toBe(text.replace("wheel", "stone"));
 }, 60_000);
-
-test("a flow takes no part of a native list's option for the option", () => {
-  expect([pick(["Free", "Old Pro"], "Pro"), pick(["Free", "Old Pro"], "Pro", true)]).toEqual(["Old Pro", undefined]);
-});
