@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { doJob, HALTING, PASSWORD, SURVIVED, serveShop } from "../flows/shop.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { cleanCopies, firstFault, RUNS } from "./jobs/runner.ts";
+import * as calc from "./native-apps/calc.ts";
 import { prepareFiles } from "./native-apps/files.ts";
 import * as thunar from "./native-apps/thunar.ts";
 import * as django from "./web-apps/django/job.ts";
@@ -30,7 +31,7 @@ async function record(agent, job, app) {
   return (copy) => ({ ...Object.fromEntries(places.map(([name]) => [name, placesOf(copy)[name]])), ...passwords });
 }
 
-test.each(Object.entries({ ...WEB, thunar }))(
+test.each(Object.entries({ ...WEB, thunar, calc }))(
   "the job in %s is replayed",
   async (name, job) => {
     const flows = makeHome();
