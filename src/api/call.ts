@@ -33,6 +33,8 @@ export class Call implements Disposable {
   target: Pick<ScreenElement, "id" | "type" | "label"> | undefined;
   /** What the current step has found by label, and in which look. `path` is the menu path that was walked from there. */
   found: { survey: Survey; element: Identified; lookup: Lookup; path?: string }[] = [];
+  /** The look at each element that it has recalled by id. */
+  readonly contexts = new Map<number, Survey>();
   /** Set for a flow's step: a label must match whole, and its element be of this type. */
   strict: Pick<Lookup, "type" | "column" | "words"> | undefined;
   /** How many actions it has sent. */
@@ -64,8 +66,21 @@ export class Call implements Disposable {
 
   /** Connects, and does what must come before a step. It calls the supervisor only where something is left to do. */
   async begin(planFor: (seen: LastSeen) => Plan = () => ({})): Promise<Begun> {
+    let find: Plan["find"];
+    const begun = await this.exchange((seen) => {
+      const plan = planFor(seen);
+      find = plan.find;
+      return plan;
+    });
+    const context = begun.found?.context ?? begun.found?.survey;
+    if (context && find && "id" in find) this.contexts.set(find.id, context);
+    return begun;
+  }
+
+  private async exchange(planFor: (seen: LastSeen) => Plan): Promise<Begun> {
     const { isolation, allow, debug } = this.settings;
-    const always = { protocol: PROTOCOL, limits: { isolation, allow }, client: this.client.id, debug };
+    const withContext = this.client.recording !== "labels";
+    const always = { protocol: PROTOCOL, limits: { isolation, allow }, client: this.client.id, debug, withContext };
     const requestFor = (instance: { instance: number; run: string }): BeginRequest => {
       const request = { ...always, points: this.uncheckedPoints, ...planFor(this.client.lastSeenOf(instance)) };
       [this.uncheckedPoints, request.turn] = [[], request.turn && !this.holdsTurn];

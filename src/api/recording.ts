@@ -2,9 +2,8 @@
 import { area, contains, type Point } from "../base/geometry.ts";
 import { describeTarget } from "../perception/describe-target.ts";
 import { namesSecret } from "../perception/labels.ts";
-import { isPixelKey } from "../perception/merge.ts";
 import type { RecordedTarget } from "../protocol/flows/memory.ts";
-import type { Survey, SurveyRequest } from "../protocol/survey.ts";
+import type { Survey } from "../protocol/survey.ts";
 import type { Call } from "./call.ts";
 import { surveyRequest, USUAL_READING, uncovered } from "./screen/survey.ts";
 
@@ -25,11 +24,11 @@ export class Recording {
     });
   }
 
-  async byId(id: number): Promise<RecordedTarget | undefined> {
-    const { element: known } = (await this.call.begin(() => ({ find: { id } }))).found ?? {};
-    const survey = await this.look(known?.label, { id, always: true }, known && isPixelKey(known.key));
-    const element = survey.elements.find((one) => one.id === id);
-    return element && describeTarget(survey, element);
+  /** An element that the current step has recalled by its id. */
+  byId(id: number): RecordedTarget | undefined {
+    const survey = this.call.contexts.get(id);
+    const element = survey?.elements.find((one) => one.id === id);
+    return survey && element && describeTarget(survey, element);
   }
 
   /** The control at a point, if a click anywhere on it does the same. */
@@ -37,7 +36,9 @@ export class Recording {
     const [smallest] = uncovered(await this.look())
       .filter(({ box, interactive }) => interactive && contains(box, point))
       .sort((a, b) => area(a.box) - area(b.box));
-    return smallest?.label && WHOLE_CONTROLS.includes(smallest.type) ? this.byId(smallest.id) : undefined;
+    if (!smallest?.label || !WHOLE_CONTROLS.includes(smallest.type)) return undefined;
+    await this.call.begin(() => ({ find: { id: smallest.id } }));
+    return this.byId(smallest.id);
   }
 
   /** Just after typing, a field that shows no value is a masked one. */
@@ -49,8 +50,7 @@ export class Recording {
   }
 
   /** The supervisor keeps each look, and draws from them what a step has changed. */
-  look(query = "", containers?: SurveyRequest["containers"], withPixels = false): Promise<Survey> {
-    const reading = withPixels ? USUAL_READING : { ...USUAL_READING, source: "a11y" as const };
-    return this.call.ask("survey", { ...surveyRequest(this.call.settings, reading, query), containers });
+  look(): Promise<Survey> {
+    return this.call.ask("survey", surveyRequest(this.call.settings, { ...USUAL_READING, source: "a11y" }));
   }
 }

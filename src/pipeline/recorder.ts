@@ -68,11 +68,12 @@ export class StepRecorder {
     this.screen = new Recording(call);
     this.isOn = isRemembered(tool, args);
     call.found = [];
+    call.contexts.clear();
   }
 
   /** A look that fails only makes the step a weaker one. The step itself will meet the cause, if it lasts. */
   async before(): Promise<void> {
-    if (this.isOn && this.call.client.recording !== "labels")
+    if (this.isOn && this.call.client.recording === "all")
       await this.lookBefore().catch(dropped("looking before a step, to remember it"));
   }
 
@@ -83,6 +84,8 @@ export class StepRecorder {
       this.isOnPassword = await screen
         .isOnPassword(!/[\n\t]/.test(String(args.text)))
         .catch(dropped("looking after typing", false));
+    for (const name of tool.name === "drag" ? ["from", "to"] : ["id"])
+      if (typeof args[name] === "number") this.described.set(name, screen.byId(args[name]));
     const step = this.describe(reply);
     step.caveat = caveatOf(tool, args, reply) ?? step.caveat;
     if (reply.verified === false) step.unverified = true;
@@ -95,11 +98,9 @@ export class StepRecorder {
   }
 
   private async lookBefore(): Promise<void> {
-    const { call, tool, args, screen, described } = this;
-    for (const name of tool.name === "drag" ? ["from", "to"] : tool.name.startsWith("browser") ? [] : ["id"])
-      if (typeof args[name] === "number") described.set(name, await screen.byId(args[name]));
-    const isByLabel = described.size > 0 || args[labelParameter(tool.name) ?? ""];
-    if (call.client.recording !== "all" || isByLabel || tool.readOnly) return;
+    const { tool, args, screen, described } = this;
+    const hasTarget = args.id !== undefined || args[labelParameter(tool.name) ?? ""];
+    if (hasTarget || tool.readOnly) return;
     if (isTyping(tool, args)) this.isOnPassword = await screen.isOnPassword(false);
     else if (/^(double_)?click$/.test(tool.name))
       described.set("point", await screen.atPoint([Number(args.x), Number(args.y)]));

@@ -101,13 +101,15 @@ export interface BeginRequest {
   baseline?: SurveyRequest;
   /** Looks for the step's element. With `readsPixels`, one that only pixels show is looked for afresh. */
   find?: SurveyRequest | { id: number; readsPixels?: boolean };
+  /** For an id, also looks at its namesakes and what they lie in, so that the step can be saved in a flow. */
+  withContext?: boolean;
 }
 
 export interface Begun {
   hello: Hello;
   cursor?: number;
   baseline?: Survey;
-  found?: { element?: Remembered; survey?: Survey };
+  found?: { element?: Remembered; survey?: Survey; context?: Survey };
 }
 
 type Action = MethodWith<"takesTurn">;

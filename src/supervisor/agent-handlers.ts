@@ -7,12 +7,14 @@ import { requireOnScreen } from "../perception/on-screen.ts";
 import type { Handlers, Link } from "../protocol/link.ts";
 import { hasTrait, methodsWith } from "../protocol/methods.ts";
 import { type AgentApi, type BeginRequest, type Begun, PROTOCOL } from "../protocol/supervisor.ts";
-import type { FrontEndApi } from "../protocol/survey.ts";
+import type { FrontEndApi, Reading } from "../protocol/survey.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import type { Instance } from "./instance.ts";
 import type { Recorder } from "./logs/recorder.ts";
 import { awaitSettled, capture, observe } from "./screen/observer.ts";
 import { Surveyor } from "./screen/surveyor.ts";
+
+const TREES_ALONE: Reading = { source: "a11y", granularity: "line", boxThreshold: 1 };
 
 export interface AgentConnection {
   recorder: Recorder;
@@ -37,13 +39,19 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
     holdsTurn = true;
   }
 
-  async function find(wanted: NonNullable<BeginRequest["find"]>, signal: AbortSignal): Promise<Begun["found"]> {
-    if (!("id" in wanted)) return { survey: await surveyor.survey(wanted, signal) };
-    const element = instance.ids.recall(wanted.id);
-    if (wanted.readsPixels === undefined || !isPixelKey(element.key)) return { element };
-    // An element that only pixels show has nothing else to be found by, so they are read again.
-    const { window: _, ...reading } = readPixelKey(element.key);
-    return { element, survey: await surveyor.survey({ reading, query: "", readsPixels: wanted.readsPixels }, signal) };
+  async function find({ find: wanted, withContext }: BeginRequest, signal: AbortSignal): Promise<Begun["found"]> {
+    if (!wanted || !("id" in wanted)) return wanted && { survey: await surveyor.survey(wanted, signal) };
+    const { id, readsPixels } = wanted;
+    const element = instance.ids.recall(id);
+    if (readsPixels !== undefined && isPixelKey(element.key)) {
+      // An element that only pixels show has nothing else to be found by, so they are read again.
+      const { window: _, ...reading } = readPixelKey(element.key);
+      const survey = await surveyor.survey({ reading, query: "", readsPixels }, signal);
+      return { element, survey };
+    }
+    if (!withContext) return { element };
+    const around = { reading: TREES_ALONE, query: element.label, readsPixels: false, containers: { id, always: true } };
+    return { element, context: await surveyor.survey(around, signal).catch(dropped("looking around an element")) };
   }
 
   const reads = methodsWith("forAgents").filter((method) => !hasTrait(method, "takesTurn"));
@@ -67,7 +75,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
           cursor: wantsCursor ? (await instance.call("events", {}, signal)).cursor : undefined,
           // What keeps the screen from being read now is reported after the action.
           baseline: baseline && (await surveyor.survey(baseline, signal).catch(dropped("looking before an action"))),
-          found: request.find && (await find(request.find, signal)),
+          found: await find(request, signal),
         };
       },
       async act({ method, params, observe: then }, signal) {
