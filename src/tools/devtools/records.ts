@@ -22,7 +22,12 @@ export const browserConsole = defineTool({
     "The page's console messages and exceptions since it began, from frames and workers too, with their source lines. level includes the graver ones. all adds the tab's earlier pages.",
   readOnly: true,
   input: {
-    level: z.preprocess((name) => LEVEL_NAMES[String(name)] ?? name, z.enum(MESSAGE_LEVELS)).default("info"),
+    level: z
+      .preprocess(
+        (name) => (typeof name === "string" && Object.hasOwn(LEVEL_NAMES, name) ? LEVEL_NAMES[name] : name),
+        z.enum(MESSAGE_LEVELS),
+      )
+      .default("info"),
     ...filter,
     tab,
     instance,
