@@ -87,11 +87,14 @@ run_tests() {
 if [ $# -gt 0 ]; then
   run_tests chosen "$@"
 else
-  # These spend most of their time building an image, so they run beside the others. Tests wait a third of their time,
-  # so two files run at once. Those that drive no browser come first.
+  # These spend most of their time building an image, so they run beside the others. Tests wait for a third of their
+  # time, so two of the other files run at once.
   containers=./test/isolation/container.test.ts
+  # Long typing takes both cores, and must end within a call's limit.
+  typing=./test/e2e/keyboard.test.ts
+  run_tests typing "$typing"
   run_tests containers "$containers" >/dev/null &
-  mapfile -t others < <({ ls ./test/{unit,data,vision}/*.test.ts; find ./test -name '*.test.ts' ! -path "$containers" | sort; } | awk '!seen[$0]++')
+  mapfile -t others < <(find ./test -name '*.test.ts' ! -path "$containers" ! -path "$typing")
   run_tests others --parallel=2 "${others[@]}"
   wait
   cat "$reports/containers"

@@ -5,7 +5,10 @@ import { serveSite } from "../support/site.ts";
 import { colourAt, openSocket, startBrowser, startView } from "../support/viewer.ts";
 
 const NAME = "<img src=x onerror=alert(1)>";
-const home = makeHome({ GLOVEBOX_TOOLS: "desktop,computer,workspace,view", GLOVEBOX_VISION: "none" });
+const home = makeHome({
+  GLOVEBOX_TOOLS: "desktop,computer,workspace,view,devtools,save_flow",
+  GLOVEBOX_VISION: "none",
+});
 const site = serveSite();
 let agent, view, browser, page, pad;
 
@@ -133,7 +136,9 @@ test("every tool that reads or changes the instance is refused, and a watch-only
     ...{ upload_file: { filepath: "a" }, open_file: { filepath: "a" }, launch_app: { command: "xterm" } },
     ...{ terminal_execute: { command: "true" }, read_file: { path: "a" }, write_file: { path: "a", content: "" } },
     ...{ edit_file: { path: "a", old_text: "a", new_text: "b" }, computer: { action: "screenshot" } },
-    ...{ computer_ui: {}, close_instance: {} },
+    ...{ computer_ui: {}, close_instance: {}, read_element: {}, select_text: { text: "a" }, save_flow: { name: "a" } },
+    ...{ browser_console: {}, browser_network: {}, browser_emulate: { width: 400 }, browser_inspect: {} },
+    ...{ browser_storage: {}, browser_audit: {} },
   };
   const free = ["status", "list_instances", "wait_ms"];
   const { tools } = await agent.client.listTools();
