@@ -49,13 +49,11 @@ test.each(Object.entries({ ...WEB, thunar, calc }))(
           { name: "job", params: paramsFor(app), wait_ms: 280_000 },
           { timeout: 300_000 },
         );
-        const outcome = !result.ok
-          ? "halted"
-          : Bun.deepEquals(await job.witness(app), job.expected)
-            ? "right"
-            : "wrong";
+        // With no steps, only the app's data is judged.
+        const fault = result.ok && (await firstFault(agent, { ...job, steps: () => [] }, app));
+        const outcome = !result.ok ? "halted" : fault ? "wrong" : "right";
         counts[outcome]++;
-        console.log(`${name}, replay ${++run}: ${outcome}, ${result.error ?? `${result.elapsed_ms} ms`}`);
+        console.log(`${name}, replay ${++run}: ${outcome}, ${(result.error ?? fault) || `${result.elapsed_ms} ms`}`);
       } else paramsFor = await record(agent, job, app);
       await agent.close();
       await home.cli(["stop", "--all"]);
