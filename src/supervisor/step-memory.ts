@@ -1,3 +1,4 @@
+import { parseRange } from "../base/content/cell-range.ts";
 import { fold } from "../base/text.ts";
 import { isPixelKey } from "../perception/merge.ts";
 import { isLoading } from "../perception/unknown.ts";
@@ -52,8 +53,13 @@ export class StepMemory {
   private open: Looks | undefined;
 
   /** `actions` is the count from when the look began. */
-  noteScreen(survey: Survey, actions: number): void {
+  noteScreen(survey: Survey, actions: number, { query, seeks }: { query?: string; seeks?: string } = {}): void {
     if (actions !== this.actions || isLoading(survey)) return;
+    // A look for a cell leaves the toolbars out, which would then seem to appear.
+    if (seeks && parseRange(query ?? "")) {
+      if (this.screen?.actions !== actions) this.screen = undefined;
+      return;
+    }
     this.screen = { survey, actions };
     if (this.open?.actions === actions) this.open.after = survey;
   }

@@ -80,7 +80,7 @@ export class Surveyor {
     // Elements with one key are one element.
     const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
     survey.elements = [...byId].map(([id, element]) => ({ ...element, id }));
-    if (source !== "vision") memory.noteScreen(survey, actions);
+    if (source !== "vision") memory.noteScreen(survey, actions, request);
     return survey;
   }
 
