@@ -44,6 +44,9 @@ export const api = {
   },
   querySelector: (selector: string) => queryAll(selector).slice(0, MAX_MATCHES).map(numberOf),
   isPdf: () => document.contentType === "application/pdf",
+  /** 0 where the browser does not tell. */
+  httpStatus: () =>
+    (performance.getEntriesByType("navigation") as PerformanceNavigationTiming[])[0]?.responseStatus ?? 0,
   loadState: () => ({ url: location.href, loaded: document.readyState === "complete" }),
 
   // Whole content, and selections

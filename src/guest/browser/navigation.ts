@@ -1,4 +1,5 @@
 import { abortable, until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { BrowserReply } from "../../protocol/desktop.ts";
 import { PageFrozen, ProtocolError, pageCrashed } from "./errors.ts";
@@ -11,10 +12,18 @@ const FIXES = {
   certificateWarning: `The browser's certificate warning is open. If you trust this server, click_element "Advanced", then the link or button that begins "Proceed to".`,
 };
 
+/** A browser may report a response late, or not at all. The document that came of it knows too. */
+async function statusOfDocument({ top, dialog, url }: Tab): Promise<number | undefined> {
+  if (dialog || !/^https?:/.test(url)) return undefined;
+  return (await top?.call("httpStatus", []).catch(dropped("asking a page for its status"))) || undefined;
+}
+
 /** Runs what starts a navigation, and waits for the load. A dialog ends the wait: it is reported beside the result. */
 export async function load(tab: Tab, start: () => Promise<unknown>, signal: AbortSignal): Promise<BrowserReply> {
-  let [moved, crashed] = [false, false];
-  using _ = tab.driver.listen(({ type }) => {
+  let [moved, crashed, isNew] = [false, false, false];
+  using _ = tab.driver.listen((event) => {
+    const { type } = event;
+    isNew ||= event.type === "navigated" && event.newDocument;
     crashed ||= type === "crashed";
     moved ||= type === "frameMoved";
   });
@@ -45,7 +54,8 @@ export async function load(tab: Tab, start: () => Promise<unknown>, signal: Abor
       : tab.dialog?.type === "beforeunload"
         ? "the page asks before it is left"
         : undefined;
-  return { ...(await tab.describe()), status: detail ? undefined : tab.traffic.status, detail, warnings };
+  const status = detail ? undefined : (tab.traffic.status ?? (done && isNew ? await statusOfDocument(tab) : undefined));
+  return { ...(await tab.describe()), status, detail, warnings };
 }
 
 export async function navigate(tab: Tab, url: string): Promise<"started" | "download"> {
