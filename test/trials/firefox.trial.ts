@@ -16,7 +16,19 @@ import { startApp } from "./web-apps/start.ts";
 
 // Left out: device-mode, which is about Chromium's own DevTools window, and test/devtools, which needs rules and emulation.
 describeOnFirefox([
-  ...["apps", "arrival", "content", "gestures", "listing", "menus", "miniwob", "names", "page-calls", "page-text"],
+  ...[
+    "apps",
+    "arrival",
+    "clicking",
+    "content",
+    "gestures",
+    "listing",
+    "menus",
+    "miniwob",
+    "names",
+    "page-calls",
+    "page-text",
+  ],
   ...["surfaces", "targets", "widgets", "../secrets/typing"],
 ]);
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { enclosed } from "./enclosure.ts";
-import { FAULTS } from "./faults.ts";
+import { enclosed } from "../faults/enclosure.ts";
+import { FAULTS } from "../faults/faults.ts";
 
 test("the promises hold through each fault, under load", async () => {
   const results = await Array.fromAsync(enclosed("rounds.ts", { seed: 1 }, 128));
