@@ -109,13 +109,13 @@ export class Scene {
     if (pages.some(({ tab, view }) => view && !tab.isPlaced(view))) await reading;
     const [{ views, warnings, treeless }, ...fromPages] = await Promise.all([
       reading,
-      ...pages.map(async (page) => ({ page, found: await scanPage(stack, page, query) })),
+      ...pages.map(async (page) => ({ page, wasLoading: isLoading(page), found: await scanPage(stack, page, query) })),
     ]);
     const elements = this.nativeElements(stack, layers, views, pages, query);
     const isOpening = pages.length === 0 && this.isOpeningPage(layers);
     const isBrowser = (layer: Layer) => pages.some((page) => page.layer === layer);
     const unknown = [
-      ...fromPages.flatMap(({ page, found }) => unknownIn(page, found)),
+      ...fromPages.flatMap(({ page, found, wasLoading }) => unknownIn(page, found, wasLoading)),
       ...(isOpening ? layers : []).map(({ box }): UnknownArea => ({ box, part: "page", state: "changing" })),
       ...(warnings.length ? layers : []).map(
         (layer): UnknownArea => ({
@@ -186,14 +186,17 @@ export class Scene {
   }
 }
 
-/** A page's area, unless all of it was read and it has loaded. */
-function unknownIn({ tab, view, layer }: Page, { unlisted, elements }: Found): UnknownArea[] {
+const isLoading = ({ tab: { traffic } }: Page) => traffic.loading || traffic.isFetchingCode;
+
+/** A page's area, unless all of it was read and it had loaded by then. A load may end just after the page was read. */
+function unknownIn(page: Page, { unlisted, elements }: Found, wasLoading: boolean): UnknownArea[] {
+  const { tab, view, layer } = page;
   const area = (state: UnknownArea["state"]): UnknownArea[] => [
     { box: view?.box ?? clientBox(layer), part: "page", state },
   ];
   const { traffic } = tab;
   // A page that does not answer just after it got more code is still running that.
-  const isIncomplete = traffic.loading || traffic.isFetchingCode || (unlisted && traffic.hasNewCode);
+  const isIncomplete = wasLoading || isLoading(page) || (unlisted && traffic.hasNewCode);
   // A dialog holds a load up for as long as it is open.
   if (!isIncomplete || tab.dialog) return unlisted ? area("unread") : [];
   if (traffic.leaving || (traffic.loading && unlisted && elements.length === 0)) return area("changing");
