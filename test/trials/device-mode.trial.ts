@@ -1,6 +1,6 @@
 // A page in DevTools' device mode is drawn elsewhere in its window, and at another scale, than it knows of.
 import { expect, test } from "bun:test";
-import { useBrowser } from "./setup.ts";
+import { useBrowser } from "../grounding/setup.ts";
 
 const { ok, show, site } = useBrowser();
 const button = (label, style = "") =>
