@@ -1,6 +1,7 @@
 """Installs a conda-forge package into a folder, with conda's own library: install-from-conda.py PACKAGE FOLDER."""
 
 import asyncio
+import os
 import sys
 
 from rattler import VirtualPackage, install, solve
@@ -12,3 +13,5 @@ async def main(package, folder):
 
 
 asyncio.run(main(*sys.argv[1:]))
+# The library's threads can crash an interpreter that is shutting down, so it ends without doing that.
+os._exit(0)
