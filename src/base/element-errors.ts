@@ -61,6 +61,13 @@ export const readOnly = (name: string): Failure =>
     "Click it with click_element: it may open a picker.",
   );
 
+export const focusTaken = (name: string): Failure =>
+  new Failure(
+    "refused",
+    `the page kept taking the focus from ${name}, which may hold a part of the value. No other field got the keys`,
+    "Wait until the page is still, and fill it again.",
+  );
+
 export const notFocused = (name: string): Failure =>
   new Failure(
     "refused",

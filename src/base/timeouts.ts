@@ -101,6 +101,8 @@ export const PAGE_MS = {
   clickResultCall: LATE_CLICK + 1000,
   /** For a field to take the focus, or to show what it was given. */
   readBack: 400,
+  /** After this long with no key, a fill is taken to have broken off. */
+  keyGuard: 3000,
   /** Widgets put off their answer to a blur, in case it is a click on their own list. */
   afterBlur: 250,
   listOpens: LIST_OPENS,

@@ -7,7 +7,7 @@ import { isShown, pageText } from "./dom/page-text.ts";
 import { adoptClosedRoot, encloses, queryAll } from "./dom/tree.ts";
 import { dropTarget, tookDrag } from "./fields/drop-zone.ts";
 import { clickedFileInput, fileInputOf, watchFileInputs } from "./fields/file-input.ts";
-import { continueFill, startFill } from "./fields/fill.ts";
+import { cancelFill, continueFill, startFill } from "./fields/fill.ts";
 import { secretState, secretTarget } from "./fields/secret.ts";
 import { prepareSubmit, refocus, submitAttempt, submitForm, typingState } from "./fields/submit.ts";
 import { frameGeometry, hitTestFrame } from "./input/frames.ts";
@@ -65,6 +65,7 @@ export const api = {
   // Filling
   startFill,
   continueFill,
+  cancelFill,
   refocus,
   prepareSubmit,
   typingState,

@@ -5,6 +5,7 @@ import { listen } from "./dom/listen.ts";
 import { type Arrival, watchArrivals } from "./input/arrival.ts";
 import { watchPresses } from "./input/hit-target.ts";
 import { watchForIdle } from "./input/idle.ts";
+import { watchKeys } from "./input/key-guard.ts";
 import { watchFirstPaint } from "./input/paint.ts";
 import { watchInput } from "./input/received.ts";
 import { useListenerProbe } from "./listing/infer.ts";
@@ -26,7 +27,8 @@ export function start(probeEvent: string, send: (json: string) => void): typeof 
   watchArrivals((arrival) => report({ type: "pointerArrived", ...arrival }));
   watchFirstPaint();
   watchForIdle();
-  // Last, since it may keep an event from later listeners.
+  // Last, since they may keep an event from later listeners.
+  watchKeys();
   watchPresses();
   return api;
 }

@@ -228,3 +228,32 @@ test("a batch stops at a wait that timed out, and keeps to the size of one resul
   expect(parse.truncated).toBe(true);
   expect(estimateTokens(raw)).toBeLessThan(20_000);
 });
+
+/** Takes the focus once, from a timer that starts with the named event of the field, as a dialog that opens does. */
+const stealing = (event) => `<script>
+  field.addEventListener("${event}", function steal({ type }) {
+    if (type === "input" && (field.value ?? field.textContent).length < 3) return;
+    field.removeEventListener(type, steal);
+    setTimeout(() => other.focus());
+  })</script>`;
+const LONG = "A name that takes a while to type, key by key";
+const held = async (js) => (await ok("browser", { action: "eval", js })).result;
+
+test.each([
+  ["before the first key", "<input id=field aria-label=Name value=old>", "focus", "precious"],
+  ["half way", "<input id=field aria-label=Name value=old>", "input", "precious"],
+  ["half way, for an empty input", "<input id=field aria-label=Name>", "input", ""],
+  ["from an editor", "<div id=field contenteditable aria-label=Name>old</div>", "input", "precious"],
+])("where a page takes the focus %s, only the field gets the value", async (_, field, event, other) => {
+  await show(`${field}<p><input id=other value="${other}">${stealing(event)}`);
+  expect(await ok("fill", { label: "Name", value: LONG })).toMatchObject({ verified: true, value: LONG });
+  expect(await held("other.value")).toBe(other);
+});
+
+test("a page that keeps taking the focus is refused, and later keys get through", async () => {
+  await show(`<input aria-label=Name oninput="value.length > 1 && setTimeout(() => other.focus())">
+    <textarea id=other></textarea>`);
+  expect((await fails("fill", { label: "Name", value: LONG.repeat(5) })).error).toContain("kept taking the focus");
+  await ok("type_text", { text: "later" });
+  expect(await held("other.value")).toBe("later");
+});

@@ -1,5 +1,6 @@
 // Fills a page's field. The page decides what to do (injected/fields/), and this file sends the real input for it.
 
+import { dropped } from "../../base/debug.ts";
 import { bareCause } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
@@ -37,7 +38,10 @@ export async function fillPage(actor: Actor, target: PageTarget, filling: Fillin
   let isSet = false;
   while ("step" in reply) {
     const { step }: { step: Step<number> } = reply;
-    const { next, failed } = await fill.perform(step);
+    const { next, failed }: Performed = await fill.perform(step).catch((cause) => {
+      target.frame.call("cancelFill", []).catch(dropped("cancelling a fill"));
+      throw cause;
+    });
     isSet = !failed && (isSet || step.sets === true);
     reply = await next().catch((error: unknown) => ({ error }));
   }

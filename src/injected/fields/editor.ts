@@ -6,7 +6,7 @@ import { waitFor } from "../dom/wait.ts";
 import { copied, isEditingHost, linesOf, paste } from "./editor-text.ts";
 import type { FieldKind, FillRequest, Setting, Steps } from "./kind.ts";
 import { standInOf } from "./stand-in.ts";
-import { byScript, focus, isTypable, leave, requireKeyboard } from "./steps.ts";
+import { byScript, focus, isTypable, keepingFocus, leave, requireKeyboard } from "./steps.ts";
 
 const ROLES = ["textbox", "searchbox", "spinbutton"];
 const UNREADABLE = "The editor does not give out its whole text, so that could not be checked.";
@@ -37,7 +37,7 @@ async function* withAllSelected<Text>(read: () => Text): Steps<Text> {
 }
 
 /** A `contenteditable` editor. Its document has all its text, unless it is one for code that leaves lines out. */
-async function* fillEditable(host: Element, { value }: FillRequest): Steps<Setting> {
+async function* fillEditable(host: Element, { value, name }: FillRequest): Steps<Setting> {
   let whole: { text: string; drawn: string } | undefined;
   const read = () => (whole?.drawn === textOf(host) ? whole.text : textOf(host));
   const isCode = /mono|courier/i.test(getComputedStyle(host).fontFamily);
@@ -45,7 +45,7 @@ async function* fillEditable(host: Element, { value }: FillRequest): Steps<Setti
   for (const pasteAs of [isCode ? "text" : undefined, "paragraphs"] as const) {
     if (pasteAs === "paragraphs" && !(host instanceof HTMLElement && host.isContentEditable)) break;
     whole = undefined;
-    yield* write(host, value, pasteAs);
+    yield* keepingFocus(name, () => write(host, value, pasteAs));
     const shows = () => isSame(textOf(host), value);
     if (await waitFor(shows, isCode ? 0 : PAGE_MS.readBack)) break;
     const copy = yield* withAllSelected(() => copied(host));
@@ -70,7 +70,7 @@ async function* fillThroughInput(input: Element, editor: Element, request: FillR
   const { value, name, commit } = request;
   if (input.ariaReadOnly === "true" || input.hasAttribute("readonly")) throw readOnly(name);
   const before = editor.textContent;
-  const pasted = yield* write(input, value, "text");
+  const pasted = yield* keepingFocus(name, () => write(input, value, "text"));
   // A paste may take a while, and a key would cancel it.
   await waitFor(() => editor.textContent !== before, pasted ? PAGE_MS.validation : PAGE_MS.readBack);
   // It can be read only while it has the focus, and may change its text on losing that.

@@ -9,6 +9,7 @@ import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isSecret } from "../dom/states.ts";
 import { nextTask, waitFor } from "../dom/wait.ts";
 import { type ClickResult, clickResult } from "../input/hit-target.ts";
+import { endKeyGuard } from "../input/key-guard.ts";
 import { type Located, locate, resolve, type Sought } from "../input/locate.ts";
 import { countSince, keyCount, received, waitForKeys } from "../input/received.ts";
 import { fieldKindAs, trustedLabel } from "../listing/controls.ts";
@@ -89,6 +90,7 @@ export async function startFill(
   request: FillRequest,
   holes: Box[] | null,
 ): Promise<{ reply: FillReply; label?: string; located?: Located }> {
+  cancelFill();
   const field = sought.succession ? resolve(sought)?.element : elementByNumber(Number.parseInt(sought.ref, 10));
   if (!field) return { reply: { failure: gone(request.name).fields() } };
   const type = sought.ref.includes("/") ? undefined : controlType(field);
@@ -100,6 +102,12 @@ export async function startFill(
     label,
     located: holes && clicked ? locate(sought.succession ? sought : { ref: String(clicked) }, holes, true) : undefined,
   };
+}
+
+/** Ends a fill whose step the guest could not carry out. */
+export function cancelFill(): void {
+  current = undefined;
+  endKeyGuard();
 }
 
 /** There is no `reply` after a click that did not get to its element: the same step is still to be done. */

@@ -1,19 +1,41 @@
 // Steps that several kinds of field share.
-import { gone, notFocused } from "../../base/element-errors.ts";
+import { focusTaken, gone, notFocused } from "../../base/element-errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { hasKeyboard } from "../dom/states.ts";
-import { focusedElement } from "../dom/tree.ts";
+import { encloses, focusedElement } from "../dom/tree.ts";
 import { delay, nextTask, waitFor } from "../dom/wait.ts";
+import { endKeyGuard, lastFocused, startKeyGuard } from "../input/key-guard.ts";
 import type { FillRequest, KeyName, Steps } from "./kind.ts";
 
 export const MAX_KEYS = 2000;
 
 export const repeat = (key: KeyName, count: number): KeyName[] => Array.from({ length: count }, () => key);
 
-/** Refuses to go on unless keys would get to the field. */
+/** Refuses to go on unless keys would get to the field. One that had the focus, and lost it, gets it back. */
 export async function requireKeyboard(field: Element, name: string): Promise<void> {
   if (await waitFor(() => hasKeyboard(field), PAGE_MS.readBack)) return;
-  throw field.isConnected ? notFocused(name) : gone(name);
+  const last = lastFocused();
+  if (last && encloses(field, last)) focus(last);
+  if (!hasKeyboard(field)) throw field.isConnected ? notFocused(name) : gone(name);
+}
+
+const WRITE_TRIES = 3;
+
+/** Runs steps that replace the focused field's text, and runs them again where the page took the focus meanwhile. */
+export async function* keepingFocus<Result>(name: string, write: () => Steps<Result>): Steps<Result> {
+  const field = focusedElement() ?? undefined;
+  for (let tries = 0; tries < WRITE_TRIES; tries++) {
+    if (tries > 0) focus(field);
+    const guard = startKeyGuard();
+    try {
+      const result = yield* write();
+      if (!guard.heldBack) return result;
+    } finally {
+      endKeyGuard();
+    }
+    if (!field?.isConnected) throw gone(name);
+  }
+  throw focusTaken(name);
 }
 
 /** How often a wait asks after the page's requests. */
@@ -79,10 +101,12 @@ export const isTypable = (text: string): boolean => !/[\n\t]/.test(text) && text
 export async function* replaceText(field: Element, { value, name }: FillRequest): Steps<string> {
   yield { do: "click", element: field };
   await requireKeyboard(field, name);
-  if (isTypable(value)) yield { do: "type", selectAllFirst: true, sets: true };
-  else {
-    yield { do: "press", keys: ["SelectAll"] };
-    yield { do: "insert", sets: true };
-  }
+  yield* keepingFocus(name, async function* () {
+    if (isTypable(value)) yield { do: "type", selectAllFirst: true, sets: true };
+    else {
+      yield { do: "press", keys: ["SelectAll"] };
+      yield { do: "insert", sets: true };
+    }
+  });
   return value;
 }

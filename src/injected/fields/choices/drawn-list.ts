@@ -9,7 +9,7 @@ import { closest, encloses, focusedElement, parentOf, queryAll } from "../../dom
 import { isRendered } from "../../dom/visibility.ts";
 import { waitFor } from "../../dom/wait.ts";
 import type { FillRequest, Setting, Steps } from "../kind.ts";
-import { focusWithoutClick, isTypable, waitForAnswer } from "../steps.ts";
+import { focusWithoutClick, isTypable, keepingFocus, waitForAnswer } from "../steps.ts";
 import {
   type Chosen,
   clickOption,
@@ -81,7 +81,7 @@ export class DrawnList {
       // A search may take these out of the document, and their texts with them.
       const offered = listOptions(before);
       const request = better && hasWhole(before, better) ? { ...asked, value: better } : asked;
-      yield* this.search(request.value, before);
+      yield* this.search(request, before);
       for (let clicks = 1; ; clicks++) {
         yield* this.awaitOption(request, opened ? PAGE_MS.listOpens : 0);
         const options = this.options();
@@ -163,13 +163,16 @@ export class DrawnList {
     return shown.some((piece) => piece === text || piece.endsWith(`: ${text}`));
   }
 
-  private async *search(value: string, listed: Element[]): Steps {
+  private async *search({ value, name }: FillRequest, listed: Element[]): Steps {
     const isListed = listed.some((option) => optionText(option) === value);
     const text = isListed ? value : readOptionName(value).text;
     // A long list may draw only the options in view, so an input searches although it shows one. But a search may
     // drop the groups, or the order, by which an option was named.
     const isNeeded = isListed ? this.opener instanceof HTMLInputElement : text === value || !hasWhole(listed, value);
-    if (isNeeded && this.searchBox() && text && isTypable(text)) yield { do: "type", selectAllFirst: true, text };
+    if (!isNeeded || !this.searchBox() || !text || !isTypable(text)) return;
+    yield* keepingFocus(name, async function* () {
+      yield { do: "type", selectAllFirst: true, text };
+    });
   }
 
   /** Waits for a whole match. A part is taken, or after `ms` nothing, only once the options and requests have settled. */
