@@ -31,6 +31,8 @@ export const steps = ({ url }) => [
   fill("Name", "Add up"),
   fill("Editor content", CODE),
   click("Done"),
+  // The editor's shade lies over the nodes until it has slid away, and `parse_screen` waits for nothing.
+  step("wait_for_text", { text: "Edit function node", appear: false }, { timed_out: false }),
 
   ...wire("timestamp", "Add up"),
   ...wire("Add up", "Order log"),
