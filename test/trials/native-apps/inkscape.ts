@@ -21,7 +21,7 @@ export const steps = ({ folder }) => [
   fill("Opacity", "40"),
   fill("Blend mode", "Multiply"),
   click("File > Save"),
-  step("wait_for_text", { text: "*logo.svg", appear: false, timeout_ms: 30_000 }, { found: true }),
+  step("wait_for_text", { text: "*logo.svg", appear: false, timeout_ms: 30_000 }, { timed_out: false }),
 ];
 
 export function witness({ folder }) {
