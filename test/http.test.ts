@@ -1,9 +1,14 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { request } from "node:http";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { environmentOf, liveProcesses } from "../src/base/system/processes.ts";
-import { homeWithoutHost, INITIALIZE, RECORDER, startHttp, typedInto } from "./support/front-end.ts";
+import {
+  connectHttp as connect,
+  homeWithoutHost,
+  INITIALIZE,
+  RECORDER,
+  startHttp,
+  typedInto,
+} from "./support/front-end.ts";
 import { run } from "./support/glovebox.ts";
 
 const home = homeWithoutHost();
@@ -15,17 +20,6 @@ afterAll(async () => {
   await http.close();
   await home.close();
 });
-
-async function connect({ url, token }) {
-  const client = new Client({ name: "test", version: "0" });
-  const transport = new StreamableHTTPClientTransport(new URL(url), {
-    requestInit: { headers: { authorization: `Bearer ${token}` } },
-  });
-  await client.connect(transport);
-  const call = async (name, args = {}) =>
-    JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
-  return { client, transport, call };
-}
 
 /** One request to the test's own server, with any header replaced or, as undefined, left out. */
 function post(headers = {}, message = INITIALIZE, { path = "/mcp", method = "POST" } = {}) {

@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import { dropped } from "../base/debug.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { InstanceScope, type Scope } from "../instances/scope.ts";
+import type { InstanceTokens, TokenGrant } from "../instances/tokens/grant.ts";
 import type { ScreenElement } from "../protocol/elements.ts";
 import type { Reading } from "../protocol/survey.ts";
 import type { ViewServer } from "../viewer/server.ts";
 import { PixelReader } from "../vision/read.ts";
 
-export type { Scope };
+export type { InstanceTokens, Scope, TokenGrant };
 
 /** What one client has been told of an instance. */
 export interface LastSeen {

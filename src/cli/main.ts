@@ -23,6 +23,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   deny: async () => (await import("./commands/network.ts")).deny,
   "run-flow": async () => (await import("./commands/run-flow.ts")).runFlow,
   secret: async () => (await import("./commands/secret.ts")).secret,
+  token: async () => (await import("./remote/token.ts")).token,
   "vision-service": async () => (await import("./commands/vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
   skill: async () => (await import("./commands/skill.ts")).skill,

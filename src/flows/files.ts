@@ -1,6 +1,6 @@
 // Where flows are kept: a file each, in one folder.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { decodeText } from "../base/encoding.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
@@ -30,6 +30,8 @@ export function flowPath(settings: Settings, name: string, takesPaths = false): 
     "Use up to 80 letters, digits, spaces, _, - and dots.",
   );
 }
+
+export const flowName = (path: string): string => basename(path, EXTENSION);
 
 /** The mend that a run has offered, as a unified diff. */
 export const mendPath = (path: string): string => `${path}.diff`;

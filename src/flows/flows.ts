@@ -9,7 +9,7 @@ import { Failure, quote } from "../base/errors.ts";
 import { readIfPresent, replaceFile } from "../base/files.ts";
 import type { Context, Tool } from "../pipeline/tool.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
-import { flowNames, flowPath, flowsFolder, mendPath, readFlowText } from "./files.ts";
+import { flowName, flowNames, flowPath, flowsFolder, mendPath, readFlowText } from "./files.ts";
 import { parseFlow, writeFlow } from "./format.ts";
 import { FILES_DIR, flowFrom } from "./from-memory.ts";
 import { mended } from "./mend.ts";
@@ -73,7 +73,7 @@ export class Flows {
   list({ name }: { name: string }) {
     const { settings } = this.call;
     if (name) return this.describe(this.pathOf(name), readFlowText(settings, this.pathOf(name)));
-    const all = flowNames(settings).map((one) => {
+    const all = this.names().map((one) => {
       try {
         const path = flowPath(settings, one);
         const { description, params, steps } = parseFlow(readFlowText(settings, path), path);
@@ -98,7 +98,7 @@ export class Flows {
     const runs = call.client.part(Runs);
     const { id, run, ended, cancel } = request.run
       ? runs.get(request.run)
-      : runs.start(new FlowRun(call.settings, this.tools, await this.startFor(request)));
+      : runs.start(new FlowRun(call.settings, this.tools, await this.startFor(request), call.client.scope));
     // Whoever cancels a call means its run too.
     call.signal.addEventListener("abort", cancel);
     if (request.cancel || call.signal.aborted) cancel();
@@ -192,8 +192,18 @@ export class Flows {
     return { path, ...describeParams(params), steps: steps.length, flow, truncated };
   }
 
+  private names(): string[] {
+    const { settings, client } = this.call;
+    return flowNames(settings).filter((name) => client.instances.allows("flows", name));
+  }
+
   private pathOf(name: string): string {
-    return flowPath(this.call.settings, name, this.call.client.scope.shell);
+    const { shell, grant } = this.call.client.scope;
+    const path = flowPath(this.call.settings, name, shell);
+    // Before the file is looked for, since the error of a missing one suggests the names of others.
+    if (!grant || this.names().includes(flowName(path))) return path;
+    const fix = "See list_flows. Only your person can grant one, with `glovebox token N --flows NAME`.";
+    throw new Failure("not-found", `this token has no flow ${quote(name)}`, fix);
   }
 }
 

@@ -1,4 +1,5 @@
 import { Call } from "../api/call.ts";
+import type { Scope } from "../api/client.ts";
 import { requireBrowser } from "../api/desktop/browser.ts";
 import type { Picture } from "../api/screen/capture.ts";
 import { dropped } from "../base/debug.ts";
@@ -54,6 +55,7 @@ export class FlowRun {
     settings: Settings,
     tools: Tool[],
     private readonly start: RunStart,
+    { only, grant }: Scope = {},
   ) {
     const flow = parseFlow(start.text, start.path);
     const hidden = Object.entries(start.params).filter(
@@ -61,10 +63,10 @@ export class FlowRun {
     );
     this.flow = flow;
     this.masker = new Masker(hidden.map(([name, value]) => ({ name, value })));
-    // A client of its own, so that its instance does not become its caller's default.
-    this.session = new Session({ ...settings, tools: undefined }, tools);
+    // A client of its own, so that its instance does not become its caller's default, and with its caller's limits.
+    this.session = new Session({ ...settings, tools: undefined }, tools, { only, grant });
     try {
-      checkFlow(flow, tools, start.params);
+      checkFlow(flow, this.session.tools, start.params);
     } catch (cause) {
       throw this.masked(cause);
     }
@@ -155,6 +157,11 @@ export class FlowRun {
     const { path, original, text } = this.start;
     if (text === original) return {};
     const diff = diffOf(path, original, text);
+    // A mend beside the flow is one call away from what clients with more rights run.
+    if (this.session.scope.grant) {
+      this.warnings.push("The flow's file is unchanged, and this token cannot change it. Give `diff` to your person.");
+      return { diff };
+    }
     try {
       replaceFile(mendPath(path), diff, 0o644);
       this.warnings.push("The flow's file is unchanged. save_flow with mend=true writes `diff` into it.");

@@ -74,8 +74,8 @@ export function requireAccessToLastRun(settings: Settings, instance: number): st
 }
 
 /** Asks an instance's apps to close, and resolves to the titles of the windows that stay; undefined if it could not. */
-export async function closeWindows(settings: Settings, number: number): Promise<string[] | undefined> {
-  const greeted = await find(settings, number);
+export async function closeWindows(settings: Settings, number: number, run?: string): Promise<string[] | undefined> {
+  const greeted = await find(settings, number, run);
   if (!greeted) return undefined;
   const { link, hello } = greeted;
   const asked = hello?.protocol === PROTOCOL ? link.call("closeWindows", {}) : Promise.resolve(undefined);

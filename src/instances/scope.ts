@@ -6,6 +6,7 @@ import { PERSON } from "../protocol/supervisor.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
 import { type LaunchRequest, launchInstance } from "./launch.ts";
+import type { Grantable, TokenGrant } from "./tokens/grant.ts";
 
 interface KnownRun {
   instance: number;
@@ -17,35 +18,61 @@ interface KnownRun {
 export interface Scope {
   /** The one instance that a server may see. */
   only?: number;
+  /** For the holder of an instance's token. It takes the place of `only`. */
+  grant?: TokenGrant;
   /** For a command, which has launched nothing: the only instance that runs is the default. */
   shell?: boolean;
 }
 
-/** The instances as one server sees them: those that it launched, and the one that it means by default. */
+/**
+ * The instances as one server sees them: those that it launched, and the one that it means by default. It also holds a
+ * client to its scope, so tools reach instances, secrets and flows only by asking here.
+ */
 export class InstanceScope {
   private readonly launched: KnownRun[] = [];
   /** The run that each number meant when this server last used it. */
   private readonly usedRuns = new Map<number, string>();
   private chosenDefault: KnownRun | undefined;
+  private readonly only: number | undefined;
 
   constructor(
     private readonly settings: Settings,
     private readonly scope: Scope = {},
-  ) {}
+  ) {
+    this.only = scope.grant?.instance ?? scope.only;
+  }
+
+  allows(kind: Grantable, name: string): boolean {
+    return this.scope.grant?.allows(kind, name) ?? true;
+  }
+
+  /** The one run that may be reached, where that is fixed. A number alone may pass to another run during a call. */
+  get onlyRun(): string | undefined {
+    const { only } = this;
+    // Instance 1 is the person's in every run, but a token is for one of them.
+    return this.scope.grant?.run ?? (only === undefined || only === PERSON ? undefined : this.usedRuns.get(only));
+  }
+
+  /** Refuses whatever would start an instance, where only one may be seen. */
+  requireMayLaunch(): void {
+    if (this.only === undefined) return;
+    const fix = "Call launch_app without `from`, to add an app to that instance.";
+    throw new Failure("refused", `no instance can be started or forked. ${this.whyOnly}`, fix);
+  }
 
   /** The number that a call may use for the one that it gave. Undefined means the default. */
   async allowedNumber(number: number | undefined): Promise<number | undefined> {
-    const { only } = this.scope;
+    const { only } = this;
     if (only === undefined) return number;
-    const fix = `This server was started for instance ${only} alone`;
-    if ((number ?? only) !== only) throw notRunning(number ?? only, `${fix}: omit \`instance\`.`);
+    this.requireInScope(number);
     const [visible] = await this.visible();
-    if (!visible) throw notRunning(only, `${fix}: ask the person to start both again.`);
+    if (!visible) throw notRunning(only, `${this.whyOnly}: ask the person to start both again.`);
     if (!this.usedRuns.has(only)) this.usedRuns.set(only, visible.entry.run);
     return only;
   }
 
   async launch(request: LaunchRequest, signal: AbortSignal) {
+    this.requireMayLaunch();
     const started = await launchInstance(this.settings, request, { tied: this.settings.cleanup_on_exit, signal });
     const { instance, run } = started.hello;
     this.launched.push({ instance, run });
@@ -79,11 +106,13 @@ export class InstanceScope {
     signal: AbortSignal,
     handshake: Handshake,
   ): Promise<Connected> {
+    this.requireInScope(number);
+    const meant = number ?? this.only;
     const greeted =
-      number === undefined
+      meant === undefined
         ? await this.findDefault(handshake)
-        : await find(this.settings, number, undefined, handshake);
-    if (!greeted) throw notRunning(number ?? 0);
+        : await find(this.settings, meant, this.onlyRun, handshake);
+    if (!greeted) throw notRunning(meant ?? 0);
     const refusal = greeted.hello && accessRefusal(this.settings, greeted.hello);
     if (refusal) {
       greeted.link.close();
@@ -130,17 +159,24 @@ export class InstanceScope {
     await Promise.all(this.launched.map(stop));
   }
 
-  private async visible() {
-    const { only } = this.scope;
-    const all = await listRunning(this.settings.folders.runtime);
-    if (only === undefined) return all;
-    // Instance 1 is the person's in every run, while another number may pass to somebody else.
-    const same = (run: string) => only === PERSON || (this.usedRuns.get(only) ?? run) === run;
-    return all.filter(({ entry }) => entry.instance === only && same(entry.run));
+  private get whyOnly(): string {
+    return `${this.scope.grant ? "This token is" : "This server was started"} for instance ${this.only} alone`;
+  }
+
+  /** The refusal is the same whether or not that instance runs. */
+  private requireInScope(number: number | undefined): void {
+    if (this.only !== undefined && number !== undefined && number !== this.only)
+      throw notRunning(number, `${this.whyOnly}: omit \`instance\`.`);
+  }
+
+  private visible() {
+    const { only, onlyRun } = this;
+    const isVisible = ({ instance, run }: KnownRun) => (only ?? instance) === instance && (onlyRun ?? run) === run;
+    return listRunning(this.settings.folders.runtime, isVisible);
   }
 
   private async running(): Promise<KnownRun[]> {
-    const all = await listRunning(this.settings.folders.runtime);
+    const all = await this.visible();
     return all.map(({ entry, hello }) => ({
       ...entry,
       forbidden: Boolean(hello && accessRefusal(this.settings, hello)),

@@ -17,8 +17,13 @@ export function checkOrigin({ host = "", origin }: IncomingHttpHeaders, names: s
   return undefined;
 }
 
-export function checkToken({ authorization = "" }: IncomingHttpHeaders, token: string): Refusal | undefined {
-  const given = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "";
-  if (timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", token, "buffer"))) return undefined;
-  return [401, "Send the token in the header `Authorization: Bearer TOKEN`."];
-}
+export const BAD_TOKEN: Refusal = [
+  401,
+  "Send the token in the header `Authorization: Bearer TOKEN`. An instance's token ends with its instance, or when it is revoked.",
+];
+
+export const bearerOf = ({ authorization = "" }: IncomingHttpHeaders): string =>
+  /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "";
+
+export const isSameToken = (given: string, token: string): boolean =>
+  timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", token, "buffer"));

@@ -1,41 +1,39 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { logDropped } from "../base/debug.ts";
+import type { InstanceTokens, TokenGrant } from "../api/client.ts";
+import { dropped, logDropped } from "../base/debug.ts";
 import { errno, Failure, messageOf } from "../base/errors.ts";
 import type { Session } from "../pipeline/session.ts";
-import { checkOrigin, checkToken, type Refusal } from "./http-guard.ts";
-import { MAX_MESSAGE_BYTES } from "./line-transport.ts";
-import { createServer } from "./server.ts";
+import { BAD_TOKEN, bearerOf, checkOrigin, isSameToken, type Refusal } from "./http-guard.ts";
+import { SessionPool } from "./http-sessions.ts";
 
 const MAX_SESSIONS = 64;
+const MAX_SESSIONS_PER_GRANT = 8;
 const MAX_CONNECTIONS = 512;
+const REVOCATION_CHECK_MS = 100;
 
 export interface HttpOptions {
   host: string;
   port: number;
+  /** The server's own, which has every right. */
   token: string;
+  instanceTokens: InstanceTokens;
   /** The host names under which it may be reached, beside addresses. */
   names: string[];
 }
 
-interface Connection {
-  transport: StreamableHTTPServerTransport;
-  /** Requests and event streams that are still open. */
-  open: number;
-  close(): Promise<void>;
-}
-
 /** Streamable HTTP. Each client's session has its own default instance and its own view of the screen. */
 export class HttpFrontEnd {
-  /** The least recently used comes first. */
-  private readonly connections = new Map<string, Connection>();
+  /** The sessions of the server's own token. */
+  private readonly own = new SessionPool(MAX_SESSIONS, () => this.newSession());
+  /** Those of the instances' tokens. */
+  private readonly granted = new Map<TokenGrant, SessionPool>();
+  private readonly revocationTimer = setInterval(() => this.closeEnded(), REVOCATION_CHECK_MS).unref();
   private readonly server = createHttpServer((request, response) => this.respond(request, response));
 
   constructor(
     private readonly options: HttpOptions,
-    private readonly newSession: () => Session,
+    private readonly newSession: (grant?: TokenGrant) => Session,
   ) {}
 
   /** Resolves to the endpoint's URL. */
@@ -54,7 +52,8 @@ export class HttpFrontEnd {
 
   async close(): Promise<void> {
     this.server.close();
-    await Promise.all([...this.connections.values()].map((connection) => connection.close()));
+    clearInterval(this.revocationTimer);
+    await Promise.all([this.own, ...this.granted.values()].map((pool) => pool.close()));
     this.server.closeAllConnections();
   }
 
@@ -81,46 +80,25 @@ export class HttpFrontEnd {
     if (path === "/healthz")
       return void response.writeHead(200, { "content-type": "application/json" }).end('{"ok":true}');
     if (path !== "/mcp") return [404, "MCP is at /mcp."];
-    const badToken = checkToken(headers, this.options.token);
-    if (badToken) return badToken;
-    const id = headers["mcp-session-id"]?.toString();
-    if (id === undefined && !this.hasRoom()) return [503, `${MAX_SESSIONS} sessions are in use. End one first.`];
-    const connection = id === undefined ? await this.connect() : this.connections.get(id);
-    if (!connection) return [404, "This session has ended. Initialize a new one."];
-    if (id !== undefined && this.connections.delete(id)) this.connections.set(id, connection);
-    connection.open++;
-    response.once("close", () => connection.open--);
-    await connection.transport.handleRequest(request, response);
-    if (!connection.transport.sessionId) await connection.close();
-    return undefined;
+    const pool = await this.poolFor(bearerOf(headers));
+    return pool ? pool.serve(request, response) : BAD_TOKEN;
   }
 
-  private longestIdle = () => [...this.connections.values()].find(({ open }) => open === 0);
+  /** The sessions of the token that a request came with, where that is a valid one. */
+  private async poolFor(token: string): Promise<SessionPool | undefined> {
+    if (isSameToken(token, this.options.token)) return this.own;
+    const grant = await this.options.instanceTokens.grantFor(token);
+    if (!grant) return undefined;
+    const pool = this.granted.get(grant) ?? new SessionPool(MAX_SESSIONS_PER_GRANT, () => this.newSession(grant));
+    this.granted.set(grant, pool);
+    return pool;
+  }
 
-  private hasRoom = () => this.connections.size < MAX_SESSIONS || this.longestIdle() !== undefined;
-
-  private async connect(): Promise<Connection> {
-    const session = this.newSession();
-    const server = createServer(session);
-    const id = randomUUID();
-    const close = async () => {
-      this.connections.delete(id);
-      await server.close();
-      await session.close();
-    };
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: () => id,
-      maxRequestBodySize: MAX_MESSAGE_BYTES,
-      onsessionclosed: close,
-      onsessioninitialized: async () => {
-        // Many clients never end their session, so the one that has been idle longest makes room.
-        const evicted = this.connections.size >= MAX_SESSIONS ? this.longestIdle()?.close() : undefined;
-        this.connections.set(id, connection);
-        await evicted;
-      },
-    });
-    const connection = { transport, open: 0, close };
-    await server.connect(transport);
-    return connection;
+  /** Each request checks its token, but calls, flows and view links go on without a request. */
+  private closeEnded(): void {
+    for (const grant of this.options.instanceTokens.takeEnded()) {
+      this.granted.get(grant)?.closeAfterReplies().catch(dropped("ending a token's sessions"));
+      this.granted.delete(grant);
+    }
   }
 }

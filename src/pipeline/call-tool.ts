@@ -23,10 +23,14 @@ class Deadline implements Disposable {
   readonly abandon = new AbortController();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly cancelled: AbortSignal) {
+  constructor(
+    private readonly cancelled: AbortSignal,
+    private readonly revoked?: AbortSignal,
+  ) {
     this.set(CALL_MS.limit);
     if (cancelled.aborted) this.cancel();
     cancelled.addEventListener("abort", this.cancel);
+    revoked?.addEventListener("abort", this.revoke);
   }
 
   /** Makes room for a wait that the caller has asked for. */
@@ -37,6 +41,7 @@ class Deadline implements Disposable {
   [Symbol.dispose](): void {
     clearTimeout(this.timer);
     this.cancelled.removeEventListener("abort", this.cancel);
+    this.revoked?.removeEventListener("abort", this.revoke);
   }
 
   private set(ms: number): void {
@@ -47,6 +52,11 @@ class Deadline implements Disposable {
 
   private readonly cancel = () => this.end("the call was cancelled", "Look at the screen before you go on.");
 
+  /** With no grace, since the caller may no longer hear how far the work got. */
+  private readonly revoke = () => {
+    for (const controller of [this.abandon, this.stop]) controller.abort(this.revoked?.reason);
+  };
+
   private end(error: string, fix: string): void {
     const reason = new Failure("backend", error, fix);
     this.stop.abort(reason);
@@ -55,6 +65,7 @@ class Deadline implements Disposable {
 }
 
 async function run(session: Session, name: string, raw: unknown, call: Call, deadline: Deadline) {
+  session.scope.grant?.revoked.throwIfAborted();
   const tool = toolNamed(session.tools, name);
   const args = parseArguments(tool, raw, call.warnings);
   deadline.allowFor(tool.waitsMs?.(args) ?? 0);
@@ -74,7 +85,7 @@ export async function callTool(
   cancelled: AbortSignal,
   strict?: Call["strict"],
 ): Promise<Outcome> {
-  using deadline = new Deadline(cancelled);
+  using deadline = new Deadline(cancelled, session.scope.grant?.revoked);
   const { signal } = deadline.stop;
   using call = new Call(session, signal);
   call.strict = strict;

@@ -4,11 +4,10 @@ import type { Tool } from "./tool.ts";
 
 /** A client, and the tools that it is offered. */
 export class Session extends Client {
-  constructor(
-    settings: Settings,
-    readonly tools: Tool[],
-    scope: Scope = {},
-  ) {
+  readonly tools: Tool[];
+
+  constructor(settings: Settings, tools: Tool[], scope: Scope = {}) {
     super(settings, scope);
+    this.tools = tools.filter(({ name }) => this.instances.allows("tools", name));
   }
 }

@@ -83,11 +83,10 @@ export async function greet(entry: Entry, handshake = plainHandshake): Promise<G
   }
 }
 
-/** Every instance that is alive, in order of number. */
-export async function listRunning(runtime: string): Promise<Omit<Greeted, "link">[]> {
-  const greeted = (await Promise.all(listEntries(runtime).map((entry) => greet(entry)))).filter(
-    (one) => one !== undefined,
-  );
+/** Every instance that is alive, in order of number. Only the `wanted` ones are asked. */
+export async function listRunning(runtime: string, wanted = (_: Entry) => true): Promise<Omit<Greeted, "link">[]> {
+  const entries = listEntries(runtime).filter(wanted);
+  const greeted = (await Promise.all(entries.map((entry) => greet(entry)))).filter((one) => one !== undefined);
   for (const { link } of greeted) link.close();
   return greeted;
 }

@@ -2,6 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { BINARY, eventually, makeHome } from "./glovebox.ts";
 
 /** A home whose host display is one that cannot exist, so that nothing looks for the desktop of whoever runs the tests. */
@@ -49,4 +51,16 @@ export async function startHttp(env, args = []) {
     return raw.ended;
   };
   return { ...raw, url, token, close };
+}
+
+/** A real MCP client on an HTTP server. */
+export async function connectHttp({ url, token }) {
+  const client = new Client({ name: "test", version: "0" });
+  const transport = new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
+  });
+  await client.connect(transport);
+  const call = async (name, args = {}) =>
+    JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
+  return { client, transport, call };
 }

@@ -8,9 +8,11 @@ import { presentNeeds } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { visionStatus } from "../../vision/status.ts";
 
-function listSecrets({ folders }: Settings, warnings: string[]) {
+function listSecrets({ folders }: Settings, scope: InstanceScope, warnings: string[]) {
   try {
-    return readSecrets(folders.config).map(describeSecret);
+    return readSecrets(folders.config)
+      .filter(({ name }) => scope.allows("secrets", name))
+      .map(describeSecret);
   } catch (cause) {
     const { message, fix } = Failure.from(cause);
     warnings.push(`${message}. ${fix}`);
@@ -35,6 +37,6 @@ export async function diagnose(settings: Settings, scope: InstanceScope, warning
     instances,
     deps: presentNeeds(settings),
     vision,
-    secrets: listSecrets(settings, warnings),
+    secrets: listSecrets(settings, scope, warnings),
   };
 }

@@ -56,6 +56,7 @@ export class Instances {
   private async launchBeside({ command, name, size, wayland, from }: Launch) {
     const { call } = this;
     if (from !== undefined) {
+      call.client.instances.requireMayLaunch();
       const error = `\`from\` starts a new instance, but this call is for instance ${call.number}`;
       throw new Failure("usage", error, "Call it without `instance`, and outside a batch.");
     }
@@ -75,14 +76,15 @@ export class Instances {
   }
 
   async close(instance: number) {
-    const { settings, subject, warnings } = this.call;
+    const { settings, subject, warnings, client } = this.call;
+    const run = client.instances.onlyRun;
     if (instance === PERSON)
       throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
     if (listEntries(settings.folders.runtime).some((entry) => entry.instance === instance))
       requireAccessToLastRun(settings, instance);
     await requireUntaken(settings, instance);
-    const open = await closeWindows(settings, instance);
-    subject.display = (await stopInstance(settings, instance))?.display ?? null;
+    const open = await closeWindows(settings, instance, run);
+    subject.display = (await stopInstance(settings, instance, run))?.display ?? null;
     if (!open) warnings.push("Its apps could not be asked to close first, so what they had not saved is lost.");
     if (open?.length) warnings.push("Some windows would not close, and were ended. What they had not saved is lost.");
     return { detail: `closed instance ${instance}`, unclosed: open?.length ? open.slice(0, MAX_UNCLOSED) : undefined };
@@ -101,7 +103,9 @@ export class Instances {
     if (text === undefined)
       throw new Failure("not-found", `instance ${number} has no log: it has never run`, "See list_instances.");
     const run = requireAccessToLastRun(call.settings, number);
-    if (call.number === undefined && run !== (call.client.instances.lastUsedRun(number) ?? run)) {
+    const { instances } = call.client;
+    const meant = call.number === undefined ? instances.lastUsedRun(number) : instances.onlyRun;
+    if (run !== (meant ?? run)) {
       const error = `instance ${number} has ended, and a new one with its number has replaced its log`;
       throw new Failure("not-found", error, `Pass instance=${number} for the new one's.`);
     }

@@ -4,11 +4,14 @@ import type { Call } from "../call.ts";
 import type { Target } from "../desktop/targets.ts";
 import { currentValue } from "./value.ts";
 
-export function secretNamed({ settings }: Call, name: string): StoredSecret {
-  const all = readSecrets(settings.folders.config);
+export function secretNamed({ settings, client }: Call, name: string): StoredSecret {
+  const all = client.instances.allows("secrets", name) ? readSecrets(settings.folders.config) : [];
   const secret = all.find((one) => one.name === name);
   if (secret) return secret;
-  const fix = "status lists the secrets. Only your person can add one, with `glovebox secret set`.";
+  const how = client.scope.grant
+    ? "grant one, with `glovebox token N --secrets NAME`"
+    : "add one, with `glovebox secret set`";
+  const fix = `status lists the secrets. Only your person can ${how}.`;
   throw new Failure("refused", `there is no secret ${quote(name)}, so nothing was typed`, fix);
 }
 

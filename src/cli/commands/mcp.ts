@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { Failure, quote } from "../../base/errors.ts";
+import { InstanceTokens, type TokenGrant } from "../../instances/tokens/grant.ts";
 import { Session } from "../../pipeline/session.ts";
 import { chooseTools } from "../../tools/catalog.ts";
 import { defineCommand, log } from "../command.ts";
@@ -45,7 +46,7 @@ export const mcp = defineCommand({
     if (doctor || printConfig) return (await import("./data-checks.ts")).checkData(doctor, printConfig, settings);
     const tools = chooseTools(settings);
     const only = args.instance === undefined ? undefined : wholeNumber("instance", args.instance, 1, 999_999);
-    const newSession = () => new Session(settings, tools, { only });
+    const newSession = (grant?: TokenGrant) => new Session(settings, tools, { only, grant });
     const stopped = new Promise((resolve) => {
       for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
     });
@@ -60,7 +61,8 @@ export const mcp = defineCommand({
     const token = given ?? randomBytes(24).toString("base64url");
     const more = [...(isLoopback(host) ? [] : [hostname()]), ...(args["server-name"]?.split(/[\s,]+/) ?? [])];
     const names = ["localhost", host, ...more].filter(Boolean).map((name) => name.toLowerCase());
-    const frontEnd = new (await import("../../mcp/http.ts")).HttpFrontEnd({ host, port, token, names }, newSession);
+    const options = { host, port, token, names, instanceTokens: new InstanceTokens(settings.folders, only) };
+    const frontEnd = new (await import("../../mcp/http.ts")).HttpFrontEnd(options, newSession);
     console.log(`url: ${await frontEnd.listen()}${given ? "" : `\ntoken: ${token}`}`);
     if (!isLoopback(host))
       log.warn("This is plain HTTP: put TLS or a tunnel in front, or the token can be read on the way.");
