@@ -25,6 +25,8 @@ const FLAGS = [
   "--disable-input-event-activation-protection",
   // localStorage then reaches the disk within a second, and a fork can copy it. It would otherwise take 5 to 60 s.
   "--enable-aggressive-domstorage-flushing",
+  // The address bar's suggestions are then drawn without a renderer of their own, which doubles the work of a start.
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
   // Keeps the bar about unusual flags off the page.
   "--test-type",
 ];
