@@ -21,8 +21,10 @@ export async function calc() {
     const click = async (text) => check(!(await ok("click_element", { text })).warnings, `${text} is clicked`);
     const steps = {
       "`click`": (round) => ok("click", { x: 600, y: 250 + (round % 20) * 17 }),
-      "`click_element`, a cell": (round) => click(`B${5 + (round % 20)}`),
+      "`click_element`, a cell": (round) => click(`F${5 + (round % 20)}`),
       "`click_element`, a toolbar button": () => click("Bold"),
+      // What Calc itself takes for a fill's keys.
+      "`type_text`, a text and Return": (round) => ok("type_text", { text: `Note ${round}\n` }),
       "`fill`, a text": (round) => fill(`E${2 + (round % 20)}`, `Note ${round}`),
       "`fill`, a formula": (round) => fill(`D${2 + (round % 20)}`, `=B${2 + round}*C${2 + round}`),
     };

@@ -87,6 +87,15 @@ test("no cell is filled by its text, nor while another is being edited", async (
   await ok("press_keys", { keys: "Escape" });
 });
 
+test("an address means a cell of the sheet that is now in front", async () => {
+  await ok("click_element", { text: "Sheet > Insert Sheet at End" });
+  await ok("click_element", { text: "OK", exact: true, timeout_ms: 20_000 });
+  await ok("fill", { label: "A2", value: "Second", timeout_ms: 20_000 });
+  await ok("press_keys", { keys: "ctrl+Page_Up" });
+  await ok("fill", { label: "G2", value: "First" });
+  expect((await ok("read_element", { range: "A2:G2" })).rows[0].join()).toMatch(/^Part 2,.*,First$/);
+});
+
 test("the saved file has what was filled", async () => {
   await ok("press_keys", { keys: "ctrl+s" });
   const saved = await eventually(() => /<office:meta>.*<\/office:document>/s.exec(readFileSync(file, "utf8"))?.[0]);

@@ -14,6 +14,7 @@ import { alignPopups } from "./menus.ts";
 import { dropHiddenPages, likeness, popupOf, uncovered } from "./overlaps.ts";
 import { PageFinder } from "./page-finder.ts";
 import { has, ROLE } from "./roles.ts";
+import { SheetPaths } from "./tables/sheet-paths.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
 import { UnlistedWindows } from "./unlisted-windows.ts";
 
@@ -60,6 +61,7 @@ export const clientBox = ({ window, box }: Layer): Box =>
 export class NativeWindows {
   private known = new Map<string, { pid?: number; toolkit?: Toolkit }>();
   private readonly unlisted: UnlistedWindows;
+  private readonly sheetPaths: SheetPaths;
   readonly contents: Contents;
 
   constructor(
@@ -68,6 +70,7 @@ export class NativeWindows {
     private readonly windows: Windows,
   ) {
     this.unlisted = new UnlistedWindows(bus, windows);
+    this.sheetPaths = new SheetPaths(bus);
     this.contents = new Contents(bus);
   }
 
@@ -135,12 +138,9 @@ export class NativeWindows {
     tops.push(...(await this.matchUnlisted(root, windows ?? [], unmatched)));
     const read = async ({ ref, layer, origin }: (typeof tops)[number]) => {
       const finder = new PageFinder(pageSizes.get(layer.id));
-      const isAround = depth.lean ? this.contents.aroundSheetIn(layer.id) : () => false;
       const prune = (node: Accessible) =>
-        isAround(node) ||
         // Java has a menu's items under their popup too.
-        (isJava && node.role === ROLE.menu) ||
-        (pageSizes.has(layer.id) && finder.isPage(node));
+        (isJava && node.role === ROLE.menu) || (pageSizes.has(layer.id) && finder.isPage(node));
       const options = {
         gtk4: origin !== undefined,
         gtk2: app.toolkit === "gtk2",
@@ -150,12 +150,15 @@ export class NativeWindows {
         prune,
         until,
       };
-      const tree = await this.contents.refreshed(async () => {
-        const reader = new TreeReader(bus, options);
+      const walk = async (only?: Set<string>) => {
+        const reader = new TreeReader(bus, { ...options, only });
         const whole = await reader.read(ref, { clip: clientBox(layer), origin: origin ?? [0, 0] });
         view.cut ||= reader.cut;
         return whole;
-      });
+      };
+      const ofSheet = depth.lean ? await this.sheetPaths.follow(layer.id, walk) : undefined;
+      const tree = ofSheet ?? (await this.contents.refreshed(walk));
+      if (tree && !ofSheet) this.sheetPaths.note(layer.id, tree);
       if (tree) finder.findScaled(tree);
       if (finder.box) view.pages.set(layer.id, finder.box);
       if (!tree) return;

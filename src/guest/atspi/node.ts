@@ -18,6 +18,13 @@ export interface Position {
   column: number;
 }
 
+/** The parts of a sheet's formula bar, while that is shown. */
+export interface FormulaBar {
+  /** The field that names the selection, and goes to an address that is typed into it. */
+  nameBox?: Ref;
+  inputLine?: Ref;
+}
+
 export interface Accessible {
   ref: Ref;
   role: number;
@@ -37,6 +44,8 @@ export interface Accessible {
   /** Set for a table whose cells are asked for by row and column, and for those cells. */
   grid?: { rows: number; columns: number; isSheet: boolean };
   cell?: Position;
+  /** Set for a sheet that was read without the controls around it. */
+  formulaBar?: FormulaBar;
   /** It has too many children, so only those in view were read. */
   sampled?: boolean;
 }

@@ -42,6 +42,8 @@ export interface TreeOptions {
   beyond: boolean;
   /** Also what is out of view in a long list. */
   searches: boolean;
+  /** Where it is given, the paths of the only objects that are read. */
+  only?: Set<string>;
   /** Whether to leave out a node's children. */
   prune(node: Accessible): boolean;
   /** After this time, as `performance.now()` counts, nothing more is asked. */
@@ -94,6 +96,7 @@ export class TreeReader {
     const { gtk4 } = options;
     this.cut ||= performance.now() > options.until;
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
+    if (options.only && !options.only.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
     const stated = stateBits(await bus.call<number[]>(ref, "Accessible.GetState"));
     // LibreOffice's formula bar says that it is defunct, and works all the same.
@@ -166,6 +169,7 @@ export class TreeReader {
     if (
       !count ||
       LEAVES.has(role) ||
+      this.isClosedMenu(node) ||
       options.prune(node) ||
       (placed && !visible && !options.beyond && role !== ROLE.pageTab)
     )
@@ -184,6 +188,13 @@ export class TreeReader {
     );
     node.children = [...places.values()];
     return node;
+  }
+
+  /** A menu bar's menus have hundreds of items, which show only in a popup. A page draws its own in its window. */
+  private isClosedMenu({ role, parent }: Accessible): boolean {
+    const { gtk4, popups } = this.options;
+    if (gtk4 || popups.length > 0 || role !== ROLE.menu || parent?.role !== ROLE.menuBar) return false;
+    return !ancestors(parent).some((outer) => outer.role === ROLE.documentWeb);
   }
 
   /** Whether an item is a row of an open popup. Those of a closed menu keep their last place. */

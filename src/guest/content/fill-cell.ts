@@ -46,18 +46,15 @@ async function checkFirst(
   const { grid, position } = found;
   const cell = await grid.cell(position);
   if (!cell) return { verified: null, value: undefined };
-  const [text, told, input] = await Promise.all([grid.textOf(cell), sheet.formulaIn(cell), sheet.input()]);
+  const [text, told] = await Promise.all([grid.textOf(cell), sheet.formulaIn(cell)]);
   const rows = told || mayBeFormatted(text) ? await shownRows(parts, sheet, found) : undefined;
   const shown = rows?.[0]?.[0] ?? text;
-  if (!told)
-    return {
-      verified: [text, input, shown].some((held) => held !== undefined && isOnlyFormatted(value, held)),
-      value: shown,
-    };
+  const isValue = (held: string | undefined) => held !== undefined && isOnlyFormatted(value, held);
+  if (!told) return { verified: isValue(text) || isValue(shown) || isValue(await sheet.input()), value: shown };
   const [error, ...more] = (rows ?? []).flat().filter(isErrorValue);
   if (error)
     actor.warnings.push(`The formula gives the error ${error}${more.length ? `, in ${more.length + 1} cells` : ""}.`);
-  const formula = told.endsWith(CUT) ? input : told;
+  const formula = told.endsWith(CUT) ? await sheet.input() : told;
   return { verified: formula === undefined ? null : isSameFormula(value, formula), value: shown };
 }
 

@@ -3,6 +3,7 @@ import { type CellRange, rangeName, sizeOf } from "../../base/content/cell-range
 import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
+import type { Ref } from "../atspi/bus.ts";
 import { has, stateBits } from "../atspi/roles.ts";
 import type { Sheet } from "../atspi/tables/sheet.ts";
 import type { Actor } from "../elements/actor.ts";
@@ -22,8 +23,7 @@ export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promis
   const { bus, nameBox, grid } = sheet;
   const name = rangeName(range);
   await requireNotEditing(sheet, name);
-  const hasFocus = async ({ ref }: typeof grid.node) =>
-    has(stateBits(await bus.call<number[]>(ref, "Accessible.GetState")), "focused");
+  const hasFocus = async (ref: Ref) => has(stateBits(await bus.call<number[]>(ref, "Accessible.GetState")), "focused");
   if (nameBox) await actor.press([TO_NAME_BOX]);
   if (!nameBox || !(await until(() => hasFocus(nameBox), ANSWER)))
     throw new Failure(
@@ -37,7 +37,7 @@ export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promis
   const isThere = async () => {
     if (await hasFocus(nameBox)) return false;
     // Frozen rows and columns are tables of their own, and the tree has only the one with the cursor.
-    if (!(await hasFocus(grid.node))) {
+    if (!(await hasFocus(grid.node.ref))) {
       const named = await sheet.namedRange();
       return named !== undefined && rangeName(named) === name;
     }

@@ -4,18 +4,16 @@ import { area } from "../../../base/geometry.ts";
 import { Recent } from "../../../base/recent.ts";
 import type { AccessibilityBus } from "../bus.ts";
 import type { Described } from "../describe.ts";
-import { ROLE, roles } from "../roles.ts";
+import { ROLE } from "../roles.ts";
 import { CellLister } from "../tables/cells.ts";
 import { Grid, joinParts, type Position } from "../tables/grid.ts";
 import type { TextAt } from "../tables/search.ts";
-import { formulaBarOf } from "../tables/sheet.ts";
 import { tidy } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
 import type { Depth } from "./depth.ts";
 import { Flows } from "./flow.ts";
 import { hiddenParagraphs, isTextView, matchingLines } from "./passages.ts";
 
-const AROUND = roles("menuBar", "toolBar", "statusBar", "splitPane");
 const SEARCH_MS = 5000;
 const MAX_REFRESHES = 4;
 const KEPT_PLACES = 20_000;
@@ -58,18 +56,8 @@ export class Contents {
   readonly holders = new Recent<Holder>(KEPT_HOLDERS);
   readonly places = new Recent<Place>(KEPT_PLACES);
 
-  /** By layer. */
-  private readonly sheets = new Recent<Accessible>(KEPT_HOLDERS);
-
   constructor(private readonly bus: AccessibilityBus) {
     this.flows = new Flows(bus);
-  }
-
-  /** Picks out what lies around the sheet that a layer showed when it was last read. It picks nothing if there was none. */
-  aroundSheetIn(layer: number): (node: Accessible) => boolean {
-    const sheet = this.sheets.get(String(layer));
-    const formulaBar = sheet && formulaBarOf(sheet);
-    return ({ role, ref }) => sheet !== undefined && AROUND.has(role) && String(ref) !== String(formulaBar?.ref);
   }
 
   /** Reads a tree, and again where its documents had to be refreshed. */
@@ -117,8 +105,6 @@ export class Contents {
   remember(tree: Accessible, elements: (Described & { key: string; layer: number })[], layer: number): void {
     const at = performance.now();
     for (const node of descendants(tree).filter(isHolder)) this.holders.set(keyOf(node), { node, layer, at });
-    const sheet = descendants(tree).find(({ grid }) => grid?.isSheet);
-    if (sheet) this.sheets.set(String(layer), sheet);
     const inCells = elements.flatMap((element) => {
       const cell = element.isCell ? undefined : ancestors(element.node).find((node) => node.cell);
       return cell?.cell && cell.parent ? [{ element, cell, table: cell.parent, position: cell.cell }] : [];

@@ -6,7 +6,7 @@ export interface Depth {
   sheets: boolean;
   /** A cell or range that is listed, in view or not, if this is its address. */
   address?: string;
-  /** Where the window is known to show a sheet, its menus, toolbars and side panes are left out. */
+  /** Where the window is known to show a sheet, all else in it is left out. */
   lean?: boolean;
   /** Texts that are looked for in the whole of each table and document. */
   sought: string[];

@@ -1,6 +1,7 @@
 // What a spreadsheet has beside its cells: a cursor, a selection, scroll bars and a formula bar.
 import { type CellRange, parseRange } from "../../../base/content/cell-range.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
+import type { FormulaBar } from "../node.ts";
 import { has, ROLE, stateBits } from "../roles.ts";
 import { readParagraphs, readText } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
@@ -9,24 +10,27 @@ import type { Grid } from "./grid.ts";
 
 const paneOf = (table: Accessible) => ancestors(table).find(({ role }) => role === ROLE.scrollPane);
 
-/** The toolbar with the name box and the input line. */
-export const formulaBarOf = (table: Accessible): Accessible | undefined =>
-  paneOf(table)?.parent?.children.find(({ role }) => role === ROLE.toolBar);
+export const scrollBarsOf = (table: Accessible): Accessible[] =>
+  paneOf(table)?.children.filter(({ role }) => role === ROLE.scrollBar) ?? [];
+
+export function formulaBarOf(table: Accessible): FormulaBar {
+  if (table.formulaBar) return table.formulaBar;
+  const bar = paneOf(table)?.parent?.children.find(({ role }) => role === ROLE.toolBar);
+  const inBar = bar ? [...descendants(bar)] : [];
+  return {
+    nameBox: inBar.find(({ role, states }) => role === ROLE.text && has(states, "editable"))?.ref,
+    inputLine: inBar.find(({ role }) => role === ROLE.paragraph)?.parent?.ref,
+  };
+}
 
 export class Sheet {
   readonly bus: AccessibilityBus;
-  /** The field that names the selection, and goes to an address that is typed into it. */
-  readonly nameBox: Accessible | undefined;
-  private readonly inputLine: Accessible | undefined;
-  private readonly pane: Accessible | undefined;
+  readonly nameBox: Ref | undefined;
+  private readonly inputLine: Ref | undefined;
 
   constructor(readonly grid: Grid) {
     this.bus = grid.bus;
-    this.pane = paneOf(grid.node);
-    const bar = formulaBarOf(grid.node);
-    const inBar = bar ? [...descendants(bar)] : [];
-    this.nameBox = inBar.find(({ role, states }) => role === ROLE.text && has(states, "editable"));
-    this.inputLine = inBar.find(({ role }) => role === ROLE.paragraph)?.parent;
+    ({ nameBox: this.nameBox, inputLine: this.inputLine } = formulaBarOf(grid.node));
   }
 
   /**
@@ -55,12 +59,12 @@ export class Sheet {
 
   /** What the formula bar shows; undefined where it is hidden. */
   async input(): Promise<string | undefined> {
-    return this.inputLine && readParagraphs(this.bus, this.inputLine.ref);
+    return this.inputLine && readParagraphs(this.bus, this.inputLine);
   }
 
   /** The selected range, or the cell at the cursor, by the name box. Undefined where that is hidden or has a name. */
   async namedRange(): Promise<CellRange | undefined> {
-    return parseRange((this.nameBox && (await readText(this.bus, this.nameBox.ref))) ?? "");
+    return parseRange((this.nameBox && (await readText(this.bus, this.nameBox))) ?? "");
   }
 
   /** How many cells are selected. The cursor alone selects none. */
@@ -94,9 +98,7 @@ export class Sheet {
   }
 
   private async barRange(vertical: boolean): Promise<[at: number, end: number] | undefined> {
-    const bar = this.pane?.children.findLast(
-      ({ role, states }) => role === ROLE.scrollBar && has(states, "vertical") === vertical,
-    );
+    const bar = scrollBarsOf(this.grid.node).findLast(({ states }) => has(states, "vertical") === vertical);
     const [at, end] = await Promise.all(
       ["Value.CurrentValue", "Value.MaximumValue"].map((name) => bar && this.bus.get<number>(bar.ref, name)),
     );
