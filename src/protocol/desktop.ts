@@ -101,6 +101,8 @@ export interface BrowserRequest {
   js: string;
   accept: boolean;
   text: string;
+  /** The instance has secrets, so no file is named after a title, which may hold one. */
+  masked?: boolean;
 }
 
 const tabInfo = z.object({ tab: z.int(), url: z.string(), title: z.string() });

@@ -28,7 +28,7 @@ import { type Seeks, screenScan } from "./elements.ts";
 import { type DesktopSpec, desktopReady } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import { type Logins, logins } from "./logins/formats.ts";
-import { box, count, nothing, point, size, warnings } from "./shapes.ts";
+import { box, bytes, count, nothing, point, size, warnings } from "./shapes.ts";
 import type { Gesture } from "./viewing.ts";
 import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
 
@@ -171,11 +171,13 @@ export const GUEST_METHODS = {
     reply: devtools.requestDetail,
     traits: ["forAgents"],
   },
-  har: {
+  /** `bytes` is a HAR file, which the supervisor masks before it is saved. `title` is the tab's. */
+  readHar: {
     params: params<Pick<devtools.RecordFilter, "query" | "all" | "since" | "tab">>(),
-    reply: z.extend(savedFile, { count, warnings }),
-    traits: ["forAgents", "changesFiles"],
+    reply: z.object({ bytes, title: z.string(), count, warnings }),
+    traits: [],
   },
+  saveHar: { params: params<{ title: string; bytes: Uint8Array }>(), reply: savedFile, traits: [] },
   /** Without `add`, it removes the rules with `pattern`, or all. */
   route: {
     params: params<devtools.InTab & { add?: devtools.Rule; pattern?: string }>(),

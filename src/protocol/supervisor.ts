@@ -1,7 +1,7 @@
 import type { Point } from "../base/geometry.ts";
 import type { SecretValue } from "../base/secrets/masking.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import type { Launched, Size } from "./desktop.ts";
+import type { Launched, SavedFile, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { Halt, Memory, RecordedStep } from "./flows/memory.ts";
 import type { DesktopSpec } from "./guest.ts";
@@ -127,6 +127,8 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   settle(params: SettleRule): Settled;
   /** From now on, the value is masked in all that leaves the instance. */
   useSecret(params: SecretValue & { oneTime: boolean }): Nothing;
+  /** Saves a tab's requests in the staging folder, with the secrets masked. */
+  har(params: GuestParams<"readHar">): SavedFile & { count: number; warnings: string[] };
   recall(params: Nothing): Memory;
   /** Without one, forgets the last halt. */
   noteHalt(params: { halt?: Halt }): Nothing;

@@ -82,7 +82,8 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
         if ("target" in params && params.target) instance.secrets.requireNoSecretIn(params.target);
         connection.recorder.noteAction();
-        const acting = instance.call(method, params, signal);
+        const masked = method === "browser" && { masked: instance.secrets.any };
+        const acting = instance.call(method, { ...params, ...masked }, signal);
         const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);
         if (then?.settle || then?.sleepMs !== undefined) connection.frontEnd.notify("acted", { reply });
@@ -99,8 +100,17 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       // Only the screen has its secrets painted over.
       pagePicture: (request, signal) =>
         instance.call("pagePicture", { ...request, masked: instance.secrets.any }, signal),
+      async har(filter, signal) {
+        const { bytes, title, ...facts } = await instance.call("readHar", filter, signal);
+        const saved = await instance.call("saveHar", { title, bytes: instance.secrets.inJson(bytes) }, signal);
+        return { ...saved, ...facts };
+      },
       identify: ({ elements }) => ({ ids: instance.ids.identify(elements) }),
-      recall: () => ({ launch: instance.launch, files_dir: instance.hello.files_dir, ...instance.memory.recall() }),
+      recall() {
+        const { files_dir, from } = instance.hello;
+        const unnamedSource = from?.name ? undefined : from?.instance;
+        return { launch: instance.launch, files_dir, unnamedSource, ...instance.memory.recall() };
+      },
       noteHalt({ halt }) {
         instance.memory.noteHalt(halt);
         return {};

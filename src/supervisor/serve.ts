@@ -12,7 +12,7 @@ import { Recorder } from "./logs/recorder.ts";
 import { Watcher } from "./screen/watcher.ts";
 
 /** Their success is reported even if a person has taken control meanwhile, since it has happened. */
-const hasHappened = (method: string) => method === "act" || method === "observe" || hasTrait(method, "changesFiles");
+const hasHappened = (method: string) => ["act", "observe", "har"].includes(method) || hasTrait(method, "changesFiles");
 
 /**
  * Answers one front end's connection. A tool's connection lasts for one call, so its end frees whatever the call held.

@@ -37,6 +37,10 @@ const site = serveSite({
       fetch("/report", { method: "POST", body: JSON.stringify({ name: "sent", value }) });
     }
     </script>`,
+  "/kept": `<script>
+    document.title = decodeURIComponent(localStorage.visit);
+    fetch("/report", { method: "POST", body: JSON.stringify({ name: "kept", value: localStorage.visit }) });
+    </script>`,
 });
 const home = makeHome({
   GLOVEBOX_TOOLS: "desktop,workspace,computer,devtools",
@@ -156,6 +160,16 @@ async function readKept(launch) {
 }
 
 test("a fork of the running instance", async () => expectMasked(await readKept({ command: "xterm", from: "2" })));
+
+test("the files that a fork saves", async () => {
+  const { instance } = await ok("launch_app", { command: "chromium", from: "2" });
+  await ok("browser", { instance, action: "navigate", url: `${site.origin}/kept` });
+  await site.take("kept");
+  const har = await ok("browser_network", { instance, action: "har" });
+  expectMasked(har.raw + readFileSync(har.path, "utf8"));
+  expectMasked((await ok("browser", { instance, action: "pdf" })).raw);
+  await ok("close_instance", { instance });
+});
 
 test("logs and traces", async () => {
   await (await home.serve({ GLOVEBOX_TRACE: "1" })).ok("move_mouse", { instance: 2, x: 5, y: 600 });

@@ -139,7 +139,7 @@ export async function runBrowserCommand(
       const driver = tab.devtools.require("printToPdf", "save a page as a PDF");
       const pdf = await withTop(tab, () => driver.printToPdf());
       const info = await tab.describe();
-      return { ...info, saved: parts.staging.save(browsers.secretDocuments.masker.text(info.title), "pdf", pdf) };
+      return { ...info, saved: parts.staging.save(request.masked ? "page" : info.title, "pdf", pdf) };
     }
     case "reload":
       return load(tab, () => reload(tab), signal);

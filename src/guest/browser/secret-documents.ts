@@ -1,5 +1,4 @@
 import { Failure } from "../../base/errors.ts";
-import { Masker, type SecretValue } from "../../base/secrets/masking.ts";
 import { unlessRefused } from "./errors.ts";
 import type { Tab } from "./tab.ts";
 
@@ -10,14 +9,10 @@ const statesIn = async (tab: Tab) => {
 
 /** The tabs in which a secret has been typed, at any time. Only these need be asked. */
 export class SecretDocuments {
-  /** For the files that glovebox writes here. Replies are masked by the supervisor. */
-  masker = new Masker();
   private readonly tabs = new WeakSet<Tab>();
 
-  note(tab: Tab, secret: SecretValue): void {
+  note(tab: Tab): void {
     this.tabs.add(tab);
-    const others = this.masker.secrets.filter(({ value }) => value !== secret.value);
-    this.masker = new Masker([...others, secret]);
   }
 
   /** Refuses a script in a tab that holds a document that got a secret, or could reach one by sharing its origin. */

@@ -94,8 +94,7 @@ export function checkPlace(parts: ActionParts, params: GuestParams<"requirePlace
 export async function fill(parts: ActionParts, params: GuestParams<"fill">, signal: AbortSignal): Promise<Filled> {
   const actor = new Actor(parts, signal);
   const target = find(parts, actor, params);
-  if (params.secret !== undefined && target instanceof PageTarget)
-    parts.browsers.secretDocuments.note(target.tab, { name: params.secret, value: params.value });
+  if (params.secret !== undefined && target instanceof PageTarget) parts.browsers.secretDocuments.note(target.tab);
   const filled = await (target instanceof PageTarget
     ? fillPage(actor, target, params)
     : target instanceof CellTarget

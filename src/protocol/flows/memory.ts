@@ -66,6 +66,8 @@ export interface Halt {
 export interface Memory {
   launch: { command: string; size: string; wayland?: boolean; from?: string };
   files_dir: string;
+  /** The number of the instance that this one is a fork of, where that has no name by which a flow could fork it. */
+  unnamedSource?: number;
   /** How many steps came before `steps`, and have been forgotten. */
   forgotten: number;
   steps: RememberedStep[];

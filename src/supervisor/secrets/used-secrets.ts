@@ -67,6 +67,12 @@ export class UsedSecrets {
     return this.masker.data(reply, isOwnWord);
   }
 
+  /** Masks the texts of a JSON file. */
+  inJson(bytes: Uint8Array): Uint8Array {
+    if (!this.any) return bytes;
+    return Buffer.from(JSON.stringify(this.masker.data(JSON.parse(new TextDecoder().decode(bytes))), null, 1));
+  }
+
   failure(cause: unknown): unknown {
     return this.any ? Failure.fromFields(this.reply(Failure.from(cause).fields())) : cause;
   }

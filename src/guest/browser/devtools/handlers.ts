@@ -41,13 +41,13 @@ export function devtoolsHandlers(desktop: Desktop) {
     requests: inTab(listRequests),
     request: (params) => describeRequest(browsers.tabs(), params),
     route: inTab(changeRules),
-    har: inTab(async (tab, filter, signal) => {
+    readHar: inTab(async (tab, filter, signal) => {
       const { chosen, warnings } = chooseRequests(tab, filter);
-      const { masker } = browsers.secretDocuments;
-      const har = await toHar(tab, chosen, masker, signal);
-      const file = staging.save(masker.text((await tab.describe()).title), "har", har.json);
-      return { ...file, count: chosen.length, warnings: [...warnings, ...har.warnings] };
+      const har = await toHar(tab, chosen, signal);
+      const { title } = await tab.describe();
+      return { bytes: Buffer.from(har.json), title, count: chosen.length, warnings: [...warnings, ...har.warnings] };
     }),
+    saveHar: ({ title, bytes }) => staging.save(title, "har", bytes),
     emulate: inTab((tab, params) => emulate(desktop, tab, params)),
     inspect: async (params) =>
       params.target

@@ -1,5 +1,4 @@
 // A tab's requests in the HTTP Archive format, version 1.2.
-import type { Masker } from "../../../../base/secrets/masking.ts";
 import { VERSION } from "../../../../base/version.ts";
 import type { HeaderList } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
@@ -49,7 +48,7 @@ function harEntry(request: Request, sent: Uint8Array | undefined, received: Uint
   };
 }
 
-export async function toHar(tab: Tab, requests: Request[], masker: Masker, signal: AbortSignal) {
+export async function toHar(tab: Tab, requests: Request[], signal: AbortSignal) {
   const end = performance.now() + READ_MS;
   let [room, missing] = [MAX_BODY_BYTES, 0];
   const read = async (request: Request, side: Side) => {
@@ -65,6 +64,6 @@ export async function toHar(tab: Tab, requests: Request[], masker: Masker, signa
     entries.push(harEntry(request, await read(request, "request"), await read(request, "response")));
   }
   const lost = `${missing} bodies are missing: the browser no longer had them, or they passed ${MAX_BODY_BYTES / 1e6} MB in all.`;
-  const log = { version: "1.2", creator: { name: "glovebox", version: VERSION }, entries: masker.data(entries) };
+  const log = { version: "1.2", creator: { name: "glovebox", version: VERSION }, entries };
   return { json: JSON.stringify({ log }, null, 1), warnings: missing ? [lost] : [] };
 }
