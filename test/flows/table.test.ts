@@ -16,12 +16,14 @@ function read(csv) {
 test.each([
   ["Customers\nMarch\n\nwho\nOmar\n", ["Omar"]],
   ["# Exported today\nwho\nOmar\n", ["Omar"]],
+  ["who,amount\nAna,1\nLi,all\nOmar,2\n", ["Ana", "Li", "Omar"]],
   ["who,amount\nTotal,1\nOmar,2\n", ["Total", "Omar"]],
 ])("the records are read from %j", (csv, names) => expect(read(csv)).toEqual(names));
 
 test.each([
   ["Ana\nWho\nOmar\n", "is a parameter"],
   ["who,amount\nAna,1\nOmar,2\nTotal,3\n\n", "row 4 looks like a total"],
+  ["who,amount\n,EUR\nAna,1\nOmar,2\n", "row 2 looks like units"],
   ["who,amount\nAna,1\nOmar,#DIV/0!\n", "row 3 holds #DIV/0!"],
 ])("%j is refused", (csv, words) => expect(() => read(csv)).toThrow(words));
 

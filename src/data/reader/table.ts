@@ -5,7 +5,7 @@ import { isFilled, layoutOf, reachOf } from "./layout.ts";
 import { readingsOf } from "./numbers.ts";
 
 const SAMPLE_CHARACTERS = 32 * 1024;
-const OPENING_ROWS = 6;
+export const OPENING_ROWS = 6;
 const TOTAL = /^(grand |sub)?(totals?|sum|summe|gesamt|skupaj)\b/i;
 
 const comparable = (text: string): string => text.normalize().trim();
@@ -16,7 +16,7 @@ export const cellOf = (row: string[], column: number): string => row[column]?.tr
 const isNumber = (cell: string): boolean => readingsOf(cell).some((reading) => !Number.isNaN(reading));
 
 /** Whether the first row has words, and no number, over the columns that hold numbers in the rows below it. */
-function startsWithUnits([first = [], ...below]: string[][]): boolean {
+export function startsWithUnits([first = [], ...below]: string[][]): boolean {
   const overNumbers = first.filter(
     (_, column) => below.length > 1 && below.every((row) => isNumber(cellOf(row, column))),
   );

@@ -6,6 +6,7 @@ import { decodeText } from "../../base/encoding.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { nearMiss } from "../../base/near-miss.ts";
 import { isFilled, layoutOf, reachOf } from "../../data/reader/layout.ts";
+import { OPENING_ROWS, startsWithUnits } from "../../data/reader/table.ts";
 import type { Values } from "../template.ts";
 
 const MAX_BYTES = 20_000_000;
@@ -106,6 +107,12 @@ export function readRows(path: string, names: string[], warnings: string[]): Row
     seen.set(content, (seen.get(content) ?? 0) + 1);
     return [{ number, key: `${content}-${seen.get(content)}`, params }];
   });
+  const opening = rows.slice(0, OPENING_ROWS);
+  if (startsWithUnits(opening.map(({ number }) => data[number - 1] ?? [])))
+    throw refuse(
+      `row ${opening[0]?.number} looks like units or a second header`,
+      "Remove it, or move it down if it is a record.",
+    );
   if (rows.length === 0 || rows.length > MAX_ROWS)
     throw refuse(`it has ${rows.length} rows below its header`, `Give it 1 to ${MAX_ROWS}.`);
   return rows;
