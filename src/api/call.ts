@@ -35,8 +35,8 @@ export class Call implements Disposable {
   found: { survey: Survey; element: Identified; lookup: Lookup; path?: string }[] = [];
   /** The look at each element that it has recalled by id. */
   readonly contexts = new Map<number, Survey>();
-  /** Set for a flow's step: a label must match whole, and its element be of this type. */
-  strict: Pick<Lookup, "type" | "column" | "words"> | undefined;
+  /** Set for a flow's step: a label must match whole, and its element be of this type. `path` is its menu path's steps. */
+  strict: (Pick<Lookup, "type" | "column" | "words"> & { path?: string[] }) | undefined;
   /** How many actions it has sent. */
   actions = 0;
   /** This process's debug lines that the instance's log does not have yet. */

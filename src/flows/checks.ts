@@ -7,6 +7,8 @@ import type { Check } from "./format.ts";
 import { fillIn, patternOf, type Values } from "./template.ts";
 
 const MAX_FILES = 200;
+/** So many of the first looks leave out what is slow to read, unless they must see all. */
+const QUICK_LOOKS = 5;
 
 export class Checks {
   private readonly shown: Shown;
@@ -33,7 +35,7 @@ export class Checks {
 
   /** `earlierFiles` were there before the step. */
   async expect({ text, gone, download }: Check, earlierFiles: string[]): Promise<void> {
-    if (text && !(await this.look(text, (found) => found.length > 0)))
+    if (text && !(await this.look(text, (found) => found.length > 0, true)))
       throw this.unmet(`${this.quoted(text)} did not appear`);
     if (gone && !(await this.look(gone, (found, whole) => whole && found.length === 0)))
       throw this.unmet(`${this.quoted(gone)} has not gone`);
@@ -70,12 +72,13 @@ export class Checks {
     return this.shown.settle(typed);
   }
 
-  /** Looks until `isMet` holds for the matches of some templates. Pixels are slow, so the first looks leave them out. */
-  private look(templates: string[], isMet: (found: Values[], whole: boolean) => boolean) {
+  /** Looks until `isMet` holds for the matches of some templates. */
+  private look(templates: string[], isMet: (found: Values[], whole: boolean) => boolean, oneWillDo = false) {
     const patterns = templates.map((template) => patternOf(template, this.values));
     return this.shown.poll(this.timeoutMs, async (round) => {
       const { query = "" } = patterns[round % patterns.length] ?? {};
-      const { texts, whole } = await this.shown.texts(query, round > 4 || isMet([], true));
+      const isQuick = round < QUICK_LOOKS && !isMet([], true);
+      const { texts, whole } = await this.shown.texts(query, !isQuick, isQuick && oneWillDo);
       const found = texts
         .flatMap((text) => patterns.map((pattern) => pattern.match(text)))
         .filter((one) => one !== undefined);

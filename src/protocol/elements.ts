@@ -90,8 +90,11 @@ export type ScreenElement = { id: number } & Omit<
   | "container"
 >;
 
-/** What a lookup is after, where one exact match in view will do. Without it, a query asks for every match. */
-export type Seeks = "element" | "field" | "text";
+/**
+ * What a lookup is after, where one exact match in view will do. Without it, a query asks for every match, and with
+ * `controls` for every match that is no cell of a spreadsheet.
+ */
+export type Seeks = "element" | "field" | "text" | "controls";
 
 /** What the supervisor keeps for an id. */
 export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box">;

@@ -1,4 +1,5 @@
 // Finds what a step acts on, by id or by label, and waits for it to be there.
+import { parseRange } from "../../base/content/cell-range.ts";
 import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
 import { leftUntouched } from "../../base/element-errors.ts";
@@ -11,7 +12,7 @@ import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
 import { hidingAreas, isLoading, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { Succession } from "../../protocol/desktop.ts";
-import type { Remembered } from "../../protocol/elements.ts";
+import type { Remembered, Seeks } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
 import type { Action } from "../action.ts";
@@ -97,6 +98,15 @@ const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean
 const successionOf = ({ within, nth }: Lookup): Succession | undefined =>
   typeof within === "number" ? undefined : { within: within === PAGE ? undefined : within, counted: nth !== undefined };
 
+/** Namesakes out of view count for `nth` and `within`, and in a flow. A spreadsheet takes seconds to search for them. */
+function seeksFor({ text, what, nth, within }: Lookup, strict: Call["strict"]): Seeks | undefined {
+  const isAddress = parseRange(text) !== undefined;
+  if (nth === undefined && within === undefined && (!strict || isAddress)) return what;
+  if (!strict || isAddress) return undefined;
+  const mayBeCell = what === "element" && !strict.path?.length && (strict.type ?? "item") === "item";
+  return mayBeCell ? undefined : "controls";
+}
+
 /** One step's search for its targets. */
 class Search {
   /** When the first look ended: the wait for the turn at the input does not count. */
@@ -137,8 +147,6 @@ class Search {
     const lookup = strict ? { ...asked, ...strict, exact: true } : asked;
     const { text, what, within } = lookup;
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
-    // Namesakes out of view count for `nth` and `within`, and in a flow.
-    const seeks = lookup.nth === undefined && within === undefined && !strict ? what : undefined;
     const containers = {
       ...containersFor(within),
       always: client.recording !== "labels" || strict?.column !== undefined,
@@ -146,7 +154,7 @@ class Search {
     const request = {
       ...surveyRequest(this.call.settings, reading, text),
       containers,
-      seeks,
+      seeks: seeksFor(lookup, strict),
       readsCaptions: chooseMode(this.call.settings).ready,
     };
     const { survey } = await this.action.find(request);

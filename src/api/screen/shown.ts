@@ -10,10 +10,14 @@ const LOOK_EVERY_MS = 30;
 export class Shown {
   constructor(private readonly call: Call) {}
 
-  /** The texts of pages and apps, with those out of view that hold `query`. `whole` is false where some may be missing. */
-  async texts(query: string, withPixels: boolean): Promise<{ texts: string[]; whole: boolean }> {
+  /**
+   * The texts of pages and apps, with those out of view that hold `query`. `whole` is false where some may be missing.
+   * With `oneWillDo`, tables and documents are searched only if no control has the text.
+   */
+  async texts(query: string, withPixels: boolean, oneWillDo: boolean): Promise<{ texts: string[]; whole: boolean }> {
     const reading = withPixels ? USUAL_READING : { ...USUAL_READING, source: "a11y" as const };
-    const survey = await this.call.ask("survey", surveyRequest(this.call.settings, reading, query));
+    const request = surveyRequest(this.call.settings, reading, query);
+    const survey = await this.call.ask("survey", { ...request, seeks: oneWillDo ? "text" : undefined });
     // A page that is being left says nothing of the step that left it.
     const isLeaving = survey.unknown.some(({ state }) => state === "changing");
     const elements = isLeaving ? [] : survey.elements.filter(({ toolbar, covered }) => !toolbar && !covered);

@@ -21,6 +21,7 @@ export function depthsFor({ query, within, seeks }: Asked, stack: Stack, windows
   const isHidden = (id: number) => stack.layers.some((one) => one.id === id && !stack.shown(id, clientBox(one)).length);
   const whole: Depth = { sheets: true, address: query, sought, wholeLists: sought.length > 0, skips: isHidden };
   if (!seeks) return [whole];
+  if (seeks === "controls") return [{ ...whole, sheets: false, address: undefined }];
   const controls = { ...SHALLOW, skips: isHidden, address: seeks === "text" ? undefined : query };
   const first = { ...controls, lean: parseRange(controls.address ?? "") !== undefined };
   if (seeks === "field") return first.lean ? [first, controls] : [first];

@@ -2,7 +2,7 @@
 import { bare, fold } from "../../../base/text.ts";
 
 export interface Depth {
-  /** Whether a spreadsheet's cells in view are listed. */
+  /** Whether a spreadsheet's cells in view are listed, and its others searched. */
   sheets: boolean;
   /** A cell or range that is listed, in view or not, if this is its address. */
   address?: string;

@@ -53,7 +53,7 @@ export class CellLister {
     const range = parseRange(depth.address ?? "");
     const isAddressed = range && isIn(grid.whole, { row: range.bottom, column: range.right });
     const addressed = isAddressed && (await grid.hasAddresses()) ? [await this.byAddress(range)] : [];
-    if (depth.sought.length === 0 && !(grid.isSheet && depth.sheets)) return { found: addressed, complete: true };
+    if (grid.isSheet ? !depth.sheets : depth.sought.length === 0) return { found: addressed, complete: true };
     this.view = await grid.inView();
     const { found, complete } = await (grid.isSheet ? this.ofSheet() : this.ofList());
     return { found: [...found.filter(({ key }) => !key || key !== addressed[0]?.key), ...addressed], complete };
