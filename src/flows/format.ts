@@ -185,10 +185,13 @@ export function writeFlow({ params, launch, steps }: Flow): string {
   const document = new Document({ version: FLOW_VERSION });
   for (const [key, fallback] of Object.entries(params)) document.setIn(["params", key], paramNode(document, fallback));
   if (launch) document.set("launch", document.createNode(launch, { flow: true }));
-  document.set(
-    "steps",
-    steps.map((step) => stepNode(document, step)),
-  );
+  document.set("steps", document.createNode(steps.map((step) => stepNode(document, step))));
+  // The library would leave some texts of several lines unquoted, in a form that it cannot read back.
+  visit(document, {
+    Scalar(_, scalar) {
+      if (String(scalar.value).includes("\n")) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
   return document.toString({ ...LAYOUT, doubleQuotedAsJSON: true });
 }
 

@@ -1,4 +1,6 @@
 // Writes remembered steps as a flow's.
+
+import { SEPARATOR } from "../api/desktop/menus.ts";
 import { Failure } from "../base/errors.ts";
 import { targetParameter } from "../pipeline/recorder.ts";
 import type { Memory, RecordedTarget, RememberedStep } from "../protocol/flows/memory.ts";
@@ -118,7 +120,9 @@ class Writer {
     const usual = needsContext && !shown.holds(label) ? contexts[0] : undefined;
     const isWhole = (text: string) => Object.values(this.shown).includes(text);
     const within = contexts.find(isWhole) ?? contexts.find((text) => needsContext && shown.holds(text)) ?? usual;
-    const [text, context] = [shown.inText(label), within && shown.inText(within)];
+    // A menu path has no type. A value stands for one of its steps at most, since a run takes it as one label.
+    const steps = type ? [label] : label.split(SEPARATOR);
+    const [text, context] = [steps.map((one) => shown.inText(one)).join(SEPARATOR), within && shown.inText(within)];
     const column = within && Object.hasOwn(columns, within) ? escapeTemplate(columns[within] ?? "") : undefined;
     const aim = words && shown.inText(words);
     for (const name of shown.used) this.parameters.used.add(name);
@@ -171,6 +175,10 @@ export function flowFrom(memory: Memory, { first, last }: Range, given: Values, 
   const warnings = [...caveats].flatMap(([caveat, at]) =>
     caveat ? `Step ${at.map((one) => one + 1).join(", ")} ${caveat}.` : [],
   );
+  if (memory.unnamedSource !== undefined)
+    warnings.push(
+      `A run will not have the logins of instance ${memory.unnamedSource}, which has no name. Log in under a name, and give that as \`from\` in the flow's \`launch\`.`,
+    );
   return { flow, warnings };
 }
 

@@ -1,4 +1,6 @@
 // Checks a flow and the values for one run of it, before anything is done.
+
+import { menuSteps } from "../api/desktop/menus.ts";
 import { Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
 import { fold } from "../base/text.ts";
@@ -9,14 +11,14 @@ import type { Args, Tool } from "../pipeline/tool.ts";
 import { ELEMENT_TYPES, type ElementType } from "../protocol/elements.ts";
 import type { FlowStep, ParsedFlow } from "./format.ts";
 import { FILES_DIR } from "./from-memory.ts";
-import { fillArguments, namesIn, type Values, withFileNames } from "./template.ts";
+import { fillArguments, fillIn, namesIn, type Values, withFileNames } from "./template.ts";
 
 const NOT_IN_A_FLOW = ["id", "instance", "observe", "exact"];
 
 /** A step's call. `locate` names the target of a tool that takes only an id. */
 export interface PlannedCall {
   args: Args;
-  strict: { type?: ElementType; column?: string; words?: string };
+  strict: { type?: ElementType; column?: string; words?: string; path: string[] };
   locate?: Args;
 }
 
@@ -28,7 +30,9 @@ export function planCall(tool: Tool, step: FlowStep, values: Values, timeoutMs: 
   const type = ELEMENT_TYPES.find((one) => one === written);
   if (isTargeted && written !== undefined && !type)
     throw new Failure("usage", `there is no type ${quote(written)}`, `Use one of ${ELEMENT_TYPES.join(", ")}.`);
-  const strict = { type, column: column?.toString(), words: words?.toString() };
+  // The path is split as it is written, so that a value such as `Home > Garden` stays one label.
+  const path = menuSteps(String(step.args.text ?? "")).map((one) => fillIn(one, values));
+  const strict = { type, column: column?.toString(), words: words?.toString(), path };
   const args = isTargeted ? rest : filled;
   const name = targetParameter(tool.name);
   if (isTargeted && strict.words && !fold(String(args[name])).includes(fold(strict.words)))

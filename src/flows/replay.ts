@@ -12,7 +12,7 @@ import type { Args, Reply } from "../pipeline/tool.ts";
 import { Checks } from "./checks.ts";
 import type { FlowStep, ParsedFlow } from "./format.ts";
 import { type PlannedCall, planCall } from "./plan.ts";
-import type { Values } from "./template.ts";
+import { namesIn, patternOf, type Values } from "./template.ts";
 
 const MAX_OUTPUT = 20_000;
 /** These wait for their own effect, or have none that a next step could outrun. */
@@ -35,8 +35,8 @@ export class Replay {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Throws at the first step that is in any doubt. */
-  async run(): Promise<void> {
+  /** Throws at the first step that is in any doubt. `closes` says that the instance will be closed after the last. */
+  async run(closes: boolean): Promise<void> {
     const { steps } = this.flow;
     for (let step = steps[this.at]; step; step = steps[this.at]) {
       const { window, expect } = step;
@@ -49,7 +49,8 @@ export class Replay {
       const next = steps[this.at + 1];
       if (expect && !isImpliedBy(step, next))
         await this.check((checks) => checks.expect(expect, files), expect.timeout_ms);
-      if (!next || (!expect && needsSettling(step, next)))
+      // The last step's requests must end before the instance does.
+      if (next ? !expect && needsSettling(step, next) : closes || !NEED_NO_SETTLING.test(step.tool))
         await this.check((checks) => checks.settle(/^(fill|type_text)$/.test(step.tool) && !step.args.submit));
       if (!next) await this.check((checks) => checks.downloadsEnded());
       [this.at, this.done] = [this.at + 1, false];
@@ -133,7 +134,9 @@ export class Replay {
 export function isImpliedBy({ expect }: FlowStep, next: FlowStep | undefined): boolean {
   const label = next?.args[labelParameter(next.tool) ?? ""];
   const texts = expect?.gone || expect?.download || expect?.timeout_ms ? [] : (expect?.text ?? []);
-  return typeof label === "string" && texts.some((text) => bare(fold(text)) === bare(fold(label)));
+  if (typeof label !== "string") return false;
+  const fits = (text: string) => namesIn([text, label]).length === 0 && patternOf(text, {}).match(label);
+  return texts.some((text) => bare(fold(text)) === bare(fold(label)) || (text.includes("*") && fits(text)));
 }
 
 /** With no check to wait for, a replay would otherwise act on the screen as it was before the step. */

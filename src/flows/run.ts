@@ -93,7 +93,7 @@ export class FlowRun {
       );
       this.replay = Object.assign(replay, { at: start.at, done: start.done });
       Object.assign(replay.outputs, start.outputs);
-      await replay.run().catch(async (cause) => {
+      await replay.run(start.ownsInstance).catch(async (cause) => {
         if (signal.aborted) throw Failure.from(signal.reason).with({ status: "cancelled", ...this.progress() });
         keepsInstance ||= !start.alwaysCloses;
         throw await this.halt(replay, instance, Failure.from(cause), signal);

@@ -91,8 +91,11 @@ export class Containers {
     return { partial, has: ({ container }) => this.chain(container).some((one) => one.key === key) };
   }
 
-  /** The innermost container that has a text. Throws where there is none, or a tie. */
-  named(text: string, exact: boolean, column?: string): Scope {
+  /**
+   * The innermost container that has a text. Throws where there is none, or a tie. Where the elements that are `sought`
+   * are given, a container that holds none of them is no rival, unless it is a twin of one that does.
+   */
+  named(text: string, exact: boolean, column?: string, sought: Placed[] = []): Scope {
     const wanted = bare(fold(text));
     const says = (test: (said: string) => boolean) => (container: Container) =>
       saidIn(container, column).some((said) => test(bare(fold(said))));
@@ -105,7 +108,7 @@ export class Containers {
     // Where a record only begins the same, the one that was meant is missing, and nothing stands in for it.
     const missing = near.some((one) => isRecord(one) && says((said) => onlyBegins(said, wanted))(one));
     const parts = exact || missing ? [] : near.filter(says((said) => placesIn(said, wanted).length > 0));
-    const [first, second, ...more] = this.best(whole.length ? whole : parts);
+    const [first, second, ...more] = this.rivals(this.best(whole.length ? whole : parts), sought);
     if (!first) {
       const fix = /^\d+$/.test(text) ? `For an id, pass "id:${text}".` : "Pass the whole text of one of its cells.";
       const details = near.length ? { candidates: asCandidates(near) } : {};
@@ -121,6 +124,13 @@ export class Containers {
     // A message such as `Omar was removed` does not make the rows below it Omar's.
     const isOwn = ({ container }: Placed) => this.chain(container).find((one) => one === first || isRecord(one));
     return { ...scope, has: (element) => isOwn(element) === first };
+  }
+
+  /** A document's name also stands in its tab and in a list of files, and neither of those holds its fields. */
+  private rivals(found: IdentifiedContainer[], sought: Placed[]): IdentifiedContainer[] {
+    const holders = found.filter(({ key }) => sought.some(this.scopeOf(key).has));
+    const isTwin = (one: Container) => holders.some(({ kind, parent }) => kind === one.kind && parent === one.parent);
+    return holders.length ? found.filter(isTwin) : found;
   }
 
   /** Those that hold none of the others, and of these the uncovered ones if there are any. */

@@ -54,13 +54,17 @@ export function describeTarget(survey: Survey, element: Identified, given?: Look
     .slice(0, MAX_CONTEXTS)
     .filter((within) => finds(survey, { ...lookup, within, column: columns.get(within) }, element));
 
-  const places = isAlone || contexts.length ? [] : Array.from({ length: MAX_NAMESAKES }, (_, at) => at + 1);
-  const nth = given?.nth ?? places.find((place) => finds(survey, { ...lookup, nth: place }, element));
+  // The caller counted every match, and a run counts only those with this type and this whole label.
+  const isCounted = given?.nth !== undefined;
+  const counted = isCounted ? { ...lookup, within: written[0] } : lookup;
+  const isKnown = isCounted ? finds(survey, counted, element) : isAlone || contexts.length > 0;
+  const places = isKnown ? [] : Array.from({ length: Math.max(MAX_NAMESAKES, given?.nth ?? 0) }, (_, at) => at + 1);
+  const nth = places.find((place) => finds(survey, { ...counted, nth: place }, element));
   return {
     label,
     type,
     words: isAimed ? given.text : given?.words,
-    contexts: given?.nth ? written : contexts,
+    contexts: isCounted && (nth || !isAlone) ? written : contexts,
     columns: Object.fromEntries(columns),
     needsContext: !isAlone || written.length > 0 || (record && recordName ? !namesItself : dialog !== undefined),
     nth,

@@ -4,7 +4,7 @@ import { contains } from "../base/geometry.ts";
 import { fold } from "../base/text.ts";
 import { type ElementType, FIELD_TYPES } from "../protocol/elements.ts";
 import type { Identified, Survey } from "../protocol/survey.ts";
-import { Containers, MAX_CANDIDATES, type Scope } from "./containers.ts";
+import { Containers, MAX_CANDIDATES, type Placed, type Scope } from "./containers.ts";
 import { bestMatches, isExact, mentions } from "./match.ts";
 import { readingOrder } from "./merge.ts";
 import { aimedAt } from "./words.ts";
@@ -31,7 +31,7 @@ export interface Lookup {
 type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
 
 /** The part of a survey that `within` names. */
-export function scopeIn(survey: Listed, within: Lookup["within"], exact = false, column?: string) {
+export function scopeIn(survey: Listed, within: Lookup["within"], exact = false, column?: string, sought?: Placed[]) {
   const all = (scope: Pick<Scope, "partial"> & { has(element: Identified): boolean }) => ({
     elements: survey.elements.filter(scope.has),
     partial: scope.partial,
@@ -44,7 +44,7 @@ export function scopeIn(survey: Listed, within: Lookup["within"], exact = false,
     return all({ has, partial: false });
   }
   const containers = new Containers(survey.containers);
-  if (typeof within === "string") return all(containers.named(within, exact, column));
+  if (typeof within === "string") return all(containers.named(within, exact, column, sought));
   if (survey.anchor) return all(containers.scopeOf(survey.anchor));
   throw new Failure("not-found", `\`within\` ${within} is gone`, "Call parse_screen for the ids of what is there now.");
 }
@@ -82,7 +82,9 @@ const isCellAt = ({ isCell, label }: Identified, text: string) => isCell && fold
 export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean } {
   const { text, what, exact = false, nth, within } = lookup;
   const containers = new Containers(survey.containers);
-  const scope = scopeIn(survey, within, exact, lookup.column);
+  // A flow's `within` was chosen from the containers around its target, so it knew no namesakes elsewhere.
+  const sought = survey.elements.filter((one) => one.type === lookup.type && isExact(one, text));
+  const scope = scopeIn(survey, within, exact, lookup.column, sought);
   const elements = scope.elements.filter(
     (one) =>
       (lookup.type ?? one.type) === one.type &&

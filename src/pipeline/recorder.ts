@@ -14,6 +14,7 @@ const LABELS: Record<string, string> = {
   fill: "label",
   read_element: "label",
 };
+const CREDENTIAL = /token|secret|password|api.?key/i;
 const OF_THE_CALL = ["instance", "observe", "settle_ms", "offset"];
 const OF_THE_TARGET = ["id", "within", "exact", "nth"];
 /** These only look, and a flow needs them all the same. */
@@ -40,7 +41,9 @@ function caveatOf({ name }: Tool, args: Args, reply: Reply): string | undefined 
   if (reply.verified === false) return "was not verified, and a run halts there unless it is";
   if (reply.truncated && (name === "read_element" || args.action === "eval"))
     return "read more than fits a result, and a run halts there: have it read less, or remove it";
-  if (URL.parse(String(args.url))?.password) return "holds a password in its address";
+  const address = URL.parse(String(args.url));
+  if (address?.password) return "holds a password in its address";
+  if (address?.searchParams.keys().some((key) => CREDENTIAL.test(key))) return "may hold a credential in its address";
   if (args.action === "set" || (args.action === "dialog" && args.text)) return "holds its text as it was given";
   return args.tab === undefined ? undefined : "names a tab by its number, which may be another's in a run";
 }

@@ -83,6 +83,15 @@ test.each([
   expect(site.all("did")).toEqual([]);
 });
 
+test("a value is no menu path", async () => {
+  site.routes["/"] = page();
+  const steps = `  - browser: { action: navigate, url: ${site.origin} }\n  - click_element: { text: "{{who}}" }\n`;
+  writeFileSync(saved.path, `version: 1\ntimeout_ms: 0\nparams: { who: Edit > Delete draft }\nsteps:\n${steps}`);
+  expect(await fails("run_flow", { name: "steps", instance })).toMatchObject({ status: "halted", step: 2 });
+  expect((await ok("browser", { action: "eval", js: "menu.hidden" })).result).toBe(true);
+  expect(site.all("did")).toEqual([]);
+});
+
 test("a fill that was not verified is saved with a warning", async () => {
   await ok("fill", { label: "Code", value: "12345", submit: true });
   const { flow, warnings } = await ok("save_flow", { name: "cut", first: -1 });

@@ -2,6 +2,8 @@ import { expect, test } from "bun:test";
 import { flowFrom } from "../../src/flows/from-memory.ts";
 import { fillIn, withFileNames } from "../../src/flows/template.ts";
 import { pick } from "../../src/guest/atspi/fields/options.ts";
+import { describeTarget } from "../../src/perception/describe-target.ts";
+import { lookUp } from "../../src/perception/lookup.ts";
 import { StepMemory } from "../../src/supervisor/step-memory.ts";
 
 test("a flow takes no part of a native list's option for the option", () => {
@@ -31,4 +33,45 @@ test("a toolbar that a look for a cell left out has not appeared", () => {
   memory.add({ tool: "click_element", args: {} }, memory.noteAction());
   memory.noteScreen(look("D2", "Save"), 1);
   expect(memory.recall().steps).toEqual([{ tool: "click_element", args: {} }]);
+});
+
+const element = (id, type, label, container) => {
+  const box = [0, 30 * id, 100, 20];
+  return {
+    id,
+    key: `dom 1 ${id}`,
+    source: "dom",
+    interactive: true,
+    type,
+    label,
+    container,
+    box,
+    center: [50, box[1]],
+  };
+};
+
+test("a place among namesakes is counted anew, as a run counts", () => {
+  const elements = ["button", "link", "button", "button"].map((type, at) => element(at + 1, type, "Query"));
+  const placeOf = (nth) => describeTarget({ elements, pages: [] }, elements[nth - 1], { text: "Query", nth }).nth;
+  expect([1, 2, 3, 4].map(placeOf)).toEqual([1, undefined, 2, 3]);
+});
+
+test("a context's namesake elsewhere is no rival, and its twin is", () => {
+  const containers = [
+    { id: 11, key: "tab", kind: "item", name: "", texts: ["Omar"] },
+    { id: 12, key: "row", kind: "row", name: "", texts: ["Omar"] },
+  ];
+  const survey = { elements: [element(1, "button", "Remove", "row")], pages: [], containers };
+  const lookup = { text: "Remove", what: "element", type: "button", exact: true, within: "Omar" };
+  expect(lookUp(survey, lookup).element.id).toBe(1);
+  containers.push({ ...containers[1], id: 13, key: "twin" });
+  expect(() => lookUp(survey, lookup)).toThrow("matches 2 containers");
+});
+
+test("saving warns that a run cannot fork an instance with no name", () => {
+  const steps = [{ tool: "press_keys", args: { keys: "F2" } }];
+  const memory = { launch: { command: "chromium" }, files_dir: "/staged", forgotten: 0, steps, unnamedSource: 2 };
+  expect(flowFrom(memory, { first: 1, last: 1 }, {}).warnings).toEqual([
+    expect.stringContaining("logins of instance 2"),
+  ]);
 });

@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { doJob, HALTING, PASSWORD, SURVIVED, serveShop } from "../flows/shop.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
-import { cleanCopies, firstFault, RUNS } from "./jobs/runner.ts";
+import { cleanCopies, firstFault, RUNS, saveScreen } from "./jobs/runner.ts";
 import * as calc from "./native-apps/calc.ts";
 import { prepareFiles } from "./native-apps/files.ts";
 import * as thunar from "./native-apps/thunar.ts";
@@ -20,8 +20,9 @@ const LIMIT_MS = 600_000 + RUNS * 300_000;
 /** What differs from one copy of an app to the next. */
 const placesOf = ({ url, folder }) => ({ ...(url && { site: new URL(url).origin }), folder });
 
-async function record(agent, job, app) {
-  expect(await firstFault(agent, job, app)).toBeUndefined();
+async function record(agent, name, job, app) {
+  const fault = await firstFault(agent, job, app);
+  expect(fault && `${fault}\n  Screenshot: ${await saveScreen(agent, `flow-${name}`)}`).toBeUndefined();
   const typed = job.steps(app).filter(({ tool, args }) => tool === "fill" && /password/i.test(args.label));
   const written = JSON.stringify(job.steps(app));
   const places = Object.entries(placesOf(app)).filter(([, value]) => written.includes(value));
@@ -54,7 +55,9 @@ test.each(Object.entries({ ...WEB, thunar, calc }))(
         const outcome = !result.ok ? "halted" : fault ? "wrong" : "right";
         counts[outcome]++;
         console.log(`${name}, replay ${++run}: ${outcome}, ${(result.error ?? fault) || `${result.elapsed_ms} ms`}`);
-      } else paramsFor = await record(agent, job, app);
+        const onItsInstance = { call: (tool, args) => agent.call(tool, { ...args, instance: result.instance }) };
+        if (!result.ok) console.log(`  Screenshot: ${await saveScreen(onItsInstance, `flow-${name}-${run}`)}`);
+      } else paramsFor = await record(agent, name, job, app);
       await agent.close();
       await home.cli(["stop", "--all"]);
       if (run === RUNS) break;

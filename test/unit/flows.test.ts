@@ -25,6 +25,14 @@ test("any text survives the file, and a mend of it", () => {
   );
 });
 
+test("a text of several lines stays on its step's line", () => {
+  const value = "Steps:\n\n- open an order\n- press Save";
+  const steps = [{ tool: "fill", args: { label: "Comment", value } }];
+  const written = writeFlow({ params: { report: value }, launch: { command: value }, steps });
+  expect(written).toEndWith(`  - fill: { label: Comment, value: ${JSON.stringify(value)} }\n`);
+  expect(parseFlow(written, "flow")).toMatchObject({ params: { report: value }, launch: { command: value }, steps });
+});
+
 test("a file that is no flow is refused with a line, and never crashes", () => {
   const pieces = fc.constantFrom(
     "version: 1\n",

@@ -17,7 +17,7 @@ export class Elements {
   click(options: Wanted & { button: number; count: number; modifiers: Chord } & ObserveOptions) {
     const { call } = this;
     const { id, button, count, modifiers } = options;
-    const steps = id === undefined ? menuSteps(options.text ?? "") : [];
+    const steps = id === undefined ? (call.strict?.path ?? menuSteps(options.text ?? "")) : [];
     return Action.run(call, options, (action) => {
       const clickOn = async (element: Target) => {
         const { key, match, center: point } = element;

@@ -5,7 +5,15 @@ import { bareCause } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { type Lookup, lookUp } from "../../perception/lookup.ts";
 import { isExact, mentions } from "../../perception/match.ts";
-import { hasMenu, openedItems, SEPARATOR, scrolledAway, shownIn, stepsInLabel } from "../../perception/menus.ts";
+import {
+  hasMenu,
+  menuSteps,
+  openedItems,
+  SEPARATOR,
+  scrolledAway,
+  shownIn,
+  stepsInLabel,
+} from "../../perception/menus.ts";
 import { isPixelKey } from "../../perception/merge.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
@@ -24,6 +32,8 @@ const MENU_MS = {
 };
 const MAX_LISTED = 60;
 const LEFT_CLICK = { button: 1, count: 1, modifiers: [] };
+
+export { menuSteps, SEPARATOR };
 
 type Found = ReturnType<typeof lookUp>;
 

@@ -22,7 +22,7 @@ function busyCore() {
 }
 
 /** Saves the screen and its elements, and returns the picture's path. */
-async function saveScreen({ call }, name) {
+export async function saveScreen({ call }, name) {
   const { image, raw } = await call("screenshot", { format: "png" });
   if (!image) return `none: ${raw}`;
   const path = join(FAILURES, name);
