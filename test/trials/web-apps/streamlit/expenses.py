@@ -18,6 +18,8 @@ state = {
     "costs": st.data_editor([{"Item": "Hotel", "Amount": 240}, {"Item": "Taxi", "Amount": 35}]),
 }
 st.write(f"Total: {sum(cost['Amount'] or 0 for cost in state['costs'])} EUR, with {len(state['receipts'])} receipts")
+if state["approved"]:
+    st.caption(f"Approved for {state['nights']} nights")
 if st.button("Send report"):
     Path("sent.json").write_text(json.dumps(state))
     st.success("The report was sent")

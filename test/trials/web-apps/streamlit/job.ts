@@ -8,6 +8,8 @@ export const steps = ({ url, folder }) => [
   fill("Traveller", "Žiga Novak", { commit: true }),
   fill("Nights", "3"),
   fill("Approved by a manager", "true"),
+  // Streamlit's server drops its answer to an upload if the script starts again just then, for the inputs above.
+  see("Approved for 3 nights"),
   step("upload_file", { filepath: [join(folder, "hotel.txt"), join(folder, "taxi.txt")] }),
   see("with 2 receipts"),
 
