@@ -13,6 +13,7 @@ const NO_START: Seam[] = [
   IN_WORD,
   [pattern(`${WORD}$`), /^\p{Nd}/u], // B|10
   [/\p{Nd}[.,]$/u, /^\p{Nd}/u], // 1.|25
+  [pattern(`${WORD}[-_.+]$`), /^[^\s@]+@/u], // jo.|ana@example.com
 ];
 const NO_END: Seam[] = [
   [pattern(`${WORD}$`), pattern(`^(\\p{Nd}|_${WORD})`)], // 12|5, user|_old
@@ -45,17 +46,30 @@ function occurrences(text: string, wanted: string): number[] {
 export const placesIn = (text: string, wanted: string): number[] =>
   occurrences(text, wanted).filter((at) => isCleanCut(text, at, at + wanted.length));
 
-/** Whether a name starts with `wanted` and goes on, both folded. A symbol that stands apart is no part of a name. */
+/** A record's number or code before its name, as in `#12 Acme` or `DE - Acme`. */
+const CODE = /^[^\p{L}\p{N}]*(#\S+|\d+[.):]|\S+ [-–—|·]) $/u;
+
+/** Whether a name starts with `wanted` and goes on, both folded. A code, or a symbol that stands apart, is no part of a name. */
 export function onlyBegins(name: string, wanted: string): boolean {
   const start = name.indexOf(wanted);
-  if (start < 0 || /[\p{L}\p{N}]/u.test(name.slice(0, start))) return false;
+  const before = name.slice(0, start);
+  if (start < 0 || (/[\p{L}\p{N}]/u.test(before) && !CODE.test(before))) return false;
   return !/^( [^\p{L}\p{N}]*|[:*.]*)$/u.test(name.slice(start + wanted.length));
+}
+
+/** Whether a folded text ends inside a proper name of `name`, as `Select Acme` does in `Select Acme Europe`, and `Ann` in `Anna`. */
+export function cutsProperName(name: string, wanted: string): boolean {
+  const cased = name.normalize("NFKC").replace(/\s+/g, " ").trim();
+  const ends = placesIn(fold(name), wanted).map((at) => at + wanted.length);
+  const isInside = (end: number) =>
+    /\p{Lu}[\p{L}\p{N}]*$/u.test(cased.slice(0, end)) && /^(\p{L}|[ -][\p{Lu}\p{N}])/u.test(cased.slice(end));
+  return ends.length > 0 && ends.every(isInside);
 }
 
 /** Whether `wanted` may stand for the name of a row, list item or option. `Acme` is not `Acme Europe`. */
 export function standsForRecord(name: string, wanted: string): boolean {
   const [whole, part] = [fold(name), fold(wanted)];
-  return placesIn(whole, part).length > 0 && !onlyBegins(whole, part);
+  return placesIn(whole, part).length > 0 && !onlyBegins(whole, part) && !cutsProperName(name, part);
 }
 
 export interface Choice<Option> {

@@ -1,6 +1,6 @@
 // Which row, group, dialog or window `within` means, and when a partial match would stand for another record.
 import { Failure, quote } from "../base/errors.ts";
-import { onlyBegins, placesIn } from "../base/partial-match.ts";
+import { cutsProperName, onlyBegins, placesIn } from "../base/partial-match.ts";
 import { bare, fold, shorten } from "../base/text.ts";
 import type { Container } from "../protocol/containers.ts";
 import type { FoundElement } from "../protocol/elements.ts";
@@ -27,11 +27,13 @@ const saidIn = (container: Container, column: string | undefined) =>
     : saidBy(container);
 const summary = (container: Container) => shorten(saidBy(container).join(" | "), MAX_CONTEXT);
 
-export type Placed = Pick<FoundElement, "type" | "label" | "container">;
+export type Placed = Pick<FoundElement, "type" | "label" | "container" | "stacked">;
 
 /** The container that `within` names, and whether a part of a text named it. */
 export interface Scope {
   has(element: Placed): boolean;
+  /** Whether it lies in no further row or item inside it. */
+  owns?(element: Placed): boolean;
   partial: boolean;
 }
 
@@ -62,25 +64,33 @@ export class Containers {
   }
 
   /** Whether `wanted`, a part of one of an element's names, stops short of naming the record that it belongs to. */
-  namesAnotherRecord({ type, container }: Placed, name: string, wanted: string): boolean {
+  namesAnotherRecord({ type, container, stacked }: Placed, name: string, wanted: string): boolean {
     const folded = fold(name);
     if (folded.replace(SHORTCUT, "") === wanted) return false;
     const begins = onlyBegins(folded, wanted);
-    if ((type === "item" || type === "radio") && begins) return true;
+    const isField = /^(input|select|slider)$/.test(type);
+    // `First` is a form's `First Name`.
+    const cuts = cutsProperName(name, wanted) && !(isField && begins);
+    if ((type === "item" || type === "radio") && (begins || cuts)) return true;
     const record = this.chain(container).find(isRecord);
-    if (!record || type === "tab" || (type === "text" && name.length > LONGEST_NAME)) return false;
+    if (type === "text" && name.length > LONGEST_NAME) return false;
+    // A tab's count, as in `Issues 12`, is no part of its name.
+    if (type === "tab") return cutsProperName(name.replace(/ \d+$/, ""), wanted);
+    if (!record) return stacked === true && cuts;
     const texts = saidBy(record).map((text) => bare(fold(text)));
     const others = texts.filter((text) => text !== bare(folded));
     const end = (placesIn(folded, wanted)[0] ?? 0) + wanted.length;
-    const rest = bare(folded.slice(end).trim());
+    const rest = bare(folded.slice(end).replace(/^[ ,:–-]+/, ""));
     if (!/[\p{L}\p{N}]/u.test(rest)) return begins;
     // `Select Acme` ends inside the row's `Acme Europe`.
     const joint = folded.slice(Math.max(0, end - JOINT), end + JOINT);
     if (others.some((text) => text.includes(joint) && (folded.includes(text) || begins))) return true;
     // `Delete` leaves out only the row's name in `Delete Omar`.
-    if (!begins || (others.includes(rest) && /^(button|icon|checkbox|radio)$/.test(type))) return false;
+    const isAction = /^(button|icon|checkbox|radio)$/.test(type) || (type === "link" && texts[0] !== bare(folded));
+    if (isAction && others.includes(rest)) return false;
+    if (!begins) return cuts;
     const isRecordsName = texts.find((text) => /\p{L}/u.test(text)) === bare(folded);
-    if (/^(input|select|slider)$/.test(type)) return isRecordsName && record.kind !== "card";
+    if (isField) return isRecordsName && record.kind !== "card";
     // A button says what it does, as in `Add to cart`, unless it goes on with a proper name or a number.
     const goesOnWithName = /^[^\p{L}\p{N}]*[\p{Lu}\p{N}]/u.test(name.trim().slice(end));
     return !/^(button|icon)$/.test(type) || isRecordsName || goesOnWithName;
@@ -120,10 +130,11 @@ export class Containers {
       throw new Failure("usage", error, `Pass the id of one, as in within="id:${first.id}".`, { candidates });
     }
     const scope = this.scopeOf(first.key, whole.length === 0);
-    if (isRecord(first) || fold(first.name).includes(wanted)) return scope;
+    const owns = ({ container }: Placed) =>
+      this.chain(container).find((one) => one === first || isRecord(one)) === first;
+    if (isRecord(first)) return { ...scope, owns };
     // A message such as `Omar was removed` does not make the rows below it Omar's.
-    const isOwn = ({ container }: Placed) => this.chain(container).find((one) => one === first || isRecord(one));
-    return { ...scope, has: (element) => isOwn(element) === first };
+    return fold(first.name).includes(wanted) ? scope : { ...scope, has: owns };
   }
 
   /** A document's name also stands in its tab and in a list of files, and neither of those holds its fields. */

@@ -32,9 +32,10 @@ type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
 
 /** The part of a survey that `within` names. */
 export function scopeIn(survey: Listed, within: Lookup["within"], exact = false, column?: string, sought?: Placed[]) {
-  const all = (scope: Pick<Scope, "partial"> & { has(element: Identified): boolean }) => ({
+  const all = (scope: Pick<Scope, "partial" | "owns"> & { has(element: Identified): boolean }) => ({
     elements: survey.elements.filter(scope.has),
     partial: scope.partial,
+    owns: scope.owns,
   });
   if (within === undefined) return all({ has: () => true, partial: false });
   if (within === PAGE) {
@@ -90,7 +91,10 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
       (lookup.type ?? one.type) === one.type &&
       (what === "element" || FIELD_TYPES.includes(one.type) || isCellAt(one, text)),
   );
-  const matches = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
+  const all = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
+  // A row's own button comes before those of the rows nested in it.
+  const own = nth === undefined && scope.owns ? all.filter(scope.owns) : [];
+  const matches = own.length === 1 ? own : all;
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
   if (element)
     return { element: aimedAt(element, lookup.words ?? text), partial: scope.partial || !isExact(element, text) };
@@ -111,7 +115,7 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
   const near = inReach.filter((one) => mentions(one, text));
   const fix = near.length
     ? "Pass the whole label, or the id, of the one you mean."
-    : "Call parse_screen to see what is there.";
+    : `Call parse_screen to see what is there.${scope.owns ? " A row may show its controls only after move_mouse." : ""}`;
   throw new Failure("not-found", `no ${lookup.type ?? what} is labelled ${quote(text)}${where}`, fix, {
     ...(near.length > 0 && { candidates: describe(near) }),
     ...(what === "field" && inReach.length > 0 && { fields: describe(inReach) }),

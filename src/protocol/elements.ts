@@ -40,6 +40,8 @@ const traits = z.object({
   hints: z.optional(z.array(z.string())),
   /** What its tree does not tell, and it may draw on itself. */
   draws: z.optional(z.enum(["label", "value"])),
+  /** It is one of several alike that stand below each other, as in a list. Set only where it has a part of a query. */
+  stacked: z.optional(z.boolean()),
   /** It says that a click opens a menu. */
   opensMenu: z.optional(z.boolean()),
   /** It is an item of a native menu that is open, or text in a popup. */
@@ -81,6 +83,7 @@ export type ScreenElement = { id: number } & Omit<
   | "isCell"
   | "draws"
   | "wordBoxes"
+  | "stacked"
   | "opensMenu"
   | "inMenu"
   | "front"

@@ -74,7 +74,7 @@ export class Elements {
           value,
           submit,
           commit,
-          exact: call.strict && true,
+          exact: call.strict ? true : options.exact,
           secret: secret?.name,
         });
         const label = filled.label ?? element.label;

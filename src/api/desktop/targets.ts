@@ -2,7 +2,7 @@
 import { parseRange } from "../../base/content/cell-range.ts";
 import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
-import { leftUntouched } from "../../base/element-errors.ts";
+import { leftUntouched, WAS_OPENED } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
@@ -93,6 +93,10 @@ const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean
     ({ state, box }) =>
       state === "unread" && (nth !== undefined || (partial && isPixelKey(key) && contains(box, center))),
   );
+
+/** Whether a page's select lacks an option, and was not opened to find that out. */
+const lacksOption = ({ details, message }: Failure, { key }: Target) =>
+  details.options !== undefined && key.startsWith("dom ") && !message.includes(WAS_OPENED);
 
 /** An id names one node, so what lies within that has no successor. */
 const successionOf = ({ within, nth }: Lookup): Succession | undefined =>
@@ -217,6 +221,8 @@ export async function withTargets<const All extends Wanted[], Result>(
       if (cause instanceof Failure && labelled.some(({ name }) => leftUntouched(cause, name))) return cause;
       // The page's scripts may yet give a select its options, or put a widget in its place.
       if (cause instanceof Failure && cause.details.options && search.sawLoading) return cause;
+      // So may the answer to an earlier choice, as a country's towns.
+      if (cause instanceof Failure && labelled.some((one) => lacksOption(cause, one))) return cause;
       throw cause;
     }
   }

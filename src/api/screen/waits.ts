@@ -9,7 +9,7 @@ import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { Survey } from "../../protocol/survey.ts";
 import type { Call } from "../call.ts";
 import { type Observe, Observer } from "./observation.ts";
-import { surveyRequest, toScreenElement, USUAL_READING, uncovered } from "./survey.ts";
+import { surveyRequest, toScreenElement, USUAL_READING } from "./survey.ts";
 
 const LOOK_EVERY_MS = 100;
 const LONGEST_PAUSE_MS = 1000;
@@ -52,7 +52,7 @@ export class Waits {
         const looked = performance.now();
         // Only the last look's warnings describe the answer.
         call.warnings.length = earlier;
-        const { element, window, unknown } = await this.lookFor(text);
+        const { element, window, unknown } = await this.lookFor(text, appear);
         const found = Boolean(element ?? window);
         const met = appear ? found : !found && !unknown;
         const elapsed = performance.now() - begun;
@@ -74,13 +74,16 @@ export class Waits {
     return { ...reply, ...(await observer.report(await observer.look(), {})) };
   }
 
-  private async lookFor(text: string) {
+  private async lookFor(text: string, appear: boolean) {
     const survey = await this.call.ask("survey", {
       ...surveyRequest(this.call.settings, USUAL_READING, text),
       seeks: "text",
     });
     // A word in the address or the tab's title is there before its page is.
-    const counted = uncovered(survey).filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text));
+    const counted = survey.elements
+      .filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text))
+      // What a page has only covered has not appeared yet, and has not gone either.
+      .filter(({ covered, source }) => !covered || (!appear && source === "dom"));
     // Every address is a cell's, so an address is no text that is shown.
     const said = counted.map((one) => ({
       ...toScreenElement(one),
@@ -88,6 +91,8 @@ export class Waits {
     }));
     const found = findText(said, text);
     const element = counted.filter(({ id }) => id === found?.id).map(toScreenElement)[0] ?? null;
+    if (counted.some(({ id, covered }) => covered && id === found?.id))
+      this.call.warnings.push("The page still has the text, under something that covers it.");
     const window = element ? undefined : await this.windowTitled(text, survey);
     const unknown = (!element && !window && hidingAreas(survey).length > 0) || undefined;
     // The survey's own warnings have been noted already.

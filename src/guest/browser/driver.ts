@@ -65,7 +65,7 @@ export type TabEvent =
   | { type: "loadEnded" }
   /** The HTTP status of the tab's own document; undefined for one that was restored from the cache. */
   | { type: "status"; status: number | undefined }
-  /** A request, or an inner frame's load, that is expected to end and may then change the page. */
+  /** A request, or an inner frame's load, that is expected to end and may then change the page. A frame counts as a script. */
   | { type: "requestStarted"; id: string; at: number; isScript?: boolean }
   | { type: "requestEnded"; id: string }
   /** The page has sent anything at all: any request, or a WebSocket message. */

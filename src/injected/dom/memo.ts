@@ -4,6 +4,7 @@ let answers: Map<unknown, Map<Element, unknown>> | undefined;
 
 /** Runs work that only reads the document, and keeps the answers of `memoized` functions for that long. */
 export function whileReading<T>(work: () => T): T {
+  if (answers) return work();
   answers = new Map();
   try {
     return work();

@@ -20,10 +20,18 @@ export const isChecked = (element: Element): boolean =>
     ? element.checked
     : element.ariaChecked === "true" || element.ariaPressed === "true";
 
+function looksDisabled(element: Element): boolean {
+  const { cursor, pointerEvents } = getComputedStyle(element);
+  const isCalled = [...element.classList].some((name) => /(^|[-_])disabled$/i.test(name));
+  return isCalled && (cursor === "not-allowed" || pointerEvents === "none");
+}
+
 export const isDisabled = (element: Element): boolean =>
   element.matches(":disabled") ||
   element.closest('[aria-disabled="true"]') !== null ||
-  (element.localName === "a" && element.classList.contains("disabled"));
+  // A control that the page draws has only the attribute, or a class and the look.
+  element.matches('[role][disabled]:not([disabled="false"]), a.disabled') ||
+  (element.matches("[class*=disabled i]") && looksDisabled(element));
 
 /** Whether keys that are pressed now would go to it, or to something in it. */
 export const hasKeyboard = (element: Element): boolean => document.hasFocus() && encloses(element, focusedElement());

@@ -2,6 +2,7 @@ import type { Point } from "../../base/geometry.ts";
 import { closest, encloses, rootOf } from "./tree.ts";
 
 const SELF_PAINTING = /^(img|video|canvas|iframe|embed|object|input|select|textarea)$/;
+const FADES_FROM_PX = 200;
 
 /** The browser's hit test: the element on top at a point, and all that are there. */
 export interface HitTest {
@@ -15,6 +16,26 @@ export function isRendered(element: Element, heedOpacity = true): boolean {
   if (element.checkVisibility(options)) return true;
   const boxed = closest(element, (one) => getComputedStyle(one).display !== "contents");
   return boxed !== element && (boxed?.checkVisibility(options) ?? false);
+}
+
+/** As `isRendered`, but also what lies below the view and is transparent until it is scrolled to. */
+export function mayBeSeen(element: Element): boolean {
+  if (isRendered(element)) return true;
+  if (!isRendered(element, false) || element.getBoundingClientRect().top < innerHeight) return false;
+  const faded = closest(element, (one) => getComputedStyle(one).opacity === "0");
+  if (!faded || isPositioned(faded) || ignoresPointer(faded)) return false;
+  // What fades in by scrolling has a place of its own. A row's buttons, which fade in under the pointer, are narrow.
+  return faded.clientWidth > FADES_FROM_PX;
+}
+
+/** Whether `top` is part of a fixed or sticky bar, from under which the element can be scrolled. */
+export function isUnderBar(element: Element, top: Element | null): boolean {
+  const isPinned = (one: Element) => /fixed|sticky/.test(getComputedStyle(one).position);
+  const bar = closest(top, isPinned);
+  const pinned = closest(element, isPinned);
+  if (!bar || (pinned && (pinned === bar || !encloses(pinned, bar)))) return false;
+  const scrolls = closest(element, (one) => one.scrollHeight > one.clientHeight + 2) !== undefined;
+  return scrolls && bar.getBoundingClientRect().height < innerHeight / 3;
 }
 
 /** Whether it is opaque enough to hide what lies under it. */

@@ -23,7 +23,7 @@ export interface PressTarget {
 
 interface ExpectedClick extends PressTarget {
   point: Point;
-  /** What stands for the element once that has been replaced. */
+  /** What stands for the element now: itself, unless it has been replaced or given to another record. */
   successor?: (() => PressTarget | undefined) | undefined;
 }
 
@@ -81,13 +81,14 @@ function checkPress(event: PointerEvent): void {
   blocking &&= !expected && event.timeStamp - checkedAt < DOUBLE_CLICK_MS;
   if (!expected || Date.now() > expected.until) return;
   const { point, successor } = expected;
-  const { element, accepts } = (!expected.element.isConnected && successor?.()) || expected;
+  const now = successor ? successor() : expected;
+  const { element, accepts } = now ?? expected;
   const [target] = event.composedPath();
   if (!(target instanceof Element)) return;
   // A hover may have moved things since the browser chose the target, so that is what counts. But the target in a
   // closed shadow root is given as its host.
   const top = elementAt(...point);
-  const hit = accepts(shadowOf(target) && encloses(target, top) ? top : target);
+  const hit = now !== undefined && accepts(shadowOf(target) && encloses(target, top) ? top : target);
   if (!hit && Math.hypot(event.clientX - point[0], event.clientY - point[1]) > NEAR_PX) return;
   [expected, result, blocking] = [undefined, hit ? "hit" : "blocked", !hit];
   checkedAt = event.timeStamp;

@@ -6,12 +6,12 @@ import { boxesOf, clipAll, findPoint, overlap, viewportBox } from "../dom/boxes.
 import { elementByNumber } from "../dom/numbers.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
 import { elementAt, encloses, labelsOf } from "../dom/tree.ts";
-import { ignoresPointer, isRendered } from "../dom/visibility.ts";
+import { ignoresPointer, isRendered, mayBeSeen } from "../dom/visibility.ts";
 import { standInOf } from "../fields/stand-in.ts";
 import { trustedLabel } from "../listing/controls.ts";
 import { drawingsOf } from "../listing/drawn.ts";
 import { aimedAreas, clickGoesTo, controlType, isUnusable, listingOf } from "../listing/listed.ts";
-import { successorOf } from "../listing/successors.ts";
+import { isReused, successorOf } from "../listing/successors.ts";
 import { liesUnder } from "../names/shape.ts";
 import { describeCover } from "./cover.ts";
 import { expectClick, expectedHasMoved, missesAt, type PressTarget } from "./hit-target.ts";
@@ -42,7 +42,8 @@ interface Target {
 }
 
 export function resolve({ ref, succession }: Sought): Target | undefined {
-  const same = byRef(ref);
+  const found = byRef(ref);
+  const same = found && succession && isReused(found.element, ref, succession) ? undefined : found;
   const successor = !same && succession && successorOf(ref, succession);
   return successor ? byRef(successor) : same;
 }
@@ -77,7 +78,7 @@ function pressTarget(target: Target): PressTarget {
 function findPlace(target: Target, holes: Box[]): Place {
   const { element, nodes } = target;
   const type = nodes ? undefined : controlType(element);
-  const areas = nodes ? (isRendered(element) ? [nodes.flatMap(boxesOf)] : []) : aimedAreas(element);
+  const areas = nodes ? (mayBeSeen(element) ? [nodes.flatMap(boxesOf)] : []) : aimedAreas(element);
   if (areas.flat().length === 0) return { state: "hidden" };
   if (isDisabledNow(target)) return { state: "disabled" };
   const { accepts } = pressTarget(target);

@@ -1,89 +1,19 @@
 // The rows, list items, cards, groups and dialogs that elements lie in. They are found only when a lookup needs them.
 
-import { fold, shorten } from "../../base/text.ts";
-import type { Container, ContainerKind } from "../../protocol/containers.ts";
+import { placesIn } from "../../base/partial-match.ts";
+import { bare, fold, shorten } from "../../base/text.ts";
+import type { Container } from "../../protocol/containers.ts";
+import { whileReading } from "../dom/memo.ts";
 import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isSecret } from "../dom/states.ts";
 import { firstText, MAX_LABEL, shownText, tidy } from "../dom/text.ts";
-import { childrenOf, closest, elementAt, encloses, labelsOf, parentOf, rootOf, shadowOf } from "../dom/tree.ts";
+import { childrenOf, closest, elementAt, encloses, parentOf, rootOf, shadowOf } from "../dom/tree.ts";
 import { columnHeader } from "../names/column.ts";
-import { isDiagramNode } from "../names/shape.ts";
-import { controlType } from "./listed.ts";
+import { HEADING, isControl, kindOf, UNREAD } from "./container-kinds.ts";
+import { flatRowOf } from "./flat-lists.ts";
 
 const MAX_TEXTS = 40;
 const MAX_MENTIONS = 200;
-const UNREAD = /^(head|script|style|template|noscript|option|textarea)$/;
-const HEADING = "legend, caption, summary, h1, h2, h3, h4, h5, h6, [role=heading]";
-
-const KINDS: [ContainerKind, roles: RegExp, tags: RegExp][] = [
-  ["row", /^row$/, /^tr$/],
-  ["item", /^(listitem|option|treeitem)$/, /^li$/],
-  ["dialog", /^(alert)?dialog$/, /^dialog$/],
-  ["card", /^article$/, /^article$/],
-  [
-    "group",
-    /^((radio)?group|region|form|search|navigation|toolbar|tabpanel|menu|listbox|tree|(tree)?grid|table)$/,
-    /^(fieldset|details|form|section|nav|aside|table|i?frame)$/,
-  ],
-];
-
-/** Up to `limit` nodes below an element that pass a test, in document order. It does not look into those. */
-function findBelow(root: Element, test: (node: Node) => boolean, limit: number, found: Node[] = []): Node[] {
-  for (const child of childrenOf(root)) {
-    if (found.length >= limit) break;
-    if (test(child)) found.push(child);
-    else if (child instanceof Element && !UNREAD.test(child.localName)) findBelow(child, test, limit, found);
-  }
-  return found;
-}
-
-const isControl = (node: Node) => node instanceof Element && controlType(node) !== undefined;
-const isContent = (node: Node) => isControl(node) || (node instanceof Text && node.data.trim() !== "");
-
-/** Alike in tag, and in a class or in having none. Stripes and states make the other classes differ. */
-const sameMake = (a: Element | null, b: Element | null) =>
-  a?.localName === b?.localName &&
-  (!(a?.classList.length || b?.classList.length) ||
-    [...(a?.classList ?? [])].some((one) => b?.classList.contains(one)));
-
-/** The next element on one side, past a line break. */
-function beside(element: Element, side: "previousElementSibling" | "nextElementSibling"): Element | null {
-  const next = element[side];
-  return next?.localName === "br" ? next[side] : next;
-}
-
-function startsWithTick(element: Element | null): boolean {
-  const [first] = element ? findBelow(element, isControl, 1) : [];
-  return first instanceof Element && /^(checkbox|radio)$/.test(controlType(first) ?? "");
-}
-
-/** A box that is built like the one beside it, and holds a control and something else: a row made of `<div>`s. */
-function isCard(element: Element): boolean {
-  if (element.matches("td, th, tbody, thead, body, [role$=cell]")) return false;
-  const isLike = (other: Element | null) =>
-    sameMake(element, other) && element.firstElementChild?.localName === other?.firstElementChild?.localName;
-  // The last one that is left of a list has no sibling, and is known by what its class calls it.
-  const isCalled = /(^|[\s_-])(card|row|item)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
-  const isOnly = element.parentElement?.childElementCount === 1;
-  const alike = [beside(element, "previousElementSibling"), beside(element, "nextElementSibling")].filter(isLike);
-  if (alike.length === 0 && !(isCalled && isOnly)) return false;
-  if (isControl(element)) return /^(item|link|text)$/.test(controlType(element) ?? "");
-  const [first, second] = findBelow(element, isControl, 2);
-  if (!(first instanceof Element) || findBelow(element, isContent, 2).length < 2) return false;
-  // A form's fields are built alike too, each with its label. Only a run of boxes to tick is a list.
-  if (second !== undefined || labelsOf(first).length === 0) return true;
-  return startsWithTick(element) && (alike.length === 0 || alike.some(startsWithTick));
-}
-
-function kindOf(element: Element): ContainerKind | undefined {
-  if (element === document.documentElement) return window === top ? "page" : "frame";
-  const { role, localName } = element;
-  const [declared] = KINDS.find(([, roles, tags]) => (role ? roles.test(role) : tags.test(localName))) ?? [];
-  if (declared) return declared;
-  if (isCard(element) || isDiagramNode(element)) return "card";
-  const isHeaded = localName !== "body" && element.firstElementChild?.matches(HEADING);
-  return isHeaded && findBelow(element, isControl, 1).length > 0 ? "group" : undefined;
-}
 
 /** Whether something else lies over its middle, as a modal dialog's backdrop does. */
 function isCovered(element: Element): boolean {
@@ -92,36 +22,33 @@ function isCovered(element: Element): boolean {
   return top !== null && !encloses(element, top) && !encloses(top, element);
 }
 
-/** Finds containers for one call, and works out each element's kind once. */
+/** Finds containers for one call. */
 class Finder {
   readonly found = new Map<Element, Container>();
-  private readonly kinds = new Map<Element, ContainerKind | undefined>();
 
   constructor(private readonly readsColumns = false) {}
 
   /** The key of the innermost container that is, or holds, a node. */
   around(node: Node | null): string | undefined {
-    const element = closest(node, (one) => this.kindOf(one) !== undefined);
-    const kind = element && this.kindOf(element);
-    if (!element || !kind) return undefined;
+    const inner = closest(node, (one) => kindOf(one) !== undefined || flatRowOf(one) !== undefined);
+    if (!inner) return undefined;
+    // A row with no element of its own goes by its first one.
+    const row = kindOf(inner) ? undefined : flatRowOf(inner);
+    const element = row?.find((one) => one instanceof Element) ?? inner;
+    const kind = kindOf(element) ?? "card";
     const key = String(numberOf(element));
     if (!this.found.has(element)) {
-      const { heading = "", texts = [], holders = [] } = kind === "page" || kind === "frame" ? {} : this.read(element);
+      const { heading = "", texts = [], holders = [] } = /^(page|frame)$/.test(kind) ? {} : this.read(element, row);
       const columns = this.readsColumns && kind === "row" ? holders.map(columnHeader) : undefined;
-      const name = shorten(kind === "frame" ? tidy(document.title) : declaredName(element) || heading, MAX_LABEL);
-      const parent = this.around(parentOf(element));
+      const title = kind === "frame" ? tidy(document.title) : (!row && declaredName(element)) || heading;
+      const [name, parent] = [shorten(title, MAX_LABEL), this.around(parentOf(element))];
       this.found.set(element, { key, kind, name, texts, columns, parent, covered: isCovered(element) });
     }
     return key;
   }
 
-  private kindOf(element: Element): ContainerKind | undefined {
-    if (!this.kinds.has(element)) this.kinds.set(element, kindOf(element));
-    return this.kinds.get(element);
-  }
-
   /** What a container says outside the containers in it: a text for each cell, block or control. */
-  private read(container: Element): { heading: string; texts: string[]; holders: Element[] } {
+  private read(container: Element, row?: Node[]): { heading: string; texts: string[]; holders: Element[] } {
     const holders: Element[] = [];
     let holder = container;
     const texts: string[] = [];
@@ -134,20 +61,21 @@ class Finder {
       run = "";
     };
     const add = (node: Node) => {
+      if (texts.length < MAX_TEXTS && !row?.includes(node) && flatRowOf(node)) return;
       if (node instanceof Text) run += node.data.slice(0, 2 * MAX_LABEL);
       if (!(node instanceof Element) || texts.length >= MAX_TEXTS || UNREAD.test(node.localName)) return;
       const { display, visibility } = getComputedStyle(node);
       if (display === "none" || visibility === "hidden" || isSecret(node)) return;
-      const apart = !/^(inline|contents)$/.test(display) || node.localName === "br" || isControl(node);
+      const apart = !/^(inline|contents)$/.test(display) || node.localName === "br" || isControl(node) || row?.includes(node);
       if (apart) endRun();
       if (apart) holder = node;
-      if (this.kindOf(node)) return;
+      if (kindOf(node)) return;
       if (node.matches(HEADING)) heading ||= shownText(node);
       if (node instanceof HTMLInputElement && /^(text|email|number)$/.test(node.type)) run += node.value;
       for (const child of childrenOf(node)) add(child);
       if (apart) endRun();
     };
-    for (const child of childrenOf(container)) add(child);
+    for (const child of row ?? childrenOf(container)) add(child);
     endRun();
     return { heading, texts, holders };
   }
@@ -186,7 +114,7 @@ function mentioning(text: string): Element[] {
 /** The containers that an element lies in, from the inside out. */
 export function containersOf(element: Element | undefined): Container[] {
   const finder = new Finder();
-  finder.around(element ?? null);
+  whileReading(() => finder.around(element ?? null));
   return [...finder.found.values()].reverse();
 }
 
@@ -196,9 +124,24 @@ export function containersOf(element: Element | undefined): Container[] {
  */
 export function containers(numbers: number[], text: string, readsColumns: boolean) {
   const finder = new Finder(readsColumns);
-  // These come first, so that candidates are in the order of the document.
-  for (const element of text ? mentioning(text) : []) finder.around(element);
-  const around = numbers.map((number) => finder.around(elementByNumber(number) ?? null) ?? null);
-  finder.around(document.documentElement);
-  return { around, containers: [...finder.found.values()] };
+  return whileReading(() => {
+    // These come first, so that candidates are in the order of the document.
+    for (const element of text ? mentioning(text) : []) finder.around(element);
+    const around = numbers.map((number) => finder.around(elementByNumber(number) ?? null) ?? null);
+    finder.around(document.documentElement);
+    if (text) lastNamed = { text, keys: [...finder.found.values()].filter(says(text)).map(({ key }) => key) };
+    return { around, containers: [...finder.found.values()] };
+  });
+}
+
+/** The containers that had the text that was last asked for. */
+let lastNamed = { text: "", keys: [] as string[] };
+
+const says = (text: string) => (one: Container) =>
+  placesIn(fold([one.name, ...one.texts].join(" ")), bare(fold(text))).length > 0;
+
+/** Whether an element's row had this text when it was looked up, and no container around it has it any more. */
+export function hasLostText(element: Element, text: string): boolean {
+  const around = lastNamed.text === text ? containersOf(element) : [];
+  return around.some(({ key }) => lastNamed.keys.includes(key)) && !around.some(says(text));
 }

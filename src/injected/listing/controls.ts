@@ -2,6 +2,7 @@
 import { fold, shorten } from "../../base/text.ts";
 import type { ElementType, Traits } from "../../protocol/elements.ts";
 import { isSecret, statesOf } from "../dom/states.ts";
+import { tidy } from "../dom/text.ts";
 import { fieldKindOf, markupOf } from "../fields/kinds.ts";
 import { declaredName } from "../names/accessible.ts";
 import { firstLine } from "../names/first-line.ts";
@@ -39,7 +40,14 @@ export const fieldKindAs = (element: Element, type: ElementType | undefined) =>
 export const isCard = (element: Element): boolean =>
   element.clientHeight > CARD_HEIGHT && !declaredType(element) && !declaredName(element) && headline(element) !== "";
 
-export function traitsOf(element: Element, type: ElementType): Traits {
+/** A long value starts a little before the query, where that lies past its beginning. */
+function shortValue(value: string, query: string): string {
+  const at = query && value.length > MAX_VALUE ? fold(value).indexOf(query) : 0;
+  const isCut = at > 0 && at + query.length >= MAX_VALUE;
+  return shorten(isCut ? `…${tidy(value).slice(Math.max(0, at - 50))}` : value, MAX_VALUE);
+}
+
+export function traitsOf(element: Element, type: ElementType, query = ""): Traits {
   const kind = fieldKindAs(element, type);
   const checkable = type === "checkbox" || type === "radio";
   // A checkbox that the page draws itself has its label inside it.
@@ -53,7 +61,7 @@ export function traitsOf(element: Element, type: ElementType): Traits {
     label: !naming && !kind && isCard(element) ? headline(element) : label || (wordless ? "icon" : ""),
     naming,
     hints: hints.length ? hints : undefined,
-    value: value === undefined ? undefined : shorten(value, MAX_VALUE),
+    value: value === undefined ? undefined : shortValue(value, query),
     states: states.length ? states : undefined,
     options: kind?.options?.(element),
     opensMenu: /^(true|menu)$/.test(element.ariaHasPopup ?? "") || undefined,

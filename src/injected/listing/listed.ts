@@ -4,7 +4,7 @@ import type { ElementType } from "../../protocol/elements.ts";
 import { boxesOf } from "../dom/boxes.ts";
 import { isDisabled } from "../dom/states.ts";
 import { closest, encloses, labelsOf } from "../dom/tree.ts";
-import { isRendered } from "../dom/visibility.ts";
+import { isRendered, mayBeSeen } from "../dom/visibility.ts";
 import { landsOnWidget, standInOf } from "../fields/stand-in.ts";
 import { declaredType } from "./controls.ts";
 import { drawingsOf, isClippedAway } from "./drawn.ts";
@@ -59,8 +59,8 @@ export function clickAreas(control: Element): Box[][] {
   const drawings = drawingsOf(control);
   const labels = labelsOf(control).filter((label) => isRendered(label) && !drawings.includes(label));
   // A transparent input is often laid over a drawing of one, and takes the clicks.
-  const heedOpacity = !(control instanceof HTMLInputElement || control instanceof HTMLSelectElement);
-  const own = isRendered(control, heedOpacity) ? boxesOf(control).filter((box) => box[2] > 2 && box[3] > 2) : [];
+  const isNative = control instanceof HTMLInputElement || control instanceof HTMLSelectElement;
+  const own = (isNative ? isRendered(control, false) : mayBeSeen(control)) ? boxesOf(control).filter((box) => box[2] > 2 && box[3] > 2) : [];
   const drawn = drawings.map(boxesOf);
   const areas = drawn.length && isClippedAway(control) ? drawn : [own, ...drawn];
   return [...areas, ...labels.map(boxesOf)].filter((boxes) => boxes.length > 0);

@@ -7,18 +7,20 @@ import { whileReading } from "../dom/memo.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { isDisabled, isSecret } from "../dom/states.ts";
 import { MAX_LABEL, tidy } from "../dom/text.ts";
-import { labelsOf, parentOf, shadowOf } from "../dom/tree.ts";
-import { type HitTest, isRendered, isVisibleAt } from "../dom/visibility.ts";
+import { parentOf } from "../dom/tree.ts";
+import { type HitTest, isRendered, isUnderBar, isVisibleAt, mayBeSeen } from "../dom/visibility.ts";
 import { isListBox } from "../fields/choices/list-box.ts";
 import { contentName, declaredName } from "../names/accessible.ts";
 import { hasWords } from "../names/name.ts";
 import { textsOnShape } from "../names/shape.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
+import { isStacked } from "./flat-lists.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
 import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings } from "./nesting.ts";
+import { markupTest, splitTest } from "./search.ts";
 import { type Candidate, walk } from "./walk.ts";
 import { mergeWidgets } from "./widgets.ts";
 
@@ -57,6 +59,8 @@ export function scan(query: string, holes: Box[]) {
 /** What the last scan listed. */
 export const lastListing = (): PageElement[] => last.elements;
 
+export const lastQuery = (): string => last.query;
+
 /** What the last scan would list now. */
 export const listAgain = (): PageElement[] => whileReading(() => listElements(last.query, last.holes)).elements;
 
@@ -75,21 +79,6 @@ function listElements(query: string, holes: Box[]) {
 
 const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);
 
-/** A quick test of whether anything in an element could match a query. */
-function markupTest(query: string): (element: Element) => boolean {
-  const words = query.split(" ");
-  // A label can come from attributes, and a field's from what stands before it, so those are searched too.
-  return (element) => {
-    const own = `${element.textContent} ${element.outerHTML} ${shadowOf(element)?.innerHTML ?? ""}`;
-    const before = /<(input|select|textarea)/.test(own)
-      ? [element.previousSibling, element.previousElementSibling]
-      : [];
-    const labels = [...before, ...labelsOf(element)].map((node) => node?.textContent ?? "");
-    const markup = fold(`${own} ${labels.join(" ")}`);
-    return words.every((word) => markup.includes(word));
-  };
-}
-
 type Listed = Control & { candidate: Candidate };
 
 /** The elements of one scan. Controls go in first, so that text which only repeats them can be left out. */
@@ -99,12 +88,15 @@ class ElementList {
   full = false;
   private readonly controls = new Map<Element, PageElement>();
   private offscreen = 0;
+  private readonly isPiece: ReturnType<typeof splitTest>;
 
   constructor(
     private readonly query: string,
     private readonly holes: Box[],
     private readonly hitTest: HitTest,
-  ) {}
+  ) {
+    this.isPiece = splitTest(query);
+  }
 
   addControls(candidates: Candidate[]): void {
     for (const { element, type } of candidates)
@@ -131,13 +123,13 @@ class ElementList {
     if (!clip && !this.query) return;
     // What costs no call into the browser comes first.
     const label = excerpt(pieces, clip?.[1] ?? 0, this.query);
-    if (!label || ((away || !clip) && !fold(label).includes(this.query)) || this.repeatsControl(candidate, label))
-      return;
+    const matches = () => fold(label).includes(this.query) || this.isPiece(element, label);
+    if (!label || ((away || !clip) && !matches()) || this.repeatsControl(candidate, label)) return;
     const nodes = pieces.filter((piece) => piece instanceof Text);
     const boxes = nodes.flatMap(boxesOf);
     if (!this.query && !(clip && overlap(boundingBox(boxes), clip))) return;
     const parent = (nodes[0] && parentOf(nodes[0])) ?? element;
-    if (!isRendered(parent) || isSecret(parent)) return;
+    if (!mayBeSeen(parent) || isSecret(parent)) return;
     const place = this.place([boxes], clip, (point) => this.showsText(nodes, point), FEW_POINTS);
     if (place && this.add(candidate, `${numberOf(element)}/${ordinal}`, { type, label }, false, place))
       listingOf(element).runs.set(ordinal, nodes);
@@ -172,7 +164,7 @@ class ElementList {
     // Where it holds others, a twin among them may be all that a click can get to.
     let place = inner.length ? undefined : findPlace();
     if (!place && inner.length === 0) return undefined;
-    let traits = withReadName(element, traitsOf(element, type), this.query);
+    let traits = withReadName(element, traitsOf(element, type, this.query), this.query);
     if (inferred) {
       if (isCard(element)) listing.aim = textNodeIn(element, Boolean);
       // A bar or row may act on each of its parts, so a click goes to the words that were asked for.
@@ -204,7 +196,7 @@ class ElementList {
     if (inferred || !/^(link|button|item|tab)$/.test(type) || markupTest(this.query)(element)) return false;
     const name = declaredName(element) || contentName(element);
     // One with no letters is named by a guess.
-    return /\p{L}/u.test(name) && !fold(name).includes(this.query);
+    return /\p{L}/u.test(name) && !fold(name).includes(this.query) && !this.isPiece(element, name);
   }
 
   /** Where it is on the screen; else, for a query, where it lies covered or out of view; else undefined. */
@@ -229,7 +221,8 @@ class ElementList {
 
   private add(candidate: Candidate, ref: string, traits: Traits, interactive: boolean, { offscreen, ...where }: Place) {
     const matches = () =>
-      [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) => fold(text).includes(this.query));
+      [traits.label, traits.value ?? "", ...(traits.hints ?? [])].some((text) => fold(text).includes(this.query)) ||
+      this.isPiece(candidate.element, traits.label);
     // A field with no name of its own may yet be named by the text beside it.
     if (offscreen && !matches() && !(traits.naming && FIELDS.test(traits.type))) return undefined;
     if (this.listed.size >= MAX_ELEMENTS || (offscreen && ++this.offscreen > MAX_OFFSCREEN)) {
@@ -238,6 +231,10 @@ class ElementList {
     }
     const element: PageElement = { ...traits, ...where, ref, interactive };
     if (offscreen) element.states = [...(traits.states ?? []), "offscreen"];
+    if (where.covered && isUnderBar(candidate.element, this.hitTest.elementAt(...where.center)))
+      element.covered = undefined;
+    if (this.query && fold(traits.label) !== this.query && matches() && isStacked(candidate.element))
+      element.stacked = true;
     this.listed.set(candidate, element);
     return element;
   }

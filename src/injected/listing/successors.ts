@@ -1,10 +1,12 @@
 // A page may draw itself anew faster than a step can look, move the pointer and press. So the element that has taken a
 // replaced one's place is found here, in the same task as its use.
+import { placesIn } from "../../base/partial-match.ts";
 import { bare, fold } from "../../base/text.ts";
 import type { Succession } from "../../protocol/desktop.ts";
 import { elementByNumber } from "../dom/numbers.ts";
-import { containersOf } from "./containers.ts";
-import { lastListing, listAgain, type PageElement } from "./scan.ts";
+import { containersOf, hasLostText } from "./containers.ts";
+import { trustedLabel } from "./controls.ts";
+import { lastListing, lastQuery, listAgain, type PageElement } from "./scan.ts";
 
 const numberIn = ({ ref }: PageElement) => Number.parseInt(ref, 10);
 const nameOf = ({ type, label }: PageElement) => `${type} ${label}`;
@@ -15,6 +17,19 @@ function liesWithin(listed: PageElement, text: string): boolean {
   const around = containersOf(elementByNumber(numberIn(listed)));
   const record = around.find(({ kind }) => /^(row|item|card)$/.test(kind));
   return record?.texts.some(is) || around.some(({ name }) => is(name));
+}
+
+/**
+ * Whether a node has been given to another record since it was looked up: its row has lost the text that named it, or
+ * `Delete Omar` has become `Delete Anna`. A label that changes whole, as `Following` to `Unfollow`, is the same control's.
+ */
+export function isReused(element: Element, ref: string, { within }: Succession): boolean {
+  if (within !== undefined && hasLostText(element, within)) return true;
+  const listed = ref.includes("/") ? undefined : lastListing().find((one) => one.ref === ref);
+  if (!listed?.interactive) return false;
+  const [before, now] = [fold(listed.label), fold(trustedLabel(element, listed.type) ?? listed.label)];
+  const isAsked = (label: string) => placesIn(label, fold(lastQuery())).length > 0;
+  return isAsked(before) && !isAsked(now) && before.split(" ")[0] === now.split(" ")[0];
 }
 
 /** The one element that the same lookup would now choose. Undefined where that is in any doubt. */

@@ -156,7 +156,7 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     if (labelled && drawn[0] === element) addDrawn(labelled, drawn, clip, outer.within);
     else if (labelled && drawn.length === 0 && !labelled.checkVisibility())
       found.push({ element: labelled, type: declaredType(labelled) ?? "input", clip });
-    if (inView && mayHaveClosedRoot(element, box)) hosts.push(element);
+    if ((inView || mayMatch) && mayHaveClosedRoot(element, box)) hosts.push(element);
 
     const inline =
       /^(inline|contents)$/.test(display) &&

@@ -24,7 +24,7 @@ export class NetworkEvents {
         this.emit({ type: "sent" });
         this.loading ||= event.params.frame === undefined;
         this.answered &&= event.params.frame !== undefined;
-        if (event.params.frame) this.start(`frame ${event.params.frame}`);
+        if (event.params.frame) this.start(`frame ${event.params.frame}`, Date.now(), true);
         else this.emit({ type: "loadStarted" });
         return;
       case "glovebox:bridge.promptClosed":
@@ -51,7 +51,7 @@ export class NetworkEvents {
         const isUnawaited =
           UNAWAITED_DESTINATIONS.includes(request.destination) ||
           UNAWAITED_INITIATORS.includes(request.initiatorType ?? "");
-        if (!navigation && !staysOpen && !isUnawaited) this.start(request.request, timestamp);
+        if (!navigation && !staysOpen && !isUnawaited) this.start(request.request, timestamp, request.destination === "script");
         return;
       }
       case "network.responseStarted":
@@ -65,9 +65,9 @@ export class NetworkEvents {
     }
   }
 
-  private start(id: string, at = Date.now()): void {
+  private start(id: string, at: number, isScript: boolean): void {
     this.pending.add(id);
-    this.emit({ type: "requestStarted", id, at });
+    this.emit({ type: "requestStarted", id, at, isScript });
   }
 
   private end(id: string): void {

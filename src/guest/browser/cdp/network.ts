@@ -23,7 +23,7 @@ export class NetworkEvents {
       case "Page.frameStartedLoading":
         this.emit({ type: "sent" });
         if (event.params.frameId === this.topFrame) this.emit({ type: "loadStarted" });
-        else this.start(event.params.frameId, Date.now(), sessionId);
+        else this.start(event.params.frameId, Date.now(), sessionId, undefined, true);
         return;
       case "Page.frameStoppedLoading":
       case "Page.frameDetached":
