@@ -2,13 +2,17 @@
 import { Failure, quote } from "../base/errors.ts";
 import { contains } from "../base/geometry.ts";
 import type { ScreenElement, UnknownArea } from "../protocol/elements.ts";
-import type { Survey } from "../protocol/survey.ts";
+import type { Identified, Survey } from "../protocol/survey.ts";
 
 /** The areas that may hold something which a survey does not list. A browser's toolbar holds nothing of its page. */
 export const hidingAreas = ({ unknown }: Survey): UnknownArea[] => unknown.filter(({ part }) => part !== "toolbar");
 
 /** Whether a page is on its way: what is missing from it may yet come. */
 export const isLoading = ({ unknown }: Survey): boolean => unknown.some(({ state }) => state !== "unread");
+
+/** Whether an element is of a page that is being left, or is only the picture of one that is on its way. */
+export const isPassing = ({ unknown }: Survey, { source, center, toolbar }: Identified): boolean =>
+  !toolbar && unknown.some(({ state, box }) => state === "changing" && (source === "dom" || contains(box, center)));
 
 /** The areas of pages that are being replaced, or are too busy loading to be read. */
 export function areasOnTheirWay(unknown: UnknownArea[]): UnknownArea[] {

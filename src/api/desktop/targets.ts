@@ -10,7 +10,7 @@ import { LOOKUP_MS } from "../../base/timeouts.ts";
 import { type Lookup, lookUp, PAGE } from "../../perception/lookup.ts";
 import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
-import { hidingAreas, isLoading, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
+import { hidingAreas, isLoading, isPassing, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { Succession } from "../../protocol/desktop.ts";
 import type { Remembered, Seeks } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
@@ -82,10 +82,6 @@ function findAgain(survey: Survey, id: number, { key, label, box }: Remembered):
     "Call parse_screen again.",
   );
 }
-
-/** Whether an element is of a page that is being left, or is only the picture of one that is on its way. */
-const isPassing = ({ unknown }: Survey, { source, center, toolbar }: Identified) =>
-  !toolbar && unknown.some(({ state, box }) => state === "changing" && (source === "dom" || contains(box, center)));
 
 /** Whether what was not read could change the choice: it may hold an earlier namesake, or the row that pixels show. */
 const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean, nth: number | undefined) =>

@@ -4,7 +4,7 @@ import { placesIn } from "../../base/partial-match.ts";
 import { fold } from "../../base/text.ts";
 import { CALL_MS } from "../../base/timeouts.ts";
 import { findText } from "../../perception/match.ts";
-import { hidingAreas, whyUnknown } from "../../perception/unknown.ts";
+import { hidingAreas, isPassing, whyUnknown } from "../../perception/unknown.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
 import type { Survey } from "../../protocol/survey.ts";
 import type { Call } from "../call.ts";
@@ -81,6 +81,7 @@ export class Waits {
     });
     // A word in the address or the tab's title is there before its page is.
     const counted = survey.elements
+      .filter((one) => !isPassing(survey, one))
       .filter(({ toolbar, label }) => !toolbar || fold(label) === fold(text))
       // What a page has only covered has not appeared yet, and has not gone either.
       .filter(({ covered, source }) => !covered || (!appear && source === "dom"));

@@ -7,7 +7,7 @@ import { PAGE_MS } from "../../base/timeouts.ts";
 import type { FillReply, Progress } from "../../injected/fields/fill.ts";
 import type { Step } from "../../injected/fields/kind.ts";
 import type { Filling } from "../../protocol/desktop.ts";
-import { PageFrozen } from "../browser/errors.ts";
+import { DialogOpen, PageFrozen } from "../browser/errors.ts";
 import { pageKey } from "../browser/page-elements.ts";
 import { TEXT_MS, UNREAD } from "../input/input.ts";
 import { KEYS } from "../input/keys.ts";
@@ -36,10 +36,17 @@ export async function fillPage(actor: Actor, target: PageTarget, filling: Fillin
   const fill = new PageFill(actor, target, filling, position && located && { position, located });
   let reply: FillReply | { error: unknown } = start.reply;
   let isSet = false;
+  const cancel = () => target.frame.call("cancelFill", []).catch(dropped("cancelling a fill"));
   while ("step" in reply) {
     const { step }: { step: Step<number> } = reply;
+    // Firefox's pages go on answering under their own dialog, which would get the step's input.
+    if (target.tab.dialog && step.do !== "nothing") {
+      cancel();
+      reply = { error: new DialogOpen(target.tab.dialog) };
+      break;
+    }
     const { next, failed }: Performed = await fill.perform(step).catch((cause) => {
-      target.frame.call("cancelFill", []).catch(dropped("cancelling a fill"));
+      cancel();
       throw cause;
     });
     isSet = !failed && (isSet || step.sets === true);

@@ -9,7 +9,8 @@ export function isSecret(element: Element, style = getComputedStyle(element)): b
   if (
     style.getPropertyValue("-webkit-text-security") !== "none" ||
     (element instanceof HTMLInputElement && element.type === "password") ||
-    /password/.test(element.getAttribute("autocomplete") ?? "")
+    // Drop-downs say this only to keep the browser's own suggestions away.
+    (/password/.test(element.getAttribute("autocomplete") ?? "") && element.role !== "combobox")
   )
     secrets.add(element);
   return secrets.has(element);

@@ -70,7 +70,15 @@ export function queryAll(selector: string, root: ParentNode = document): Element
 }
 
 /** A form control's `<label>`s; none for any other element. */
-export const labelsOf = (element: Element): Element[] => ("labels" in element ? readLabels(element) : []);
+export const labelsOf = (element: Element): Element[] => 
+  "labels" in element ? readLabels(element) : element.id && element.localName.includes("-") ? findLabels(element) : [];
+
+/** A custom element's `labels` are a property of its class, which this world does not see. */
+const findLabels = memoized((element): Element[] =>
+  [...rootOf(element).querySelectorAll<HTMLLabelElement>(`label[for="${CSS.escape(element.id)}"]`)].filter(
+    ({ control }) => control === element,
+  ),
+);
 
 const readLabels = memoized(({ labels }: Element & { labels?: unknown }) =>
   labels instanceof NodeList ? [...labels].filter((label) => label instanceof Element) : [],

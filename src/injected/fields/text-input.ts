@@ -32,6 +32,10 @@ function boxesFrom(field: HTMLInputElement): HTMLInputElement[] {
   return [field, ...inputs.filter((one, at) => at > inputs.indexOf(field) && isPart(one, at))];
 }
 
+/** A spin button that the page draws shows a number beyond its limits until it is left, and does not take it. */
+const isOutOfRange = ({ value, ariaValueMin, ariaValueMax }: HTMLInputElement) =>
+  value !== "" && (Number(value) < Number.parseFloat(`${ariaValueMin}`) || Number(value) > Number.parseFloat(`${ariaValueMax}`));
+
 /** How an input is read back after `wanted` was typed into it. */
 export function typedSetting(field: HTMLInputElement, wanted: string): Setting {
   let boxes = [field];
@@ -40,6 +44,7 @@ export function typedSetting(field: HTMLInputElement, wanted: string): Setting {
   const joined = () => boxes.map(({ value }) => value).join("");
   return {
     holds() {
+      if (isOutOfRange(field)) return false;
       if (boxes.length === 1 && isWanted(field.value)) return true;
       const spread = boxesFrom(field);
       if (spread.length > 1) boxes = spread;

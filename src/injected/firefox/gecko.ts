@@ -16,6 +16,8 @@ export interface BrowsingContext {
   readonly currentWindowGlobal: { innerWindowId: number; osPid: number } | null;
   readonly webProgress: WebProgress;
   readonly sessionHistory: { index: number; count: number } | null;
+  /** Keeps a window's pages visible, to their scripts too, while another window covers it. */
+  forceAppWindowActive: boolean;
   goToIndex(index: number): void;
 }
 
@@ -35,6 +37,7 @@ export interface BrowserElement extends HTMLElement {
 }
 
 export interface ChromeWindow extends Window {
+  readonly browsingContext: BrowsingContext;
   readonly gBrowser: {
     selectedTab: Element;
     readonly selectedBrowser: BrowserElement;

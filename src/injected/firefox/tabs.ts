@@ -135,6 +135,8 @@ export class Tabs {
   private watch({ context }: InTab) {
     const { browser, tab, window } = tabOf({ context });
     const { emit } = this;
+    // The tab that a window shows is known by its page being visible.
+    window.browsingContext.forceAppWindowActive = true;
     const { STATE_START, STATE_STOP, LOCATION_CHANGE_SAME_DOCUMENT, LOCATION_CHANGE_ERROR_PAGE } =
       Ci.nsIWebProgressListener;
     const changed = () => emit("changed", { context, ...describe(browser) });

@@ -4,6 +4,7 @@ import { FIELD_TYPES, type Traits } from "../../protocol/elements.ts";
 import { boxesOf } from "../dom/boxes.ts";
 import { shownText, tidy } from "../dom/text.ts";
 import { closest } from "../dom/tree.ts";
+import { labellingElements } from "../names/accessible.ts";
 import { isCard } from "./controls.ts";
 import { invitesClick } from "./infer.ts";
 import { listingOf } from "./listed.ts";
@@ -83,6 +84,17 @@ export function mergeTraits(traits: Traits, twins: Control[]): Traits {
     hints: hints.size ? [...hints] : undefined,
     states: states.size ? [...states] : undefined,
   };
+}
+
+/** Without what only seemed a control of its own, because it is a field's label and passes its clicks on. */
+export function withoutLabels(candidates: Candidate[]): Candidate[] {
+  const fields = candidates.filter(({ type }) => FIELD_TYPES.includes(type));
+  const labels = new Set(fields.flatMap(({ element }) => labellingElements(element)));
+  return candidates.filter(({ element, inferred }) => {
+    if (!inferred || !labels.has(element) || !element.matches("label, [class*=label i]")) return true;
+    listingOf(element).type = undefined;
+    return false;
+  });
 }
 
 /** Without what only seemed a control of its own, because it draws a hidden input. */

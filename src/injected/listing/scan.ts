@@ -19,7 +19,7 @@ import { isStacked } from "./flat-lists.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
-import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings } from "./nesting.ts";
+import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings, withoutLabels } from "./nesting.ts";
 import { markupTest, splitTest } from "./search.ts";
 import { type Candidate, walk } from "./walk.ts";
 import { mergeWidgets } from "./widgets.ts";
@@ -103,7 +103,7 @@ class ElementList {
       Object.assign(listingOf(element), { type, partOf: undefined, aim: undefined });
     // From the inside out, so that each control's inner ones are known.
     const innerOf = new Map<Candidate, Listed[]>();
-    for (const candidate of withoutDrawings(candidates).reverse()) {
+    for (const candidate of withoutDrawings(withoutLabels(candidates)).reverse()) {
       const { element, clip, within } = candidate;
       if (this.controls.has(element) || (!this.query && !clip)) continue;
       const inner = innerOf.get(candidate) ?? [];

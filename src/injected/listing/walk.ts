@@ -44,6 +44,10 @@ interface Scope extends Surroundings {
   block: { element: Element; runs: number; open?: Candidate };
 }
 
+/** A text area with an editor in a frame in its place, which is listed there under the same label. */
+const hasFramedEditor = (field: Element) =>
+  field.localName === "textarea" && Boolean(field.nextElementSibling?.querySelector("iframe"));
+
 /**
  * Goes through the rendered document once. With `mayMatch`, it also goes through what is out of view, wherever a query
  * could match. `hosts` may have closed shadow roots, and `cut` says that the time ran out.
@@ -154,7 +158,7 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     const labelled = element instanceof HTMLLabelElement && element.control;
     const drawn = labelled ? drawingsOf(labelled) : [];
     if (labelled && drawn[0] === element) addDrawn(labelled, drawn, clip, outer.within);
-    else if (labelled && drawn.length === 0 && !labelled.checkVisibility())
+    else if (labelled && drawn.length === 0 && !labelled.checkVisibility() && !hasFramedEditor(labelled))
       found.push({ element: labelled, type: declaredType(labelled) ?? "input", clip });
     if ((inView || mayMatch) && mayHaveClosedRoot(element, box)) hosts.push(element);
 

@@ -26,7 +26,7 @@ interface Walk {
 }
 
 /** The elements that its `aria-labelledby` names. */
-function labellingElements(element: Element): Element[] {
+export function labellingElements(element: Element): Element[] {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   return ids.flatMap((id) => (id && rootOf(element).getElementById(id)) || []);
 }

@@ -2,6 +2,7 @@
 import { memoized } from "../dom/memo.ts";
 import { firstText, shownText, tidy } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
+import { declaredName } from "./accessible.ts";
 
 const HUES = "red orange yellow green green green cyan blue blue purple magenta pink".split(" ");
 /** A class of a well-known icon set. Its group is the icon's name, unless that is an `ICON_STYLE`. */
@@ -18,6 +19,7 @@ const UTILITY =
 
 const FIELDS = "input:not([type=hidden]),select,textarea";
 const GROUP_DEPTH = 8;
+const PANEL_DEPTH = 6;
 
 /** The meaningful words in a class, id or file name: `btn-saveDraft` gives `save draft`. */
 export function words(token: string | null | undefined): string {
@@ -140,4 +142,23 @@ export function ownGroupName(field: Element): string {
     return others.length === 0 && !/\p{L}/u.test(shownText(group).replace(own, "")) ? tidy(group.ariaLabel) : "";
   }
   return "";
+}
+
+/** For an editor that is a frame's whole document: the label of the text area that it replaces, else the frame's title. */
+export function framedEditorName(field: Element): string {
+  const frame = field === document.body ? frameElement : null;
+  for (let outer = frame, depth = 0; outer && depth < GROUP_DEPTH; outer = outer.parentElement, depth++) {
+    // These are of another window, so `instanceof` does not know them.
+    const { labels } = (outer.previousElementSibling ?? {}) as Partial<HTMLTextAreaElement>;
+    if (outer.previousElementSibling?.localName === "textarea" && labels?.length) return tidy(labels[0]?.textContent);
+  }
+  return tidy(frame?.getAttribute("title"));
+}
+
+/** For an editor that is all of a tab's panel, as a file's is: the name of that panel. */
+export function panelName(field: Element): string {
+  let panel = field.parentElement;
+  for (let depth = 0; panel && panel.role !== "tabpanel" && depth < PANEL_DEPTH; depth++) panel = panel.parentElement;
+  const isOnly = panel?.role === "tabpanel" && panel.querySelectorAll("[contenteditable=true]").length === 1;
+  return panel && isOnly && countFields(panel) === 0 ? declaredName(panel) : "";
 }

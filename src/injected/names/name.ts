@@ -4,7 +4,7 @@ import { firstText, MAX_LABEL, shownText, shownWithout, tidy } from "../dom/text
 import { labelsOf } from "../dom/tree.ts";
 import { contentName, declaredName, holdsValue } from "./accessible.ts";
 import { columnHeader } from "./column.ts";
-import { appearance, groupText, guessName, iconName, ownGroupName, unlinkedLabel, words } from "./guess.ts";
+import { appearance, framedEditorName, groupText, guessName, iconName, ownGroupName, panelName, unlinkedLabel, words } from "./guess.ts";
 import { textsOnShape } from "./shape.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };
@@ -48,7 +48,8 @@ const tooltipOf = (element: Element) => firstText(HINT_ATTRIBUTES, (name) => ele
 function fieldName(field: Element): Name {
   const [declared = "", ...others] = declaredNames(field);
   const tooltip = tooltipOf(field);
-  if (declared) return named(declared, [...others, tooltip]);
+  const framed = framedEditorName(field);
+  if (declared || framed) return named(declared || framed, [...others, framed, tooltip]);
   const [unlinked, column] = [unlinkedLabel(field), columnHeader(field)];
   const written = unlinked || (field.getAttribute("placeholder") ? "" : groupText(field));
   const own = tidy(field.getAttribute("title")) || tooltip;
@@ -56,8 +57,12 @@ function fieldName(field: Element): Name {
   if (unlinked) return named(unlinked, [column]);
   if (column) return named(column, [written || guessedLabel(field, true)], "context");
   if (written) return named(written, []);
-  const group = ownGroupName(field);
-  return group ? named(group, [guessedLabel(field, true)], "context") : named(guessedLabel(field, true), [], "guess");
+  const guess = guessedLabel(field, true);
+  const isEditor = field.matches("[contenteditable=true]");
+  const group = ownGroupName(field) || (isEditor && panelName(field) && `${panelName(field)} editor`);
+  if (group) return named(group, [guess], "context");
+  // An editor's classes are its library's, and say nothing of it.
+  return isEditor && !field.id ? named("editor", [guess], "guess") : named(guess, [], "guess");
 }
 
 /** A control's label, which is the browser's name for it where it has one, and the other names that it answers to. */

@@ -1,7 +1,8 @@
 import { shownText } from "../../dom/text.ts";
+import { labelsOf } from "../../dom/tree.ts";
 import { isInputButton } from "../../names/name.ts";
 import type { FieldKind } from "../kind.ts";
-import { standInOf } from "../stand-in.ts";
+import { outlineOf, standInOf } from "../stand-in.ts";
 import { DrawnList } from "./drawn-list.ts";
 import { listIn, onlyValue } from "./options.ts";
 import { shownChoices } from "./shown-choices.ts";
@@ -11,6 +12,10 @@ const isReadOnlyDropDown = (input: Element) =>
   (input.hasAttribute("readonly") || (input.ariaReadOnly === "true" && standInOf(input) !== undefined)) &&
   (input.role === "combobox" || input.ariaHasPopup === "listbox") &&
   !isInputButton(input);
+
+/** A button that opens a list, and has a field's label beside the choice that it shows. */
+const isListButton = (button: Element) =>
+  button.ariaHasPopup === "listbox" && (button.hasAttribute("aria-labelledby") || labelsOf(button).length > 0);
 
 /** What an input holds; or what its widget shows, where it is hidden in that. */
 export function choiceOf(input: HTMLInputElement): string {
@@ -24,18 +29,21 @@ export function choiceOf(input: HTMLInputElement): string {
 
 /** A drop-down list that the page draws itself, and that cannot be typed into. */
 export const combobox: FieldKind = {
-  matches: ({ tag, role }, element) => (tag === "input" ? isReadOnlyDropDown(element) : role === "combobox"),
+  matches: ({ tag, role }, element) => tag === "input" ? isReadOnlyDropDown(element) : role === "combobox" || (tag === "button" && isListButton(element)),
   type: (field) => (field instanceof HTMLInputElement ? "input" : "select"),
   value: (field) => (field instanceof HTMLInputElement ? choiceOf(field) : shownText(field)),
   isReadOnly: (field) => field.ariaReadOnly === "true" && !standInOf(field),
 
   async *fill(field, request) {
-    const list = new DrawnList(field, standInOf(field) ?? field);
+    const isInput = field instanceof HTMLInputElement;
+    const list = new DrawnList(field, isInput ? outlineOf(field) : field);
+    const value = isInput ? () => field.value || list.held().join(", ") : undefined;
     const values = listIn(request.value);
-    if (values && values.length !== 1) return yield* list.chooseAll(values, request);
+    // A list of one replaces all choices too, where the widget holds several.
+    if (values && (values.length !== 1 || list.held().length > 1 || (yield* list.takesSeveral()))) return { ...(yield* list.chooseAll(values, request)), value };
     const chosen = yield* list.choose(onlyValue(request));
     // An option may say more than the field then does, such as a description.
     const holds = () => list.shows(chosen) || (!chosen.match && list.shows({ ...chosen, text: request.value }));
-    return { holds, match: chosen.match };
+    return { holds, value, match: chosen.match };
   },
 };

@@ -10,6 +10,7 @@ import { isRendered } from "../../dom/visibility.ts";
 import { waitFor } from "../../dom/wait.ts";
 import type { FillRequest, Setting, Steps } from "../kind.ts";
 import { focusWithoutClick, isTypable, keepingFocus, waitForAnswer } from "../steps.ts";
+import { drawnOptions, scrollPane, virtualPane } from "./listed-options.ts";
 import {
   type Chosen,
   clickOption,
@@ -30,9 +31,9 @@ const hasWhole = (options: Element[], value: string) => {
   return matches.length > 0 && !partial;
 };
 
-function unanswered({ name, value }: FillRequest): Failure {
-  const error = `whether ${name} has the option ${quote(value)} is unknown, since a request of the page is still under way`;
-  return new Failure("refused", error, "Try again once its server answers.", { cause: "unknown" });
+function unanswered({ name, value }: FillRequest, why = "a request of the page is still under way"): Failure {
+  const error = `whether ${name} has the option ${quote(value)} is unknown, since ${why}`;
+  return new Failure("refused", error, "Try again later, or scroll to the option and click it.", { cause: "unknown" });
 }
 
 /** How often an option is looked for again, where a later answer to the search has replaced it. */
@@ -42,6 +43,8 @@ const MAX_CLICKS = 3;
 export class DrawnList {
   /** Options that were there before it was opened are another list's. */
   private readonly foreign: Set<Element>;
+  /** The texts of the options that it has shown. */
+  private readonly seen = new Set<string>();
   private readonly focusedBefore = focusedElement();
 
   constructor(
@@ -56,7 +59,7 @@ export class DrawnList {
     const ids = this.parts().flatMap((part) => idsIn(part, "aria-controls", "aria-owns"));
     const all = allOptions().filter((option) => !isChip(option, this.widget));
     const named = all.filter((option) => closest(option, ({ id }) => ids.includes(id)));
-    if (named.length > 0) return named;
+    if (named.length > 0) return drawnOptions(named);
     const appeared = all.filter((option) => !this.foreign.has(option));
     if (appeared.length > 0 || ids.length > 0) return appeared;
     // A widget with no roles has the items of a list in it.
@@ -68,8 +71,8 @@ export class DrawnList {
     if (!this.isExpanded() || this.options().length === 0) yield { do: "click", element: this.opener };
   }
 
-  /** Opens it, searches where it has a box for that, and clicks the option. `better` is used if the list shows it. */
-  async *choose(asked: FillRequest, better?: string): Steps<Chosen> {
+  /** Opens it, searches where it has a box for that, and clicks the option. `better` is used if the list shows it. With `keeps`, an option that is held is not clicked, which would drop it. */
+  async *choose(asked: FillRequest, better?: string, keeps = false): Steps<Chosen> {
     yield* this.open();
     try {
       const opened = await waitFor(() => this.searchBox() || this.options().length > 0, PAGE_MS.listOpens);
@@ -80,8 +83,10 @@ export class DrawnList {
       const before = this.options();
       // A search may take these out of the document, and their texts with them.
       const offered = listOptions(before);
+      for (const option of before) this.seen.add(optionText(option));
       const request = better && hasWhole(before, better) ? { ...asked, value: better } : asked;
       yield* this.search(request, before);
+      if (!this.searchBox()) yield* this.scrollThrough(request);
       for (let clicks = 1; ; clicks++) {
         yield* this.awaitOption(request, opened ? PAGE_MS.listOpens : 0);
         const options = this.options();
@@ -90,6 +95,7 @@ export class DrawnList {
         if (near.length + matches.length === 0 && offered.length > 0)
           throw noOption(request.name, request.value, offered);
         const chosen = requireOption(options, request);
+        if (keeps && this.held().includes(chosen.text)) return chosen;
         try {
           yield clickOption(chosen.option);
           return chosen;
@@ -105,20 +111,20 @@ export class DrawnList {
     }
   }
 
-  /** Takes a choice out of a widget that holds several, by the button beside its text. */
-  async *remove(text: string): Steps {
+  /** Takes a choice out of a widget that holds several: by the button beside its text, else by a click on its option. */
+  async *remove(text: string, request: FillRequest): Steps {
     const find = () => shownChoices(this.widget).find((piece) => piece.text === text)?.holder;
     const holder = find();
-    if (!holder) return;
     const holdsOne = (one: Element) =>
       shownChoices(this.widget).filter((piece) => encloses(one, piece.holder)).length === 1;
-    const button = [holder, parentOf(holder)]
+    const button = (holder ? [holder, parentOf(holder)] : [])
       .filter((one) => one && one !== this.widget && holdsOne(one))
       .map((chip) => chip?.querySelector("button, [role=button], a, svg"))
       .find(Boolean);
-    if (!button) return;
-    yield { do: "click", element: button, name: `the button that removes ${quote(text)}`, sets: true };
-    await waitFor(() => !find(), PAGE_MS.readBack);
+    if (button) yield { do: "click", element: button, name: `the button that removes ${quote(text)}`, sets: true };
+    else if (this.seen.has(text)) yield* this.choose({ ...request, value: text });
+    else return;
+    await waitFor(() => !this.held().includes(text), PAGE_MS.readBack);
   }
 
   /** Makes the widget hold these options and no others. Resolves to how that is read back. */
@@ -133,15 +139,26 @@ export class DrawnList {
       texts.push(known ?? added?.text ?? value);
     }
     yield* this.close();
-    for (const text of this.held()) if (!texts.includes(text)) yield* this.remove(text);
+    for (const text of this.held()) if (!texts.includes(text)) yield* this.remove(text, request);
     yield* this.close();
     const holds = () =>
       this.held().every((text) => texts.includes(text)) && texts.every((text) => this.held().includes(text));
     return { holds, match: matchOf(chosen), ignoresReturn: true };
   }
 
+  /** Opens it, and says whether its list is marked as one that takes several. */
+  async *takesSeveral(): Steps<boolean> {
+    yield* this.open();
+    const option = await waitFor(() => this.options()[0], PAGE_MS.listOpens);
+    return closest(option ?? null, ({ ariaMultiSelectable }) => ariaMultiSelectable === "true") !== undefined;
+  }
+
   held(): string[] {
-    return shownChoices(this.widget).map(({ text }) => text);
+    return shownChoices(this.widget).flatMap(({ text }) => {
+      // Some write all their choices as one text.
+      const parts = text.split(", ");
+      return !this.seen.has(text) && parts.every((part) => this.seen.has(part)) ? parts : text;
+    });
   }
 
   async *close(): Steps {
@@ -156,7 +173,7 @@ export class DrawnList {
     const isOpen = option.isConnected && isRendered(option);
     const shown = [
       shownText(this.widget),
-      ...shownChoices(this.widget).map((piece) => piece.text),
+      ...this.held(),
       ...(inputs.length === 0 ? selected.map(optionText) : []),
       ...inputs.filter((input) => !isOpen || input.readOnly).map(({ value }) => tidy(value)),
     ];
@@ -173,6 +190,19 @@ export class DrawnList {
     yield* keepingFocus(name, async function* () {
       yield { do: "type", selectAllFirst: true, text };
     });
+  }
+
+  /** Scrolls a list that draws only the options in view, until it shows the whole text or has shown all. */
+  private async *scrollThrough(request: FillRequest): Steps {
+    const pane = virtualPane(this.options());
+    const isShown = () => hasWhole(this.options(), request.value);
+    if (!pane || isShown()) return;
+    const end = performance.now() + PAGE_MS.listAnswers;
+    await scrollPane(pane, 0);
+    while (!isShown() && (await scrollPane(pane, pane.scrollTop + pane.clientHeight))) {
+      if (performance.now() > end) throw unanswered(request, "its list is too long to scroll through");
+      yield { do: "nothing" };
+    }
   }
 
   /** Waits for a whole match. A part is taken, or after `ms` nothing, only once the options and requests have settled. */
@@ -196,7 +226,7 @@ export class DrawnList {
       yield { do: "press", keys: ["Down"] };
     }
     try {
-      const chosen = yield* this.choose(request);
+      const chosen = yield* this.choose(request, undefined, true);
       await waitFor(() => this.shows(chosen), PAGE_MS.readBack);
       return chosen;
     } catch (cause) {

@@ -23,6 +23,10 @@ export function isChip(element: Element, widget: Element): boolean {
   );
 }
 
+/** A choice that is marked up as a button, with its text and the cross that removes it. */
+const isRemovable = (element: Element) =>
+  element.matches("[role=button]:not(button):has(> span + svg)") && element.textContent.trim() !== "";
+
 /** The texts that a widget shows as chosen, each with the element that it is in. */
 export function shownChoices(widget: Element): { text: string; holder: Element }[] {
   const hints = queryAll("input", widget).flatMap((input) => idsIn(input, "aria-describedby"));
@@ -34,7 +38,7 @@ export function shownChoices(widget: Element): { text: string; holder: Element }
       (/^(listbox|log|status)$/.test(one.role ?? "") ||
         one.ariaLive !== null ||
         one.localName === "svg" ||
-        isOwnControl(one, widget)));
+        (isOwnControl(one, widget) && !isRemovable(one))));
   const isChoice = (holder: Element) => {
     const aside = closest(holder, isAside);
     return !aside || isChip(aside, widget);
