@@ -93,7 +93,7 @@ export class Containers {
     if (isField) return isRecordsName && record.kind !== "card";
     // A button says what it does, as in `Add to cart`, unless it goes on with a proper name or a number.
     const goesOnWithName = /^[^\p{L}\p{N}]*[\p{Lu}\p{N}]/u.test(name.trim().slice(end));
-    return !/^(button|icon)$/.test(type) || isRecordsName || goesOnWithName;
+    return !/^(button|icon)$/.test(type) || isRecordsName || goesOnWithName || (cuts && wanted.includes(" "));
   }
 
   /** All that lies in the container with this key. */

@@ -283,3 +283,38 @@ test("an option is waited for while its page loads", async () => {
   await ok("click_element", { text: "Next" });
   expect(await fill("Town", "Bled")).toMatchObject({ verified: true, value: "Bled" });
 });
+
+test("a list that draws only the options in view, and keeps its roles in a hidden copy, is scrolled through", async () => {
+  await show(`<div style="border: 1px solid"><span id=shown></span>
+    <input role=combobox aria-label=Town aria-controls=copy readonly autocomplete=new-password style="all: unset" onclick="popup.hidden = false; draw()"></div>
+    <div id=popup hidden><div role=listbox id=copy style="height: 0; overflow: hidden"><div role=option>v0</div></div>
+    <div id=pane style="height: 200px; overflow: auto" onscroll="draw()"><div id=rows style="height: 800px; box-sizing: border-box"></div></div></div>
+    <script>function draw() {
+      const first = Math.floor(pane.scrollTop / 20);
+      rows.style.paddingTop = first * 20 + "px";
+      rows.innerHTML = Array.from({ length: 10 }, (_, at) => \`<div style="height: 20px; cursor: pointer">Town \${first + at}</div>\`).join("");
+    }
+    rows.onclick = ({ target }) => ([shown.textContent, popup.hidden] = [target.textContent, true]);</script>`);
+  expect(await fill("Town", "Town 33")).toMatchObject({ verified: true, value: "Town 33" });
+  expect(await read("shown.textContent")).toBe("Town 33");
+});
+
+test("a button's list that writes its choices as one text keeps, adds and drops them", async () => {
+  await show(`<span id=title>Days</span><button id=days aria-labelledby=title aria-haspopup=listbox onclick="list.hidden = false; ariaExpanded = true">Mon, Tue</button>
+    <div role=listbox id=list aria-multiselectable=true hidden><div role=option>Mon</div><div role=option>Tue</div><div role=option>Wed</div></div>
+    <script>const held = new Set(["Mon", "Tue"]);
+    list.onclick = ({ target: { textContent } }) => (held.delete(textContent) || held.add(textContent), (days.textContent = [...held].join(", ")));
+    onkeydown = () => ([list.hidden, days.ariaExpanded] = [true, false]);</script>`);
+  expect((await fill("Days", '["Tue","Wed"]')).verified).toBe(true);
+  expect(await read("[...held]")).toEqual(["Tue", "Wed"]);
+});
+
+test("an editor in a frame or a tab's panel is named by what it stands for, and a spin button keeps to its limits", async () => {
+  await show(`<label for=area>Body</label><textarea id=area hidden></textarea><div><iframe srcdoc="<body contenteditable>old"></iframe></div>
+    <div role=tabpanel aria-label=notes.txt><b>Saved</b><div class=cm-content contenteditable=true>a</div></div>
+    <input role=spinbutton aria-label=Count aria-valuemax=10>`);
+  expect((await fill("Body", "new")).verified).toBe(true);
+  expect(await read("frames[0].document.body.innerText")).toBe("new");
+  expect((await fields()).map(({ label }) => label)).toContain("notes.txt editor");
+  expect((await fill("Count", "50")).verified).toBe(false);
+});

@@ -1,14 +1,15 @@
 // Firefox as a full browser: the page tests that the ordinary suite runs only on Chromium, a real app's job, each
 // isolation, and machines that have no other browser.
 import { beforeAll, describe, expect, test } from "bun:test";
-import { readdirSync, realpathSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { checkBrowser, HOME, makeMachine, passesDemo } from "../browsers/machine.ts";
 import { describeOnFirefox } from "../grounding/setup.ts";
 import { mainPath } from "../isolation/suites.ts";
 import { buildImage, must, STORE } from "../support/containers.ts";
 import { FIREFOX, firefox } from "../support/firefox.ts";
-import { makeHome } from "../support/glovebox.ts";
+import { eventually, makeHome } from "../support/glovebox.ts";
+import { inspect, proc } from "../support/processes.ts";
 import { makeUserHome } from "../support/users.ts";
 import { testJobs } from "./jobs/runner.ts";
 import * as django from "./web-apps/django/job.ts";
@@ -29,13 +30,53 @@ describeOnFirefox([
     "page-calls",
     "page-text",
   ],
-  ...["surfaces", "targets", "widgets", "../secrets/typing"],
+  ...["records", "surfaces", "targets", "widgets", "../secrets/typing"],
 ]);
 
 testJobs({ django }, { start: (name) => startApp(name), settings: { GLOVEBOX_BROWSER: FIREFOX } });
 
-describe("Firefox in a sandbox", () =>
-  mainPath((more) => makeUserHome({ GLOVEBOX_ISOLATION: "sandbox", ...more }), "sandbox", FIREFOX));
+/** The addresses on which an instance's Firefox listens, by TCP or on a Unix socket. */
+function listenedOn(home) {
+  const own = inspect(home, 2).processes.filter(({ command }) => /^\S*firefox/.test(command));
+  return own.flatMap(({ pid }) => {
+    const open = Bun.spawnSync(["ls", "-l", `/proc/${pid}/fd`]).stdout.toString();
+    const rows = (file) =>
+      proc(pid, `net/${file}`)
+        .split("\n")
+        .map((line) => line.trim().split(/\s+/));
+    const tcp = [...rows("tcp"), ...rows("tcp6")].filter((row) => row[3] === "0A").map((row) => [row[9], row[1]]);
+    const unix = rows("unix")
+      .filter((row) => row[3] === "00010000")
+      .map((row) => [row[6], row[7]]);
+    return [...tcp, ...unix].filter(([inode]) => open.includes(`socket:[${inode}]`)).map(([, address]) => address);
+  });
+}
+
+function listensPrivately(newHome) {
+  test("it listens only in a private folder, and nowhere once it is driven", async () => {
+    const home = newHome({});
+    try {
+      const server = await home.serve();
+      await server.ok("launch_app", { command: "xterm", size: "800x600" });
+      const launched = server.ok("launch_app", { command: FIREFOX, instance: 2 });
+      const early = await eventually(() => listenedOn(home).length > 0 && listenedOn(home), "it listens", 60_000);
+      expect(early).toEqual([expect.stringMatching(/^\/.*\/ff\w+\/rdp$/)]);
+      const inside = inspect(home, 2).pid(/^\S*firefox/);
+      expect(statSync(`/proc/${inside}/root${dirname(early[0])}`).mode & 0o777).toBe(0o700);
+      await launched;
+      expect((await server.ok("browser", { action: "eval", js: "1 + 1" })).result).toBe(2);
+      expect(listenedOn(home)).toEqual([]);
+    } finally {
+      await home.close();
+    }
+  });
+}
+
+describe("Firefox in a sandbox", () => {
+  const newHome = (more) => makeUserHome({ GLOVEBOX_ISOLATION: "sandbox", ...more });
+  mainPath(newHome, "sandbox", FIREFOX);
+  listensPrivately(newHome);
+});
 
 describe("Firefox in a container", () => {
   const image = "localhost/glovebox-test-firefox";
@@ -52,6 +93,7 @@ describe("Firefox in a container", () => {
     await must(["podman", "--runtime=runc", "build", ...flags, "--tag", image, `${STORE}/firefox`], settings);
   }, 1_200_000);
   mainPath((more) => makeHome({ ...settings, ...more }), "container", FIREFOX);
+  listensPrivately((more) => makeHome({ ...settings, ...more }));
 });
 
 test("on a machine with only Firefox, check and the demo pass, and navigate starts it", async () => {

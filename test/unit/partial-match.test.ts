@@ -22,6 +22,7 @@ test.each([
   ["10", "10:30"],
   ["user", "user_old"],
   ["ana@example.com", "ana@example.com.au"],
+  ["ana@example.com", "jo.ana@example.com"],
   ["OK", "Bookmark"],
 ])("%p is not in %p", (wanted, text) => expect(isIn(wanted, text)).toBe(false));
 
@@ -44,6 +45,9 @@ test.each([
   ["Acme", "★ Acme (EU)", false],
   ["C", "C++", false],
   ["Ann", "Anna", false],
+  ["acme", "11 - acme europe", false],
+  ["Ann", "Dr Anna", false],
+  ["Germany", "DE - Germany", true],
   ["Acme", "★ Acme ›", true],
   ["Europe", "Acme Europe", true],
 ])("%p for the record %p: %p", (wanted, name, stands) => expect(standsForRecord(name, wanted)).toBe(stands));

@@ -70,7 +70,7 @@ export function queryAll(selector: string, root: ParentNode = document): Element
 }
 
 /** A form control's `<label>`s; none for any other element. */
-export const labelsOf = (element: Element): Element[] => 
+export const labelsOf = (element: Element): Element[] =>
   "labels" in element ? readLabels(element) : element.id && element.localName.includes("-") ? findLabels(element) : [];
 
 /** A custom element's `labels` are a property of its class, which this world does not see. */

@@ -34,7 +34,8 @@ function boxesFrom(field: HTMLInputElement): HTMLInputElement[] {
 
 /** A spin button that the page draws shows a number beyond its limits until it is left, and does not take it. */
 const isOutOfRange = ({ value, ariaValueMin, ariaValueMax }: HTMLInputElement) =>
-  value !== "" && (Number(value) < Number.parseFloat(`${ariaValueMin}`) || Number(value) > Number.parseFloat(`${ariaValueMax}`));
+  value !== "" &&
+  (Number(value) < Number.parseFloat(`${ariaValueMin}`) || Number(value) > Number.parseFloat(`${ariaValueMax}`));
 
 /** How an input is read back after `wanted` was typed into it. */
 export function typedSetting(field: HTMLInputElement, wanted: string): Setting {

@@ -66,7 +66,8 @@ class Finder {
       if (!(node instanceof Element) || texts.length >= MAX_TEXTS || UNREAD.test(node.localName)) return;
       const { display, visibility } = getComputedStyle(node);
       if (display === "none" || visibility === "hidden" || isSecret(node)) return;
-      const apart = !/^(inline|contents)$/.test(display) || node.localName === "br" || isControl(node) || row?.includes(node);
+      const apart =
+        !/^(inline|contents)$/.test(display) || node.localName === "br" || isControl(node) || row?.includes(node);
       if (apart) endRun();
       if (apart) holder = node;
       if (kindOf(node)) return;

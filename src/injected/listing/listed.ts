@@ -60,7 +60,9 @@ export function clickAreas(control: Element): Box[][] {
   const labels = labelsOf(control).filter((label) => isRendered(label) && !drawings.includes(label));
   // A transparent input is often laid over a drawing of one, and takes the clicks.
   const isNative = control instanceof HTMLInputElement || control instanceof HTMLSelectElement;
-  const own = (isNative ? isRendered(control, false) : mayBeSeen(control)) ? boxesOf(control).filter((box) => box[2] > 2 && box[3] > 2) : [];
+  const own = (isNative ? isRendered(control, false) : mayBeSeen(control))
+    ? boxesOf(control).filter((box) => box[2] > 2 && box[3] > 2)
+    : [];
   const drawn = drawings.map(boxesOf);
   const areas = drawn.length && isClippedAway(control) ? drawn : [own, ...drawn];
   return [...areas, ...labels.map(boxesOf)].filter((boxes) => boxes.length > 0);

@@ -19,7 +19,15 @@ import { isStacked } from "./flat-lists.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
-import { type Control, isWrapper, mergeTraits, textNodeIn, twinsIn, withoutDrawings, withoutLabels } from "./nesting.ts";
+import {
+  type Control,
+  isWrapper,
+  mergeTraits,
+  textNodeIn,
+  twinsIn,
+  withoutDrawings,
+  withoutLabels,
+} from "./nesting.ts";
 import { markupTest, splitTest } from "./search.ts";
 import { type Candidate, walk } from "./walk.ts";
 import { mergeWidgets } from "./widgets.ts";

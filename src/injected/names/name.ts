@@ -4,7 +4,17 @@ import { firstText, MAX_LABEL, shownText, shownWithout, tidy } from "../dom/text
 import { labelsOf } from "../dom/tree.ts";
 import { contentName, declaredName, holdsValue } from "./accessible.ts";
 import { columnHeader } from "./column.ts";
-import { appearance, framedEditorName, groupText, guessName, iconName, ownGroupName, panelName, unlinkedLabel, words } from "./guess.ts";
+import {
+  appearance,
+  framedEditorName,
+  groupText,
+  guessName,
+  iconName,
+  ownGroupName,
+  panelName,
+  unlinkedLabel,
+  words,
+} from "./guess.ts";
 import { textsOnShape } from "./shape.ts";
 
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: "Submit", reset: "Reset" };

@@ -51,7 +51,8 @@ export class NetworkEvents {
         const isUnawaited =
           UNAWAITED_DESTINATIONS.includes(request.destination) ||
           UNAWAITED_INITIATORS.includes(request.initiatorType ?? "");
-        if (!navigation && !staysOpen && !isUnawaited) this.start(request.request, timestamp, request.destination === "script");
+        if (!navigation && !staysOpen && !isUnawaited)
+          this.start(request.request, timestamp, request.destination === "script");
         return;
       }
       case "network.responseStarted":

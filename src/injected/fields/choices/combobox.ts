@@ -1,3 +1,4 @@
+import { boxOf, overlap } from "../../dom/boxes.ts";
 import { shownText } from "../../dom/text.ts";
 import { labelsOf } from "../../dom/tree.ts";
 import { isInputButton } from "../../names/name.ts";
@@ -17,19 +18,21 @@ const isReadOnlyDropDown = (input: Element) =>
 const isListButton = (button: Element) =>
   button.ariaHasPopup === "listbox" && (button.hasAttribute("aria-labelledby") || labelsOf(button).length > 0);
 
-/** What an input holds; or what its widget shows, where it is hidden in that. */
+/** What an input holds; or what its widget shows, where it is hidden in that or lies empty over that text. */
 export function choiceOf(input: HTMLInputElement): string {
-  const widget = input.value === "" && standInOf(input);
-  return widget
-    ? shownChoices(widget)
-        .map(({ text }) => text)
-        .join(", ")
-    : input.value;
+  const widget = input.value === "" ? outlineOf(input) : input;
+  if (widget === input) return input.value;
+  const box = boxOf(input.getBoundingClientRect());
+  const isUnder = (holder: Element) =>
+    !holder.closest("[class*=placeholder i]") && overlap(box, boxOf(holder.getBoundingClientRect())) !== undefined;
+  const choices = shownChoices(widget).filter(({ holder }) => standInOf(input) || isUnder(holder));
+  return choices.map(({ text }) => text).join(", ");
 }
 
 /** A drop-down list that the page draws itself, and that cannot be typed into. */
 export const combobox: FieldKind = {
-  matches: ({ tag, role }, element) => tag === "input" ? isReadOnlyDropDown(element) : role === "combobox" || (tag === "button" && isListButton(element)),
+  matches: ({ tag, role }, element) =>
+    tag === "input" ? isReadOnlyDropDown(element) : role === "combobox" || (tag === "button" && isListButton(element)),
   type: (field) => (field instanceof HTMLInputElement ? "input" : "select"),
   value: (field) => (field instanceof HTMLInputElement ? choiceOf(field) : shownText(field)),
   isReadOnly: (field) => field.ariaReadOnly === "true" && !standInOf(field),
@@ -40,7 +43,8 @@ export const combobox: FieldKind = {
     const value = isInput ? () => field.value || list.held().join(", ") : undefined;
     const values = listIn(request.value);
     // A list of one replaces all choices too, where the widget holds several.
-    if (values && (values.length !== 1 || list.held().length > 1 || (yield* list.takesSeveral()))) return { ...(yield* list.chooseAll(values, request)), value };
+    if (values && (values.length !== 1 || list.held().length > 1 || (yield* list.takesSeveral())))
+      return { ...(yield* list.chooseAll(values, request)), value };
     const chosen = yield* list.choose(onlyValue(request));
     // An option may say more than the field then does, such as a description.
     const holds = () => list.shows(chosen) || (!chosen.match && list.shows({ ...chosen, text: request.value }));

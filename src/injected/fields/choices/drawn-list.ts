@@ -121,8 +121,10 @@ export class DrawnList {
       .filter((one) => one && one !== this.widget && holdsOne(one))
       .map((chip) => chip?.querySelector("button, [role=button], a, svg"))
       .find(Boolean);
-    if (button) yield { do: "click", element: button, name: `the button that removes ${quote(text)}`, sets: true };
-    else if (this.seen.has(text)) yield* this.choose({ ...request, value: text });
+    if (button) {
+      yield* this.close();
+      yield { do: "click", element: button, name: `the button that removes ${quote(text)}`, sets: true };
+    } else if (this.seen.has(text)) yield* this.choose({ ...request, value: text });
     else return;
     await waitFor(() => !this.held().includes(text), PAGE_MS.readBack);
   }
@@ -138,7 +140,6 @@ export class DrawnList {
       if (added) chosen.push(added);
       texts.push(known ?? added?.text ?? value);
     }
-    yield* this.close();
     for (const text of this.held()) if (!texts.includes(text)) yield* this.remove(text, request);
     yield* this.close();
     const holds = () =>

@@ -18,7 +18,8 @@ export function drawnOptions(options: Element[]): Element[] {
 /** The pane that scrolls these options, where it keeps room for many more than it draws. */
 export function virtualPane(options: Element[]): Element | undefined {
   const [first, last] = [options[0], options.at(-1)];
-  const scrolls = (one: Element) => one.scrollHeight > one.clientHeight && getComputedStyle(one).overflowY !== "visible";
+  const scrolls = (one: Element) =>
+    one.scrollHeight > one.clientHeight && getComputedStyle(one).overflowY !== "visible";
   const pane = first && closest(parentOf(first), scrolls);
   if (!first || !last || !pane || pane === document.documentElement || pane === document.body) return undefined;
   const drawn = last.getBoundingClientRect().bottom - first.getBoundingClientRect().top;
