@@ -86,7 +86,7 @@ export class Containers {
     const joint = folded.slice(Math.max(0, end - JOINT), end + JOINT);
     if (others.some((text) => text.includes(joint) && (folded.includes(text) || begins))) return true;
     // `Delete` leaves out only the row's name in `Delete Omar`.
-    const isAction = /^(button|icon|checkbox|radio)$/.test(type) || (type === "link" && texts[0] !== bare(folded));
+    const isAction = /^(button|icon|checkbox|radio)$/.test(type) || (type === "link" && !texts[0]?.startsWith(wanted));
     if (isAction && others.includes(rest)) return false;
     if (!begins) return cuts;
     const isRecordsName = texts.find((text) => /\p{L}/u.test(text)) === bare(folded);

@@ -102,7 +102,8 @@ export class Waits {
   }
 
   /** A window's name often stands only in its title bar, which is no element. */
-  private async windowTitled(text: string, { pages }: Survey): Promise<string | undefined> {
+  private async windowTitled(text: string, { pages: read, unknown }: Survey): Promise<string | undefined> {
+    const pages = [...read, ...unknown.flatMap(({ part, box }) => (part === "page" ? [box] : []))];
     const { windows } = await this.call.ask("windows", {});
     const shown = windows.filter(({ states }) => !states.includes("minimized"));
     // A browser's title is there before its page is, and stays while the page changes.

@@ -18,6 +18,7 @@ function acceptsDrag(element: Element): boolean {
   dataTransfer.items.add(new File([], "file"));
   const send = (type: string) =>
     !element.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true }));
+  send("dragenter");
   const accepted = send("dragover");
   send("dragleave");
   return accepted;

@@ -124,7 +124,7 @@ export class DrawnList {
     if (button) {
       yield* this.close();
       yield { do: "click", element: button, name: `the button that removes ${quote(text)}`, sets: true };
-    } else if (this.seen.has(text)) yield* this.choose({ ...request, value: text });
+    } else if (this.seen.has(text) && (yield* this.takesSeveral())) yield* this.choose({ ...request, value: text });
     else return;
     await waitFor(() => !this.held().includes(text), PAGE_MS.readBack);
   }

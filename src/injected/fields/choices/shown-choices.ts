@@ -39,7 +39,10 @@ export function shownChoices(widget: Element): { text: string; holder: Element }
         one.ariaLive !== null ||
         one.localName === "svg" ||
         (isOwnControl(one, widget) && !isRemovable(one))));
+  const { bottom } = widget.getBoundingClientRect();
   const isChoice = (holder: Element) => {
+    // A list with no role hangs below its widget.
+    if (holder.getBoundingClientRect().top >= bottom - 1) return false;
     const aside = closest(holder, isAside);
     return !aside || isChip(aside, widget);
   };
