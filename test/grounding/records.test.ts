@@ -64,12 +64,13 @@ test("a node that is given to another record as the pointer arrives gets no clic
   expect(await site.take("click")).toBe("follow");
 });
 
-test("text is found under a bar, out of view in pieces, in a long value and in a closed root", async () => {
+test("text is found under a bar, out of view in pieces, in a long value, a closed root and a far frame", async () => {
+  site.routes["/framed"] = "<p>Card declined</p>";
   await show(`<div style="position: fixed; inset: 0 0 auto; height: 60px; background: grey"></div><p>Saving</p>
     <p style="margin-top: 90px"><textarea>${"lorem ".repeat(80)} needle</textarea>${far}
-    <p>Order ${link("12")} has failed</p><div id=host></div>
+    <p>Order ${link("12")} has failed</p><div id=host></div><iframe src="${site.otherOrigin}/framed"></iframe>
     <script>host.attachShadow({ mode: "closed" }).innerHTML = "Hidden away"</script>`);
-  for (const text of ["Saving", "needle", "Order 12 has failed", "Hidden away"])
+  for (const text of ["Saving", "needle", "Order 12 has failed", "Hidden away", "Card declined"])
     expect([text, (await ok("wait_for_text", { text, ...now })).found]).toEqual([text, true]);
 });
 
@@ -77,7 +78,7 @@ test("text under a backdrop has not gone, and what a loading frame holds is unkn
   const { promise: answered, resolve } = Promise.withResolvers();
   site.routes["/held"] = () => answered;
   await show(`<p>Importing</p><div style="position: fixed; inset: 0; background: #0006">
-    <button onclick="after(Object.assign(document.createElement('iframe'), { src: '/held' }))">Pay</button></div>`);
+    <button onclick="this.after(Object.assign(document.createElement('iframe'), { src: '/held' }))">Pay</button></div>`);
   const gone = (text) => ok("wait_for_text", { text, appear: false, ...now });
   expect(await gone("Importing")).toMatchObject({ timed_out: true, warnings: [expect.stringContaining("covers")] });
   await ok("click_element", { text: "Pay" });

@@ -35,7 +35,11 @@ test("it is the field's own frame that must be in the place", async () => {
     error: expect.stringContaining(site.otherOrigin),
   });
   expect((await fails("fill", { label: "Boxed", secret: "pw" })).error).toContain("no origin");
-  expect((await fails("fill", { label: "Address and search bar", secret: "pw" })).cause).toBe("place");
+  // Each browser has its own name for the address bar.
+  const toolbar = async () =>
+    (await ok("parse_screen", { image: false })).elements.filter((one) => one.source === "atspi");
+  const { label } = await eventually(async () => (await toolbar()).find(({ type }) => type === "input"));
+  expect((await fails("fill", { label, secret: "pw" })).cause).toBe("place");
   expect((await fails("fill", { label: "Inner", secret: "other" })).code).toBe("refused");
   expect((await fails("fill", { label: "Inner", secret: "pw", value: "x" })).code).toBe("usage");
   expect((await parse()).filter(({ value }) => value)).toEqual([]);

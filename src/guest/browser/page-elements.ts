@@ -46,7 +46,8 @@ async function scanOwn(placement: Placement, query: string, holes: Box[]): Promi
     const center = centers[at] ?? element.center;
     const box = placement.boxToScreen(element.box);
     const offscreen = states.includes("offscreen") || !shown || !contains(shown, center) || hits[at] === false;
-    const covered = element.covered || (!offscreen && hits[at] !== true) || undefined;
+    // A frame that is out of view is not drawn, and its hit test finds nothing.
+    const covered = (shown && element.covered) || (!offscreen && hits[at] !== true) || undefined;
     if ((offscreen || covered) && !query) return [];
     const all = offscreen ? [...new Set([...states, "offscreen" as const])] : states;
     const visible = (!offscreen && shown && intersect(box, shown)) || box;

@@ -51,5 +51,5 @@ export function shownChoices(widget: Element): { text: string; holder: Element }
     .flatMap((holder) =>
       [...holder.childNodes].flatMap((node) => (node instanceof Text ? { text: tidy(node.data), holder } : [])),
     )
-    .filter(({ text }) => !/^[×✕✖▾▼]?$/.test(text));
+    .filter(({ text }) => !/^[×✕✖▾▼,]?$/.test(text));
 }
