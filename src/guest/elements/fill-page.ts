@@ -52,6 +52,8 @@ export async function fillPage(actor: Actor, target: PageTarget, filling: Fillin
     isSet = !failed && (isSet || step.sets === true);
     reply = await next().catch((error: unknown) => ({ error }));
   }
+  // The listener that opened a dialog may yet take the value back.
+  if ("done" in reply && isSet && target.tab.dialog) reply = { error: new DialogOpen(target.tab.dialog) };
   if ("done" in reply) {
     const { verified, value: held, match, warning, onReturn, keyboard } = reply.done;
     if (warning) actor.warnings.push(warning);

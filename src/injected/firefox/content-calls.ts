@@ -12,11 +12,19 @@ type Arguments<Name extends keyof ContentApi> =
 /** A page's process may not open files, and is handed only these. BiDi's `input.setFiles` needs that protection off. */
 const openFiles = (paths: string[]) => Promise.all(paths.map((path) => gecko.File.createFromFileName(path)));
 
+export interface ContentEvents {
+  /** The first error of a document's listener probe. */
+  probeFailed: { error: string };
+}
+
 export class ContentCalls {
   private readonly pending = new Map<number, (reply: ContentReply) => void>();
   private lastId = 0;
 
-  constructor(contentScript: string) {
+  constructor(contentScript: string, emit: (name: "probeFailed", params: ContentEvents["probeFailed"]) => void) {
+    Services.ppmm.addMessageListener<string>("glovebox:probeFailed", ({ data }) =>
+      emit("probeFailed", { error: data }),
+    );
     Services.ppmm.addMessageListener<ContentReply>("glovebox:reply", ({ data }) => this.pending.get(data.id)?.(data));
     Services.ppmm.loadProcessScript(`data:text/javascript,${encodeURIComponent(contentScript)}`, true);
   }

@@ -68,7 +68,9 @@ const api = {
       return Cu.cloneInto({ ...Object.groupBy(types, (type) => type) }, sandbox);
     };
     sandbox.getEventListeners = Cu.exportFunction(listenersOf, sandbox);
-    Cu.evalInSandbox(probe, sandbox);
+    const report = (error: unknown) => Services.cpmm.sendAsyncMessage("glovebox:probeFailed", String(error));
+    sandbox.report = Cu.exportFunction(report, sandbox);
+    Cu.evalInSandbox(`${probe}.then(report)`, sandbox);
   },
 
   /** Hands over an element's closed shadow root and those within it, or all of the document's. False where there are none. */

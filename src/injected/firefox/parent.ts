@@ -1,7 +1,7 @@
 // Runs in Firefox's main process, with its privileges. It opens a WebDriver BiDi session there, and carries that over a
 // Unix socket. So the remote agent never starts: no TCP port opens, `navigator.webdriver` stays false, and the agent's
 // "recommended preferences", which turn off Safe Browsing and much else, are not applied.
-import { ContentCalls } from "./content-calls.ts";
+import { ContentCalls, type ContentEvents } from "./content-calls.ts";
 import { type DownloadEvents, watchDownloads } from "./downloads.ts";
 import { FilePicker, type FilePickerEvents } from "./file-picker.ts";
 import { gecko, type LocalFile, localFile, remoteModule, service } from "./gecko.ts";
@@ -54,7 +54,7 @@ interface Transport {
   send(packet: object): void;
 }
 
-export type BridgeEvents = TabEvents & FilePickerEvents & DownloadEvents;
+export type BridgeEvents = TabEvents & FilePickerEvents & DownloadEvents & ContentEvents;
 /** What BiDi has no command for. Each is sent as `glovebox:bridge.NAME`. */
 export type BridgeCommands = ReturnType<typeof bridgeCommands>;
 
@@ -63,7 +63,7 @@ function bridgeCommands(session: Session, contentScript: string, emit: (name: st
   return {
     ...tabs.commands,
     ...new FilePicker(emit).commands,
-    ...new ContentCalls(contentScript).commands,
+    ...new ContentCalls(contentScript, emit).commands,
     /** The first command. It is answered once Firefox has finished starting. */
     begin: async (_: object) => {
       closeDevTools();

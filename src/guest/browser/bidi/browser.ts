@@ -132,6 +132,9 @@ class BidiBrowser implements BrowserDriver, TabHost {
         this.host.downloadStarted(event.params.id, basename(event.params.path));
         for (const tab of this.tabs.values()) tab.receive(event);
         return;
+      case "glovebox:bridge.probeFailed":
+        logDropped("probing for listeners", event.params.error);
+        return;
       case "glovebox:bridge.downloadEnded":
         this.host.downloadEnded(event.params.id, event.params.state, event.params.path);
         return;

@@ -62,6 +62,6 @@ export const CALL_INJECTED = `async (token, name, args) => {
   return JSON.stringify(await glovebox.api[name](...JSON.parse(args).map(([value]) => value)));
 }`;
 
-export const START_PROBE = `void ${PAGE_SCRIPTS.listenerProbe}.start("${PROBE_EVENT}")`;
+export const START_PROBE = `${PAGE_SCRIPTS.listenerProbe}.start("${PROBE_EVENT}")`;
 
 export const TO_JSON = `(result, maxLength) => ${PAGE_SCRIPTS.toJson}.toJson(result, maxLength)`;

@@ -215,7 +215,9 @@ export class BidiTab implements TabDriver {
         return;
       case "glovebox:bridge.dialogFound":
       case "browsingContext.userPromptOpened": {
-        const { type, message, defaultValue = "" } = event.params;
+        const { message, defaultValue = "" } = event.params;
+        // Firefox calls a repeated one `alertCheck` or `confirmCheck`.
+        const type = event.params.type.replace(/Check$/, "");
         this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultValue });
         return;
       }

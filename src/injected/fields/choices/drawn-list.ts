@@ -71,7 +71,10 @@ export class DrawnList {
     if (!this.isExpanded() || this.options().length === 0) yield { do: "click", element: this.opener };
   }
 
-  /** Opens it, searches where it has a box for that, and clicks the option. `better` is used if the list shows it. With `keeps`, an option that is held is not clicked, which would drop it. */
+  /**
+   * Opens it, searches where it has a box for that, and clicks the option. `better` is used if the list shows it. With
+   * `keeps`, an option that is held is not clicked, which would drop it.
+   */
   async *choose(asked: FillRequest, better?: string, keeps = false): Steps<Chosen> {
     yield* this.open();
     try {
