@@ -99,7 +99,10 @@ export const isTypable = (text: string): boolean => !/[\n\t]/.test(text) && text
 
 /** Clicks an `<input>` or `<textarea>`, and replaces all its text. */
 export async function* replaceText(field: Element, { value, name }: FillRequest): Steps<string> {
+  const hadKeyboard = hasKeyboard(field);
   yield { do: "click", element: field };
+  // Some drop-downs shut at a second click, and give up the focus.
+  if (hadKeyboard && focusedElement() === document.body) focus(field);
   await requireKeyboard(field, name);
   yield* keepingFocus(name, async function* () {
     if (isTypable(value)) yield { do: "type", selectAllFirst: true, sets: true };
