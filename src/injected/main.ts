@@ -6,12 +6,16 @@ import { type Arrival, watchArrivals } from "./input/arrival.ts";
 import { watchPresses } from "./input/hit-target.ts";
 import { watchForIdle } from "./input/idle.ts";
 import { watchKeys } from "./input/key-guard.ts";
+import { watchLinks } from "./input/links.ts";
 import { watchFirstPaint } from "./input/paint.ts";
 import { watchInput } from "./input/received.ts";
 import { useListenerProbe } from "./listing/infer.ts";
 
 /** What the script tells its driver without being asked. */
-export type PageReport = { type: "visibility"; visible: boolean } | ({ type: "pointerArrived" } & Arrival);
+export type PageReport =
+  | { type: "visibility"; visible: boolean }
+  | { type: "linkClicked"; at: number }
+  | ({ type: "pointerArrived" } & Arrival);
 
 /** `send` takes a `PageReport` as JSON. */
 export function start(probeEvent: string, send: (json: string) => void): typeof api {
@@ -21,6 +25,7 @@ export function start(probeEvent: string, send: (json: string) => void): typeof 
     listen("visibilitychange", reportVisibility);
     listen("pageshow", reportVisibility);
     reportVisibility();
+    watchLinks(() => report({ type: "linkClicked", at: Date.now() }));
   }
   useListenerProbe(probeEvent);
   watchInput();

@@ -120,6 +120,14 @@ test("a step acts neither on the page that is being left, nor on a partial match
   expect(await site.take("click")).toBe("new page");
 });
 
+test("a step waits while an app's router fetches the page behind a link", async () => {
+  site.routes["/part"] = slowly(600, button("Save", "new page"), "text/html");
+  const route = `fetch(href).then((r) => r.text()).then((html) => { history.pushState(0, '', href); shown.innerHTML = html })`;
+  await show(`<a href="/part" onclick="${route}; return false">Next</a><p id=shown>${button("Save", "old page")}`);
+  await ok("batch", batch(["click_element", { text: "Next" }], ["click_element", { text: "Save" }]));
+  expect(await site.take("click")).toBe("new page");
+});
+
 test("an entry answers to the line above its description, and not to words that only wrap or are styled", async () => {
   const entry = (who, html, style = "") =>
     `<li><a href="#" style="${style}" onclick="report('click', '${who}')">${html}</a>`;

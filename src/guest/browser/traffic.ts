@@ -4,6 +4,8 @@ import type { TabEvent } from "./driver.ts";
 const SCRIPT_MS = 10_000;
 /** What code that was fetched on demand draws may be held back for this long, as React does against flicker. */
 const CODE_SHOWS_MS = 500;
+/** The requests that begin this long after a click on a link are taken for its router's, and are waited for so long. */
+const ROUTE_MS = { earliest: -20, latest: 500, limit: 5000 };
 
 /** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
 export class Traffic {
@@ -19,6 +21,8 @@ export class Traffic {
   private loadStartedAt: number | undefined;
   private loadEndedAt = 0;
   private scriptAt = 0;
+  /** When a link was clicked that has not changed the address yet. */
+  private linkClickedAt = 0;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
@@ -36,6 +40,16 @@ export class Traffic {
     return this.hasNewCode && this.pending.values().some(({ isScript }) => isScript);
   }
 
+  /** Whether an app's router is fetching the page behind a link. It will then replace this one, with no load. */
+  get isRouting(): boolean {
+    const { linkClickedAt } = this;
+    const isRouters = (ms: number) => ms >= ROUTE_MS.earliest && ms <= ROUTE_MS.latest;
+    return (
+      Date.now() - linkClickedAt < ROUTE_MS.limit &&
+      this.pending.values().some(({ at }) => isRouters(at - linkClickedAt))
+    );
+  }
+
   navigatingSince(since: number): boolean {
     return this.loadStartedAt !== undefined && this.loadStartedAt >= since;
   }
@@ -45,8 +59,11 @@ export class Traffic {
       case "loadStarted":
         [this.loading, this.leaving, this.loadStartedAt] = [true, true, Date.now()];
         return;
+      case "linkClicked":
+        this.linkClickedAt = event.at;
+        return;
       case "navigated":
-        this.leaving = false;
+        [this.leaving, this.linkClickedAt] = [false, 0];
         return;
       case "loadEnded":
         [this.loading, this.leaving, this.loadStartedAt] = [false, false, undefined];

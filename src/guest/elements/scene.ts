@@ -186,7 +186,7 @@ export class Scene {
   }
 }
 
-const isLoading = ({ tab: { traffic } }: Page) => traffic.loading || traffic.isFetchingCode;
+const isLoading = ({ tab: { traffic } }: Page) => traffic.loading || traffic.isFetchingCode || traffic.isRouting;
 
 /** A page's area, unless all of it was read and it had loaded by then. A load may end just after the page was read. */
 function unknownIn(page: Page, { unlisted, elements }: Found, wasLoading: boolean): UnknownArea[] {
@@ -199,7 +199,8 @@ function unknownIn(page: Page, { unlisted, elements }: Found, wasLoading: boolea
   const isIncomplete = wasLoading || isLoading(page) || (unlisted && traffic.hasNewCode);
   // A dialog holds a load up for as long as it is open.
   if (!isIncomplete || tab.dialog) return unlisted ? area("unread") : [];
-  if (traffic.leaving || (traffic.loading && unlisted && elements.length === 0)) return area("changing");
+  if (traffic.leaving || traffic.isRouting || (traffic.loading && unlisted && elements.length === 0))
+    return area("changing");
   return [...area("loading"), ...(unlisted ? area("unread") : [])];
 }
 
