@@ -52,10 +52,14 @@ def qt(as_tree):
     model.setHorizontalHeaderLabels(TITLES)
     for row in ROWS:
         model.appendRow([QtGui.QStandardItem(text) for text in row])
-    model.itemChanged.connect(lambda item: report("edited", item.row(), item.column(), item.text()))
+    # Qt tells of a hidden column as of any other. The events count those that are shown.
+    model.insertColumn(1, [QtGui.QStandardItem("Hidden") for _ in ROWS])
+    shown = [0, 2, 3].index
+    model.itemChanged.connect(lambda item: report("edited", item.row(), shown(item.column()), item.text()))
     view = Q.QTreeView() if as_tree else Q.QTableView()
     view.setModel(model)
-    view.clicked.connect(lambda index: report("clicked", index.row(), index.column()))
+    view.setColumnHidden(1, True)
+    view.clicked.connect(lambda index: report("clicked", index.row(), shown(index.column())))
     window = Q.QMainWindow(windowTitle="Orders")
     window.setCentralWidget(view)
     window.show()

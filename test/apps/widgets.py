@@ -41,8 +41,25 @@ def gtk3():
     pane = Gtk.ScrolledWindow(vscrollbar_policy=Gtk.PolicyType.NEVER)
     pane.add(row(*[button(lambda n=n: n, label=f"Column {n}") for n in range(60)]))
     save = button(lambda: [size.get_active_text(), city.get_active_text(), path.get_text()], tooltip_text="Save")
+    # It goes round as Qt's box with three states does.
+    check = Gtk.CheckButton(label="All files", inconsistent=True)
+    ticks = [1]
+
+    def tick(_):
+        ticks[0] = (ticks[0] + 1) % 3
+        with check.handler_block(handler):
+            check.set_inconsistent(ticks[0] == 1)
+            check.set_active(ticks[0] == 2)
+        report(ticks[0])
+
+    handler = check.connect("clicked", tick)
+    shapes = Gtk.ListStore(str)
+    shapes.append(["Cone"])
+    locked = Gtk.TreeView(model=shapes, sensitive=False, headers_visible=False)
+    locked.append_column(Gtk.TreeViewColumn("", Gtk.CellRendererText(), text=0))
     box, window = Gtk.VBox(spacing=6), Gtk.Window(title="Widgets")
-    for widget in [path, row(Gtk.Label(label="Size:"), size), row(Gtk.Label(label="City:"), city), save, pane]:
+    combos = [row(Gtk.Label(label="Size:"), size), row(Gtk.Label(label="City:"), city)]
+    for widget in [path, *combos, save, check, locked, pane]:
         box.pack_start(widget, False, False, 0)
     window.add(box)
     window.show_all()
@@ -50,13 +67,15 @@ def gtk3():
 
 
 def qt():
-    from PyQt5 import QtWidgets as Q
+    from PyQt5 import QtGui, QtWidgets as Q
 
     app, window = Q.QApplication(sys.argv), Q.QWidget(windowTitle="Widgets")
     form = Q.QFormLayout(window)
     size, city = Q.QComboBox(editable=True), Q.QComboBox()
     for combo, options in [(size, SIZES), (city, CITIES)]:
         combo.addItems(options)
+        # An app's own data, which the list does not show.
+        combo.model().appendColumn([QtGui.QStandardItem("Key") for _ in options])
     path = Q.QLineEdit(toolTip="Location")
     path.editingFinished.connect(lambda: path.setText(path.text().rstrip("/")))
     formats = {"Born": "M/d/yy", "Due": "dd.MM.yyyy", "Ends": "d MMM yyyy h:mm AP"}
@@ -70,10 +89,15 @@ def qt():
     for n in range(60):
         line.addWidget(Q.QPushButton(f"Column {n}", clicked=lambda _, n=n: report(n)))
     pane.setWidget(columns)
+    check = Q.QCheckBox("All files", tristate=True)
+    check.setCheckState(1)
+    check.stateChanged.connect(lambda state: report(int(state)))
+    locked = Q.QListWidget(enabled=False, maximumHeight=40)
+    locked.addItem("Cone")
     form.addRow(path)
     for name, widget in {"Size": size, "City": city, **dates}.items():
         form.addRow(f"{name}:", widget)
-    for widget in [save, tell, pane]:
+    for widget in [save, tell, check, locked, pane]:
         form.addRow(widget)
     window.show()
     app.exec()

@@ -32,6 +32,19 @@ describe.each(["gtk3", "qt"])("in %s", (toolkit) => {
     expect(await it.events()).toEqual([50]);
   });
 
+  test("a checkbox with three states is clicked until it has the one that was asked for", async () => {
+    expect(named(await controls(it), "All files").states).toContain("mixed");
+    expect((await it.ok("read_element", { label: "All files" })).text).toBe("mixed");
+    await expectFilled(it, { "All files": "false" });
+    await expectFilled(it, { "All files": "true" });
+    expect(await it.events(4)).toEqual([2, 0, 1, 2]);
+  });
+
+  test("a row of a disabled list is not clicked", async () => {
+    expect(named(await controls(it), "Cone").states).toContain("disabled");
+    expect((await it.fails("click_element", { text: "Cone", timeout_ms: 0 })).cause).toBe("disabled");
+  });
+
   if (toolkit === "qt")
     test("a date is written in its field's form", async () => {
       await expectFilled(it, { Born: "2026-03-04", Due: "2026-03-04", Ends: "2027-12-31T14:30" });

@@ -6,7 +6,7 @@ import { adoptDropDown } from "./fields/drop-down.ts";
 import { nativeKindOf } from "./fields/kinds.ts";
 import { isInWebPage, looseText } from "./loose-text.ts";
 import { menuTraits } from "./menus.ts";
-import { ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
+import { isDisabled, ROLE, roles, statesOf, typeOfRole } from "./roles.ts";
 import { excerpt, isMasked, MAX_READ, readName, readText, tidy } from "./text.ts";
 import { type Accessible, ancestors, descendants } from "./tree.ts";
 
@@ -39,6 +39,10 @@ function isRowLabel({ role, parent }: Accessible): boolean {
   const isInTree = parent.role === ROLE.listItem && ancestors(parent).some((outer) => outer.role === ROLE.tree);
   return isInTree || parent.role === ROLE.list || TABLES.has(parent.role);
 }
+
+/** In GTK 3 and Qt, its rows do not say so themselves. */
+const isInDisabledList = ({ parent }: Accessible) =>
+  ancestors(parent).some(({ role, states }) => (TABLES.has(role) || role === ROLE.list) && isDisabled(states));
 
 /** GTK 3's wizards leave the list of their steps out of the tree. It lies to the left of all else in the window. */
 function sidebarOf({ box: [x, y, , height], count, children }: Accessible): Box | undefined {
@@ -117,6 +121,7 @@ export class Describer {
     }
     const [content, related] = await Promise.all([this.content(node), FIELDS.test(type) ? this.labelledBy(named) : ""]);
     const states = statesOf(bits, role);
+    if (!isDisabled(bits) && isInDisabledList(node)) states.push("disabled");
     if (role === ROLE.tableCell) {
       // A document names each cell by its address, and a list by its text.
       if (!name || tidy(content.value) === name) [name, content.value] = [name || tidy(content.value), undefined];

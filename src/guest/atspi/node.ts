@@ -18,6 +18,14 @@ export interface Position {
   column: number;
 }
 
+/** As the toolkit counts. */
+export interface GridSize {
+  rows: number;
+  columns: number;
+  /** The columns that are shown, where some are hidden. */
+  shown?: number[];
+}
+
 /** The parts of a sheet's formula bar, while that is shown. */
 export interface FormulaBar {
   /** The field that names the selection, and goes to an address that is typed into it. */
@@ -42,7 +50,7 @@ export interface Accessible {
   children: Accessible[];
   space: Space;
   /** Set for a table whose cells are asked for by row and column, and for those cells. */
-  grid?: { rows: number; columns: number; isSheet: boolean };
+  grid?: { size: GridSize; isSheet: boolean };
   cell?: Position;
   /** Set for a sheet that was read without the controls around it. */
   formulaBar?: FormulaBar;

@@ -134,12 +134,14 @@ const isReadOnly = (bits: number, role: number) =>
   (ENTRIES.has(role) && has(bits, "readOnly")) ||
   (role === ROLE.text && has(bits, "focusable") && (has(bits, "readOnly") || !has(bits, "editable")));
 
+export const isDisabled = (bits: number): boolean => !has(bits, "sensitive") && !has(bits, "enabled");
+
 export function statesOf(bits: number, role: number): ElementState[] {
   const mixed = CHECKABLE.has(role) && has(bits, "indeterminate");
   const flags: [ElementState, boolean][] = [
     ["checked", !mixed && (has(bits, "checked") || (role === ROLE.toggleButton && has(bits, "pressed")))],
     ["mixed", mixed],
-    ["disabled", !has(bits, "sensitive") && !has(bits, "enabled")],
+    ["disabled", isDisabled(bits)],
     // Qt says of the current tab that it is focused, and not that it is selected.
     ["focused", has(bits, "focused") && role !== ROLE.pageTab],
     ["expanded", has(bits, "expanded")],

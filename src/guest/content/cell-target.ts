@@ -7,7 +7,7 @@ import { type Box, intersect } from "../../base/geometry.ts";
 import type { Ref } from "../atspi/bus.ts";
 import type { Place } from "../atspi/content/contents.ts";
 import { boxOf } from "../atspi/node.ts";
-import { has, ROLE, stateBits, statesOf } from "../atspi/roles.ts";
+import { has, isDisabled, stateBits } from "../atspi/roles.ts";
 import { readAddressKey } from "../atspi/tables/cells.ts";
 import { Grid, type Position } from "../atspi/tables/grid.ts";
 import { searchColumns } from "../atspi/tables/search.ts";
@@ -151,7 +151,7 @@ export class CellTarget implements Clickable {
     const cell = await grid.cell(position);
     const states = cell && (await grid.bus.call<number[]>(cell, "Accessible.GetState"));
     if (!cell || !states) throw gone(name);
-    if (statesOf(stateBits(states), ROLE.tableCell).includes("disabled")) throw disabled(name);
+    if (isDisabled(stateBits(states)) || isDisabled(grid.node.states)) throw disabled(name);
     const inView = await clickableBox(grid, position);
     try {
       const box = inView ?? (await this.bringIntoView(found));

@@ -23,6 +23,7 @@ const asText = (text: string): Content => ({ text, warnings: [] });
 const isTable = ({ grid, role }: Accessible) => grid !== undefined || role === ROLE.table;
 
 async function wholeTextOf({ native }: Part, { node, type, label, value, states }: NativeElement, name: string) {
+  if (states?.includes("mixed")) return "mixed";
   if (type === "checkbox" || type === "radio") return String(states?.includes("checked") ?? false);
   if (type === "input" && value === undefined) throw holdsSecret(name);
   if (type !== "input" && type !== "text") return value ?? label;

@@ -74,8 +74,7 @@ export class Contents {
     const holders = descendants(tree).filter(isHolder).toArray();
     const parts = await Promise.all(
       holders.map((node) => {
-        if (node.grid)
-          return new CellLister(new Grid(this.bus, node, node.grid.rows, node.grid.columns), depth, goesOn).list();
+        if (node.grid) return new CellLister(new Grid(this.bus, node, node.grid.size), depth, goesOn).list();
         if (sought.length === 0) return { found: [], complete: true };
         return isTextView(node)
           ? matchingLines(this.bus, node, sought)

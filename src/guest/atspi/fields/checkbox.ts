@@ -1,8 +1,10 @@
+import { until } from "../../../base/deadline.ts";
 import { cannotUncheck } from "../../../base/element-errors.ts";
 import { wantedState } from "../../../base/field-values.ts";
 import { ROLE, roles, statesOf } from "../roles.ts";
 import type { NativeFieldKind } from "./kind.ts";
 
+const CHANGE_MS = 1000;
 const RADIOS = roles("radioButton", "radioMenuItem");
 const OTHERS = roles("checkBox", "checkMenuItem", "switch", "toggleButton");
 
@@ -17,10 +19,14 @@ export const checkbox: NativeFieldKind = {
       const states = statesOf(await field.states(), role);
       return states.includes("mixed") ? "mixed" : String(states.includes("checked"));
     };
-    if ((await read()) !== String(wanted)) {
-      if (!wanted && RADIOS.has(role)) throw cannotUncheck(field.name);
-      await field.click();
-    }
-    return { expected: String(wanted), read };
+    const [before, expected] = [await read(), String(wanted)];
+    if (before === expected) return { expected, read };
+    if (!wanted && RADIOS.has(role)) throw cannotUncheck(field.name);
+    await field.click();
+    const changed = async () => [await read()].find((now) => now !== before);
+    const after = await until(changed, { ms: CHANGE_MS, signal: field.signal });
+    // A box with three states may be two clicks from the one that is wanted.
+    if (after && after !== expected && [before, after].includes("mixed")) await field.click();
+    return { expected, read };
   },
 };

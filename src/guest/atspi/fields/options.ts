@@ -1,11 +1,13 @@
 // Reads a combo box's options, and chooses one from its open list.
+import { span } from "../../../base/content/cell-range.ts";
 import { until } from "../../../base/deadline.ts";
 import { noOption, notAField } from "../../../base/element-errors.ts";
 import { quote } from "../../../base/errors.ts";
+import type { Box } from "../../../base/geometry.ts";
 import { matchOptions } from "../../../base/partial-match.ts";
 import { KEYS } from "../../input/keys.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
-import { roles } from "../roles.ts";
+import { ROLE, roles } from "../roles.ts";
 import { readName } from "../text.ts";
 import { ancestors } from "../tree.ts";
 import type { ListedNode, NativeField } from "./kind.ts";
@@ -26,11 +28,26 @@ export async function listIn(bus: AccessibilityBus, ref: Ref): Promise<Ref | und
   return among(LISTS) ?? (holder && listIn(bus, holder));
 }
 
-/** The names of a list's first children, and how many children it has. */
+/** Qt's list has a child for each column of the app's data, and shows one: the first, unless another has a width. */
+async function columnsOf(bus: AccessibilityBus, list: Ref): Promise<{ columns: number; shown: number }> {
+  const isList = (await bus.call<number>(list, "Accessible.GetRole")) === ROLE.list;
+  const columns = (isList && (await bus.get<number>(list, "Table.NColumns"))) || 1;
+  const widths = span(0, columns > 1 ? Math.min(columns, MAX_LISTED) - 1 : -1).map(async (index) => {
+    const cell = await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", index);
+    return cell && (await bus.call<Box>(cell, "Component.GetExtents", "u", 0))?.[2];
+  });
+  return { columns, shown: Math.max(0, (await Promise.all(widths)).findIndex(Boolean)) };
+}
+
+/** The names of a list's first options, and how many it has. */
 export async function namesIn(bus: AccessibilityBus, list: Ref, most = MAX_LISTED) {
-  const count = (await bus.get<number>(list, "Accessible.ChildCount")) ?? 0;
-  const name = async (_: unknown, index: number) =>
-    readName(bus, await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", index));
+  const [children = 0, { columns, shown }] = await Promise.all([
+    bus.get<number>(list, "Accessible.ChildCount"),
+    columnsOf(bus, list),
+  ]);
+  const count = Math.floor(children / columns);
+  const name = async (_: unknown, row: number) =>
+    readName(bus, await bus.call<Ref>(list, "Accessible.GetChildAtIndex", "i", row * columns + shown));
   return { count, names: (await Promise.all(Array.from({ length: Math.min(count, most) }, name))).filter(Boolean) };
 }
 

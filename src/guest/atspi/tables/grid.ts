@@ -2,7 +2,7 @@
 import { type CellRange, clipRange, parseRange, span } from "../../../base/content/cell-range.ts";
 import { type Box, intersect, type Point } from "../../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "../bus.ts";
-import { type Accessible, boxOf, childAt, type Position, type Space, spaceNow } from "../node.ts";
+import { type Accessible, boxOf, childAt, type GridSize, type Position, type Space, spaceNow } from "../node.ts";
 import { has, ROLE, roles } from "../roles.ts";
 import { readName, readParagraphs } from "../text.ts";
 
@@ -20,13 +20,31 @@ export const positionsIn = ({ top, left, bottom, right }: CellRange): Position[]
 /** The text of a GTK cell that is made of parts, such as an icon and a name. */
 export const joinParts = (names: string[]): string => [...new Set(names)].filter(Boolean).join(" ");
 
+/** Qt counts the columns that an app has hidden, whose headers have no width. Undefined where none is hidden. */
+async function shownColumns(bus: AccessibilityBus, { ref, space }: Accessible, count: number) {
+  const widths = await Promise.all(
+    span(0, count - 1).map(async (column) => {
+      const header = await bus.call<Ref>(ref, "Table.GetColumnHeader", "i", column);
+      return header && !isNull(header) ? (await boxOf(bus, header, space))?.[2] : undefined;
+    }),
+  );
+  const hidesSome = widths.includes(0) && widths.some((width = 0) => width > 0);
+  return hidesSome ? span(0, count - 1).filter((column) => widths[column] !== 0) : undefined;
+}
+
+/** Its columns are those that are shown, counted as a person would. */
 export class Grid {
+  readonly rows: number;
+  readonly columns: number;
+
   constructor(
     readonly bus: AccessibilityBus,
     readonly node: Accessible,
-    readonly rows: number,
-    readonly columns: number,
-  ) {}
+    readonly size: GridSize,
+  ) {
+    this.rows = size.rows;
+    this.columns = size.shown?.length ?? size.columns;
+  }
 
   /** Whether a node makes its cells only when it is asked for them. A document's table has them as plain children. */
   static isOne = ({ role, states }: Accessible): boolean => ROLES.has(role) && has(states, "managesDescendants");
@@ -37,7 +55,9 @@ export class Grid {
       bus.get<number>(node.ref, "Table.NRows"),
       bus.get<number>(node.ref, "Table.NColumns"),
     ]);
-    return rows === undefined || columns === undefined ? undefined : new Grid(bus, node, rows, columns);
+    if (rows === undefined || columns === undefined) return undefined;
+    const mayHide = Grid.isOne(node) && rows > 0 && columns > 1 && columns <= MAX_HEADERS;
+    return new Grid(bus, node, { rows, columns, shown: mayHide ? await shownColumns(bus, node, columns) : undefined });
   }
 
   /** A spreadsheet names its cells by their addresses, and nearly all of them are empty. */
@@ -56,7 +76,7 @@ export class Grid {
   }
 
   async cell({ row, column }: Position): Promise<Ref | undefined> {
-    const ref = await this.bus.call<Ref>(this.node.ref, "Table.GetAccessibleAt", "ii", row, column);
+    const ref = await this.bus.call<Ref>(this.node.ref, "Table.GetAccessibleAt", "ii", row, this.inToolkit(column));
     return isNull(ref) ? undefined : ref;
   }
 
@@ -77,14 +97,16 @@ export class Grid {
 
   /** The children that are no cells. They come first. */
   async headers(): Promise<Ref[]> {
-    const { node, rows, columns } = this;
+    const { node } = this;
+    const { rows, columns } = this.size;
     const count = this.isSheet ? 0 : Math.min(node.count - rows * columns, columns + 1, MAX_HEADERS);
     const refs = span(0, count - 1).map((at) => this.bus.call<Ref>(node.ref, "Accessible.GetChildAtIndex", "i", at));
     return (await Promise.all(refs)).filter((ref) => ref !== undefined);
   }
 
   async titleOf(column: number): Promise<string> {
-    return readName(this.bus, await this.bus.call<Ref>(this.node.ref, "Table.GetColumnHeader", "i", column));
+    const header = await this.bus.call<Ref>(this.node.ref, "Table.GetColumnHeader", "i", this.inToolkit(column));
+    return readName(this.bus, header);
   }
 
   /** The cells in view: exactly for a sheet, and else to within a row or column. Undefined where none is. */
@@ -121,6 +143,11 @@ export class Grid {
     return intersect(box, [visible[0], top, visible[2], visible[1] + visible[3] - top]);
   }
 
+  private inToolkit(column: number): number {
+    const { shown, columns } = this.size;
+    return shown ? (shown[column] ?? columns) : column;
+  }
+
   /** The cell at a point. For a list, widened to as many cells of its size as fit the view. */
   private async around(point: Point, [x, y, width, height]: Box, space: Space): Promise<CellRange | undefined> {
     const { bus, node } = this;
@@ -131,9 +158,10 @@ export class Grid {
       bus.call<number>(cell, "Accessible.GetIndexInParent"),
       boxOf(bus, cell, space),
     ]);
-    const [row = -1, column = -1] = await Promise.all(
+    const [row = -1, counted = -1] = await Promise.all(
       ["Table.GetRowAtIndex", "Table.GetColumnAtIndex"].map((method) => bus.call<number>(node.ref, method, "i", index)),
     );
+    const column = this.size.shown?.indexOf(counted) ?? counted;
     if (row < 0 || column < 0 || !box || box[2] < 1 || box[3] < 1) return undefined;
     const fit = (room: number, size: number) => Math.max(0, Math.floor(room / size));
     return {
