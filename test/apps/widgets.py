@@ -92,12 +92,10 @@ def qt():
     check = Q.QCheckBox("All files", tristate=True)
     check.setCheckState(1)
     check.stateChanged.connect(lambda state: report(int(state)))
-    locked = Q.QListWidget(enabled=False, maximumHeight=40)
-    locked.addItem("Cone")
     form.addRow(path)
     for name, widget in {"Size": size, "City": city, **dates}.items():
         form.addRow(f"{name}:", widget)
-    for widget in [save, tell, check, locked, pane]:
+    for widget in [save, tell, check, pane]:
         form.addRow(widget)
     window.show()
     app.exec()

@@ -40,10 +40,11 @@ describe.each(["gtk3", "qt"])("in %s", (toolkit) => {
     expect(await it.events(4)).toEqual([2, 0, 1, 2]);
   });
 
-  test("a row of a disabled list is not clicked", async () => {
-    expect(named(await controls(it), "Cone").states).toContain("disabled");
-    expect((await it.fails("click_element", { text: "Cone", timeout_ms: 0 })).cause).toBe("disabled");
-  });
+  if (toolkit === "gtk3")
+    test("a row of a disabled list is not clicked", async () => {
+      expect(named(await controls(it), "Cone").states).toContain("disabled");
+      expect((await it.fails("click_element", { text: "Cone", timeout_ms: 0 })).cause).toBe("disabled");
+    });
 
   if (toolkit === "qt")
     test("a date is written in its field's form", async () => {

@@ -40,7 +40,7 @@ function isRowLabel({ role, parent }: Accessible): boolean {
   return isInTree || parent.role === ROLE.list || TABLES.has(parent.role);
 }
 
-/** In GTK 3 and Qt, its rows do not say so themselves. */
+/** GTK 3's rows do not say so themselves. */
 const isInDisabledList = ({ parent }: Accessible) =>
   ancestors(parent).some(({ role, states }) => (TABLES.has(role) || role === ROLE.list) && isDisabled(states));
 
