@@ -13,7 +13,8 @@ const ARCH = { path: "630,510 660,450 712,425 764,450 794,510" };
 
 export const steps = ({ folder }) => [
   launch(`gimp --no-splash --no-fonts ${folder}/photo.png`),
-  see("photo.png"),
+  // The status bar has the file's name while it is still being opened.
+  see("(imported)"),
   click("Select > All"),
   click("Select > Shrink"),
   fill("Shrink selection by", "50"),
