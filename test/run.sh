@@ -14,7 +14,7 @@ PACKAGES=(
   xterm thunar mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.
-  xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish
+  xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish openssh-client
   # Apps that hand over to a running copy, and container engines.
   libreoffice-writer libreoffice-calc libreoffice-gtk3 podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
 )
@@ -52,6 +52,20 @@ need_container_tools() {
   has docker || apt_install docker.io
 }
 
+# Installing openssh-server would start a service, now and at each boot. So it is only unpacked, into .tools/sshd.
+need_sshd() {
+  local folder=.tools/sshd
+  if ! as_owner "$folder/usr/sbin/sshd" -V 2>/dev/null; then
+    say "Unpacking openssh-server into $folder"
+    apt_update
+    as_owner rm -rf "$folder"
+    as_owner mkdir -p "$folder"
+    (cd "$folder" && as_owner apt-get -qq download openssh-server && as_owner dpkg-deb --extract openssh-server_*.deb .) >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
+      satisfy "$(dpkg-deb --field "$folder"/openssh-server_*.deb Depends | tr , '\n' | grep '^ *lib' | paste -sd,)" >/dev/null
+  fi
+}
+
 need_user_namespaces() {
   bwrap --dev-bind / / --unshare-net true ||
     die "bubblewrap cannot run here, and many tests need it. For the fix, run: dist/glovebox check --isolation sandbox" 4
@@ -63,6 +77,7 @@ need_container_tools
 build
 need_chromium
 need_firefox
+need_sshd
 need_user_namespaces
 
 passed=0 failed=0

@@ -1,13 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { dropped } from "../base/debug.ts";
-import { errno, Failure } from "../base/errors.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
 import { type Grant, ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
+import { listenOn } from "./listen.ts";
 import { MAX_MESSAGE_BYTES } from "./messages.ts";
 
 const MAX_PAGES = 32;
@@ -65,10 +64,7 @@ export class ViewServer {
 
   static async start(runtime: string, readPixels: ReadPixels, port = 0): Promise<ViewServer> {
     const server = new ViewServer(runtime, readPixels);
-    await once(server.http.listen(port, "127.0.0.1"), "listening").catch((cause) => {
-      if (errno(cause) !== "EADDRINUSE" && errno(cause) !== "EACCES") throw cause;
-      throw new Failure("refused", `port ${port} is taken or not yours to use`, "Give another --port, or none.");
-    });
+    await listenOn(server.http, port);
     return server;
   }
 

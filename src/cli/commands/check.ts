@@ -91,8 +91,12 @@ async function findings(settings: Settings, diagnosis: Diagnosis, flags: Flags):
 
 export const check = defineCommand({
   description: "Say what works and how to mend what does not",
-  args: { json: { type: "boolean", description: "Print the diagnosis as JSON" } },
-  async run({ json }, settings, flags) {
+  args: {
+    json: { type: "boolean", description: "Print the diagnosis as JSON" },
+    ssh: { type: "string", valueHint: "USER@HOST", description: "Check the login to that machine, and its glovebox" },
+  },
+  async run({ json = false, ssh }, settings, flags) {
+    if (ssh !== undefined) return (await import("../remote/ssh-check.ts")).checkOverSsh(ssh, json, flags);
     const diagnosis = await diagnose(settings, new InstanceScope(settings));
     const found = await findings(settings, diagnosis, flags);
     const ok = found.every(({ level }) => level !== "error");

@@ -60,7 +60,7 @@ function mayBeScript(written: string): boolean {
 }
 
 /** Which words of a command line name the program, directly or after `env NAME=VALUE ...`. */
-function programWords(argv: string[], own: string[]): [start: number, end: number] | undefined {
+export function programWords(argv: string[], own: string[]): [start: number, end: number] | undefined {
   const start = basename(argv[0] ?? "") === "env" ? argv.findIndex((word, at) => at > 0 && !ASSIGNMENT.test(word)) : 0;
   const words = start < 0 ? [] : argv.slice(start);
   const [program = ""] = words;
@@ -81,7 +81,7 @@ function requireEffective(variable: string, value: string, argv: string[]): void
   }
 }
 
-function partsOf(old: unknown): { earlier: Table; argv: string[]; env: Table } {
+export function partsOf(old: unknown): { earlier: Table; argv: string[]; env: Table } {
   if (!isRecord(old)) throw new Error('its server "glovebox" is not an object');
   if (old.url || old.httpUrl) throw new Error('its server "glovebox" is a remote one');
   const { command, args = [], env = {} } = old;
@@ -92,7 +92,7 @@ function partsOf(old: unknown): { earlier: Table; argv: string[]; env: Table } {
 }
 
 const show = (value: unknown) => (value === undefined ? "(none)" : JSON.stringify(value));
-const showWords = (words: string[]) => words.map(show).join(" ");
+export const showWords = (words: string[]) => words.map(show).join(" ");
 
 /** `fields` are those that the client needs in each entry. Throws where the old entry cannot be kept whole. */
 export function mergeEntry(old: unknown, { command, args, env }: ServerEntry, fields: Table = {}): Merged {

@@ -63,6 +63,11 @@ export const install = defineCommand({
       valueHint: Object.keys(CLIENTS).join("|"),
       description: "Register with this client, or a comma list of them",
     },
+    ssh: {
+      type: "string",
+      valueHint: "USER@HOST",
+      description: "Install nothing, and write an entry that runs that machine's glovebox",
+    },
     packages: {
       type: "boolean",
       default: true,
@@ -76,7 +81,7 @@ export const install = defineCommand({
     "dry-run": { type: "boolean", description: "Say what would be done, and change nothing" },
     yes: { type: "boolean", alias: "y", description: "Ask nothing" },
   },
-  async run({ mode: written, client, packages, container, "dry-run": dry = false, yes = false }, settings, flags) {
+  async run({ mode: written, client, ssh, packages, container, "dry-run": dry = false, yes = false }, settings, flags) {
     const { vision: flagged, ...others } = flags;
     const asked = written ?? flagged;
     const mode = asked === undefined ? undefined : SETTINGS.vision.kind.read(asked);
@@ -84,6 +89,13 @@ export const install = defineCommand({
       throw new Failure("usage", `there is no vision mode ${quote(asked)}`, "Use auto, none, basic or local.");
     const clients = new Map(client?.split(",").map(clientNamed));
     const user = sudoer();
+    if (ssh !== undefined) {
+      if (user) throw new Failure("usage", "--ssh uses your own keys and files", "Run it without sudo.");
+      if (written !== undefined || container)
+        throw new Failure("usage", "--ssh installs nothing", "Run `glovebox install` on that machine for the rest.");
+      const { installOverSsh } = await import("../remote/ssh-install.ts");
+      return installOverSsh({ destination: ssh, clients, dry }, settings, flags);
+    }
     const [command, ...args] = selfCommand();
     const entry = { command, args, env: variablesFor(others, settings) };
     const homeIsFlag = flags.home !== undefined;

@@ -10,8 +10,11 @@ import { editJson, editToml, isRecord } from "./config-edits.ts";
 import { mergeEntry, type ServerEntry } from "./entry.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
-const FIX =
-  "Correct the file and run this again, or change the entry by hand. `glovebox install` writes a new one to mcp-config.json.";
+/** How a kind of entry meets an earlier one, and the advice where it cannot. */
+const LOCAL = {
+  merge: mergeEntry,
+  fix: "Correct the file and run this again, or change the entry by hand. `glovebox install` writes a new one to mcp-config.json.",
+};
 
 interface Edited {
   bytes: Buffer;
@@ -34,6 +37,7 @@ export function editClientFile(
   { path, key, fields }: Client,
   wanted: ServerEntry,
   homeIsFlag: boolean,
+  merge = mergeEntry,
 ): Edited {
   const encoding = encodingOf(before);
   const { text, bytewise, toBytes } = editableText(before, encoding);
@@ -43,7 +47,7 @@ export function editClientFile(
     const keepsHome = isRecord(old) && !homeIsFlag && home !== undefined;
     if (keepsHome && (!isRecord(old.env) || old.env.GLOVEBOX_HOME !== home))
       warnings.push(`its server "glovebox" keeps its own home. Give --home to move it to ${home}.`);
-    const merged = mergeEntry(old, keepsHome ? { ...wanted, env: others } : wanted, fields);
+    const merged = merge(old, keepsHome ? { ...wanted, env: others } : wanted, fields);
     changes.push(...merged.changes);
     warnings.push(...merged.warnings);
     return merged.entry;
@@ -63,13 +67,18 @@ function readOld(path: string): Plan["old"] {
 }
 
 /** Works out a client's new file, and changes nothing. */
-export function planRegistration(client: Client, entry: ServerEntry, homeIsFlag: boolean): Plan {
+export function planRegistration(
+  client: Client,
+  entry: ServerEntry,
+  homeIsFlag: boolean,
+  { merge, fix } = LOCAL,
+): Plan {
   const path = client.path();
   try {
     const old = readOld(path);
-    return { path, old, ...editClientFile(old?.bytes ?? Buffer.alloc(0), client, entry, homeIsFlag) };
+    return { path, old, ...editClientFile(old?.bytes ?? Buffer.alloc(0), client, entry, homeIsFlag, merge) };
   } catch (cause) {
-    throw new Failure("usage", `${path} was left untouched: ${messageOf(cause)}`, FIX);
+    throw new Failure("usage", `${path} was left untouched: ${messageOf(cause)}`, fix);
   }
 }
 
