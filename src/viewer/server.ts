@@ -28,7 +28,7 @@ function dropWhenSilent(socket: WebSocket): void {
   socket.on("close", () => clearInterval(timer));
 }
 
-/** Serves the live view on loopback. A link's first path segment is its token, which lives in this process alone. */
+/** Serves the live view to loopback. A link's first path segment is its token, which lives in this process alone. */
 export class ViewServer {
   /** By the token's hash, so that the time of a look-up says nothing of any token. */
   private readonly grants = new Map<string, Grant>();
@@ -62,9 +62,9 @@ export class ViewServer {
     });
   }
 
-  static async start(runtime: string, readPixels: ReadPixels, port = 0): Promise<ViewServer> {
+  static async start(runtime: string, readPixels: ReadPixels, port = 0, address?: string): Promise<ViewServer> {
     const server = new ViewServer(runtime, readPixels);
-    await listenOn(server.http, port);
+    await listenOn(server.http, port, address);
     return server;
   }
 

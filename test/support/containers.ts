@@ -21,19 +21,25 @@ export async function must(argv, env) {
   return stdout.trim();
 }
 
-/** Builds the image with `glovebox install --container`, on a base made from Debian's packages, and gives its settings. */
+/** Makes a base image from Debian's packages, with no registry, unless the store has it. */
+export async function buildBase(store, env) {
+  if (!(await must(["podman", "images", "--quiet", BASE], env))) {
+    const archive = join(store, "base.tar");
+    const slim = ["force-unsafe-io", "path-exclude=/usr/share/doc/*", "path-exclude=/usr/share/locale/*"];
+    const options = slim.map((option) => `--dpkgopt=${option}`);
+    await must(["mmdebstrap", "--quiet", "--variant=apt", ...options, "bookworm", archive]);
+    await must(["podman", "import", archive, BASE], env);
+    rmSync(archive);
+  }
+  return BASE;
+}
+
+/** Builds the image with `glovebox install --container`, and gives its settings. */
 export async function buildImage() {
   const settings = { ...storageIn(STORE), GLOVEBOX_ISOLATION: "container", GLOVEBOX_CONTAINER_BASE: BASE };
   const home = makeHome(settings);
   try {
-    if (!(await must(["podman", "images", "--quiet", BASE], home.env))) {
-      const archive = join(STORE, "base.tar");
-      const slim = ["force-unsafe-io", "path-exclude=/usr/share/doc/*", "path-exclude=/usr/share/locale/*"];
-      const options = slim.map((option) => `--dpkgopt=${option}`);
-      await must(["mmdebstrap", "--quiet", "--variant=apt", ...options, "bookworm", archive]);
-      await must(["podman", "import", archive, BASE], home.env);
-      rmSync(archive);
-    }
+    await buildBase(STORE, home.env);
     const { code, stderr } = await home.cli(["install", "--container", "--no-packages"]);
     if (code !== 0) throw new Error(`glovebox install --container failed: ${stderr.slice(-3000)}`);
   } finally {

@@ -27,6 +27,7 @@ export const view = defineCommand({
     instance: { type: "positional", required: false, description: "The instance to show first" },
     "watch-only": { type: "boolean", description: "Print a link that shows one instance and has no controls" },
     port: { type: "string", default: "0", description: "The port on 127.0.0.1; 0 is any free one" },
+    "all-interfaces": { type: "boolean", description: "Listen on every address, in a container that publishes --port" },
     ssh: { type: "string", valueHint: "USER@HOST", description: "Show that machine's instances, through a tunnel" },
     open: { type: "boolean", default: true, description: "Open the link", negativeDescription: "Only print the link" },
   },
@@ -35,6 +36,8 @@ export const view = defineCommand({
       throw new Failure("usage", `${quote(args.port)} is not a port`, "Give --port a number from 0 to 65535.");
     const watchOnly = args["watch-only"];
     if (args.ssh !== undefined) {
+      if (args["all-interfaces"])
+        throw new Failure("usage", "a view over ssh listens on loopback alone", "Drop --all-interfaces.");
       const number = args.instance === undefined ? [] : [String(await instanceNumber(args.instance, settings))];
       const words = [...number, ...(watchOnly ? ["--watch-only"] : [])];
       const { viewOverSsh } = await import("../remote/ssh-view.ts");
@@ -49,7 +52,8 @@ export const view = defineCommand({
     const hello = connected?.hello;
 
     await using pixels = new PixelReader(settings);
-    const server = await ViewServer.start(settings.folders.runtime, pixels.serve, Number(args.port));
+    const address = args["all-interfaces"] ? "0.0.0.0" : undefined;
+    const server = await ViewServer.start(settings.folders.runtime, pixels.serve, Number(args.port), address);
     const url =
       hello && watchOnly ? server.watchUrl(hello.run) : server.controlUrl() + (hello ? `#${hello.instance}` : "");
     await offer(url, watchOnly ? `shows instance ${hello?.instance}` : CONTROLS, args.open ? settings : undefined);
