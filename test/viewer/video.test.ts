@@ -126,6 +126,13 @@ test("bad arguments, a full disk and a missing ffmpeg each get their fix", async
   expect(full).toMatchObject({ code: 5, stderr: expect.stringContaining("No space left") });
 });
 
+test("with no --out, an earlier video is kept", async () => {
+  const earlier = join(home.folder, "glovebox-video-2.webm");
+  await Bun.write(earlier, "earlier");
+  const { stdout } = await run([BINARY, "video", "2", "--seconds", "0.1"], home.env, { cwd: home.folder });
+  expect([stdout.trim(), await Bun.file(earlier).text()]).toEqual([earlier.replace("2.webm", "2-2.webm"), "earlier"]);
+});
+
 test("it survives a resize, and ends with its instance", async () => {
   const video = await record("resized");
   await host.witness("xdotool", "windowsize", await host.window(2), "900", "300");

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { Failure, quote } from "../../base/errors.ts";
 import { findProgram } from "../../base/system/programs.ts";
@@ -13,6 +14,14 @@ function readSeconds(written: string): number {
   const seconds = /^\d+(\.\d+)?$/.test(written) ? Number(written) : 0;
   if (seconds > 0 && seconds <= LONGEST_SECONDS) return seconds;
   throw new Failure("usage", `--seconds is ${quote(written)}`, `Give a number above 0, up to ${LONGEST_SECONDS}.`);
+}
+
+/** Instances' numbers are used again, and an earlier video must not be lost to that. */
+function unusedName(instance: number): string {
+  for (let copy = 1; ; copy++) {
+    const name = `glovebox-video-${instance}${copy > 1 ? `-${copy}` : ""}.webm`;
+    if (!existsSync(name)) return name;
+  }
 }
 
 export const video = defineCommand({
@@ -40,7 +49,7 @@ export const video = defineCommand({
         installAdvice(["ffmpeg"], settings),
       );
     const instance = await instanceNumber(args.instance, settings);
-    const path = requireWritable(resolve(args.out ?? `glovebox-video-${instance}.webm`));
+    const path = requireWritable(resolve(args.out ?? unusedName(instance)));
     using connected = await connectTo(settings, instance);
 
     await using pixels = new PixelReader(settings);
