@@ -153,7 +153,10 @@ function unwrap({ content }) {
 /** @param {ConnectOptions} [options] */
 export async function connect({ executable = LAUNCHER, env = process.env, ...given } = {}) {
   const settings = { ...given, tools: given.tools ?? ["all"], cleanup_on_exit: given.cleanup_on_exit ?? true };
-  const flags = Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
+  const flags = Object.entries(settings)
+    .filter(([, value]) => value !== undefined && value !== null)
+    // An empty flag would count as not given, and `allow: []` would then get the hosts of a variable or of config.json.
+    .map(([name, value]) => `--${name}=${Array.isArray(value) && value.length === 0 ? "," : value}`);
   const server = new Server(executable, ["mcp", ...flags], env);
   const clientInfo = { name: "glovebox-library", version: "1" };
   await server.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });

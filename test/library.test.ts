@@ -51,6 +51,16 @@ test("every tool but the data toolset's is a method, and has a type", async () =
   expect(box.glovebox_list).toBeUndefined();
 });
 
+test("an empty list overrides a variable, and null does not", async () => {
+  const env = { ...home.env, GLOVEBOX_ALLOW: "localhost:1" };
+  const launchWarnings = async (allow) => {
+    await using box = await connect({ ...options, env, allow });
+    return (await box.launch_app({ command: "xterm", size: "300x200" })).warnings;
+  };
+  expect(await launchWarnings([])).toEqual([]);
+  expect(await launchWarnings(null)).toEqual([expect.stringContaining("GLOVEBOX_ALLOW")]);
+});
+
 test("a bad option, a missing executable and a closed connection throw the one error", async () => {
   const failure = async (work) => {
     const error = await work.catch((cause) => cause);
