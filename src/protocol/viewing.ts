@@ -24,8 +24,8 @@ export interface Update extends Size {
 }
 
 export interface ViewingApi {
-  /** Waits for news. With `watchOnly`, no pixels come while a person has control. */
-  watch(params: { watchOnly: boolean }): Update;
+  /** Waits for news, or with `waitMs` answers after so long without any. With `watchOnly`, no pixels come while a person has control. */
+  watch(params: { watchOnly: boolean; waitMs?: number }): Update;
   /** Control lasts until `giveBack`, or until the connection closes. */
   takeControl(params: Nothing): Nothing;
   giveBack(params: Nothing): Nothing;

@@ -70,9 +70,9 @@ export function serve(instance: Instance, socket: Socket): void {
     ...instance.network.handlers,
     exports: () => ({ exports: instance.exports }),
     occupied: (_, signal) => (instance.starting ? { occupied: true } : instance.call("occupied", {}, signal)),
-    watch({ watchOnly }, signal) {
+    watch({ watchOnly, waitMs }, signal) {
       watcher ??= new Watcher(instance, link);
-      return watcher.next(watchOnly, signal);
+      return watcher.next(watchOnly, signal, waitMs);
     },
     takeControl: () => control.take(link).then(() => ({})),
     giveBack: () => control.giveBack(link).then(() => ({})),

@@ -1,11 +1,13 @@
 // Plants seeded secrets in a careless app, and searches all that leaves the instance for them: pictures by OCR.
 
 import { afterAll, beforeAll, expect, test } from "bun:test";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import * as fc from "fast-check";
-import { eventually, makeHome } from "../support/glovebox.ts";
+import { BINARY, eventually, makeHome } from "../support/glovebox.ts";
 import { leaks, readPicture, setSecret } from "../support/secrets.ts";
 import { serveSite } from "../support/site.ts";
 import { openSocket, startView } from "../support/viewer.ts";
@@ -132,6 +134,18 @@ test("a video", async () => {
   const path = join(home.folder, "run.webm");
   expect(await home.cli(["video", "2", "--out", path, "--seconds", "0.3"])).toMatchObject({ code: 0 });
   expectMasked(await readPicture(await $`ffmpeg -v quiet -i ${path} -frames:v 1 -c:v png -f image2pipe -`.bytes()));
+});
+
+test("a video's last frame has what was done just before its end, however long that takes to search", async () => {
+  const path = join(home.folder, "stopped.webm");
+  const video = spawn(BINARY, ["video", "2", "--out", path], { env: { ...home.env, GLOVEBOX_DEBUG: "0" } });
+  await once(video.stderr, "data");
+  await ok("browser", { action: "eval", js: "document.querySelector('p').textContent = 'Parting words'" });
+  await ok("wait_for_stable");
+  video.kill("SIGINT");
+  expect(await once(video, "exit")).toEqual([0, null]);
+  const last = await $`ffmpeg -v quiet -i ${path} -vf reverse -frames:v 1 -c:v png -f image2pipe -`.bytes();
+  expect(await readPicture(last)).toContain("Parting words");
 });
 
 test("the clipboard, commands, files and what apps print", async () => {

@@ -1,4 +1,4 @@
-import { abortable, sleep } from "../../base/deadline.ts";
+import { abortable, sleep, within } from "../../base/deadline.ts";
 import { type Box, crop, union } from "../../base/geometry.ts";
 import type { Link } from "../../protocol/link.ts";
 import type { FrontEndApi } from "../../protocol/survey.ts";
@@ -41,11 +41,13 @@ export class Watcher {
     });
   }
 
-  async next(watchOnly: boolean, signal: AbortSignal): Promise<Update> {
+  async next(watchOnly: boolean, signal: AbortSignal, waitMs = Infinity): Promise<Update> {
+    const end = performance.now() + waitMs;
     const { framebuffer, actions, control, drawings, secrets } = this.instance;
     for (const { seen } = this; ; ) {
       const looked = performance.now();
-      if (seen.drawing !== drawings.count) {
+      // A call that does not wait would not hear of the latest drawing.
+      if (seen.drawing !== drawings.count || waitMs === 0) {
         seen.drawing = drawings.count;
         await framebuffer.refresh().catch((cause) => {
           seen.drawing = -1;
@@ -58,7 +60,7 @@ export class Watcher {
       if (hidden) seen.pixels = undefined;
       const boxes = hidden ? [] : this.takeChanged();
       const steps = actions.recent.filter(({ step }) => step > seen.step);
-      if (boxes.length || steps.length || holder !== seen.holder) {
+      if (boxes.length || steps.length || holder !== seen.holder || looked >= end) {
         const { width, height } = framebuffer.frame;
         const isMasked = watchOnly && secrets.any && boxes.length > 0;
         const pixels = isMasked ? await this.masked(signal) : { width, height, ...this.encode(boxes) };
@@ -69,7 +71,8 @@ export class Watcher {
       }
       if (seen.drawing === drawings.count) {
         drawings.expect();
-        await abortable(this.news.promise, signal);
+        const news = abortable(this.news.promise, signal);
+        await (end === Infinity ? news : within(end - looked, news));
       }
       const early = looked + PAUSE_MS - performance.now();
       if (early > 0) await sleep(early, signal);

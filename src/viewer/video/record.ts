@@ -12,8 +12,8 @@ const FRAME_MS = 80;
 /** A still screen is written again this often, so that a video which is cut short loses no more. */
 const STILL_MS = 400;
 const RETRY_MS = 300;
-/** For what was done just before the end to arrive. */
-const LAST_UPDATE_MS = 300;
+/** For what was done just before the end to arrive. A picture that is searched for secrets takes seconds. */
+const LAST_UPDATE_MS = 15_000;
 
 export interface Recording {
   ffmpeg: string;
@@ -25,11 +25,12 @@ export interface Recording {
   onStart(): void;
 }
 
-/** Keeps a scene up to date until the link closes, through a restart or a frozen display. */
-async function follow({ link }: Connected, scene: Scene): Promise<void> {
-  for (;;) {
+/** Keeps a scene up to date, through a restart or a frozen display, until it has all that came before the `end`. */
+async function follow({ link }: Connected, scene: Scene, end: AbortSignal): Promise<void> {
+  for (let isLast = false; !isLast; ) {
+    isLast = end.aborted;
     try {
-      await scene.apply(await link.call("watch", { watchOnly: true }));
+      await scene.apply(await link.call("watch", { watchOnly: true, waitMs: isLast ? 0 : STILL_MS }));
     } catch (cause) {
       if (cause instanceof LinkClosed) return;
       scene.stalled = `No picture: ${Failure.from(cause).message}`;
@@ -53,7 +54,8 @@ export async function recordVideo(connected: Connected, { ffmpeg, path, seconds 
   ]);
   await scene.apply({ ...first, steps: [] });
   scene.pointer = windows?.pointer;
-  const following = follow(connected, scene);
+  const end = new AbortController();
+  const following = follow(connected, scene, end.signal);
 
   const encoder = new Encoder(ffmpeg, path, first);
   const begun = performance.now();
@@ -77,7 +79,8 @@ export async function recordVideo(connected: Connected, { ffmpeg, path, seconds 
     }
   }
   const instanceEnded = closed.signal.aborted;
-  await within(LAST_UPDATE_MS, following);
+  end.abort();
+  await within(scene.stalled ? 0 : LAST_UPDATE_MS, following);
   connected.link.close();
   await following;
   // The last frame lasts for a tick.

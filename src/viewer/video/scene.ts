@@ -42,6 +42,7 @@ export class Scene {
         return { box, rgb: await sharp(png).removeAlpha().raw().toBuffer() };
       }),
     );
+    const isSame = this.hidden === (holder !== "agent") && !this.stalled && patches.length + steps.length === 0;
     this.hidden = holder !== "agent";
     if (this.hidden || width !== this.screen.width || height !== this.screen.height)
       this.screen = { width, height, data: new Uint8Array(width * height * 3) };
@@ -56,7 +57,7 @@ export class Scene {
     this.reportedPointer = pointer;
     this.waiting.push(...steps);
     this.stalled = undefined;
-    this.changed = true;
+    this.changed ||= !isSame || moved !== undefined;
   }
 
   /** Whether some steps are still to be shown. A burst of them is spread over several frames. */
