@@ -99,9 +99,10 @@ class Writer {
     const title = window && !this.showsPassword(window) && generalise(new Parameters(this.shown).inText(window), false);
     const appeared = change?.appeared.filter(({ label }) => !this.showsPassword(label)) ?? [];
     const seen = { ...remembered, change: change && { ...change, appeared } };
+    const ends = Object.entries(remembered.ends ?? {}).map(([end, one]) => [end, this.target(tool, one)]);
     return {
       tool,
-      args: { ...(target && this.target(tool, target)), ...this.arguments(tool, args) },
+      args: { ...(target && this.target(tool, target)), ...this.arguments(tool, args), ...Object.fromEntries(ends) },
       window: title || undefined,
       expect: isChecked && !remembered.download ? undefined : drawCheck(seen, this.shown, next?.target?.label),
       as: tool === "read_element" || args.action === "eval" ? this.output(target?.label) : undefined,

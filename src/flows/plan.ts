@@ -15,35 +15,69 @@ import { fillArguments, fillIn, namesIn, type Values, withFileNames } from "./te
 
 const NOT_IN_A_FLOW = ["id", "instance", "observe", "exact"];
 
-/** A step's call. `locate` names the target of a tool that takes only an id. */
+const OF_AN_END = ["text", "type", "within", "column", "nth"];
+
+type Strict = { type?: ElementType; column?: string; words?: string; path?: string[] };
+
+/** An element that is looked for before a call, which gets its id. */
+export interface Located {
+  wanted: Args;
+  strict: Strict;
+}
+
+/** A step's call. `locate` has the targets that its tool can take only as ids, by their parameter. */
 export interface PlannedCall {
   args: Args;
-  strict: { type?: ElementType; column?: string; words?: string; path: string[] };
-  locate?: Args;
+  strict: Strict;
+  locate?: Record<string, Located>;
+}
+
+function strictFor({ type: written, column, words }: Args): Strict {
+  const type = ELEMENT_TYPES.find((one) => one === written);
+  if (written !== undefined && !type)
+    throw new Failure("usage", `there is no type ${quote(written)}`, `Use one of ${ELEMENT_TYPES.join(", ")}.`);
+  return { type, column: column?.toString(), words: words?.toString() };
+}
+
+/** An end of a drag is a label, or a target with a type and a context. */
+function planDrag(filled: Args, timeoutMs: number): PlannedCall {
+  const args: Args = { timeout_ms: timeoutMs, ...filled };
+  const locate: Record<string, Located> = {};
+  for (const end of ["from", "to"].filter((name) => typeof filled[name] === "object")) {
+    const target: Args = Object(filled[end]);
+    const isSound = Object.entries(target).every(
+      ([key, value]) => OF_AN_END.includes(key) && typeof value === "string",
+    );
+    if (!isSound || !target.text || !/^[1-9]\d*$/.test(String(target.nth ?? 1)))
+      throw new Failure("usage", `\`${end}\` is no target`, `Give a label, or a map of ${OF_AN_END.join(", ")}.`);
+    locate[end] = { wanted: { ...target, timeout_ms: args.timeout_ms }, strict: strictFor(target) };
+    // Any id will do until the element has been found.
+    args[end] = 1;
+  }
+  return { args, strict: {}, locate };
 }
 
 export function planCall(tool: Tool, step: FlowStep, values: Values, timeoutMs: number): PlannedCall {
   const filled = fillArguments(tool.name, step.args, values);
+  if (tool.name === "drag") return planDrag(filled, timeoutMs);
   const { shape } = tool.input;
   const isTargeted = "id" in shape && !("type" in shape);
-  const { type: written, column, words, ...rest } = filled;
-  const type = ELEMENT_TYPES.find((one) => one === written);
-  if (isTargeted && written !== undefined && !type)
-    throw new Failure("usage", `there is no type ${quote(written)}`, `Use one of ${ELEMENT_TYPES.join(", ")}.`);
+  const { type: _, column: __, words: ___, ...rest } = filled;
   // The path is split as it is written, so that a value such as `Home > Garden` stays one label.
   const path = menuSteps(String(step.args.text ?? "")).map((one) => fillIn(one, values));
-  const strict = { type, column: column?.toString(), words: words?.toString(), path };
+  const strict = { ...(isTargeted && strictFor(filled)), path };
   const args = isTargeted ? rest : filled;
   const name = targetParameter(tool.name);
-  if (isTargeted && strict.words && !fold(String(args[name])).includes(fold(strict.words)))
+  if (strict.words && !fold(String(args[name])).includes(fold(strict.words)))
     throw new Failure("usage", `\`words\` are no part of \`${name}\``, `Give \`${name}\` the whole paragraph or line.`);
-  const isNarrowed = !("within" in shape) && [type, args.within, args.nth].some(Boolean);
+  const isNarrowed = !("within" in shape) && [strict.type, args.within, args.nth].some(Boolean);
   if (isTargeted && name in args && (!(name in shape) || isNarrowed)) {
     const { [name]: text, within, nth, timeout_ms = timeoutMs, ...others } = args;
     const [own, ofTarget] = "nth" in shape ? [{ nth }, {}] : [{}, { nth }];
-    return { args: { ...others, ...own }, strict, locate: { text, within, timeout_ms, ...ofTarget } };
+    const wanted = { text, within, timeout_ms, ...ofTarget };
+    return { args: { ...others, ...own }, strict, locate: { id: { wanted, strict } } };
   }
-  const looksUp = args[labelParameter(tool.name) ?? ""] || args.from || args.to;
+  const looksUp = args[labelParameter(tool.name) ?? ""];
   return { args: { ...(looksUp && "timeout_ms" in shape ? { timeout_ms: timeoutMs } : {}), ...args }, strict };
 }
 

@@ -11,7 +11,7 @@ import { toolNamed } from "../pipeline/step.ts";
 import type { Args, Reply } from "../pipeline/tool.ts";
 import { Checks } from "./checks.ts";
 import type { FlowStep, ParsedFlow } from "./format.ts";
-import { type PlannedCall, planCall } from "./plan.ts";
+import { type Located, planCall } from "./plan.ts";
 import { namesIn, patternOf, type Values } from "./template.ts";
 
 const MAX_OUTPUT = 20_000;
@@ -83,11 +83,8 @@ export class Replay {
     }
     const tool = toolNamed(this.session.tools, step.tool);
     const planned = planCall(tool, step, this.known, this.flow.timeout_ms);
-    const args = {
-      ...planned.args,
-      ...(planned.locate && { id: await this.locate(planned) }),
-      ...("instance" in tool.input.shape && { instance: this.instance }),
-    };
+    const args: Args = { ...planned.args, ...("instance" in tool.input.shape && { instance: this.instance }) };
+    for (const [name, located] of Object.entries(planned.locate ?? {})) args[name] = await this.locate(located);
     const { body } = await callTool(this.session, tool.name, args, this.signal, planned.strict);
     if (!body.ok) {
       const { ok: _, action: __, instance: ___, display: ____, ...failure } = body;
@@ -99,10 +96,10 @@ export class Replay {
     if (step.as) this.outputs[step.as] = outputOf(body);
   }
 
-  private async locate({ locate = {}, strict }: PlannedCall): Promise<number> {
+  private async locate({ wanted: written, strict }: Located): Promise<number> {
     using call = this.call();
     call.strict = strict;
-    const { text, within, nth, timeout_ms } = locate;
+    const { text, within, nth, timeout_ms } = written;
     const wanted = {
       text: String(text),
       within: within?.toString(),

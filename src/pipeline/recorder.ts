@@ -15,6 +15,7 @@ const LABELS: Record<string, string> = {
   read_element: "label",
 };
 const CREDENTIAL = /token|secret|password|api.?key/i;
+const BY_PLACE = "tells its target from others of that name only by its place";
 const OF_THE_CALL = ["instance", "observe", "settle_ms", "offset"];
 const OF_THE_TARGET = ["id", "within", "exact", "nth"];
 /** These only look, and a flow needs them all the same. */
@@ -160,7 +161,7 @@ export class StepRecorder {
     }
     const isBare = call.client.recording === "labels" && !call.strict && within.length === 0;
     const caveat = target.nth
-      ? "tells its target from others of that name only by its place"
+      ? BY_PLACE
       : isBare && tool.name !== "fill"
         ? "was done by a server without the flows toolset, so its row or dialog is not known"
         : undefined;
@@ -176,15 +177,16 @@ export class StepRecorder {
     return { ...step, args, caveat: "looks for its words in the whole window" };
   }
 
-  /** An end of a drag has only a label. */
+  /** An end that a label has found, and that lies in no record or dialog, is saved as that label. */
   private drag(step: RecordedStep): RecordedStep {
     const found = this.screen.found();
     for (const end of ["from", "to"].filter((name) => name in step.args)) {
-      const target = typeof this.args[end] === "number" ? this.described.get(end) : found.shift();
-      if (!target?.label || target.nth || target.words)
-        return { ...step, fault: "drags an element that its label does not single out" };
+      const isById = typeof this.args[end] === "number";
+      const target = isById ? this.described.get(end) : found.shift();
+      if (!target?.label || target.words) return { ...step, fault: "drags an element that no whole label names" };
       step.args[end] = target.label;
-      if (target.needsContext) step.caveat = "drags by a label alone, whatever row or dialog that is in";
+      if (isById || target.needsContext) step.ends = { ...step.ends, [end]: target };
+      if (target.nth) step.caveat = BY_PLACE;
     }
     return "from" in step.args && "to" in step.args ? step : { ...step, caveat: "acts at a point" };
   }

@@ -92,6 +92,24 @@ test("a value is no menu path", async () => {
   expect(site.all("did")).toEqual([]);
 });
 
+test("a drag keeps the record that its end lies in, and finds it in another order", async () => {
+  const board = (...names) => `<body onpointerup="report('dropped', held + ' on ' + event.target.innerText)">
+    <ul>${names.map((name) => `<li>${name} <button onpointerdown="held = '${name}'">Move</button>`).join("")}</ul><p>Archive`;
+  site.routes["/board"] = board("Ana", "Omar");
+  await ok("browser", { action: "navigate", url: `${site.origin}/board` });
+  const { elements } = await ok("parse_screen", { image: false, query: "Move", within: "Omar" });
+  await ok("drag", { from: elements[0].id, to: "Archive" });
+  expect(await site.take("dropped")).toBe("Omar on Archive");
+  const { flow, path } = await ok("save_flow", { name: "drag", first: -2, params: { who: "Omar" } });
+  expect(flow).toContain('drag: { from: { text: Move, type: button, within: "{{who}}" }, to: Archive }');
+  site.routes["/board"] = board("Omar", "Li Wei", "Ana");
+  await ok("run_flow", { name: "drag", params: { who: "Ana" }, instance });
+  expect(await site.take("dropped")).toBe("Ana on Archive");
+  writeFileSync(path, flow.replace("within:", "inside:"));
+  expect((await fails("run_flow", { name: "drag", instance })).error).toContain("`from` is no target");
+  await ok("browser", { action: "navigate", url: site.origin });
+});
+
 test("a fill that was not verified is saved with a warning", async () => {
   await ok("fill", { label: "Code", value: "12345", submit: true });
   const { flow, warnings } = await ok("save_flow", { name: "cut", first: -1 });

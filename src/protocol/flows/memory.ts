@@ -24,6 +24,8 @@ export interface RecordedStep {
   /** As the caller wrote them, less those that name the target, the instance or an observation. */
   args: Record<string, unknown>;
   target?: RecordedTarget;
+  /** The ends of a drag that a label alone does not name, by their parameter. */
+  ends?: Record<string, RecordedTarget>;
   /** The argument that was typed into a password field. */
   password?: string;
   /** The title of the window that got its keys. */
