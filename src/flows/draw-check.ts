@@ -47,6 +47,8 @@ export function drawCheck(step: RememberedStep, values: Parameters["values"], ne
   // The shortest says least about this one record.
   if (ofRecord.length) return { text: ofRecord.sort((a, b) => a.length - b.length).slice(0, MAX_TEXTS) };
   const next = appeared.filter(({ label }) => bare(fold(label)) === bare(fold(nextLabel ?? "")));
+  // A drag moves what is there. Another text that came meanwhile, such as an app's next tip, is likely to be chance.
+  if (step.tool === "drag") return patterns(next).length ? { text: patterns(next) } : undefined;
   const messages = patterns(appeared.filter(({ type }) => type === "text")).filter(isMessage);
   const controls = patterns(appeared.filter(({ type }) => CONTROLS.test(type)));
   const others = hasParameters ? [] : patterns(appeared);

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { drawCheck } from "../../src/flows/draw-check.ts";
 import { flowFrom } from "../../src/flows/from-memory.ts";
 import { fillIn, withFileNames } from "../../src/flows/template.ts";
 import { pick } from "../../src/guest/atspi/fields/options.ts";
@@ -74,4 +75,13 @@ test("saving warns that a run cannot fork an instance with no name", () => {
   expect(flowFrom(memory, { first: 1, last: 1 }, {}).warnings).toEqual([
     expect.stringContaining("logins of instance 2"),
   ]);
+});
+
+test("a text that came during a drag is no check, unless it is the next target", () => {
+  const appeared = [
+    { type: "text", label: "Nodes can be searched by name" },
+    { type: "item", label: "Timer" },
+  ];
+  const step = { tool: "drag", args: {}, change: { appeared, gone: [] } };
+  expect([drawCheck(step, {}, "Deploy"), drawCheck(step, {}, "Timer")]).toEqual([undefined, { text: ["Timer"] }]);
 });
