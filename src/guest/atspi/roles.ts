@@ -82,6 +82,7 @@ export const STATE = {
   selected: 23,
   sensitive: 24,
   showing: 25,
+  singleLine: 26,
   vertical: 29,
   visible: 30,
   managesDescendants: 31,

@@ -28,6 +28,8 @@ const DEFAULTS = {
   "dom.input_events.security.minNumTicks": 0,
   "dom.input_events.security.minTimeElapsedInMS": 0,
   "security.notification_enable_delay": 0,
+  // A dialog that soon follows another would get a box to tick against further ones, and BiDi does not know that kind.
+  "dom.successive_dialog_time_limit": 0,
   // The most that is kept of requests' bodies.
   "remote.network.maxTotalDataSize": 20_000_000,
   // A page that is loaded ahead of time would count as a tab.

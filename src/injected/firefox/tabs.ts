@@ -15,10 +15,9 @@ const { Services, Ci, ChromeUtils } = gecko;
 const PRINT_PREVIEW = "chrome://global/content/print.html";
 const PRINTING = { type: "print", message: "The print preview is open." };
 const PAGE_PROMPTS = ["alert", "confirm", "prompt"];
-const MODAL_TO_PAGE = 1;
 
 interface PromptWindow extends Window {
-  args?: { promptType: string; text: string; value?: string; inPermitUnload?: boolean; modalType?: number };
+  args?: { promptType: string; text: string; value?: string; inPermitUnload?: boolean };
 }
 
 type Prompts = {
@@ -189,10 +188,8 @@ export class Tabs {
 
   /** False for a dialog that a page has opened. */
   private noteOwnPrompt(window: PromptWindow): boolean {
-    const { promptType = "", inPermitUnload, modalType, text: message = "" } = window.args ?? {};
-    // A dialog that soon follows another has a box to tick against further ones, and a type of its own.
-    const isRepeated = modalType === MODAL_TO_PAGE && promptType.endsWith("Check");
-    if (inPermitUnload || isRepeated || PAGE_PROMPTS.includes(promptType)) return false;
+    const { promptType = "", inPermitUnload, text: message = "" } = window.args ?? {};
+    if (inPermitUnload || PAGE_PROMPTS.includes(promptType)) return false;
     this.notePrompt(window, { type: promptType === "promptUserAndPass" ? "sign-in" : "browser", message });
     return true;
   }

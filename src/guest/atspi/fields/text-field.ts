@@ -5,6 +5,7 @@ import { requireOneLine } from "../../../base/field-values.ts";
 import { KEYS } from "../../input/keys.ts";
 import { has, ROLE } from "../roles.ts";
 import { isMasked, readText } from "../text.ts";
+import type { Accessible } from "../tree.ts";
 import type { NativeField, NativeFieldKind, Setting } from "./kind.ts";
 
 const LISTED_MS = 400;
@@ -35,13 +36,19 @@ export async function typedSetting(field: NativeField, expected: string): Promis
   return { expected, read, secret: !listed };
 }
 
+/** Firefox's address bar, like any input with suggestions, is a combo box that has no entry in it. */
+const isOwnEntry = ({ role, states, count }: Accessible) =>
+  role === ROLE.comboBox && !count && has(states, "editable") && has(states, "singleLine");
+
 /** An entry, password or text view. */
 export const textField: NativeFieldKind = {
-  matches: ({ role, states }) =>
-    role === ROLE.text
+  matches(node) {
+    const { role, states } = node;
+    return role === ROLE.text
       ? // Labels and documents have this role too. A read-only entry can take the focus, and has one line.
         has(states, "editable") || (has(states, "focusable") && !has(states, "multiLine"))
-      : role === ROLE.entry || role === ROLE.password,
+      : role === ROLE.entry || role === ROLE.password || isOwnEntry(node);
+  },
   type: () => "input",
 
   async content(node, { text, legible }) {

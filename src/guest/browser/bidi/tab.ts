@@ -215,9 +215,7 @@ export class BidiTab implements TabDriver {
         return;
       case "glovebox:bridge.dialogFound":
       case "browsingContext.userPromptOpened": {
-        const { message, defaultValue = "" } = event.params;
-        // Firefox calls a repeated one `alertCheck` or `confirmCheck`.
-        const type = event.params.type.replace(/Check$/, "");
+        const { type, message, defaultValue = "" } = event.params;
         this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultValue });
         return;
       }
