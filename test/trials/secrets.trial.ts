@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { pbkdf2Sync } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import sharp from "sharp";
 import { makeHome, PATH } from "../support/glovebox.ts";
 import { debianPackages } from "../support/outside.ts";
 import { leaks, readPicture, setSecret } from "../support/secrets.ts";
@@ -38,10 +39,10 @@ async function searchingOutputs(work) {
 
 /** Saves what has been done, and replays it on an instance of its own. */
 async function replay(ok) {
-  const { flow } = await ok("save_flow", { name: "open" });
+  const { flow, instance } = await ok("save_flow", { name: "open" });
   console.log(flow);
   expect(flow).toContain("secret: key");
-  await ok("close_instance");
+  await ok("close_instance", { instance });
   expect(await ok("run_flow", { name: "open", wait_ms: 280_000 })).toMatchObject({ status: "done" });
 }
 
@@ -78,8 +79,12 @@ test("KeePassXC is unlocked", async () => {
     await ok("fill", { label: "Password field", secret: "key", timeout_ms: 30_000 });
     // This shows the password in its field.
     await ok("press_keys", { keys: "ctrl+h" });
-    expect((await ok("parse_screen")).raw).toContain("[secret:key]");
-    await ok("parse_screen", { source: "vision", image: false });
+    const [{ elements }, { image }] = [await ok("parse_screen"), await ok("screenshot", { format: "png" })];
+    expect(elements.find(({ label }) => label.startsWith("Toggle Password")).states).toContain("checked");
+    const [left, top, width, height] = elements.find(({ label }) => label === "Password field").box;
+    const field = await sharp(image).extract({ left, top, width, height }).greyscale().raw().toBuffer();
+    expect(new Set(field).size).toBe(1);
+    expect((await ok("parse_screen", { source: "vision", image: false })).raw).toContain("[secret:key]");
     await ok("press_keys", { keys: "Return" });
     expect((await ok("wait_for_text", { text: "0 Entries", timeout_ms: 30_000 })).found).toBe(true);
     await replay(ok);

@@ -89,13 +89,14 @@ export class MaskedScreen {
     const elements = secrets
       .inFields(scan.elements)
       .filter(({ label, value = "", hints = [] }) => [label, value, ...hints].some(hasPlaceholder));
+    const passwords = scan.elements.filter((element) => secrets.mayShowUnlisted(element));
     const titles = windows
       .filter(({ id, title }) => hasPlaceholder(title) && scan.layers.some(({ window }) => window === id))
       .map(({ x, y, width }): Box => [x, y - TITLE_BAR, width, TITLE_BAR]);
     // The rest of a long text is on the screen, but not in its label.
     const cut = scan.elements.filter(({ label, value = "" }) => (label + value).includes("…"));
     return {
-      boxes: [...elements.map(({ box }) => box), ...titles],
+      boxes: [...[...elements, ...passwords].map(({ box }) => box), ...titles],
       unlisted: [...scan.blind, ...[...(scan.unknown ?? []), ...cut].map(({ box }) => box)],
     };
   }

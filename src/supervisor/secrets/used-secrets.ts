@@ -86,6 +86,11 @@ export class UsedSecrets {
     });
   }
 
+  /** A native password field lists no value, even once its eye button has made it show one. */
+  mayShowUnlisted({ key, source, value }: FoundElement): boolean {
+    return source === "atspi" && value === undefined && this.fields.has(key);
+  }
+
   /** Such a field may show its secret in a form of its own, so it is neither read whole nor searched. */
   requireNoSecretIn({ key, name }: Target): void {
     if (this.fields.has(key)) throw holdsSecret(name);
