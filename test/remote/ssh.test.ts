@@ -5,8 +5,9 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import * as fc from "fast-check";
 import { mergeSshEntry, sshEntry } from "../../src/cli/remote/ssh-entry.ts";
-import { readDestination } from "../../src/cli/remote/ssh-words.ts";
+import { readDestination, shellWord } from "../../src/cli/remote/ssh-words.ts";
 import { must } from "../support/containers.ts";
 import { RECORDER, typedInto } from "../support/front-end.ts";
 import { BINARY, eventually } from "../support/glovebox.ts";
@@ -67,6 +68,14 @@ test.each(["ana", "fin", "zoe"])("a setting stays text in the login shell of %s"
   expect((await server.ok("list_flows")).dir).toBe(sshd.homeOf(user) + text.slice(1));
   expect(existsSync(marker)).toBe(false);
   await server.close();
+});
+
+test.each(["sh", "bash", "zsh", "fish"])("%s reads any quoted word as it was", async (shell) => {
+  const unit = fc.constantFrom(..."'\"\\!$`*?[]{}()<>|&;#~=%^,-aZ0 č😀");
+  const words = await fc.sample(fc.string({ unit, maxLength: 8 }), { seed: 17, numRuns: 500 });
+  const line = `/usr/bin/printf '<%s>\\n' ${words.map(shellWord).join(" ")}`;
+  const printed = await must([shell, "-c", line], { HOME: sshd.homeOf("fin"), LANG: "C.UTF-8" });
+  expect(printed.split("\n")).toEqual(words.map((word) => `<${word}>`));
 });
 
 test("view brings the link here, and ends the view there when it is stopped or killed", async () => {
