@@ -2,7 +2,7 @@
 import { span } from "../../../base/content/cell-range.ts";
 import { until } from "../../../base/deadline.ts";
 import { noOption, notAField } from "../../../base/element-errors.ts";
-import { quote } from "../../../base/errors.ts";
+import { Failure, quote } from "../../../base/errors.ts";
 import type { Box } from "../../../base/geometry.ts";
 import { matchOptions } from "../../../base/partial-match.ts";
 import { KEYS } from "../../input/keys.ts";
@@ -15,6 +15,8 @@ import type { ListedNode, NativeField } from "./kind.ts";
 const MAX_LISTED = 40;
 const MAX_SEARCHED = 3000;
 const OPEN_MS = 3000;
+/** For a list to work through a key for each option above the wanted one, and draw itself each time. */
+const SCROLL_MS = 20_000;
 const LISTS = roles("menu", "list", "table", "treeTable");
 /** Swing has its list within these. */
 const HOLDERS = roles("popupMenu", "scrollPane", "viewport");
@@ -66,7 +68,7 @@ export function pick(options: string[], wanted: string, exact = false): string |
 export async function choose(field: NativeField, value: string, open: () => Promise<unknown>): Promise<ListedNode> {
   const { bus, name, signal } = field;
   const before = new Set((await field.readApp()).map(({ key }) => key));
-  const appeared = async (isEnough: (items: ListedNode[]) => boolean) => {
+  const appeared = async (isEnough: (items: ListedNode[]) => boolean, ms = OPEN_MS) => {
     const look = async () => {
       const all = await field.readApp(true);
       const fresh = all.filter(({ key, type }) => !before.has(key) && (type === "item" || type === "text"));
@@ -78,7 +80,7 @@ export async function choose(field: NativeField, value: string, open: () => Prom
       const items = list ? fresh.filter((item) => listAround(item) === list) : fresh;
       return items.some(({ node }) => node.visible) && isEnough(items) && { list, items };
     };
-    return (await until(look, { ms: OPEN_MS, every: 50, signal })) ?? { list: undefined, items: [] };
+    return (await until(look, { ms, every: 50, signal })) ?? { list: undefined, items: [] };
   };
   await open();
   let { list, items } = await appeared(() => true);
@@ -94,12 +96,14 @@ export async function choose(field: NativeField, value: string, open: () => Prom
   if (wanted !== undefined && !items.some(isWanted)) {
     // A long list's tree has only the rows in view, and every toolkit's list follows these keys.
     await field.press(KEYS.Home, ...Array.from({ length: names.indexOf(wanted) }, () => KEYS.Down));
-    ({ items } = await appeared((now) => now.some(isWanted)));
+    ({ items } = await appeared((now) => now.some(isWanted), SCROLL_MS));
   }
   const item = items.find(isWanted);
   if (!item) {
     await field.press(KEYS.Escape);
-    throw noOption(name, value, toOptions(names));
+    if (wanted === undefined) throw noOption(name, value, toOptions(names));
+    const error = `${name} has the option ${quote(wanted)}, but its list did not scroll there`;
+    throw new Failure("refused", error, "Read the field, since the keys may have chosen another, and fill it again.");
   }
   await field.clickOther(item, `the option ${quote(item.label)}`);
   return item;
