@@ -47,3 +47,10 @@ export async function readParagraphs(bus: AccessibilityBus, ref: Ref): Promise<s
   const paragraphs = await bus.call<Ref[]>(ref, "Accessible.GetChildren");
   return paragraphs && (await Promise.all(paragraphs.map((one) => readText(bus, one)))).join("\n");
 }
+
+export async function selectedText(bus: AccessibilityBus, ref: Ref): Promise<string> {
+  const [start = 0, end = 0] = (await bus.call<number[]>(ref, "Text.GetSelection", "i", 0)) ?? [];
+  return start === end
+    ? ""
+    : ((await bus.call<string>(ref, "Text.GetText", "ii", Math.min(start, end), Math.max(start, end))) ?? "");
+}

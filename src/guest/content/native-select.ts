@@ -10,7 +10,7 @@ import type { Searched } from "../atspi/content/depth.ts";
 import { PARAGRAPHS } from "../atspi/content/flow.ts";
 import { readLineKey } from "../atspi/content/passages.ts";
 import { ROLE } from "../atspi/roles.ts";
-import { offsetsIn, readWholeText } from "../atspi/text.ts";
+import { offsetsIn, readWholeText, selectedText } from "../atspi/text.ts";
 import { type Accessible, ancestors, descendants } from "../atspi/tree.ts";
 import type { Actor } from "../elements/actor.ts";
 import { takeKeyboard } from "./holder.ts";
@@ -69,13 +69,6 @@ async function sourcesIn(part: Part, { target }: SelectRequest, signal: AbortSig
     found: [read.flatMap(({ found }) => found), await group("input"), await group("text")],
     complete: !part.isCut && read.every(({ complete }) => complete),
   };
-}
-
-async function selectedText(bus: AccessibilityBus, ref: Ref): Promise<string> {
-  const [start = 0, end = 0] = (await bus.call<number[]>(ref, "Text.GetSelection", "i", 0)) ?? [];
-  return start === end
-    ? ""
-    : ((await bus.call<string>(ref, "Text.GetText", "ii", Math.min(start, end), Math.max(start, end))) ?? "");
 }
 
 /** Some toolkits change a selection only where there is one, and others add one only where there is none. */
