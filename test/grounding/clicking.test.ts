@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { eventually } from "../support/glovebox.ts";
 import { labels, named, useBrowser } from "./setup.ts";
 
 const { ok, fails, show, parse, site } = useBrowser();
@@ -132,6 +133,9 @@ test("an element under another window, or in a tab behind, is not clicked", asyn
   expect((await fails("click_element", { id })).fix).toContain("switch_tab");
   await ok("browser", { action: "close_tab", tab: new_tabs[0].tab });
   expect(await clicksSoFar()).toEqual([]);
+  // A closed tab slides out of the strip, and would be among the next test's changes.
+  const isClosing = ({ type, label }) => label === "New Tab" && type !== "button";
+  await eventually(async () => !(await ok("parse_screen", { image: false })).elements.some(isClosing));
 });
 
 test("changes lists what appeared, went and changed, once the action's own request has ended", async () => {
