@@ -28,7 +28,8 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     browser: (params, signal) => runBrowserCommand(desktop, params, signal),
     async windows() {
       const [active = null, list, pointer] = await Promise.all([windows.activeId(), windows.list(), windows.pointer()]);
-      return { active, windows: list, pointer };
+      const driven = list.filter(({ pid }) => browsers.isDriven(pid)).map(({ id }) => id);
+      return { active, windows: list, driven, pointer };
     },
     changeWindow: (change) => arranger.change(change),
 

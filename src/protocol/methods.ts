@@ -78,7 +78,13 @@ export const GUEST_METHODS = {
   browser: { params: params<BrowserRequest>(), reply: browserReply, traits: ["forAgents", "takesTurn", "startsApps"] },
   windows: {
     params: params<Nothing>(),
-    reply: z.object({ active: z.nullable(z.int()), windows: z.array(windowInfo), pointer: point }),
+    reply: z.object({
+      active: z.nullable(z.int()),
+      windows: z.array(windowInfo),
+      /** The ids of the windows that belong to a driven browser. */
+      driven: z.array(z.int()),
+      pointer: point,
+    }),
     traits: ["forAgents", "readsWindows"],
   },
   changeWindow: {

@@ -1,12 +1,10 @@
 import { sleep } from "../../base/deadline.ts";
-import { shareInside } from "../../base/geometry.ts";
 import { placesIn } from "../../base/partial-match.ts";
 import { fold } from "../../base/text.ts";
 import { CALL_MS } from "../../base/timeouts.ts";
 import { findText } from "../../perception/match.ts";
 import { hidingAreas, isPassing, whyUnknown } from "../../perception/unknown.ts";
 import type { WindowInfo } from "../../protocol/desktop.ts";
-import type { Survey } from "../../protocol/survey.ts";
 import type { Call } from "../call.ts";
 import { type Observe, Observer } from "./observation.ts";
 import { surveyRequest, toScreenElement, USUAL_READING } from "./survey.ts";
@@ -94,7 +92,7 @@ export class Waits {
     const element = counted.filter(({ id }) => id === found?.id).map(toScreenElement)[0] ?? null;
     if (counted.some(({ id, covered }) => covered && id === found?.id))
       this.call.warnings.push("The page still has the text, under something that covers it.");
-    const window = element ? undefined : await this.windowTitled(text, survey);
+    const window = element ? undefined : await this.windowTitled(text);
     const unknown = (!element && !window && hidingAreas(survey).length > 0) || undefined;
     // The survey's own warnings have been noted already.
     if (unknown) this.call.warnings.push(...whyUnknown({ ...survey, warnings: [] }));
@@ -102,13 +100,11 @@ export class Waits {
   }
 
   /** A window's name often stands only in its title bar, which is no element. */
-  private async windowTitled(text: string, { pages: read, unknown }: Survey): Promise<string | undefined> {
-    const pages = [...read, ...unknown.flatMap(({ part, box }) => (part === "page" ? [box] : []))];
-    const { windows } = await this.call.ask("windows", {});
+  private async windowTitled(text: string): Promise<string | undefined> {
+    const { windows, driven } = await this.call.ask("windows", {});
     const shown = windows.filter(({ states }) => !states.includes("minimized"));
     // A browser's title is there before its page is, and stays while the page changes.
-    const isBrowser = ({ x, y, width, height, states }: WindowInfo) =>
-      !states.includes("modal") && pages.some((page) => shareInside(page, [x, y, width, height]) > 0.9);
+    const isBrowser = ({ id, states }: WindowInfo) => driven.includes(id) && !states.includes("modal");
     return shown.findLast((one) => !isBrowser(one) && placesIn(fold(one.title), fold(text)).length > 0)?.title;
   }
 }
