@@ -1,11 +1,10 @@
 // The person's secrets, in `secrets.json`. Only its permissions protect the file.
-import { existsSync, readFileSync } from "node:fs";
+
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { logDropped } from "../debug.ts";
-import { decodeText } from "../encoding.ts";
-import { Failure, quote } from "../errors.ts";
+import { Failure } from "../errors.ts";
 import { replaceFile } from "../files.ts";
+import { readStoredList } from "../stored-list.ts";
 import { withLock } from "../system/lock.ts";
 
 const FORMAT_VERSION = 1;
@@ -25,24 +24,13 @@ export type StoredSecret = z.infer<typeof stored>;
 export const storePath = (config: string): string => join(config, "secrets.json");
 
 export function readSecrets(config: string): StoredSecret[] {
-  const path = storePath(config);
-  if (!existsSync(path)) return [];
-  let version: unknown;
-  try {
-    const file = JSON.parse(decodeText(readFileSync(path)));
-    version = file.version;
-    if (version === FORMAT_VERSION) return z.array(stored).parse(file.secrets);
-  } catch (cause) {
-    // A parser's message quotes the file.
-    logDropped("reading the secrets", cause instanceof Error ? cause.name : "unknown");
-    const fix = "Check its owner, or remove it and run `glovebox secret set` again.";
-    throw new Failure("usage", `${path} is damaged, or cannot be read`, fix);
-  }
-  throw new Failure(
-    "usage",
-    `${path} has format version ${quote(version)}, not ${FORMAT_VERSION}`,
-    "Upgrade glovebox.",
-  );
+  return readStoredList(storePath(config), {
+    version: FORMAT_VERSION,
+    key: "secrets",
+    parse: (list) => z.array(stored).parse(list),
+    fix: "Check its owner, or remove it and run `glovebox secret set` again.",
+    holdsSecrets: true,
+  });
 }
 
 export function changeSecrets(config: string, change: (secrets: StoredSecret[]) => StoredSecret[]): Promise<void> {

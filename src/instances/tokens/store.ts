@@ -1,13 +1,13 @@
 // The instances' tokens, in `tokens.json`. It holds their hashes, so reading it gives nobody a token.
+
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { logDropped } from "../../base/debug.ts";
-import { decodeText } from "../../base/encoding.ts";
-import { Failure, quote } from "../../base/errors.ts";
+import { Failure } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
 import type { Folders } from "../../base/settings/folders.ts";
+import { readStoredList } from "../../base/stored-list.ts";
 import { withLock } from "../../base/system/lock.ts";
 import { entryFor } from "../../protocol/registry.ts";
 
@@ -33,20 +33,12 @@ export const runExists = ({ runtime }: Folders, { instance, run }: { instance: n
   existsSync(entryFor(runtime, instance, run).folder);
 
 export function readTokens(folders: Folders): StoredToken[] {
-  const path = storePath(folders);
-  if (!existsSync(path)) return [];
-  let version: unknown;
-  try {
-    const file = JSON.parse(decodeText(readFileSync(path)));
-    version = file.version;
-    if (version === FORMAT_VERSION) return z.array(stored).parse(file.tokens);
-  } catch (cause) {
-    logDropped("reading the tokens", cause);
-    const fix = "No instance's token works meanwhile. Check its owner, or remove it and make new tokens.";
-    throw new Failure("usage", `${path} is damaged, or cannot be read`, fix);
-  }
-  const error = `${path} has format version ${quote(version)}, not ${FORMAT_VERSION}`;
-  throw new Failure("usage", error, "Upgrade glovebox.");
+  return readStoredList(storePath(folders), {
+    version: FORMAT_VERSION,
+    key: "tokens",
+    parse: (list) => z.array(stored).parse(list),
+    fix: "No instance's token works meanwhile. Check its owner, or remove it and make new tokens.",
+  });
 }
 
 /** Drops the tokens of runs that have ended, too. */
