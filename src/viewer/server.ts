@@ -4,8 +4,9 @@ import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { dropped } from "../base/debug.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
-import { type Grant, ViewerConnection } from "./connection.ts";
+import { ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
+import type { Grant } from "./instance-list.ts";
 import { listenOn } from "./listen.ts";
 import { MAX_MESSAGE_BYTES } from "./messages.ts";
 

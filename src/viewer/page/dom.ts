@@ -17,3 +17,16 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   element.append(...children);
   return element;
 }
+
+/** Text that is the same is left alone, so that a screen reader does not say it again. */
+export function setText(id: string, text: string): void {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/** Shows a message for some seconds. */
+export function notify(text: string): void {
+  const notice = byId("notice");
+  notice.textContent = text;
+  notice.onanimationend = () => notice.replaceChildren();
+  for (const fading of notice.getAnimations()) fading.currentTime = 0;
+}

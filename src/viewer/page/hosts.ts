@@ -1,11 +1,9 @@
 import type { NetworkState } from "../../protocol/network.ts";
 import { byId, make } from "./dom.ts";
+import type { View } from "./view.ts";
 
 /** Shows the hosts that an instance was kept from and those that it may reach, each with its buttons. */
-export function listHosts(
-  network: NetworkState | undefined,
-  decide: (type: "allow" | "deny", host: string) => void,
-): void {
+function listHosts(network: NetworkState | undefined, decide: (type: "allow" | "deny", host: string) => void): void {
   byId("network").hidden = !network?.filtered;
   const rules = network?.rules ?? [];
   const undecided = (network?.blocked ?? []).filter(({ host }) => !rules.some((rule) => rule.host === host));
@@ -38,4 +36,12 @@ export function listHosts(
     }),
   );
   if (hadFocus) list.focus();
+}
+
+export function showHosts(view: View): void {
+  view.onChange(() => {
+    const { chosen, socket } = view;
+    byId("hosts").inert = !view.online;
+    listHosts(chosen?.listed.network, (type, host) => chosen && socket.send({ type, host, run: chosen.listed.run }));
+  });
 }
