@@ -7,6 +7,7 @@ import { Elements } from "./desktop/elements.ts";
 import { Files } from "./desktop/files.ts";
 import { Instances } from "./desktop/instances.ts";
 import { Keyboard } from "./desktop/keyboard.ts";
+import { Person } from "./desktop/person.ts";
 import { Pointer } from "./desktop/pointer.ts";
 import { Windows } from "./desktop/windows.ts";
 import { Page } from "./devtools/page.ts";
@@ -30,6 +31,7 @@ export const apiFor = (call: Call) => ({
   records: new Records(call),
   page: new Page(call),
   files: new Files(call),
+  person: new Person(call),
   computer: new Computer(call),
   terminal: new Terminal(call),
   workspace: new WorkspaceFiles(call),

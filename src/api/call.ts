@@ -12,11 +12,18 @@ import type { Call as Ask } from "../protocol/link.ts";
 import type { GuestParams, GuestReply, MethodWith } from "../protocol/methods.ts";
 import { helloWithin } from "../protocol/registry.ts";
 import type { LogEntry } from "../protocol/steps.ts";
-import { type AgentApi, type BeginRequest, type Begun, type Hello, PROTOCOL } from "../protocol/supervisor.ts";
+import {
+  type AgentApi,
+  type AskingApi,
+  type BeginRequest,
+  type Begun,
+  type Hello,
+  PROTOCOL,
+} from "../protocol/supervisor.ts";
 import type { FrontEndApi, Identified, Observed, ObserveRequest, Survey } from "../protocol/survey.ts";
 import type { Client, LastSeen } from "./client.ts";
 
-type Plan = Pick<BeginRequest, "turn" | "wantsCursor" | "baseline" | "find">;
+type Plan = Pick<BeginRequest, "turn" | "awaitsPerson" | "wantsCursor" | "baseline" | "find">;
 
 /**
  * One tool call: its connection to a supervisor, and what it has to add to its result. The connection is opened by
@@ -124,7 +131,7 @@ export class Call implements Disposable {
   }
 
   /** Calls the instance's supervisor. A reply's warnings become this call's. */
-  readonly ask: Ask<AgentApi> = async (method, params) => {
+  readonly ask: Ask<AgentApi & AskingApi> = async (method, params) => {
     const { call } = await this.connected();
     return this.noteWarnings(await timed(`supervisor ${method}`, () => call(method, params)));
   };

@@ -44,6 +44,16 @@ export const LOOKUP_MS = {
   longest: CALL_MS.longestWait - 10_000,
 } as const;
 
+const PASTE = 10_000;
+
+/** A person's input in the live view. */
+export const PERSON_MS = {
+  /** For a busy app to get to a paste. */
+  paste: PASTE,
+  /** For the input that is still queued when they give control back. */
+  drain: PASTE + 2000,
+} as const;
+
 /** The stages of starting an app. `window` and `firstPage` follow each other within one call. */
 export const LAUNCH_MS = {
   window: 35_000,

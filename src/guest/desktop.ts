@@ -98,7 +98,7 @@ async function assemble(
     compositors,
     settleSignals: new SettleSignals(windows, barrier, browsers),
     drawing: new Drawing(x),
-    person: new PersonInput(x, windows, barrier, clipboard, compositors),
+    person: new PersonInput(x, windows, barrier, browsers, clipboard, compositors),
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
     files: new Files(staging),
   };

@@ -9,7 +9,9 @@ import { pageErrorsSince } from "./browser/devtools/records/page-errors.ts";
 import { upload } from "./browser/upload.ts";
 import { readElement, selectText } from "./content/actions.ts";
 import type { Desktop } from "./desktop.ts";
+import { nextTitle } from "./display/active-title.ts";
 import { checkPlace, clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
+import { appendToDraft, finishDraft, readStaged } from "./workspace/transfers.ts";
 
 /** The methods that need a desktop. The others are answered in main.ts, from before there is one. */
 export type DesktopApi = Omit<GuestApi, "start" | "ping" | "setDebug">;
@@ -86,7 +88,15 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
 
     drawn: (_, signal) => desktop.drawing.drawn(signal).then(async () => ({ pointer: await windows.pointer() })),
     gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
-    releaseInput: () => person.releaseInput().then(nothing),
+    releaseInput: (_, signal) => person.releaseInput(signal).then(nothing),
+    title: async ({ known }, signal) => ({ title: await nextTitle(desktop.x, windows, known, signal) }),
+    listStaged: ({ limit }) => desktop.staging.list(limit),
+    readStaged: ({ name, offset }) => readStaged(desktop.staging, name, offset),
+    appendToDraft({ draft, offset, bytes = new Uint8Array() }) {
+      appendToDraft(desktop.staging, draft, offset, bytes);
+      return {};
+    },
+    finishDraft: ({ draft, name }) => ({ name: finishDraft(desktop.staging, draft, name) }),
   };
   return wrapHandlers(handlers, (method, run, signal) => {
     if (!hasTrait(method, "takesTurn")) return run(signal);

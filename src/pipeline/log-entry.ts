@@ -32,6 +32,7 @@ const NAMES = new Set([
     "command",
     "app",
     "args",
+    "reason",
   ],
 ]);
 const UNSAID = new Set(["instance", "observe", "settle_ms", "modifiers"]);

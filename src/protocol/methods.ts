@@ -17,7 +17,6 @@ import {
   filled,
   launched,
   savedFile,
-  stagedFile,
   type Target,
   typed,
   type WindowChange,
@@ -26,10 +25,10 @@ import {
 import * as devtools from "./devtools.ts";
 import { type Seeks, screenScan } from "./elements.ts";
 import { type DesktopSpec, desktopReady } from "./guest.ts";
-import type { Nothing } from "./link.ts";
+import type { Nothing, Params } from "./link.ts";
 import { type Logins, logins } from "./logins/formats.ts";
 import { box, bytes, count, nothing, point, size, warnings } from "./shapes.ts";
-import type { Gesture } from "./viewing.ts";
+import { type FileApi, filePiece, type Gesture, stagedList } from "./viewing.ts";
 import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
 
 export type Trait =
@@ -45,6 +44,8 @@ export type Trait =
   | "readsWindows"
   /** It waits for the D-Bus buses, which an app looks for only as it starts. */
   | "startsApps"
+  /** Its reply reaches no agent and must stay exact, so secrets are not masked in it. */
+  | "unmasked"
   /** It goes on while the X server is frozen. */
   | "needsNoDisplay";
 
@@ -52,6 +53,7 @@ export type Trait =
 const params = <Params>(): { type?: Params } => ({});
 
 const POINTER_OR_KEYS = ["forAgents", "takesTurn", "usesKeysOrPointer"] as const;
+const PERSONS_FILES = ["unmasked", "needsNoDisplay"] as const;
 
 export const GUEST_METHODS = {
   start: { params: params<DesktopSpec>(), reply: desktopReady, traits: ["needsNoDisplay"] },
@@ -243,7 +245,7 @@ export const GUEST_METHODS = {
   // Commands and files.
   files: {
     params: params<{ limit: number }>(),
-    reply: z.object({ total: count, files: z.array(stagedFile) }),
+    reply: stagedList,
     traits: ["forAgents", "needsNoDisplay"],
   },
   execute: { params: params<Command>(), reply: executed, traits: ["forAgents", "changesFiles", "needsNoDisplay"] },
@@ -265,7 +267,7 @@ export const GUEST_METHODS = {
 
   // Forks.
   /** For another instance's supervisor. No tool returns it. */
-  exportLogins: { params: params<Nothing>(), reply: logins, traits: ["forAgents", "needsNoDisplay"] },
+  exportLogins: { params: params<Nothing>(), reply: logins, traits: ["forAgents", "unmasked", "needsNoDisplay"] },
   importLogins: { params: params<Omit<Logins, "warnings">>(), reply: nothing, traits: ["needsNoDisplay"] },
 
   // The live view.
@@ -276,6 +278,20 @@ export const GUEST_METHODS = {
   gesture: { params: params<Gesture>(), reply: nothing, traits: [] },
   /** Releases every button and key, and takes what the person pasted off the clipboard. */
   releaseInput: { params: params<Nothing>(), reply: nothing, traits: [] },
+  /** Waits until the active window's title is not the `known` one. */
+  title: {
+    params: params<{ known?: string }>(),
+    reply: z.object({ title: z.string().check(z.maxLength(1000)) }),
+    traits: ["needsNoDisplay"],
+  },
+  listStaged: { params: params<Params<FileApi, "listStaged">>(), reply: stagedList, traits: PERSONS_FILES },
+  readStaged: { params: params<Params<FileApi, "readStaged">>(), reply: filePiece, traits: PERSONS_FILES },
+  appendToDraft: { params: params<Params<FileApi, "appendToDraft">>(), reply: nothing, traits: PERSONS_FILES },
+  finishDraft: {
+    params: params<Params<FileApi, "finishDraft">>(),
+    reply: z.object({ name: z.string().check(z.maxLength(255)) }),
+    traits: PERSONS_FILES,
+  },
 } as const satisfies Record<string, { params: object; reply: z.ZodMiniObject; traits: readonly Trait[] }>;
 
 type Table = typeof GUEST_METHODS;

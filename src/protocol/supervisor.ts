@@ -20,7 +20,7 @@ import type {
   Survey,
   SurveyRequest,
 } from "./survey.ts";
-import type { ViewingApi } from "./viewing.ts";
+import type { Answer, Holder, ViewingApi } from "./viewing.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
 export const PROTOCOL = 4;
@@ -93,6 +93,8 @@ export interface BeginRequest {
   debug: boolean;
   /** Waits for this connection's turn at the input. The turn lasts until the connection closes. */
   turn?: boolean;
+  /** For a call that only waits for the person, and so goes on while they have control. Nothing else here is done. */
+  awaitsPerson?: boolean;
   /** Refuses unless these lie on the display. */
   points?: Point[];
   /** For a client that has yet to read the event log. */
@@ -136,6 +138,13 @@ export interface AgentApi extends Pick<GuestApi, Exclude<MethodWith<"forAgents">
   checkAccess(params: Nothing): Nothing;
 }
 
+/** An agent's request for its person. A takeover neither refuses nor stops these. */
+export interface AskingApi {
+  /** `notice` is the reason, masked, where the desktop should be notified. */
+  askPerson(params: { reason: string }): { notice?: string };
+  awaitPerson(params: { waitMs: number }): { answer?: Answer; holder: Holder; pageOpen: boolean; dropped: string[] };
+}
+
 export interface FinishRequest {
   entry?: LogEntry;
   /** For the instance to remember. */
@@ -147,7 +156,7 @@ export interface FinishRequest {
   debugLines: string[];
 }
 
-export interface SupervisorApi extends AgentApi, NetworkApi, ViewingApi {
+export interface SupervisorApi extends AgentApi, AskingApi, NetworkApi, ViewingApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
   closeWindows(params: Nothing): { open: string[] };

@@ -24,7 +24,7 @@ export interface AgentConnection {
 }
 
 /** The front end words these refusals itself, from `hello`, since it must for other releases too. */
-function requireUsable({ hello }: Instance, { protocol, limits }: BeginRequest): void {
+export function requireUsable({ hello }: Instance, { protocol, limits }: BeginRequest): void {
   if (protocol !== PROTOCOL || !hello.display || accessRefusal(limits, hello))
     throw new Failure("backend", `instance ${hello.instance} is not ready for this caller`, "Try again in a moment.");
 }

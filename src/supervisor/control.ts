@@ -1,20 +1,22 @@
 import { within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
+import { PERSON_MS } from "../base/timeouts.ts";
 import type { Call } from "../protocol/link.ts";
 import type { GuestApi } from "../protocol/methods.ts";
-import type { Gesture, Holder } from "../protocol/viewing.ts";
+import type { Answer, Gesture, Holder } from "../protocol/viewing.ts";
 import type { InputQueue } from "./input-queue.ts";
 import type { ActionLog } from "./logs/action-log.ts";
+import type { PersonRequests } from "./person/requests.ts";
 
-/** How long the person's queued input may still take once they give control back. */
-const DRAIN_MS = 2000;
+const MAX_QUEUED = 500;
 const WAIT = "Wait until they give it back: try again after wait_ms, then look at the screen before you go on.";
 
 interface Controlled {
   hello: { instance: number };
   queue: InputQueue;
   actions: ActionLog;
+  requests: PersonRequests;
   call: Call<GuestApi>;
 }
 
@@ -22,6 +24,9 @@ interface Takeover {
   by: object;
   /** The person's input so far, in order. */
   input: Promise<unknown>;
+  queued: number;
+  /** Once a gesture is lost, the later ones would land in the wrong place, as a password does without its Tab. */
+  batch: { lost?: unknown };
   over: PromiseWithResolvers<void>;
   leaving?: boolean;
   dropInput: AbortController;
@@ -41,12 +46,15 @@ export class Control {
   }
 
   /** Refuses an agent's call while a person has control. */
-  requireAgent(): void {
-    if (this.takeover) throw new Failure("refused", `a person has control of ${this.name}`, WAIT);
+  requireAgent(fix = WAIT): void {
+    if (this.takeover) throw new Failure("refused", `a person has control of ${this.name}`, fix);
   }
 
   async take(by: object): Promise<void> {
-    if (this.takeover?.by === by && !this.takeover.leaving) return;
+    if (this.takeover?.by === by && !this.takeover.leaving) {
+      this.takeover.batch = {};
+      return;
+    }
     if (this.takeover) throw new Failure("refused", `another page has control of ${this.name}`, "Give it back there.");
     const { queue, actions, call } = this.instance;
     const over = Promise.withResolvers<void>();
@@ -56,6 +64,8 @@ export class Control {
     this.takeover = {
       by,
       over,
+      queued: 0,
+      batch: {},
       input: input.catch(dropped("releasing the agent's keys")),
       dropInput: new AbortController(),
     };
@@ -70,16 +80,26 @@ export class Control {
     const { takeover } = this;
     if (takeover?.by !== by || takeover.leaving)
       throw new Failure("refused", "this page does not have control", "Take control first.");
-    const done = takeover.input.then(() => this.instance.call("gesture", gesture, takeover.dropInput.signal));
-    takeover.input = Promise.allSettled([done]);
+    const { batch } = takeover;
+    const tooMany = takeover.queued++ >= MAX_QUEUED;
+    const send = async () => {
+      if (batch.lost) throw batch.lost;
+      if (tooMany) throw new Failure("refused", "the instance is not keeping up", "Wait a moment.");
+      await this.instance.call("gesture", gesture, takeover.dropInput.signal);
+    };
+    const done = takeover.input.then(send).catch((cause) => {
+      batch.lost ??= cause;
+      throw cause;
+    });
+    takeover.input = Promise.allSettled([done]).then(() => takeover.queued--);
     await done;
   }
 
-  async giveBack(by: object): Promise<void> {
+  async giveBack(by: object, answer: Answer): Promise<void> {
     const { takeover } = this;
     if (takeover?.by !== by || takeover.leaving) return;
     takeover.leaving = true;
-    await within(DRAIN_MS, takeover.input);
+    await within(PERSON_MS.drain, takeover.input);
     takeover.dropInput.abort(new Failure("refused", "control was given back", "Take control again."));
     await takeover.input
       .then(() => this.instance.call("releaseInput", {}))
@@ -88,6 +108,7 @@ export class Control {
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");
+    this.instance.requests.answer(answer);
     this.changed();
   }
 

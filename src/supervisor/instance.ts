@@ -12,7 +12,7 @@ import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
-import type { GuestApi, GuestReply } from "../protocol/methods.ts";
+import { type GuestApi, type GuestReply, hasTrait } from "../protocol/methods.ts";
 import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import type { PixelsRead } from "../protocol/survey.ts";
@@ -24,9 +24,11 @@ import { Control } from "./control.ts";
 import { fetchLogins } from "./fork.ts";
 import { GuestProcess } from "./guest-process.ts";
 import { InputQueue } from "./input-queue.ts";
-import { ActionLog } from "./logs/action-log.ts";
+import { ActionLog, FIRST_SCREEN } from "./logs/action-log.ts";
 import { AppLog } from "./logs/app-log.ts";
 import { DebugLog } from "./logs/debug-log.ts";
+import { PersonRequests } from "./person/requests.ts";
+import { StatusBoard } from "./person/status.ts";
 import { Drawings } from "./screen/drawings.ts";
 import { ElementIds } from "./screen/element-ids.ts";
 import { Framebuffer } from "./screen/framebuffer.ts";
@@ -49,6 +51,8 @@ export class Instance {
   readonly network: Gateway;
   readonly actions: ActionLog;
   readonly control = new Control(this);
+  readonly requests = new PersonRequests();
+  readonly status = new StatusBoard(this);
   readonly drawings = new Drawings(() => this.drawn());
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
@@ -104,7 +108,9 @@ export class Instance {
       from: spec.from,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
-    this.actions.note("glovebox", "start", `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`);
+    const detail = `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`;
+    const screen = spec.settings.trace ? FIRST_SCREEN : undefined;
+    this.actions.add({ by: "glovebox", action: "start", detail, ok: true, ms: 0, screen });
   }
 
   readonly call: Call<GuestApi> = async (method, params, signal) => {
@@ -114,8 +120,7 @@ export class Instance {
     try {
       if (!this.guest) throw new LinkClosed();
       const reply = await this.guest.call(method, params, signal);
-      // Logins go to a fork, and to no result. Their paths must stay as they are.
-      return method === "exportLogins" ? reply : this.secrets.reply(reply);
+      return hasTrait(method, "unmasked") ? reply : this.secrets.reply(reply);
     } catch (cause) {
       throw cause instanceof LinkClosed ? this.gone() : this.secrets.failure(cause);
     }
@@ -132,6 +137,12 @@ export class Instance {
   private async drawn(): Promise<GuestReply<"drawn">> {
     if (!this.guest) throw this.gone();
     return this.guest.callUnwatched("drawn", {});
+  }
+
+  /** Not through `call` either. It is not masked. */
+  async nextTitle(known: string | undefined): Promise<string> {
+    if (!this.guest) throw this.gone();
+    return (await this.guest.callUnwatched("title", { known })).title;
   }
 
   start(signal?: AbortSignal): Promise<Started> {

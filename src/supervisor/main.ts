@@ -7,6 +7,7 @@ import { isListening, Link } from "../protocol/link.ts";
 import { type LaunchApi, PROTOCOL } from "../protocol/supervisor.ts";
 import { claimNumber } from "./claim.ts";
 import { Instance } from "./instance.ts";
+import { keepFirstScreen } from "./logs/first-screen.ts";
 import { serve } from "./serve.ts";
 
 const CHECK_SOCKET_MS = 10_000;
@@ -39,7 +40,10 @@ export async function runSupervisor(): Promise<void> {
           setInterval(async () => (await isListening(entry.socket)) || end(), CHECK_SOCKET_MS);
           return instance;
         });
-        return await claimed.start(signal);
+        const started = await claimed.start(signal);
+        const { trace, trace_mb } = spec.settings;
+        if (trace) started.warnings.push(...(await keepFirstScreen(claimed, trace_mb * 1e6, signal)));
+        return started;
       } catch (cause) {
         await instance?.end();
         throw cause;

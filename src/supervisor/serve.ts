@@ -5,11 +5,11 @@ import { Link, wrapHandlers } from "../protocol/link.ts";
 import { hasTrait } from "../protocol/methods.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
 import type { FrontEndApi } from "../protocol/survey.ts";
-import { agentHandlers } from "./agent-handlers.ts";
+import { agentHandlers, requireUsable } from "./agent-handlers.ts";
 import type { Instance } from "./instance.ts";
 import type { DebugTap } from "./logs/debug-log.ts";
 import { Recorder } from "./logs/recorder.ts";
-import { Watcher } from "./screen/watcher.ts";
+import { viewingHandlers } from "./person/handlers.ts";
 
 /** Their success is reported even if a person has taken control meanwhile, since it has happened. */
 const hasHappened = (method: string) => ["act", "observe", "har"].includes(method) || hasTrait(method, "changesFiles");
@@ -20,10 +20,9 @@ const hasHappened = (method: string) => ["act", "observe", "har"].includes(metho
  */
 export function serve(instance: Instance, socket: Socket): void {
   const link = new Link<FrontEndApi>(socket, socket);
-  const { control } = instance;
+  const { control, requests, status } = instance;
   const recorder = new Recorder(instance, link.call);
   const takeover = new AbortController();
-  let watcher: Watcher | undefined;
   let debugTap: DebugTap | undefined;
 
   // The turn ends only when cancelled input has stopped, and let go of its keys.
@@ -34,8 +33,9 @@ export function serve(instance: Instance, socket: Socket): void {
       takeover.signal.throwIfAborted();
       control.requireAgent();
       control.calls.add(takeover);
+      if (method === "act") requests.withdraw();
       try {
-        const result = await run(AbortSignal.any([signal, takeover.signal]));
+        const result = await status.duringCall(() => run(AbortSignal.any([signal, takeover.signal])));
         if (!hasHappened(method)) takeover.signal.throwIfAborted();
         return result;
       } catch (cause) {
@@ -46,14 +46,16 @@ export function serve(instance: Instance, socket: Socket): void {
   link.closed.then(() => {
     debugTap?.close();
     control.calls.delete(takeover);
-    return control.giveBack(link);
+    return control.giveBack(link, "left");
   });
 
   link.serve<SupervisorApi>({
     ...agent,
     begin(request, signal) {
       if (request.debug) debugTap ??= instance.debugLog.tap();
-      return agent.begin(request, signal);
+      if (!request.awaitsPerson) return agent.begin(request, signal);
+      requireUsable(instance, request);
+      return { hello: instance.hello };
     },
     async finish({ entry, step, traceBytes, last, debugLines }, signal) {
       recorder.remember(step);
@@ -70,16 +72,19 @@ export function serve(instance: Instance, socket: Socket): void {
     ...instance.network.handlers,
     exports: () => ({ exports: instance.exports }),
     occupied: (_, signal) => (instance.starting ? { occupied: true } : instance.call("occupied", {}, signal)),
-    watch({ watchOnly, waitMs }, signal) {
-      watcher ??= new Watcher(instance, link);
-      return watcher.next(watchOnly, signal, waitMs);
+    askPerson({ reason }) {
+      const text = reason.toWellFormed().replace(/\p{Cc}/gu, " ");
+      return instance.secrets.reply({ notice: requests.ask(text) ? text : undefined });
     },
-    takeControl: () => control.take(link).then(() => ({})),
-    giveBack: () => control.giveBack(link).then(() => ({})),
-    async gesture(gesture) {
-      await control.perform(link, gesture);
-      if (gesture.kind !== "move") instance.memory.notePerson();
-      return {};
+    async awaitPerson({ waitMs }, signal) {
+      const { answer, dropped } = await requests.wait(waitMs, signal);
+      return {
+        answer,
+        ...instance.secrets.reply({ dropped }),
+        holder: control.holder(),
+        pageOpen: status.pages.size > 0,
+      };
     },
+    ...viewingHandlers(instance, link),
   });
 }

@@ -18,7 +18,7 @@ import { manageWindow, windowInfo } from "./desktop/windows.ts";
 import { browserAudit, browserEmulate, browserInspect, browserStorage } from "./devtools/page.ts";
 import { browserConsole, browserNetwork } from "./devtools/records.ts";
 import { flowTools } from "./flows.ts";
-import { computerUi } from "./view.ts";
+import { askPerson, computerUi } from "./view.ts";
 import { editFile, readFile, writeFile } from "./workspace/files.ts";
 import { terminalExecute } from "./workspace/terminal.ts";
 
@@ -50,7 +50,7 @@ const DECLARED = {
   workspace: [terminalExecute, readFile, writeFile, editFile],
   devtools: [browserConsole, browserNetwork, browserEmulate, browserInspect, browserStorage, browserAudit],
   flows: flowTools((): Tool[] => TOOLSETS.desktop ?? []),
-  view: [computerUi],
+  view: [computerUi, askPerson],
   data: DATA_TOOLS,
 };
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CALL_MS } from "../base/timeouts.ts";
 import { defineTool, type Resource } from "../pipeline/tool.ts";
 import { instance } from "./parameters.ts";
 
@@ -21,4 +22,17 @@ export const computerUi = defineTool({
   resources: [app],
   input: { image: z.boolean().default(false), instance },
   run: (args, api) => api.instances.watchLink(args),
+});
+
+export const askPerson = defineTool({
+  name: "ask_person",
+  description:
+    "Ask the person for what only they can do, such as a login or a CAPTCHA, and wait until they have. The live view shows reason. state is done, declined, or at a time-out waiting or in-control: then call again with the same reason.",
+  unbatchable: true,
+  input: {
+    reason: z.string().trim().min(1).max(500),
+    timeout_ms: z.number().default(CALL_MS.longestWait),
+    instance,
+  },
+  run: (args, api) => api.person.ask(args),
 });

@@ -3,10 +3,15 @@ import { logDropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { encodePacket } from "../protocol/framing.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
+import type { Gesture } from "../protocol/viewing.ts";
 import { type Grant, InstanceList, type Viewed } from "./instance-list.ts";
 import { type PageMessage, pageMessage, type ServerMessage } from "./messages.ts";
+import type { Tickets } from "./tickets.ts";
+import { prepareDownload, prepareUpload, type Transfer } from "./transfers.ts";
 
-const MAX_PENDING = 500;
+/** More than a supervisor queues, so it has stopped answering. */
+const MAX_PENDING = 2000;
+const MAX_LISTED_FILES = 200;
 const MAX_PENDING_FOR_MOVES = 20;
 
 /** One open page: passes its messages on to the instances, and their answers back. */
@@ -20,10 +25,9 @@ export class ViewerConnection {
     runtime: string,
     private readonly grant: Grant,
     readPixels: ReadPixels,
+    private readonly tickets: Tickets,
   ) {
-    this.instances = new InstanceList(runtime, grant, readPixels, this.closed.signal, (instances) =>
-      this.send({ type: "instances", controls: !("only" in grant), instances }),
-    );
+    this.instances = new InstanceList(runtime, grant, readPixels, this.closed.signal, (message) => this.send(message));
     socket.on("message", (data) => this.receive(String(data)).catch((cause) => this.sendFailure(cause)));
     socket.on("error", (cause) => {
       logDropped("talking to a viewer", cause);
@@ -36,49 +40,100 @@ export class ViewerConnection {
     });
   }
 
+  /** Nothing is awaited before a message is passed on, so the supervisor gets them in the page's order. */
   private async receive(text: string): Promise<void> {
+    if (this.socket.readyState !== this.socket.OPEN) return;
     const message = parse(text);
+    const id = "id" in message ? message.id : undefined;
+    try {
+      const { bytes, ...value }: { bytes?: Uint8Array } = (await this.handle(message)) ?? {};
+      if (id !== undefined) this.send({ type: "reply", id, value }, bytes);
+    } catch (cause) {
+      if (id !== undefined) this.send({ type: "reply", id, error: wordsOf(cause) });
+      else this.sendFailure(cause, message.type === "gesture" ? message.run : undefined);
+    }
+  }
+
+  private async handle(message: PageMessage): Promise<object | undefined> {
     if (message.type !== "next" && "only" in this.grant)
       throw new Failure("refused", "this link is for watching only", "Run `glovebox view` for the controls.");
     const viewed = this.instances.get(message.run);
-    if (!viewed) return;
-    if (message.type === "next") return this.sendUpdate(viewed);
-    if (message.type === "gesture" && message.gesture.kind === "move" && this.pending > MAX_PENDING_FOR_MOVES) return;
-    if (this.pending > MAX_PENDING && message.type !== "giveBack")
-      throw new Failure("refused", "the instance is not keeping up, so input was dropped", "Wait a moment.");
+    if (!viewed && message.type === "next") return;
+    if (!viewed) throw new Failure("not-found", "the instance has ended", "Choose another.");
+    const { call } = viewed.link;
+    switch (message.type) {
+      case "next":
+        return void (await this.sendUpdate(viewed, message.showing));
+      case "thumbnail":
+        return call("thumbnail", { known: message.known });
+      case "gesture":
+        return void (await this.sendGesture(viewed, message.gesture));
+      case "takeControl":
+      case "giveBack":
+        return call(message.type, {});
+      case "answer":
+        return call("answer", { answer: message.answer });
+      case "allow":
+      case "deny":
+        viewed.network = await call(message.type, { host: message.host });
+        return void this.instances.changed();
+      case "listFiles":
+        return call("listStaged", { limit: MAX_LISTED_FILES });
+      case "download":
+        return this.offer(await prepareDownload(call, message.name));
+      case "upload":
+        return this.offer(prepareUpload(call, message.name, message.size));
+    }
+  }
+
+  private async sendGesture({ link }: Viewed, gesture: Gesture): Promise<void> {
+    if (gesture.kind === "move" && this.pending > MAX_PENDING_FOR_MOVES) return;
+    // No later input may pass one that is dropped.
+    if (this.pending > MAX_PENDING) return this.socket.terminate();
     this.pending++;
-    try {
-      if (message.type === "gesture") await viewed.link.call("gesture", message.gesture);
-      else if ("host" in message) viewed.network = await viewed.link.call(message.type, { host: message.host });
-      else await viewed.link.call(message.type, {});
-    } finally {
-      this.pending--;
-    }
-    if ("host" in message) this.instances.changed();
+    await link.call("gesture", gesture).finally(() => this.pending--);
   }
 
-  private async sendUpdate(viewed: Viewed): Promise<void> {
-    if (viewed.watching) return;
-    viewed.watching = true;
+  private async sendUpdate(viewed: Viewed, showing: number | undefined): Promise<void> {
+    const afresh = showing !== viewed.showing;
+    if (viewed.watching && !afresh) return;
+    viewed.watching?.abort();
+    const watching = new AbortController();
+    Object.assign(viewed, { watching, showing, askedAt: performance.now() });
     const { run } = viewed.hello;
+    const request = { watchOnly: "only" in this.grant, scrolls: showing !== undefined, afresh };
     try {
-      const { bytes, ...update } = await viewed.link.call("watch", { watchOnly: "only" in this.grant });
-      this.send({ type: "update", run, ...update }, bytes);
+      const { bytes, ...update } = await viewed.link.call("watch", request, watching.signal);
+      this.send({ type: "update", run, showing, ...update }, bytes);
     } catch (cause) {
-      this.send({ type: "stalled", run, error: Failure.from(cause).message });
+      this.send({ type: "stalled", run, showing, error: Failure.from(cause).message });
     } finally {
-      viewed.watching = false;
+      if (viewed.watching === watching) viewed.watching = undefined;
     }
   }
 
-  private sendFailure(cause: unknown): void {
-    const { message, fix } = Failure.from(cause);
-    this.send({ type: "failure", error: `${message}. ${fix}` });
+  /** A browser does not say why a download has failed, so the page is told. */
+  private offer({ method, serve }: Transfer): { path: string } {
+    const reported: Transfer["serve"] = (request, response) =>
+      serve(request, response).catch((cause) => {
+        if (cause instanceof Failure) this.sendFailure(cause);
+        throw cause;
+      });
+    return { path: this.tickets.issue({ method, serve: reported }) };
+  }
+
+  private sendFailure(cause: unknown, lostInput?: string): void {
+    this.send({ type: "failure", error: wordsOf(cause), lostInput });
   }
 
   private send(body: ServerMessage, bytes?: Uint8Array): void {
     if (!this.closed.signal.aborted) this.socket.send(Buffer.concat(encodePacket({ body, bytes })));
   }
+}
+
+function wordsOf(cause: unknown): string {
+  const { message, fix } = Failure.from(cause);
+  return `${message.replace(/^./, (first) => first.toUpperCase())}. ${fix}`;
 }
 
 function parse(text: string): PageMessage {

@@ -5,8 +5,9 @@ import type { NetworkState } from "../protocol/network.ts";
 import { type Entry, greet, listEntries } from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
+import type { Status } from "../protocol/viewing.ts";
 import { runtimeNamed } from "../runtimes/registry.ts";
-import type { ListedInstance } from "./messages.ts";
+import type { ListedInstance, ServerMessage } from "./messages.ts";
 
 const POLL_MS = 1000;
 
@@ -17,7 +18,11 @@ export interface Viewed {
   hello: Hello;
   link: Link<SupervisorApi>;
   network?: NetworkState;
-  watching?: boolean;
+  /** Which of the page's showings it was last asked for, and how to stop the wait for an update that is under way. */
+  showing?: number;
+  watching?: AbortController;
+  askedAt?: number;
+  followed?: boolean;
 }
 
 /** A page's connection to each instance that it may see. Closing those gives back what the page controls. */
@@ -32,7 +37,7 @@ export class InstanceList {
     private readonly grant: Grant,
     private readonly readPixels: ReadPixels,
     private readonly closed: AbortSignal,
-    private readonly sendList: (instances: ListedInstance[]) => void,
+    private readonly send: (message: ServerMessage) => void,
   ) {
     closed.addEventListener("abort", () => {
       for (const { link } of this.viewed.values()) link.close();
@@ -46,13 +51,13 @@ export class InstanceList {
   /** Keeps the list up to date until the page closes. */
   async follow(): Promise<void> {
     const { grant } = this;
-    for (let first = true; ; first = false) {
+    for (;;) {
       const entries = listEntries(this.runtime).filter(({ run }) => !("only" in grant) || grant.only === run);
       const refreshed = Promise.all(
         entries.map((entry) => this.refresh(entry).catch(dropped("asking an instance for a viewer"))),
       );
       // A frozen instance must not hold up the list of the others.
-      if (first) await Promise.race([refreshed, sleep(POLL_MS)]);
+      await Promise.race([refreshed, sleep(POLL_MS)]);
       this.changed();
       await sleep(POLL_MS, this.closed);
     }
@@ -69,7 +74,18 @@ export class InstanceList {
       .sort((a, b) => a.instance - b.instance);
     const before = this.listed;
     this.listed = JSON.stringify(instances);
-    if (this.listed !== before) this.sendList(instances);
+    const controls = !("only" in grant);
+    if (this.listed !== before) this.send({ type: "instances", controls, instances });
+    for (const viewed of this.viewed.values())
+      if (controls && !viewed.followed) this.followStatus(viewed).catch(dropped("following an instance's status"));
+  }
+
+  private async followStatus(viewed: Viewed): Promise<never> {
+    viewed.followed = true;
+    for (let status: Status | undefined; ; ) {
+      status = await viewed.link.call("status", { known: status });
+      this.send({ type: "status", run: viewed.hello.run, status });
+    }
   }
 
   private async refresh(entry: Entry): Promise<void> {
@@ -77,9 +93,12 @@ export class InstanceList {
     this.refreshing.add(entry.run);
     try {
       const viewed = this.viewed.get(entry.run) ?? (await this.connect(entry));
-      if (viewed && runtimeNamed(viewed.hello.isolation)?.limitsNetwork && !("only" in this.grant))
-        viewed.network = await viewed.link.call("network", {});
-      if (this.listed) this.changed();
+      if (!viewed || !runtimeNamed(viewed.hello.isolation)?.limitsNetwork || "only" in this.grant) return;
+      // Hosts are listed only for the instance on show.
+      const isShown = viewed.watching || performance.now() - (viewed.askedAt ?? -Infinity) < 2 * POLL_MS;
+      if (viewed.network && !isShown) return;
+      viewed.network = await viewed.link.call("network", {});
+      if (this.listed && isShown) this.changed();
     } finally {
       this.refreshing.delete(entry.run);
     }

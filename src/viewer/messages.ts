@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { NetworkState } from "../protocol/network.ts";
 import type { Step } from "../protocol/steps.ts";
-import type { Update } from "../protocol/viewing.ts";
+import type { StagedList, Status, Update } from "../protocol/viewing.ts";
 
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 
@@ -19,15 +19,36 @@ const gesture = z.discriminatedUnion("kind", [
   }),
   z.object({ kind: z.literal("keys"), chords: z.array(chord).max(20_000) }),
   z.object({ kind: z.literal("paste"), text: z.string(), chord }),
+  z.object({ kind: z.literal("away") }),
 ]);
 
 const run = z.string();
+/** A message that has one gets a `reply`. */
+const id = z.int().optional();
+const name = z.string().max(1000);
 export const pageMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.enum(["next", "takeControl", "giveBack"]), run }),
+  /** A new `showing` says that the page has dropped the picture, and needs all of it. */
+  z.object({ type: z.literal("next"), run, showing: z.int().optional() }),
+  z.object({ type: z.enum(["takeControl", "giveBack", "listFiles"]), run, id }),
+  z.object({ type: z.literal("thumbnail"), run, id, known: z.int().optional() }),
+  z.object({ type: z.literal("answer"), run, answer: z.enum(["done", "declined"]) }),
+  z.object({ type: z.literal("download"), run, id, name }),
+  z.object({ type: z.literal("upload"), run, id, name, size: z.int().min(0) }),
   z.object({ type: z.literal("gesture"), run, gesture }),
   z.object({ type: z.enum(["allow", "deny"]), run, host: z.string().max(300) }),
 ]);
 export type PageMessage = z.output<typeof pageMessage>;
+
+/** What each request is answered with. A thumbnail's PNG is its reply's raw bytes. */
+export interface Replies {
+  takeControl: object;
+  giveBack: object;
+  listFiles: StagedList;
+  thumbnail: { version: number };
+  /** `path` serves the one transfer. */
+  download: { path: string };
+  upload: { path: string };
+}
 
 export interface ListedInstance {
   instance: number;
@@ -43,10 +64,14 @@ export interface ListedInstance {
 /** Each is one packet of protocol/framing.ts. An update's pictures are its raw bytes. */
 export type ServerMessage =
   | { type: "instances"; controls: boolean; instances: ListedInstance[] }
-  | ({ type: "update"; run: string } & Omit<Update, "bytes">)
+  | ({ type: "update"; run: string; showing?: number } & Omit<Update, "bytes">)
   /** An update that failed. The page asks again later. */
-  | { type: "stalled"; run: string; error: string }
-  | { type: "failure"; error: string };
+  | { type: "stalled"; run: string; showing?: number; error: string }
+  /** For the controlling page alone. */
+  | { type: "status"; run: string; status: Status }
+  | { type: "reply"; id: number; value?: object; error?: string }
+  /** `lostInput` is the run that did not get a gesture, and takes no more until control is taken again. */
+  | { type: "failure"; error: string; lostInput?: string };
 
 /** The data inside a trace's document. */
 export interface Replay {

@@ -2,18 +2,22 @@ import { hash, randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
-import { dropped } from "../base/debug.ts";
+import { dropped, logDropped } from "../base/debug.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
 import { ViewerConnection } from "./connection.ts";
 import { livePage } from "./documents.ts";
 import type { Grant } from "./instance-list.ts";
 import { listenOn } from "./listen.ts";
 import { MAX_MESSAGE_BYTES } from "./messages.ts";
+import { Tickets } from "./tickets.ts";
 
 const MAX_PAGES = 32;
 const PING_EVERY_MS = 15_000;
 /** Any port, since a tunnel may have changed it. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/;
+
+const isOwn = ({ headers: { host = "", origin } }: IncomingMessage) =>
+  LOOPBACK.test(host) && (origin === undefined || origin === `http://${host}`);
 
 /** A page behind a tunnel that has died never closes, and would keep control for good. */
 function dropWhenSilent(socket: WebSocket): void {
@@ -35,6 +39,7 @@ export class ViewServer {
   private readonly grants = new Map<string, Grant>();
   private readonly watchPaths = new Map<string, string>();
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  private readonly tickets = new Tickets();
   private readonly http: Server;
 
   private constructor(runtime: string, readPixels: ReadPixels) {
@@ -43,6 +48,13 @@ export class ViewServer {
       response.setHeader("Cache-Control", "no-store");
       response.setHeader("Referrer-Policy", "no-referrer");
       response.setHeader("X-Content-Type-Options", "nosniff");
+      const transfer = isOwn(request) && this.tickets.redeem(request.method, request.url ?? "");
+      if (transfer) {
+        return void transfer.serve(request, response).catch((cause) => {
+          logDropped("moving a file for a viewer", cause);
+          response.destroy();
+        });
+      }
       if (typeof grant === "number") {
         response.writeHead(grant, { "Content-Type": "text/plain" });
         return void response.end(`${STATUS_CODES[grant]}. Use the link that \`glovebox view\` printed last.\n`);
@@ -51,6 +63,8 @@ export class ViewServer {
       if (!("only" in grant)) response.setHeader("Content-Security-Policy", "frame-ancestors 'none'");
       response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" }).end(livePage());
     });
+    // A large file on a slow link takes longer than the usual limit.
+    this.http.requestTimeout = 0;
     this.http.on("upgrade", (request, socket, head) => {
       socket.on("error", dropped("accepting a viewer"));
       const grant = this.sockets.clients.size < MAX_PAGES ? this.authorize(request, "socket") : 503;
@@ -58,7 +72,7 @@ export class ViewServer {
         return void socket.end(`HTTP/1.1 ${grant} ${STATUS_CODES[grant]}\r\nConnection: close\r\n\r\n`);
       this.sockets.handleUpgrade(request, socket, head, (page) => {
         dropWhenSilent(page);
-        new ViewerConnection(page, runtime, grant, readPixels);
+        new ViewerConnection(page, runtime, grant, readPixels, this.tickets);
       });
     });
   }

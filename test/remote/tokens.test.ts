@@ -59,6 +59,7 @@ const CALLS = {
   app_log: {},
   computer: { action: "cursor_position" },
   computer_ui: {},
+  ask_person: { reason: "Log in", timeout_ms: 0 },
   browser_console: {},
   browser_network: {},
   browser_emulate: { reset: true },

@@ -25,7 +25,7 @@ export async function startView(env, args = [], command = [BINARY]) {
 export async function startBrowser(folder) {
   const browser = await chromium.launch({
     executablePath: join(import.meta.dirname, "bin/chromium"),
-    env: { PATH, HOME: folder },
+    env: { PATH, HOME: folder, LANG: "C.UTF-8" },
   });
   const context = await browser.newContext({ viewport: { width: 1400, height: 800 } });
   context.setDefaultTimeout(20_000);
@@ -67,4 +67,25 @@ export async function openSocket(url) {
     send: (message) => socket.send(typeof message === "string" ? message : JSON.stringify(message)),
     close: () => socket.close(),
   };
+}
+
+/** Where a point of the instance's screen lies in the page. */
+export async function placeOf(page, [x, y]) {
+  const { left, top, scale } = await page.locator("#pixels canvas").evaluate((canvas) => {
+    const { left, top, width } = canvas.getBoundingClientRect();
+    return { left, top, scale: width / canvas.width };
+  });
+  return [left + (x + 0.5) * scale, top + (y + 0.5) * scale];
+}
+
+export const stateIs = (page, text) => page.locator("#state", { hasText: text }).waitFor();
+
+export async function takeControl(page) {
+  await page.getByRole("button", { name: "Take control" }).click();
+  await stateIs(page, "You have control");
+}
+
+export async function giveBack(page) {
+  await page.getByRole("button", { name: "Give back" }).click();
+  await stateIs(page, "Watching");
 }

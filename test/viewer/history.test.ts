@@ -108,6 +108,9 @@ test("a trace replays each step's screen from one file, after the instance has g
 test("screens stay within the disk limit, and the oldest go first", async () => {
   const small = await home.serve({ GLOVEBOX_TRACE: "1", GLOVEBOX_TRACE_MB: "0.1" });
   await small.ok("launch_app", { command: "xterm", size: "500x400" });
+  const [start] = await stepsOf("2");
+  const first = sharp(join(folderOf(2, 2), `${start.screen}.png`));
+  expect([start.action, (await first.metadata()).width]).toEqual(["start", 500]);
   for (let round = 0; round < 8; round++) await small.ok("type_text", { text: "head -c 900 /dev/urandom | base64\n" });
   const folder = folderOf(2, 2);
   const screens = (await stepsOf("2")).slice(1).map(({ screen }) => `${screen}.png`);

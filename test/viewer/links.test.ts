@@ -81,8 +81,41 @@ test("a sandbox's blocked host is allowed and denied from the page", async () =>
   await agent.ok("terminal_execute", { instance: 2, command: "curl -s update.googleapis.com wanted.test" });
   await page.locator(".chore").waitFor();
   await page.locator(".blocked").waitFor();
-  expect(await page.locator(".host").allTextContents()).toEqual(["wanted.test:80", host, "update.googleapis.com:80"]);
+  expect(await page.locator(".host").allTextContents()).toEqual([host, "wanted.test:80", "update.googleapis.com:80"]);
   expect(await visit()).toContain("blocked");
+  await page.close();
+});
+
+test("a double click decides one host once, and a row that has just moved takes no click", async () => {
+  const page = await browser.open(view.url);
+  const visitAll = (hosts) => agent.ok("terminal_execute", { instance: 2, command: `curl -s ${hosts}` });
+  const button = (name) => page.getByRole("button", { name });
+  const places = () =>
+    page
+      .locator("#hosts button")
+      .evaluateAll((all) => all.map((one) => [one.ariaLabel, one.offsetLeft, one.offsetTop]));
+  await page.setViewportSize({ width: 1400, height: 1400 });
+  await visitAll("a.test b.test c.test");
+  await button("Deny c.test").waitFor();
+  const before = await places();
+  await button("Deny a.test").dblclick({ delay: 80 });
+  await button("Allow b.test").dblclick({ delay: 80 });
+  await page.locator(".allowed").waitFor();
+  expect(await places()).toEqual(before);
+
+  // A new host takes the place of the browser's own, and is clicked in the same moment.
+  await page.evaluate(() => {
+    new MutationObserver(() => document.querySelector("[aria-label^='Allow d.test']")?.click()).observe(hosts, {
+      childList: true,
+    });
+  });
+  await visitAll("d.test");
+  await button("Deny b.test").click();
+  await button("Allow d.test").click({ trial: true });
+  const decided = async () =>
+    (await agent.ok("app_log", { instance: 2 })).lines.flatMap((line) => /person (\w+ \w\.test)/.exec(line)?.[1] ?? []);
+  await eventually(async () => (await decided()).includes("denied b.test"));
+  expect(await decided()).toEqual(["denied a.test", "allowed b.test", "denied b.test"]);
   await page.close();
 });
 
@@ -101,10 +134,12 @@ test("a watch-only link shows one instance, and can do nothing", async () => {
       send({ type: "takeControl", run });
       send({ type: "allow", run, host });
       send({ type: "gesture", run, gesture: { kind: "keys", chords: [[97]] } });
+      for (const type of ["listFiles", "download", "upload", "thumbnail", "answer"])
+        send({ type, run, name: "a.txt", size: 1, answer: "done" });
       send({ type: "next", run });
-      await eventually(() => messages.length >= 5);
+      await eventually(() => messages.length >= 10);
       const refusal = { type: "failure", error: expect.stringContaining("watching only") };
-      expect(messages.slice(1)).toMatchObject([refusal, refusal, refusal, { type: "update", run, holder: "agent" }]);
+      expect(messages.slice(1)).toMatchObject([...Array(8).fill(refusal), { type: "update", run, holder: "agent" }]);
       close();
     }
     expect(await visit()).toContain("blocked");

@@ -59,14 +59,54 @@ test("shows the screen, the agent's pointer and its actions, and names stay text
   expect(await page.locator("img").count()).toBe(0);
 });
 
+async function isExact() {
+  const pixels = (png) => sharp(png).removeAlpha().raw().toBuffer();
+  const shown = await page.locator("#pixels canvas").evaluate((canvas) => canvas.toDataURL().split(",")[1]);
+  return (await pixels(Buffer.from(shown, "base64"))).equals(await pixels((await agent.ok("screenshot")).image));
+}
+
 test("the patches add up to the screen, pixel for pixel", async () => {
   await agent.ok("fill", { label: "User", value: "patches" });
   await agent.ok("click", { x: pad[0], y: pad[1] });
-  const pixels = (png) => sharp(png).removeAlpha().raw().toBuffer();
-  await eventually(async () => {
-    const shown = await page.locator("#pixels canvas").evaluate((canvas) => canvas.toDataURL().split(",")[1]);
-    return (await pixels(Buffer.from(shown, "base64"))).equals(await pixels((await agent.ok("screenshot")).image));
+  await eventually(isExact);
+});
+
+test("a scroll travels as a copy and its new rows, and is exact too", async () => {
+  const lines = Array.from({ length: 99 }, (_, at) => `<p style="position: static">${(at * 7919) ** 3}`).join("");
+  const js = `document.body.insertAdjacentHTML("beforeend", ${JSON.stringify(lines)})`;
+  await agent.ok("browser", { action: "eval", js, observe: "diff" });
+  await eventually(isExact);
+  await page.evaluate(() => {
+    const context = document.querySelector("#pixels canvas").getContext("2d");
+    const draw = context.drawImage.bind(context);
+    window.shifts = [];
+    context.drawImage = (image, x, y) => {
+      if (image === context.canvas) window.shifts.push(y);
+      draw(image, x, y);
+    };
   });
+  for (const top of [70, 0]) {
+    await agent.ok("browser", { action: "eval", js: `scrollTo(0, ${top})`, observe: "diff" });
+    await eventually(isExact);
+  }
+  expect(await page.evaluate(() => window.shifts)).toEqual([-70, 70]);
+});
+
+test("the screen comes first in a small window, and every button stays", async () => {
+  for (const [width, height, least] of [
+    [844, 390, 480],
+    [640, 480, 620],
+    [390, 844, 370],
+    [1024, 768, 980],
+    [1200, 700, 880],
+  ]) {
+    await page.setViewportSize({ width, height });
+    const boxes = await Promise.all(["#frame", "#share", "#control"].map((one) => page.locator(one).boundingBox()));
+    expect(boxes[0].width).toBeGreaterThan(least);
+    for (const box of boxes) expect([box.x + box.width <= width, box.y + box.height <= height]).toEqual([true, true]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  }
+  await page.setViewportSize({ width: 1400, height: 800 });
 });
 
 test("the pointer goes in only after taking control: clicks, drags and the wheel", async () => {
@@ -140,7 +180,7 @@ test("every tool that reads or changes the instance is refused, and a watch-only
     ...{ browser_console: {}, browser_network: {}, browser_emulate: { width: 400 }, browser_inspect: {} },
     ...{ browser_storage: {}, browser_audit: {} },
   };
-  const free = ["status", "list_instances", "wait_ms"];
+  const free = ["status", "list_instances", "wait_ms", "ask_person"];
   const { tools } = await agent.client.listTools();
   expect([...Object.keys(calls), ...free].sort()).toEqual(tools.map(({ name }) => name).sort());
   for (const [name, args] of Object.entries(calls)) {
@@ -199,9 +239,25 @@ test("tiles come and go, the keyboard picks one, and a restart is survived", asy
   expect((await home.cli(["restart", "3"])).code).toBe(0);
   await agent.ok("type_text", { instance: 3, text: "printf '\\033]11;#ff0000\\007'\n" });
   await eventually(async () => (await colourAt(page, [200, 200])) === "255,0,0");
+});
+
+test("an instance that ends under control says so, and no other takes its place or its keys", async () => {
+  await takeControl();
+  site.clear();
+  expect((await home.cli(["stop", "3"])).code).toBe(0);
+  await state("Ended");
+  await page.keyboard.type("lost\n");
+  await agent.ok("launch_app", { command: "xterm -bg #0000ff", size: "400x300" });
+  await page.getByRole("button", { name: /^3/ }).waitFor();
+  expect(await page.locator("#curtain").innerText()).toContain("Instance 3 has ended");
+  expect(await page.locator("#control").isDisabled()).toBe(true);
   await agent.ok("close_instance", { instance: 3 });
+  await eventually(async () => (await page.locator(".tile").count()) === 1);
+  await page.reload();
+  await page.locator("#curtain", { hasText: "Instance 3 is not running" }).waitFor();
+  await page.locator(".tile").click();
   await page.locator("#facts", { hasText: "instance 2" }).waitFor();
-  expect(await page.locator(".tile").count()).toBe(1);
+  expect(site.all("user")).toEqual([]);
 });
 
 test("a killed viewer gives control back, and the page says that it is cut off", async () => {

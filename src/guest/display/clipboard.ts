@@ -11,6 +11,7 @@ const OWNER_MS = 3000;
 const READER_MS = 10_000;
 const NEW_VALUE = 0;
 const DELETED = 1;
+const OWNER_SET = 1;
 const UTF8_TARGETS = ["UTF8_STRING", "text/plain;charset=utf-8", "text/plain", "TEXT"];
 
 /** X.org gives each of its 256 clients the ids that share these high bits. */
@@ -26,6 +27,10 @@ function silentOwner(): never {
 
 /** The CLIPBOARD selection, as text. */
 export class Clipboard {
+  /** How often an app has been handed the text that `set` gave. */
+  reads = 0;
+  private changeCount = 0;
+  private countsChanges = false;
   private readonly window: number;
   private content = Buffer.alloc(0);
 
@@ -34,7 +39,18 @@ export class Clipboard {
     x.onEvent((event) => {
       // A reader that goes away in the middle needs no answer.
       if (event.name === "SelectionRequest") this.serve(event).catch(dropped("handing the clipboard to an app"));
+      // Of the two events with this name, only that of XFixes has an owner. It has none when an app ends.
+      if (event.name === "SelectionNotify" && event.owner) this.changeCount++;
     });
+  }
+
+  /** Rises whenever anything is copied or set, from the first call on. */
+  async changes(): Promise<number> {
+    const selection = await this.x.atom("CLIPBOARD");
+    if (!this.countsChanges) this.x.extensions.fixes.SelectSelectionInput(this.window, selection, OWNER_SET);
+    this.countsChanges = true;
+    await this.x.sync();
+    return this.changeCount;
   }
 
   async set(text: string): Promise<void> {
@@ -121,6 +137,7 @@ export class Clipboard {
     const type = name === "TEXT" ? await x.atom("UTF8_STRING") : target;
     if (bytes.length <= PIECE_BYTES) {
       x.client.ChangeProperty(0, requestor, property, type, 8, bytes);
+      this.reads++;
       return notify(property);
     }
     const incr = await x.atom("INCR");
@@ -131,7 +148,8 @@ export class Clipboard {
       name === "PropertyNotify" && wid === requestor && atom === property && state === DELETED;
     for (let offset = 0; await x.nextEvent(taken, READER_MS); offset += PIECE_BYTES) {
       x.client.ChangeProperty(0, requestor, property, type, 8, bytes.subarray(offset, offset + PIECE_BYTES));
-      if (offset >= bytes.length) return;
+      if (offset >= bytes.length) break;
     }
+    this.reads++;
   }
 }

@@ -15,7 +15,7 @@ const TOOLS = new Set([
   ...["parse_screen", "screenshot", "get_screen_size", "window_info", "manage_window", "computer", "computer_ui"],
   ...["click_element", "fill", "read_element", "select_text", "browser"],
   ...["click", "double_click", "move_mouse", "drag", "scroll", "type_text", "press_keys", "clipboard"],
-  ...["wait_for_text", "wait_for_stable", "wait_ms"],
+  ...["wait_for_text", "wait_for_stable", "wait_ms", "ask_person"],
   ...["upload_file", "open_file", "list_files", "terminal_execute", "read_file", "write_file", "edit_file"],
   ...["browser_console", "browser_network", "browser_emulate", "browser_inspect", "browser_storage", "browser_audit"],
   ...["run_flow", "list_flows"],

@@ -6,6 +6,8 @@ import { AppLog } from "./app-log.ts";
 
 const KEPT_RUNS = 5;
 const RECENT_STEPS = 50;
+/** The `start` step is logged before there is a display, and names this screen. No version of the framebuffer has the number. */
+export const FIRST_SCREEN = 0;
 
 /** What was done to one run of an instance, and the screens of its trace. */
 export class ActionLog {

@@ -1,11 +1,12 @@
 import { abortable, sleep, within } from "../../base/deadline.ts";
-import { type Box, crop, union } from "../../base/geometry.ts";
+import { type Box, crop, type Frame, union } from "../../base/geometry.ts";
 import type { Link } from "../../protocol/link.ts";
 import type { FrontEndApi } from "../../protocol/survey.ts";
-import type { Holder, Update } from "../../protocol/viewing.ts";
+import type { Holder, Update, WatchRequest } from "../../protocol/viewing.ts";
 import type { Instance } from "../instance.ts";
 import type { RowWatcher } from "./framebuffer.ts";
 import { PngEncoder } from "./png.ts";
+import { findScroll } from "./scroll.ts";
 
 const BAND_ROWS = 64;
 /** The least time between two looks at a screen that is drawn on without changing. */
@@ -16,10 +17,13 @@ export class Watcher {
   private readonly bands = new Map<number, Box>();
   private seen: { pixels?: Uint8Array; holder?: Holder; step: number; drawing: number } = { step: 0, drawing: -1 };
   private news = Promise.withResolvers<void>();
+  /** The picture that the viewer has, for one that can scroll it. */
+  private shown: Frame | undefined;
+  readonly close: () => void;
 
   constructor(
     private readonly instance: Instance,
-    private readonly connection: Pick<Link<FrontEndApi>, "call" | "closed">,
+    private readonly connection: Pick<Link<FrontEndApi>, "call">,
   ) {
     const { framebuffer, actions, control, drawings } = instance;
     const sources = [actions.listeners, control.listeners, drawings.listeners];
@@ -35,13 +39,13 @@ export class Watcher {
     };
     framebuffer.watchers.add(noteRow);
     for (const listeners of sources) listeners.add(wake);
-    connection.closed.then(() => {
+    this.close = () => {
       framebuffer.watchers.delete(noteRow);
       for (const listeners of sources) listeners.delete(wake);
-    });
+    };
   }
 
-  async next(watchOnly: boolean, signal: AbortSignal, waitMs = Infinity): Promise<Update> {
+  async next({ watchOnly, waitMs = Infinity, scrolls }: WatchRequest, signal: AbortSignal): Promise<Update> {
     const end = performance.now() + waitMs;
     const { framebuffer, actions, control, drawings, secrets } = this.instance;
     for (const { seen } = this; ; ) {
@@ -63,9 +67,12 @@ export class Watcher {
       if (boxes.length || steps.length || holder !== seen.holder || looked >= end) {
         const { width, height } = framebuffer.frame;
         const isMasked = watchOnly && secrets.any && boxes.length > 0;
-        const pixels = isMasked ? await this.masked(signal) : { width, height, ...this.encode(boxes) };
+        const pixels = isMasked ? await this.masked(signal) : { width, height, ...this.encode(boxes, scrolls) };
         // What is on the screen after a person has taken control is theirs.
-        if (control.holder(this.connection) !== holder) continue;
+        if (control.holder(this.connection) !== holder) {
+          seen.pixels = undefined;
+          continue;
+        }
         Object.assign(seen, { holder, step: steps.at(-1)?.step ?? seen.step });
         return { holder, steps, pointer: hidden ? undefined : drawings.pointer, ...pixels };
       }
@@ -85,6 +92,7 @@ export class Watcher {
       this.seen.pixels = undefined;
       throw cause;
     });
+    this.shown = undefined;
     const [{ width, height }, bytes] = [frame, png()];
     return { width, height, patches: [{ box: [0, 0, width, height], length: bytes.length }], bytes };
   }
@@ -92,13 +100,30 @@ export class Watcher {
   private takeChanged(): Box[] {
     const { width, height, data } = this.instance.framebuffer.frame;
     const boxes: Box[] = this.seen.pixels === data ? [...this.bands.values()] : [[0, 0, width, height]];
+    if (this.seen.pixels !== data) this.shown = undefined;
     this.seen.pixels = data;
     this.bands.clear();
     return boxes;
   }
 
-  private encode(boxes: Box[]): Pick<Update, "patches" | "bytes"> {
+  /** Brings the copy of the viewer's picture up to date, and tells how much of the change was a scroll. */
+  private follow(boxes: Box[]): ReturnType<typeof findScroll> {
+    const { frame } = this.instance.framebuffer;
+    const shown = this.shown;
+    if (!shown) {
+      this.shown = { ...frame, data: frame.data.slice() };
+      return undefined;
+    }
+    const found = findScroll(shown, frame, boxes.reduce(union));
+    const rowBytes = frame.width * 4;
+    for (const [, y, , rows] of boxes)
+      shown.data.set(frame.data.subarray(y * rowBytes, (y + rows) * rowBytes), y * rowBytes);
+    return found;
+  }
+
+  private encode(changed: Box[], scrolls = false): Pick<Update, "scrolled" | "patches" | "bytes"> {
     const { framebuffer, png } = this.instance;
+    const { scrolled, rest: boxes = changed } = (scrolls && changed.length > 0 && this.follow(changed)) || {};
     const encoder = new PngEncoder();
     const images = boxes.map((box, index) =>
       box[2] === framebuffer.frame.width && box[3] === framebuffer.frame.height
@@ -106,6 +131,7 @@ export class Watcher {
         : encoder.encode(crop(framebuffer.frame, box), new Uint32Array(box[3]).fill(index)),
     );
     return {
+      scrolled,
       patches: boxes.map((box, index) => ({ box, length: images[index]?.length ?? 0 })),
       bytes: Buffer.concat(images),
     };

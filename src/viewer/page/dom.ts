@@ -30,3 +30,8 @@ export function notify(text: string): void {
   notice.onanimationend = () => notice.replaceChildren();
   for (const fading of notice.getAnimations()) fading.currentTime = 0;
 }
+
+export const report = (cause: unknown): void => notify(cause instanceof Error ? cause.message : String(cause));
+
+/** For names that others have chosen. Marks that change the direction of text could make one read as another. */
+export const plain = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");

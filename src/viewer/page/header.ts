@@ -1,30 +1,41 @@
 import { byId, notify, setText } from "./dom.ts";
 import type { View } from "./view.ts";
 
+const CLAIMS = { taking: "Taking control…", held: "You have control", leaving: "Giving back…" };
+
+function stateOf({ online, chosen, holder, controls }: View): string {
+  if (!online) return "Disconnected";
+  if (chosen?.ended) return "Ended";
+  if (chosen?.claim) return CLAIMS[chosen.claim];
+  if (holder === "person") return "A person has control";
+  return controls ? "Watching" : "Watch only";
+}
+
 /** The page's title, its state and its buttons. */
 export function showHeader(view: View): void {
   const [control, share] = [byId("control", HTMLButtonElement), byId("share", HTMLButtonElement)];
 
   view.onChange(() => {
-    const { holder, online, controls, chosen } = view;
-    Object.assign(document.body.dataset, { holder, online, controls });
-    document.title = `${online ? "" : "Disconnected: "}${chosen ? `${chosen.listed.instance} ${chosen.title} · ` : ""}glovebox`;
-    const states = {
-      agent: controls ? "Watching" : "Watch only",
-      you: "You have control",
-      person: "A person has control",
-    };
-    setText("state", online ? states[holder] : "Disconnected");
-    setText("title", chosen?.title ?? "");
+    const { holder, online, controls, chosen, live } = view;
+    Object.assign(document.body.dataset, { holder, online, controls, ended: chosen?.ended ?? false });
+    const isAsked = [...view.screens.values()].some(({ status }) => status?.agent === "waiting");
+    const warning = online ? (isAsked ? "An agent asks for you · " : "") : "Disconnected: ";
+    const title = `${warning}${chosen ? `${chosen.listed.instance} ${chosen.name} · ` : ""}glovebox`;
+    if (document.title !== title) document.title = title;
+    setText("state", stateOf(view));
+    setText("title", chosen?.name ?? "");
     setText("facts", chosen ? `instance ${chosen.listed.instance} · ${chosen.listed.isolation} isolation` : "");
     setText("control", holder === "you" ? "Give back" : "Take control");
-    control.disabled = !online || !chosen || holder === "person";
-    share.disabled = !online || !chosen;
+    // Not `disabled`, which would take the keyboard's focus from it.
+    control.ariaDisabled = String(live?.claim === "leaving");
+    control.disabled = !live || holder === "person";
+    share.disabled = !live;
   });
 
-  control.onclick = () =>
-    view.chosen &&
-    view.socket.send({ type: view.controlled ? "giveBack" : "takeControl", run: view.chosen.listed.run });
+  control.onclick = () => {
+    if (view.holder !== "you") view.takeControl();
+    else if (view.live?.claim !== "leaving") view.giveBack();
+  };
   share.onclick = async () => {
     const url = `${location.origin}${view.chosen?.listed.watchPath}`;
     const copied = await navigator.clipboard.writeText(url).then(

@@ -30,7 +30,10 @@ function show(index: number) {
   const screen = steps[current]?.screen;
   const png = document.getElementById(`screen-${screen}`)?.textContent;
   byId("frame").hidden = !png;
-  const why = screen === undefined ? "No screen was kept for this step." : "This screen was dropped at the disk limit.";
+  const why =
+    screen === undefined
+      ? "No screen was kept for this step."
+      : "This screen could not be kept, or was dropped at the disk limit.";
   byId("curtain").textContent = png ? "" : why;
   if (png) image.src = `data:image/png;base64,${png}`;
 }

@@ -1,69 +1,80 @@
 import type { Point } from "../../base/geometry.ts";
 import type { Step } from "../../protocol/steps.ts";
-import type { Holder } from "../../protocol/viewing.ts";
+import type { Holder, Scrolled, Status } from "../../protocol/viewing.ts";
 import type { ListedInstance, ServerMessage } from "../messages.ts";
 import { make } from "./dom.ts";
 
 export const MAX_STEPS = 200;
-const THUMBNAIL_DELAY_MS = 200;
 
-/** One instance as the page knows it: its pixels, its tile and its steps. */
+export const decode = (png: Uint8Array<ArrayBuffer>) => createImageBitmap(new Blob([png], { type: "image/png" }));
+
+/** A canvas that is drawn on itself is read first, so all the boxes move in one go. */
+function scroll(context: CanvasRenderingContext2D, { by, boxes }: Scrolled): void {
+  context.save();
+  context.beginPath();
+  for (const box of boxes) context.rect(...box);
+  context.clip();
+  context.drawImage(context.canvas, 0, by);
+  context.restore();
+}
+
+/** One instance as the page knows it. Only the one on show has pixels and steps. */
 export class LiveScreen {
-  readonly canvas = make("canvas", "");
-  readonly title: string;
-  readonly tile: HTMLButtonElement;
-  holder: Holder = "agent";
+  readonly canvas = Object.assign(make("canvas", ""), { width: 1, height: 1 });
+  /** Counts the pictures since it was put on show. */
+  pictures = 0;
   steps: Step[] = [];
   pointer: Point | undefined;
   /** Why no updates come. */
   stalled = "";
-  /** Whether an update is on its way, and when the last was asked for. */
-  asked = false;
-  askedAt = 0;
-  private readonly thumbnail = Object.assign(make("canvas", ""), { width: 400, height: 250 });
-  private thumbnailDue = false;
+  ended = false;
+  /** A watch-only page gets none. */
+  status: Status | undefined;
+  /** How far this page has got with taking control, or giving it back. Only the page itself changes that. */
+  claim: "taking" | "held" | "leaving" | undefined;
+  /** Why some input did not arrive. No more is sent until the person has read it. */
+  lostInput = "";
+  private lastHolder: Holder = "agent";
 
-  constructor(public listed: ListedInstance) {
-    this.title = listed.name || listed.command.replace(/^\S*\//, "") || "desktop";
-    const label = make("span", "label", make("b", "", String(listed.instance)), make("span", "", this.title));
-    this.tile = Object.assign(make("button", "tile", this.thumbnail, label), { title: this.title });
+  constructor(public listed: ListedInstance) {}
+
+  get holder(): Holder {
+    if (this.claim) return "you";
+    return (this.status?.holder ?? this.lastHolder) === "person" ? "person" : "agent";
   }
 
-  async apply(update: Extract<ServerMessage, { type: "update" }>, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
-    let end = 0;
-    const images = await Promise.all(
-      update.patches.map(({ length }) => {
-        end += length;
-        return createImageBitmap(new Blob([bytes.subarray(end - length, end)], { type: "image/png" }));
-      }),
-    );
+  /** What it was launched as. */
+  get name(): string {
+    return this.listed.name || (this.listed.command.split(" ")[0] ?? "").replace(/.*\//, "") || "desktop";
+  }
+
+  get title(): string {
+    return this.status?.title || this.name;
+  }
+
+  /** Frees the picture, and forgets all else that updates have brought. */
+  clear(): void {
+    Object.assign(this.canvas, { width: 1, height: 1 });
+    Object.assign(this, { pictures: 0, steps: [], stalled: "" });
+  }
+
+  /** `images` are the update's patches. */
+  apply(update: Extract<ServerMessage, { type: "update" }>, images: ImageBitmap[]): void {
     const { canvas } = this;
-    const { width, height, holder, steps } = update;
+    const { width, height, holder, steps, scrolled } = update;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const context = canvas.getContext("2d", { alpha: false });
+    if (context && scrolled?.boxes.length) scroll(context, scrolled);
     for (const [index, image] of images.entries()) {
       const [x = 0, y = 0] = update.patches[index]?.box ?? [];
-      canvas.getContext("2d")?.drawImage(image, x, y);
-      image.close();
+      context?.drawImage(image, x, y);
     }
-    if (images.length && !this.thumbnailDue) {
-      this.thumbnailDue = true;
-      setTimeout(() => this.drawThumbnail(), THUMBNAIL_DELAY_MS);
-    }
-    const pointer = (images.length === 0 && steps.at(-1)?.points?.at(-1)) || update.pointer;
-    if (images.length || steps.some(({ points }) => points)) this.pointer = pointer;
-    this.holder = holder;
+    const drew = images.length > 0 || scrolled !== undefined;
+    if (drew) this.pictures++;
+    const pointer = (!drew && steps.at(-1)?.points?.at(-1)) || update.pointer;
+    if (drew || steps.some(({ points }) => points)) this.pointer = pointer;
+    this.lastHolder = holder;
     this.stalled = "";
     this.steps = [...this.steps, ...steps].slice(-MAX_STEPS);
-    this.tile.dataset.holder = holder;
-  }
-
-  private drawThumbnail(): void {
-    const { canvas, thumbnail } = this;
-    this.thumbnailDue = false;
-    thumbnail.height = Math.max(1, Math.round((thumbnail.width * canvas.height) / canvas.width));
-    const context = thumbnail.getContext("2d");
-    if (!context) return;
-    context.imageSmoothingQuality = "medium";
-    context.drawImage(canvas, 0, 0, thumbnail.width, thumbnail.height);
   }
 }

@@ -1,6 +1,7 @@
-import type { PageMessage, ServerMessage } from "../messages.ts";
+import type { PageMessage, Replies, ServerMessage } from "../messages.ts";
 
 const RETRY_MS = 1000;
+const LOST = "The connection is lost.";
 
 type Listener<Type extends ServerMessage["type"]> = (
   message: Extract<ServerMessage, { type: Type }>,
@@ -11,7 +12,18 @@ type Listener<Type extends ServerMessage["type"]> = (
 export class ViewSocket {
   onClose = () => {};
   private readonly listeners = new Map<string, (message: never, bytes: Uint8Array<ArrayBuffer>) => unknown>();
+  private readonly requests = new Map<number, PromiseWithResolvers<never>>();
+  private lastId = 0;
   private socket: WebSocket | undefined;
+
+  constructor() {
+    this.on("reply", ({ id, value, error }, bytes) => {
+      const request = this.requests.get(id);
+      this.requests.delete(id);
+      if (error === undefined) request?.resolve({ ...value, bytes } as never);
+      else request?.reject(new Error(error));
+    });
+  }
 
   on<Type extends ServerMessage["type"]>(type: Type, listener: Listener<Type>): void {
     this.listeners.set(type, listener);
@@ -20,6 +32,17 @@ export class ViewSocket {
   /** Nothing is kept for a later connection: input must arrive now or never. */
   send(message: PageMessage): void {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  /** Rejects with words that can be shown as they are. */
+  async request<Type extends keyof Replies>(
+    message: PageMessage & { type: Type },
+  ): Promise<Replies[Type] & { bytes: Uint8Array<ArrayBuffer> }> {
+    if (this.socket?.readyState !== WebSocket.OPEN) throw new Error(LOST);
+    const [id, request] = [++this.lastId, Promise.withResolvers<never>()];
+    this.requests.set(id, request);
+    this.send({ ...message, id });
+    return request.promise;
   }
 
   connect(): void {
@@ -33,6 +56,8 @@ export class ViewSocket {
         socket.close();
       });
     socket.onclose = () => {
+      for (const { reject } of this.requests.values()) reject(new Error(LOST));
+      this.requests.clear();
       this.onClose();
       setTimeout(() => this.connect(), RETRY_MS);
     };

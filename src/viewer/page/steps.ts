@@ -23,8 +23,10 @@ export function annotate({ width, height }: Size, pointer?: Point, step?: Step) 
     Object.assign(element.style, { left: `${(x / width) * 100}%`, top: `${(y / height) * 100}%` });
     return element;
   };
-  byId("frame").style.setProperty("--width", String(width));
-  byId("frame").style.setProperty("--height", String(height));
+  if (width > 1) {
+    document.body.style.setProperty("--width", String(width));
+    document.body.style.setProperty("--height", String(height));
+  }
   place(byId("pointer"), pointer ?? [0, 0]).hidden = !pointer;
   const [marks, key] = [byId("marks"), step ? `${step.at} ${step.step}` : ""];
   // Building them again would restart their animation.

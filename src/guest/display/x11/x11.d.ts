@@ -8,6 +8,7 @@ declare module "x11" {
     wid: number;
     atom: number;
     damage?: number;
+    owner?: number;
     state: number;
     time: number;
     requestor: number;
@@ -67,6 +68,7 @@ declare module "x11" {
       Subtract(damage: number, repair: number, parts: number): void;
     };
     fixes: {
+      SelectSelectionInput(window: number, selection: number, mask: number): void;
       CreateRegion(region: number, rectangles: []): void;
       FetchRegion(
         region: number,

@@ -6,6 +6,7 @@ import { captureKeys } from "./keyboard.ts";
 import { captureMouse } from "./mouse.ts";
 import type { Surface } from "./surface.ts";
 import type { InputTarget } from "./target.ts";
+import { captureTouch } from "./touch.ts";
 
 /** Turns what a person does into gestures for the instance that this page controls. */
 export class Input implements InputTarget {
@@ -22,7 +23,9 @@ export class Input implements InputTarget {
   }
 
   addSurface(surface: Surface): void {
+    surface.element.classList.add("surface");
     captureMouse(this, surface);
+    captureTouch(this, surface);
   }
 
   get size(): Size | undefined {
@@ -31,6 +34,10 @@ export class Input implements InputTarget {
 
   send(gesture: Gesture): void {
     if (this.controlled) this.view.socket.send({ type: "gesture", run: this.controlled.listed.run, gesture });
+  }
+
+  halt(reason: string): void {
+    this.view.haltInput(reason);
   }
 
   readonly on: InputTarget["on"] = (source, name, handle) =>

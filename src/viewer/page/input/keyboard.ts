@@ -1,25 +1,47 @@
-import { byId, notify } from "../dom.ts";
+import { byId } from "../dom.ts";
 import { CONTROL, keysymOf, mac, modifiersOf, NAMED, SHIFT } from "./keysyms.ts";
+import type { Place } from "./surface.ts";
 import type { InputTarget } from "./target.ts";
 
 const MAX_PASTE = 500_000;
+/** The `keyCode` of a key that an input method has taken. Safari marks the one that ends a composition by this alone. */
+const TAKEN_BY_INPUT_METHOD = 229;
+
+/**
+ * Comes before a press on the screen. Text that is being composed is finished, so that it goes to the field that it was
+ * typed for, and the next is shown near the press.
+ */
+export function focusKeys({ clientX, clientY }: Place): void {
+  const keys = byId("keys");
+  if (keys.classList.contains("composing")) keys.blur();
+  Object.assign(keys.style, { left: `${clientX}px`, top: `${clientY}px` });
+  keys.focus({ preventScroll: true });
+}
 
 /** Keys go by what they mean, never by where they are, so any layout works. */
 export function captureKeys(target: InputTarget): void {
   const keys = byId("keys", HTMLTextAreaElement);
   let pasteChord: number[] | undefined;
-  /** After a copy inside, a paste means the instance's clipboard, until the person has been in another window. */
-  let copiedInside = false;
+  /** Until a key has gone down here, one that repeats is still held from before, as Enter is on "Take control". */
+  let anyPressed = false;
 
+  // A touch screen's keyboard opens only when it is asked for.
+  if (matchMedia("(pointer: coarse)").matches) keys.inputMode = "none";
+  byId("keyboard").onclick = () => {
+    keys.inputMode = "text";
+    keys.focus({ preventScroll: true });
+  };
   target.onReset(() => {
-    keys.disabled = !target.size;
-    if (target.size) keys.focus();
+    [keys.disabled, keys.value, anyPressed] = [!target.size, "", false];
+    keys.classList.remove("composing");
+    if (target.size) keys.focus({ preventScroll: true });
   });
-  target.on(window, "blur", () => {
-    copiedInside = false;
-  });
+  // Each is a chance to copy something on their own machine.
+  for (const name of ["blur", "copy"] as const) target.on(window, name, () => target.send({ kind: "away" }));
   target.on(keys, "keydown", (event) => {
-    if (event.isComposing) return;
+    if (event.repeat && !anyPressed) return event.preventDefault();
+    anyPressed = true;
+    if (event.isComposing || event.keyCode === TAKEN_BY_INPUT_METHOD) return;
     if (event.key === "F8") {
       event.preventDefault();
       return byId("control").focus();
@@ -35,8 +57,7 @@ export function captureKeys(target: InputTarget): void {
     if (named === undefined && !(shortcut && [...character].length === 1)) return;
     const chord = [...modifiers, named ?? keysymOf(character)];
     const control = modifiers.includes(CONTROL) && !event.altKey;
-    if (control && (character === "c" || character === "x")) copiedInside = true;
-    if (control && character === "v" && !copiedInside) {
+    if ((control && character === "v") || (event.key === "Insert" && String(modifiers) === String(SHIFT))) {
       pasteChord = chord;
       return;
     }
@@ -48,9 +69,11 @@ export function captureKeys(target: InputTarget): void {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     const chord = pasteChord ?? [CONTROL, keysymOf("v")];
     pasteChord = undefined;
-    if (text.length > MAX_PASTE) notify(`Nothing was pasted: the limit is ${MAX_PASTE} characters.`);
-    else target.send(text ? { kind: "paste", text, chord } : { kind: "keys", chords: [chord] });
+    if (text.length > MAX_PASTE) target.halt(`A paste may have ${MAX_PASTE.toLocaleString("en")} characters at most.`);
+    else target.send({ kind: "paste", text, chord });
   });
+  target.on(keys, "compositionstart", () => keys.classList.add("composing"));
+  target.on(keys, "compositionend", () => keys.classList.remove("composing"));
   for (const name of ["input", "compositionend"] as const) {
     target.on(keys, name, (event) => {
       if ((event instanceof InputEvent && event.isComposing) || !keys.value) return;

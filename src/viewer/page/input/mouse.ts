@@ -1,5 +1,5 @@
 import type { Point } from "../../../base/geometry.ts";
-import { byId } from "../dom.ts";
+import { focusKeys } from "./keyboard.ts";
 import { modifiersOf } from "./keysyms.ts";
 import { isOnScreen, pointOf, type Surface } from "./surface.ts";
 import type { InputTarget } from "./target.ts";
@@ -12,18 +12,24 @@ export function captureMouse(target: InputTarget, surface: Surface): void {
   const held = new Set<number>();
   const wheel = [0, 0];
   let last: Point = [0, 0];
+  let pressedHere = false;
 
   function follow(event: MouseEvent): Point {
     last = pointOf(surface, event, target.size) ?? last;
     return last;
   }
 
-  target.onReset(() => held.clear());
+  target.onReset(() => {
+    held.clear();
+    pressedHere = false;
+  });
   target.on(element, "mousedown", (event) => {
     if (!isOnScreen(surface, event)) return;
     event.preventDefault();
-    byId("keys").focus();
-    if (event.button > 2) return;
+    focusKeys(event);
+    // The first half of this double click was on something else, which has since made way for the screen.
+    if (event.button > 2 || (event.detail > 1 && !pressedHere)) return;
+    pressedHere = true;
     const button = event.button + 1;
     held.add(button);
     target.send({ kind: "button", point: follow(event), button, down: true, modifiers: modifiersOf(event) });
@@ -45,8 +51,12 @@ export function captureMouse(target: InputTarget, surface: Surface): void {
   target.on(element, "wheel", (event) => {
     if (!isOnScreen(surface, event)) return;
     event.preventDefault();
-    for (const [axis, delta] of [event.deltaY, event.deltaX].entries()) {
-      const total = (wheel[axis] ?? 0) + delta * (event.deltaMode ? NOTCH_PX / 3 : 1);
+    // Firefox counts a wheel in lines only for a page that asks for the unit first.
+    const unit = event.deltaMode ? NOTCH_PX / 3 : 1;
+    for (const [axis, delta] of [event.deltaY * unit, event.deltaX * unit].entries()) {
+      // A wheel's notch is 100 or 120 pixels. A touchpad's small steps add up.
+      const isNotched = delta !== 0 && delta % 120 === 0;
+      const total = isNotched ? (delta / 120) * NOTCH_PX : (wheel[axis] ?? 0) + Math.round(delta * 100) / 100;
       const notches = Math.min(20, Math.floor(Math.abs(total) / NOTCH_PX));
       wheel[axis] = total % NOTCH_PX;
       const button = 4 + axis * 2 + Number(total > 0);

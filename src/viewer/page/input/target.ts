@@ -6,6 +6,8 @@ export interface InputTarget {
   /** The screen's size, while this page has control. */
   readonly size: Size | undefined;
   send(gesture: Gesture): void;
+  /** Says that some input cannot be sent, which stops all that follows too. */
+  halt(reason: string): void;
   /** Listens for an event, and hears of it only while this page has control. */
   on<Name extends keyof GlobalEventHandlersEventMap>(
     source: GlobalEventHandlers,

@@ -1,7 +1,7 @@
-import { byId, make } from "./dom.ts";
-import { type LiveScreen, MAX_STEPS } from "./screen.ts";
-import { describe } from "./steps.ts";
-import type { View } from "./view.ts";
+import { byId, make } from "../dom.ts";
+import { type LiveScreen, MAX_STEPS } from "../screen.ts";
+import { describe } from "../steps.ts";
+import type { View } from "../view.ts";
 
 /** The actions of the instance on show, the latest first. */
 export function showFeed(view: View): void {

@@ -1,0 +1,113 @@
+import { sleep, until } from "../../base/deadline.ts";
+import { dropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
+import type { Clipboard } from "../display/clipboard.ts";
+import type { Compositors } from "../display/wayland/compositors.ts";
+
+/** From an app's handling of a key to its taking, or reading, the clipboard. */
+const AFTER_KEY_MS = 200;
+/** For a read by an app that cannot be asked how far it has got, such as a browser that is not driven. */
+const LATE_READ_MS = 3000;
+
+/** Whether the focused app has handled the keys so far. Only a driven page can confirm that it has acted on them too. */
+export type Progress = "confirmed" | "handled" | "frozen";
+
+const frozen = () =>
+  new Failure("backend", "the focused app is frozen, and has not taken what was pasted", "Wait until it responds.");
+
+/**
+ * The clipboard while a person has control. An app reads it only when it gets to the paste key, which may be much later.
+ * So each text stays until then, and later input waits behind it.
+ */
+export class PersonClipboard {
+  /** The last text of the person's, and what it replaced. */
+  private pasted: { text: string; before: string } | undefined;
+  /** The clipboard's `changes` when the person's own last counted as the newer one. */
+  private changesSeen = 0;
+  private offered: string | undefined;
+  private copyKeyPressed = false;
+  /** A paste whose app may still ask for the text. */
+  private unread: { reads: number; at: number; handled: boolean } | undefined;
+
+  constructor(
+    private readonly clipboard: Clipboard,
+    private readonly compositors: Compositors,
+    private readonly progress: (signal: AbortSignal) => Promise<Progress>,
+  ) {}
+
+  noteCopyKey(): void {
+    this.copyKeyPressed = true;
+  }
+
+  /** The person may have copied something on their own machine, so that is what they paste next. */
+  async preferOwn(): Promise<void> {
+    await this.collect();
+    [this.changesSeen, this.copyKeyPressed] = [await this.clipboard.changes(), false];
+  }
+
+  /** `text` is on the person's own clipboard. It is pasted unless they have copied something inside since. */
+  async paste(text: string, press: () => Promise<void>, signal: AbortSignal): Promise<void> {
+    const isNew = text !== (this.offered ?? text);
+    this.offered = text;
+    if (text && (isNew || !(await this.copiedInside(signal)))) {
+      await this.awaitLastRead(signal);
+      this.pasted = { text, before: this.pasted?.before ?? (await this.held()) ?? "" };
+      await this.hold(text);
+      await this.preferOwn();
+    }
+    const unread = { reads: this.clipboard.reads, at: performance.now(), handled: false };
+    const isRead = () => this.clipboard.reads > unread.reads;
+    this.unread = unread;
+    await press();
+    const progress = await this.progress(signal);
+    if (progress === "frozen" && !isRead()) throw frozen();
+    // A toolkit inserts the text when it arrives, which must be before the next key.
+    if (progress !== "frozen" && (await until(isRead, { ms: AFTER_KEY_MS, every: 5, signal })))
+      await this.progress(signal);
+    unread.handled = true;
+    if (progress === "confirmed" || isRead()) this.unread = undefined;
+  }
+
+  /** Takes the person's text off the clipboard, since it may be a password. What they have copied inside stays. */
+  async release(signal: AbortSignal): Promise<void> {
+    // An app that has yet to act on a paste must not get the agent's text in its place.
+    const isOwed = this.unread?.handled === false;
+    if (!isOwed && this.pasted) await this.awaitLastRead(signal);
+    const { pasted } = this;
+    [this.pasted, this.unread, this.offered] = [undefined, undefined, undefined];
+    if (pasted && ((await this.held()) ?? pasted.text) === pasted.text) await this.hold(isOwed ? "" : pasted.before);
+    await this.preferOwn();
+  }
+
+  private async copiedInside(signal: AbortSignal): Promise<boolean> {
+    const copied = () => this.collect().then(async () => (await this.clipboard.changes()) > this.changesSeen);
+    const expected = this.copyKeyPressed;
+    this.copyKeyPressed = false;
+    if (expected && (await this.progress(signal)) === "frozen") throw frozen();
+    return (await until(copied, { ms: expected ? AFTER_KEY_MS : 0, signal })) ?? false;
+  }
+
+  private async awaitLastRead(signal: AbortSignal): Promise<void> {
+    const { unread } = this;
+    if (!unread) return;
+    if (!unread.handled && (await this.progress(signal)) === "frozen") throw frozen();
+    const ms = unread.at + LATE_READ_MS - performance.now();
+    // A page reads once for its listeners, and again for the field.
+    if (await until(() => this.clipboard.reads > unread.reads, { ms, signal })) await sleep(AFTER_KEY_MS, signal);
+    this.unread = undefined;
+  }
+
+  private async collect(): Promise<void> {
+    await this.compositors.collect().catch(dropped("reading a Wayland app's clipboard"));
+  }
+
+  private async held(): Promise<string | undefined> {
+    await this.collect();
+    return (await this.clipboard.get().catch(dropped("reading the clipboard")))?.text;
+  }
+
+  private async hold(text: string): Promise<void> {
+    await this.clipboard.set(text);
+    await this.compositors.spread();
+  }
+}
