@@ -85,9 +85,10 @@ export class Call implements Disposable {
   }
 
   private async exchange(planFor: (seen: LastSeen) => Plan): Promise<Begun> {
-    const { isolation, allow, debug } = this.settings;
+    const { isolation, allow, workspaces, debug } = this.settings;
     const withContext = this.client.recording !== "labels";
-    const always = { protocol: PROTOCOL, limits: { isolation, allow }, client: this.client.id, debug, withContext };
+    const limits = { isolation, allow, workspaces };
+    const always = { protocol: PROTOCOL, limits, client: this.client.id, debug, withContext };
     const requestFor = (instance: { instance: number; run: string }): BeginRequest => {
       const request = { ...always, points: this.uncheckedPoints, ...planFor(this.client.lastSeenOf(instance)) };
       [this.uncheckedPoints, request.turn] = [[], request.turn && !this.holdsTurn];

@@ -18,6 +18,7 @@ import { Screen } from "./display/screen.ts";
 import { Compositors } from "./display/wayland/compositors.ts";
 import { startWindowManager } from "./display/window-manager.ts";
 import { Windows } from "./display/windows.ts";
+import { WorkspaceLimit } from "./display/workspaces/limit.ts";
 import { attachXServer, startXServer, type XServer } from "./display/x-server.ts";
 import type { Connection } from "./display/x11/connection.ts";
 import { Scene } from "./elements/scene.ts";
@@ -72,9 +73,14 @@ async function assemble(
     startAccessibility(bus, x, env, (accessibility) => {
       scene.trees = new Trees(screen, browsers, new NativeWindows(accessibility, screen, windows));
     }),
-    startWindowManager(x, spec.folders.runtime, env),
+    startWindowManager(x, spec, env),
     copyHostLayout(x, spec, env),
   ]);
+  const limit = await WorkspaceLimit.start(spec, { x, windows, barrier, arranger });
+  if (limit) {
+    manager.onDeath.add(() => limit.noteExposure());
+    input.afterShortcut = () => barrier.windowManager().then(() => limit.settled());
+  }
   await noteNewWindows(x, windows, events);
   const ready: DesktopReady = { ...(await screen.size()), display: display.DISPLAY, exports };
   return {
@@ -84,6 +90,7 @@ async function assemble(
     heartbeat: new Heartbeat(x),
     buses,
     manager,
+    limit,
     events,
     screen,
     windows,
@@ -106,12 +113,13 @@ async function assemble(
 
 async function noteNewWindows(x: Connection, windows: Windows, events: EventLog): Promise<void> {
   const list = await x.atom("_NET_CLIENT_LIST");
-  let known = await windows.ids();
+  let known = await windows.everyId();
   x.onEvent(async ({ name, atom }) => {
     if (name !== "PropertyNotify" || atom !== list) return;
-    const ids = await windows.ids().catch(dropped("listing the windows", known));
+    const ids = await windows.everyId().catch(dropped("listing the windows", known));
     for (const id of ids.filter((one) => !known.includes(one))) {
-      events.add(async () => (known.includes(id) ? { kind: "window", id, title: await windows.title(id) } : undefined));
+      const isListed = async () => known.includes(id) && !(await windows.isWithheld?.(id));
+      events.add(async () => ((await isListed()) ? { kind: "window", id, title: await windows.title(id) } : undefined));
     }
     known = ids;
   });

@@ -25,12 +25,16 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     closeWindows: async () => ({ open: await closeWindows(desktop) }),
     occupied: () => ({ occupied: apps.running() }),
 
-    launch: ({ argv, wayland }, signal) => (wayland ? compositors : apps).launch(argv, signal),
+    async launch({ argv, wayland, workspace }, signal) {
+      if (workspace !== undefined) await arranger.showExisting(workspace);
+      return (wayland ? compositors : apps).launch(argv, signal);
+    },
     open: ({ path, app }, signal) => apps.open(path, app, signal),
     browser: (params, signal) => runBrowserCommand(desktop, params, signal),
     async windows() {
-      const [active = null, list, pointer] = await Promise.all([windows.activeId(), windows.list(), windows.pointer()]);
+      const [focused, list, pointer] = await Promise.all([windows.activeId(), windows.list(), windows.pointer()]);
       const driven = list.filter(({ pid }) => browsers.isDriven(pid)).map(({ id }) => id);
+      const active = list.find(({ id }) => id === focused)?.id ?? null;
       return { active, windows: list, driven, pointer };
     },
     changeWindow: (change) => arranger.change(change),

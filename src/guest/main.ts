@@ -7,6 +7,7 @@ import type { GuestApi } from "../protocol/methods.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
 import { startDesktop } from "./desktop.ts";
+import { withWorkspaceLimit } from "./display/workspaces/guard.ts";
 import { withFaultGuards } from "./fault-guards.ts";
 import { type DesktopApi, desktopHandlers } from "./handlers.ts";
 
@@ -27,7 +28,8 @@ export async function runGuest(): Promise<void> {
       spec = given;
       const desktop = await startDesktop(spec, link.call);
       desktop.x.closed.then(displayClosed.resolve);
-      link.serve<GuestApi>({ ...lifecycle, ...withFaultGuards(desktop, desktopHandlers(desktop)) });
+      const handlers = withWorkspaceLimit(desktop, desktopHandlers(desktop));
+      link.serve<GuestApi>({ ...lifecycle, ...withFaultGuards(desktop, handlers) });
       return desktop.ready;
     },
     ping: () => ({}),

@@ -47,6 +47,7 @@ export interface LaunchRequest extends Size {
   attach?: ForeignDisplay;
   devtools?: boolean;
   wayland?: boolean;
+  workspace?: number;
   /** The name, or the running instance's number, whose logins it begins with. */
   from?: string | number;
 }

@@ -21,6 +21,8 @@ export interface DesktopSpec extends Size {
   devtools: boolean;
   /** The command of the browser that pages open in, where the person has chosen one. */
   browser?: string;
+  /** The only workspaces that an agent may use. */
+  workspaces?: number[];
   /** The guest has a file system and processes of its own, and nothing of the person's session. */
   confined: boolean;
   /** The only way out is the supervisor's proxy. */

@@ -68,7 +68,7 @@ export const GUEST_METHODS = {
 
   // Apps and windows.
   launch: {
-    params: params<{ argv: string[]; wayland?: boolean }>(),
+    params: params<{ argv: string[]; wayland?: boolean; workspace?: number }>(),
     reply: launched,
     traits: ["forAgents", "takesTurn", "startsApps"],
   },

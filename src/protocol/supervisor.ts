@@ -44,6 +44,8 @@ export interface Hello {
   isolation: string;
   /** The allowlist that it was started with. */
   allow: string[];
+  /** The only workspaces that an agent may use, where it was started with such a limit. */
+  workspaces?: number[];
   /** The staging folder: on this machine where the runtime shares files, else inside the guest. */
   files_dir: string;
   /** Only a fork has it. */
@@ -59,6 +61,8 @@ export interface InstanceSpec
   /** Empty for a display with no app. */
   argv: string[];
   wayland?: boolean;
+  /** Where its first app opens. */
+  workspace?: number;
   /** Whose logins it begins with. */
   from?: ForkSource;
   maxInstances: number;
@@ -87,7 +91,7 @@ export interface LaunchApi {
 export interface BeginRequest {
   protocol: number;
   /** The caller's own isolation. It is refused an instance with less. */
-  limits: Pick<Settings, "isolation" | "allow">;
+  limits: Pick<Settings, "isolation" | "allow"> & Partial<Pick<Settings, "workspaces">>;
   /** The same in all of one client's calls. */
   client: string;
   debug: boolean;

@@ -1,11 +1,10 @@
 import { Failure } from "../base/errors.ts";
 import { parseHost } from "../base/hosts.ts";
-import type { Settings } from "../base/settings/settings.ts";
-import type { Hello } from "../protocol/supervisor.ts";
+import type { BeginRequest, Hello } from "../protocol/supervisor.ts";
 import { grants } from "./network/rules.ts";
 import { isolationsWith, runtimeNamed, runtimeOf } from "./registry.ts";
 
-type Limits = Pick<Settings, "isolation" | "allow">;
+type Limits = BeginRequest["limits"];
 
 /**
  * Why a server with these settings may not touch an instance; undefined where it may. The instance may be of another
@@ -13,12 +12,17 @@ type Limits = Pick<Settings, "isolation" | "allow">;
  */
 export function accessRefusal(
   limits: Limits,
-  other: Pick<Hello, "instance" | "isolation"> & Partial<Pick<Hello, "allow">>,
+  other: Pick<Hello, "instance" | "isolation"> & Partial<Pick<Hello, "allow" | "workspaces">>,
 ): Failure | undefined {
   const own = runtimeOf(limits);
-  if (!own.confined) return undefined;
   const refusal = (why: string) =>
     new Failure("refused", `instance ${other.instance} ${why}`, "Start one of your own with launch_app.");
+  const { workspaces } = limits;
+  if (workspaces && !other.workspaces?.every((one) => workspaces.includes(one))) {
+    const theirs = other.workspaces ? `workspaces ${other.workspaces.join(", ")}` : "every workspace";
+    return refusal(`was started with ${theirs} allowed, and GLOVEBOX_WORKSPACES is ${workspaces.join()} here`);
+  }
+  if (!own.confined) return undefined;
   const theirs = runtimeNamed(other.isolation);
   if (!theirs) return refusal(`has ${other.isolation} isolation, which this release of glovebox does not know`);
   if (theirs.strength < own.strength || (own.limitsNetwork && !theirs.limitsNetwork))

@@ -13,7 +13,8 @@ const MAX_QUEUED = 500;
 const WAIT = "Wait until they give it back: try again after wait_ms, then look at the screen before you go on.";
 
 interface Controlled {
-  hello: { instance: number };
+  hello: { instance: number; workspaces?: number[] };
+  framebuffer: { refresh(): Promise<unknown> };
   queue: InputQueue;
   actions: ActionLog;
   requests: PersonRequests;
@@ -105,6 +106,8 @@ export class Control {
       .then(() => this.instance.call("releaseInput", {}))
       .catch(dropped("releasing the person's keys"));
     await this.instance.call("setControl", { person: false }).catch(dropped("handing the pages back"));
+    // The copy of the screen may show the person's own workspace, which those who only watch must not get.
+    if (this.instance.hello.workspaces) await this.instance.framebuffer.refresh().catch(dropped("reading the screen"));
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");

@@ -85,6 +85,7 @@ export class Instance {
       command: spec.command,
       size: `${width}x${height}`,
       wayland: wayland || undefined,
+      workspace: spec.workspace,
       from: logins || undefined,
     };
     this.runtime = runtimeOf(spec);
@@ -104,6 +105,7 @@ export class Instance {
       command,
       isolation,
       allow,
+      workspaces: spec.settings.workspaces,
       files_dir: this.runtimeInstance.hostFiles ?? this.runtimeInstance.guest.folders.files,
       from: spec.from,
     };
@@ -182,7 +184,7 @@ export class Instance {
     if (!this.runtime.confined) this.exports = exports;
     if (this.control.holder() !== "agent") await this.call("setControl", { person: true }, signal);
     const app = spec.argv.length
-      ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland }, signal)
+      ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland, workspace: spec.workspace }, signal)
       : undefined;
     this.starting = false;
     const warnings = [
@@ -200,7 +202,8 @@ export class Instance {
     const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
     const capabilities = { confined, limitsNetwork, nestsSandboxes, keepsProfile: name !== "" };
     const shown = { width, height, host, attach, title, number };
-    return { protocol, run, devtools, browser, ...shown, ...capabilities, ...this.runtimeInstance.guest };
+    const { workspaces } = this.spec.settings;
+    return { protocol, run, devtools, browser, workspaces, ...shown, ...capabilities, ...this.runtimeInstance.guest };
   }
 
   private gone(): Failure {

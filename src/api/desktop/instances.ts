@@ -20,6 +20,7 @@ interface Launch {
   name: string;
   size: Size;
   wayland: boolean;
+  workspace?: number;
   from?: string | number;
 }
 
@@ -42,10 +43,10 @@ export class Instances {
     return { name: hello.name, command, files_dir: hello.files_dir, width, height, window, pid, warnings: [] };
   }
 
-  private async launchNew({ command, name, size, wayland, from }: Launch) {
+  private async launchNew({ command, name, size, wayland, workspace, from }: Launch) {
     const { call } = this;
     const { app, warnings, ...started } = await call.client.instances.launch(
-      { command, name, wayland, from, ...size },
+      { command, name, wayland, workspace, from, ...size },
       call.signal,
     );
     call.subject = { instance: started.hello.instance, display: started.hello.display };
@@ -53,7 +54,7 @@ export class Instances {
     return { ...started, window: app?.window, pid: app?.pid };
   }
 
-  private async launchBeside({ command, name, size, wayland, from }: Launch) {
+  private async launchBeside({ command, name, size, wayland, workspace, from }: Launch) {
     const { call } = this;
     if (from !== undefined) {
       call.client.instances.requireMayLaunch();
@@ -61,7 +62,8 @@ export class Instances {
       throw new Failure("usage", error, "Call it without `instance`, and outside a batch.");
     }
     call.warnings.push(...allowlistWarnings(call.settings));
-    const { reply, observed } = await call.act("launch", { argv: splitCommand(command), wayland }, { events: {} });
+    const params = { argv: splitCommand(command), wayland, workspace };
+    const { reply, observed } = await call.act("launch", params, { events: {} });
     const [hello, seen] = [await call.hello(), await call.lastSeen()];
     if ((name && name !== hello.name) || `${size.width}x${size.height}` !== DEFAULT_SIZE)
       call.warnings.push("`name` and `size` are for a new instance, and were ignored.");

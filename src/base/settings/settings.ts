@@ -4,6 +4,7 @@ import { nearMiss } from "../near-miss.ts";
 import { configPath, readConfig } from "./config-file.ts";
 import { type Folders, foldersFor } from "./folders.ts";
 import { checkVariables } from "./variables.ts";
+import { MAX_WORKSPACES, parseWorkspaces } from "./workspaces.ts";
 
 interface Kind<T> {
   expected: string;
@@ -57,6 +58,12 @@ const hosts: Kind<string[]> = {
   },
 };
 
+const workspaces: Kind<number[]> = {
+  expected: `workspaces from 0 to ${MAX_WORKSPACES - 1}, such as 0,2 or 1-3`,
+  isList: true,
+  read: parseWorkspaces,
+};
+
 const image = matching(/^\w[\w.:/@-]*$/, "an image's name, such as debian:bookworm-slim");
 
 const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallback: Fallback, help: string) => ({
@@ -98,6 +105,7 @@ export const SETTINGS = {
     2048,
     "How many processes and threads a container may have",
   ),
+  workspaces: setting(workspaces, undefined, "The only workspaces that an agent may use, such as 0,2 or 1-3"),
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
   trace: setting(toggle, false, "Keep the screen after each step, for `glovebox trace`"),

@@ -34,14 +34,16 @@ async function closeApp({ windows, arranger }: Parts, pid: number, own: WindowIn
   const wait = (isDone: () => boolean | Promise<boolean>) => until(isDone, { ms: end - performance.now(), every: 10 });
   for (const { id } of own.toReversed()) {
     const rests = restOf(pid);
-    const isGone = async () => !(await windows.ids()).includes(id);
+    const isGone = async () => !(await windows.everyId()).includes(id);
     const asksBack = async () =>
-      (await windows.list()).some((window) => window.pid === pid && !own.some((known) => known.id === window.id));
+      (await windows.everyWindow()).some(
+        (window) => window.pid === pid && !own.some((known) => known.id === window.id),
+      );
     await arranger.askToClose(id);
     await wait(async () => (await isGone()) || (await asksBack()) || rests());
   }
   // An app tidies up after its last window has gone.
-  if (!(await windows.list()).some((window) => window.pid === pid)) await wait(restOf(pid));
+  if (!(await windows.everyWindow()).some((window) => window.pid === pid)) await wait(restOf(pid));
 }
 
 /** Resolves to the titles of the windows that were asked, and are still open. */
@@ -52,9 +54,11 @@ export async function closeWindows(parts: Parts): Promise<string[]> {
   const isOurs = (pid: number) =>
     !browsers.ownerOf(pid) && (!spec.attach || environmentOf(pid).includes(`${RUN_VARIABLE}=${spec.run}`));
   const asked: WindowInfo[] = [];
-  for (const window of await windows.list())
+  for (const window of await windows.everyWindow())
     if (window.pid && isOurs(window.pid) && (await arranger.canBeAsked(window.id))) asked.push(window);
   await Promise.all([...Map.groupBy(asked, ({ pid }) => pid ?? 0)].map(([pid, own]) => closeApp(parts, pid, own, end)));
-  const left = await windows.ids();
-  return asked.filter(({ id }) => left.includes(id)).map(({ title }) => title);
+  const [left, listed] = await Promise.all([windows.everyId(), windows.ids()]);
+  return asked
+    .filter(({ id }) => left.includes(id))
+    .map(({ id, title }) => (listed.includes(id) ? title : "(on a workspace that is not for agents)"));
 }

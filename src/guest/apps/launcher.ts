@@ -107,6 +107,14 @@ export class Launcher {
     return wasMoved && existsSync(besideSnap) ? besideSnap : join(profile, folder);
   }
 
+  /** A running browser opens a page in the window that was active last, which may be on the person's workspace. */
+  private placed(profile: string, args: string[]): string[] {
+    const page = args.findIndex((arg) => !arg.startsWith("-"));
+    const needsWindow =
+      page >= 0 && this.browsers.withholdsOn(profile) && !args.some((arg) => /^-.*-window$/.test(arg));
+    return needsWindow ? args.toSpliced(page, 0, "--new-window") : args;
+  }
+
   private async startBrowser(app: App, family: string, options: ChildOptions): Promise<Child> {
     const { folders, devtools, run } = this.spec;
     const words = [...app.start, ...app.args];
@@ -122,8 +130,7 @@ export class Launcher {
       ...browserFlags(profile, piped),
       runFlag(run),
       ...isolationFlags(this.spec, options.env),
-      ...app.args,
-      ...(opensPage ? [] : ["about:blank"]),
+      ...this.placed(profile, [...app.args, ...(opensPage ? [] : ["about:blank"])]),
     ];
     const env = {
       ...(!app.packaged && temporaryFolder(this.spec)),
@@ -141,7 +148,7 @@ export class Launcher {
   private async startFirefox(app: App, options: ChildOptions): Promise<Child> {
     const profile = this.profileOf(app, app.name);
     const opensPage = app.args.some((arg) => !arg.startsWith("-"));
-    const args = ["--profile", profile, ...app.args, ...(opensPage ? [] : ["about:blank"])];
+    const args = ["--profile", profile, ...this.placed(profile, [...app.args, ...(opensPage ? [] : ["about:blank"])])];
     if (this.browsers.hasOpen(profile)) {
       const child = await this.spawn(app, args, [profile], options);
       this.browsers.noteHandover(child, profile);

@@ -18,6 +18,8 @@ import { SheetPaths } from "./tables/sheet-paths.ts";
 import { type Accessible, TreeReader } from "./tree.ts";
 import { UnlistedWindows } from "./unlisted-windows.ts";
 
+/** By how much a window must fit better than another. Being the active one is enough. */
+const CLEAR_LEAD = 0.09;
 const BUDGET_MS = 6000;
 const CUT_OFF = new TreeUnavailable(
   "its app lost it when the accessibility bus died, or that bus's registry",
@@ -257,6 +259,11 @@ export class NativeWindows {
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score);
     const taken = new Set<unknown>();
+    // A tree does not tell on which workspace a window is. Where it could be a withheld one, pixels are read instead.
+    if (await this.windows.withholdsFrom(layers[0]?.pid)) {
+      for (const [layer, [best, next]] of Map.groupBy(pairs, ({ layer }) => layer))
+        if (best && next && best.score - next.score < CLEAR_LEAD) taken.add(layer);
+    }
     return pairs.filter(({ ref, layer }) => !taken.has(ref) && !taken.has(layer) && taken.add(ref).add(layer));
   }
 }

@@ -5,6 +5,7 @@ import { messageOf } from "../../base/errors.ts";
 import { signalProcess } from "../../base/system/processes.ts";
 import { SHUTDOWN_MS } from "../../base/timeouts.ts";
 import type { Child } from "../children.ts";
+import { TabWindows } from "../display/workspaces/tab-windows.ts";
 import type { EventLog } from "../event-log.ts";
 import { bidiDriver } from "./bidi/browser.ts";
 import { cdpDriver } from "./cdp/browser.ts";
@@ -48,6 +49,7 @@ export class Browser implements DriverHost {
   readonly debugSocket: string | undefined;
   /** Called whenever a page or a request has loaded, and may have set cookies. */
   readonly loadListeners = new Set<() => void>();
+  readonly tabWindows = new TabWindows();
   private readonly downloads = new Map<string, Download>();
 
   constructor(
@@ -85,8 +87,11 @@ export class Browser implements DriverHost {
   tabOpened(driver: TabDriver): void {
     const devtools = new TabDevtools(driver, this.devtools, basename(this.child.process.spawnfile));
     const tab = new Tab(driver, this.numbering.nextTab(), this.events, devtools);
+    tab.withheld = this.tabWindows.withholds;
     if (tab.isContent && this.tabs.size > 0)
-      this.events.add(() => (this.tabs.has(tab) ? { kind: "tab", tab: tab.number, url: tab.url } : undefined));
+      this.events.add(() =>
+        this.tabs.has(tab) && !tab.withheld ? { kind: "tab", tab: tab.number, url: tab.url } : undefined,
+      );
     this.tabs.add(tab);
     driver.listen(({ type }) => {
       if (type === "loadEnded" || type === "requestEnded") for (const listener of this.loadListeners) listener();

@@ -11,11 +11,9 @@ import { Browser, type BrowserOptions } from "./browser.ts";
 import { Takeovers } from "./devtools/takeovers.ts";
 import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
-import { commonScale, fits } from "./window-fit.ts";
+import { commonScale, fits, showsTitle } from "./window-fit.ts";
 
 const TITLE_MS = 1000;
-/** A window's title may hold only the start of a long one. */
-const COMPARED_TITLE = 100;
 
 /** The browsers of this instance, and which of their tabs shows in which X window. */
 export class Browsers {
@@ -106,10 +104,29 @@ export class Browsers {
   tabs({ apps = true } = {}): Tab[] {
     return [...this.running]
       .filter(({ isApp }) => apps || !isApp)
-      .flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent));
+      .flatMap((browser) => [...browser.tabs].filter((tab) => tab.isContent && !tab.withheld));
   }
 
-  /** Also those that are no content, or not yet. */
+  /** Under a limit on workspaces, works out which tabs lie beyond it. */
+  async withholdTabs(): Promise<void> {
+    if (!this.spec.workspaces || this.running.size === 0) return;
+    const [windows, allowed] = await Promise.all([this.windows.everyWindow(), this.windows.ids()]);
+    const placing = [...this.running].map((browser) =>
+      browser.tabWindows.place(
+        [...browser.tabs].filter((tab) => tab.isContent),
+        windows.filter(({ pid }) => this.ownerOf(pid) === browser),
+        allowed,
+      ),
+    );
+    await Promise.all(placing);
+  }
+
+  /** Whether the browser on a profile has a window beyond the limit on workspaces. */
+  withholdsOn(profile: string): boolean {
+    return this.on(profile)?.tabWindows.withholds ?? false;
+  }
+
+  /** Also those that are withheld, or are no content, or not yet. */
   everyTab(): Tab[] {
     return [...this.running].flatMap(({ tabs }) => [...tabs]);
   }
@@ -134,7 +151,10 @@ export class Browsers {
   async shownIn(which: number | WindowInfo): Promise<Tab | undefined> {
     if (this.running.size === 0) return undefined;
     const window = typeof which === "number" ? await this.windows.info(which) : which;
-    const tabs = [...(this.ownerOf(window?.pid ?? null)?.tabs ?? [])].filter((tab) => tab.isContent && tab.shownAt);
+    const browser = this.ownerOf(window?.pid ?? null);
+    // A tab that has just opened is withheld until it has been placed.
+    if (browser?.tabWindows.withholds) await this.withholdTabs();
+    const tabs = [...(browser?.tabs ?? [])].filter((tab) => tab.isContent && tab.shownAt && !tab.withheld);
     if (!window || tabs.length === 0) return undefined;
     const [only] = tabs;
     if (tabs.length === 1 && only && showsTitle(window.title, only.title)) return only;
@@ -167,6 +187,3 @@ export class Browsers {
     await Promise.all([...this.running].map((browser) => browser.close()));
   }
 }
-
-const showsTitle = (windowTitle: string, pageTitle: string): boolean =>
-  pageTitle !== "" && windowTitle.startsWith(pageTitle.slice(0, COMPARED_TITLE));

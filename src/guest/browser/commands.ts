@@ -89,11 +89,14 @@ export async function findTab(browsers: Browsers, number?: number, among?: Tab[]
   throw new Failure("not-found", `there is no tab ${number}`, 'List them with browser(action="tabs").');
 }
 
-async function openTab(browsers: Browsers, beside: Tab): Promise<Tab> {
+async function openTab(parts: TabParts, beside: Tab): Promise<Tab> {
+  const { browsers } = parts;
+  // Chromium opens a tab in the window that was active last, on whichever workspace that is.
+  if (browsers.everyTab().some(({ withheld }) => withheld)) await showTab(parts, beside);
   const driver = await beside.devtools.require("openTab", "open a tab").openTab();
   // Until its first document is there, that one's load could be taken for the next one's.
   const find = () => browsers.tabs().find((one) => one.driver === driver && one.top && !one.traffic.loading);
-  const tab = await until(find, { ms: OPEN_TAB_MS });
+  const tab = await until(() => browsers.withholdTabs().then(find), { ms: OPEN_TAB_MS });
   if (!tab) throw new Failure("backend", "the new tab did not open", "Look at the screen.");
   return tab;
 }
@@ -111,7 +114,7 @@ async function chooseTab(
   const launches = number === undefined && browsers.tabs({ apps: false }).length === 0 && !browsers.withoutDevTools;
   if (launches) await apps.launchBrowser(signal);
   const tab = await findTab(browsers, number, browsers.tabs({ apps: false }));
-  return action === "new_tab" && !launches ? openTab(browsers, tab) : tab;
+  return action === "new_tab" && !launches ? openTab(parts, tab) : tab;
 }
 
 export async function runBrowserCommand(
@@ -158,7 +161,7 @@ export async function runBrowserCommand(
       const blocked = tab.dialog;
       return abortable(
         inPage(tab, async () => {
-          await browsers.secretDocuments.requireNoneInReach(tab, browsers.tabs());
+          await browsers.secretDocuments.requireNoneInReach(tab, browsers.everyTab());
           return evaluate(tab, request.js);
         }),
         signal,

@@ -73,6 +73,8 @@ export type TabEvent =
 
 /** A window's place on the screen, in the browser's own scaled pixels. */
 export interface WindowBounds {
+  /** The same for all tabs of a window. It is no X id. */
+  id?: number;
   left?: number;
   top?: number;
   width?: number;

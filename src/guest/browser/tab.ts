@@ -36,6 +36,8 @@ export class Tab {
   /** The text with which an open prompt is filled in. */
   defaultAnswer = "";
   crashed = false;
+  /** It may lie on a workspace that the agent may not use, and so is in no result. */
+  withheld = false;
   /** When it came to the front; 0 while it is hidden. */
   shownAt = 0;
   lastShownAt = 0;
@@ -275,7 +277,7 @@ export class Tab {
         if (event.newDocument) [this.crashed, this.hasSeenPointer] = [false, false];
         this.events.add(async () => {
           const { url, title } = await this.describe();
-          return this.shownAt ? { kind: "navigation", url, title } : undefined;
+          return this.shownAt && !this.withheld ? { kind: "navigation", url, title } : undefined;
         });
     }
   }

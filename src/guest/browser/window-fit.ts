@@ -4,8 +4,13 @@ import type { WindowBounds } from "./driver.ts";
 
 /** Frames and shadows count on one side and not on the other. */
 const SLACK = 40;
+/** A window's title may hold only the start of a long one. */
+const COMPARED_TITLE = 100;
 
 type Window = Pick<WindowInfo, "x" | "y" | "width" | "height">;
+
+export const showsTitle = (windowTitle: string, pageTitle: string): boolean =>
+  pageTitle !== "" && windowTitle.startsWith(pageTitle.slice(0, COMPARED_TITLE));
 
 export function fits({ left = 0, top = 0, width = 0, height = 0 }: WindowBounds, window: Window, scale: number) {
   const near = (theirs: number, ours: number) => Math.abs(theirs * scale - ours) <= SLACK * scale;

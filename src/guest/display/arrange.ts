@@ -36,9 +36,27 @@ export class Arranger {
   async focus(id: number): Promise<boolean> {
     if ((await this.windows.activeId()) === id) return true;
     const workspace = (await this.windows.info(id))?.workspace ?? -1;
-    if (workspace >= 0) await this.tell(this.x.root, "_NET_CURRENT_DESKTOP", workspace);
+    if (workspace >= 0) await this.show(workspace);
     await this.tell(id, "_NET_ACTIVE_WINDOW", FROM_PAGER);
     return (await until(async () => (await this.windows.activeId()) === id, { ms: 1000, every: 5 })) ?? false;
+  }
+
+  show(workspace: number): Promise<void> {
+    return this.tell(this.x.root, "_NET_CURRENT_DESKTOP", workspace);
+  }
+
+  /** As `show`, for a number that an agent has given. */
+  async showExisting(workspace: number): Promise<void> {
+    await this.requireExisting(workspace);
+    await this.show(workspace);
+  }
+
+  send(id: number, workspace: number): Promise<void> {
+    return this.tell(id, "_NET_WM_DESKTOP", workspace, FROM_PAGER);
+  }
+
+  setWorkspaceCount(count: number): Promise<void> {
+    return this.tell(this.x.root, "_NET_NUMBER_OF_DESKTOPS", count);
   }
 
   /** Whether its app takes requests to close. The window manager answers one for any other by cutting the app off. */
@@ -77,11 +95,7 @@ export class Arranger {
   }
 
   private async request({ action, id, x, y, width, height, workspace = 0 }: WindowChange): Promise<void> {
-    if (action.endsWith("workspace")) {
-      const [count = 1] = await this.x.numbers(this.x.root, "_NET_NUMBER_OF_DESKTOPS");
-      if (workspace >= count)
-        throw new Failure("usage", `there is no workspace ${workspace}`, `Use 0 to ${count - 1}.`);
-    }
+    if (action.endsWith("workspace")) await this.requireExisting(workspace);
     const minimized = (await this.windows.info(id))?.states.includes("minimized");
     if (minimized && ["move", "maximize", "fullscreen"].includes(action)) await this.focus(id);
     switch (action) {
@@ -120,10 +134,15 @@ export class Arranger {
       case "kill":
         return this.x.client.KillClient(id);
       case "to_workspace":
-        return this.tell(id, "_NET_WM_DESKTOP", workspace, FROM_PAGER);
+        return this.send(id, workspace);
       case "show_workspace":
-        return this.tell(this.x.root, "_NET_CURRENT_DESKTOP", workspace);
+        return this.show(workspace);
     }
+  }
+
+  private async requireExisting(workspace: number): Promise<void> {
+    const [count = 1] = await this.x.numbers(this.x.root, "_NET_NUMBER_OF_DESKTOPS");
+    if (workspace >= count) throw new Failure("usage", `there is no workspace ${workspace}`, `Use 0 to ${count - 1}.`);
   }
 
   private async unmaximize(id: number): Promise<void> {

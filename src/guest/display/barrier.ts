@@ -6,6 +6,9 @@ import type { Connection } from "./x11/connection.ts";
 
 const MANAGER_MS = 1000;
 const AWAKE_MS = 400;
+/** The probe window goes round this many positions. */
+const PLACES = 1000;
+const placeAt = (turn: number) => 1 + (turn % PLACES);
 
 /** Waits until other clients of the X server have read what was sent to them. */
 export class Barrier {
@@ -13,6 +16,7 @@ export class Barrier {
   readonly clientsOf = new Map<number, number[]>();
   private readonly probe: number;
   private serial = 0;
+  private moves = 0;
 
   constructor(
     private readonly x: Connection,
@@ -23,8 +27,14 @@ export class Barrier {
 
   /** The window manager holds each click back until it has moved the focus. It handles requests in order. */
   async windowManager(): Promise<void> {
-    const moved = this.x.nextEvent(({ name, wid }) => name === "ConfigureNotify" && wid === this.probe, MANAGER_MS);
-    this.x.client.ConfigureWindow(this.probe, { x: 1 + (++this.serial % 1000) });
+    const turn = ++this.moves;
+    // Several may wait at once. The answer to an earlier one says nothing of what was sent since.
+    const isOwnOrLater = (left: number) => (left - placeAt(turn) + PLACES) % PLACES <= this.moves - turn;
+    const moved = this.x.nextEvent(
+      ({ name, wid, x }) => name === "ConfigureNotify" && wid === this.probe && isOwnOrLater(x),
+      MANAGER_MS,
+    );
+    this.x.client.ConfigureWindow(this.probe, { x: placeAt(turn) });
     await moved;
     await this.x.sync();
   }
@@ -54,7 +64,7 @@ export class Barrier {
     const outcome = new AbortController();
     const closed = async () => {
       do await sleep(30, outcome.signal);
-      while ((await this.windows.ids()).includes(window));
+      while ((await this.windows.everyId()).includes(window));
       return true;
     };
     return Promise.race([answer.then(Boolean), closed()]).finally(() => outcome.abort());

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../../base/deadline.ts";
+import { workspaceCount } from "../../base/settings/workspaces.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
 import { requireProgram, startChild, startFailure } from "../children.ts";
 import { RestartingProcess } from "../restarting-process.ts";
 import { type Connection, unlessGone } from "./x11/connection.ts";
@@ -9,16 +11,27 @@ const bind = (button: string, event: string, ...actions: string[]) =>
   `<mousebind button="${button}" action="${event}">${actions.map((name) => `<action name="${name}"/>`).join("")}</mousebind>`;
 const raise = (button: string) => bind(button, "Press", "Focus", "Raise");
 
+/** With these the person reaches the workspaces that an agent may not use. Openbox counts from 1. */
+function workspaceKeys(count: number): string {
+  const key = (chord: string, action: string, to: number) =>
+    `<keybind key="${chord}-${to}"><action name="${action}"><to>${to + 1}</to><follow>no</follow></action></keybind>`;
+  return Array.from(
+    { length: count },
+    (_, to) => key("C-A", "GoToDesktop", to) + key("C-A-S", "SendToDesktop", to),
+  ).join("");
+}
+
 // No root menu, no wheel over the desktop and few shortcuts: whatever the manager takes, an app does not get.
-const CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
+const configFor = (allowed: number[] | undefined) => `<openbox_config xmlns="http://openbox.org/3.4/rc">
   <focus><focusNew>yes</focusNew><followMouse>no</followMouse></focus>
   <placement><policy>Smart</policy><center>yes</center></placement>
   <theme><name>Clearlooks</name><titleLayout>LIMC</titleLayout><animateIconify>no</animateIconify></theme>
-  <desktops><number>4</number><popupTime>0</popupTime></desktops>
+  <desktops><number>${workspaceCount(allowed)}</number><firstdesk>${(allowed?.[0] ?? 0) + 1}</firstdesk><popupTime>0</popupTime></desktops>
   <resistance><strength>0</strength><screen_edge_strength>0</screen_edge_strength></resistance>
   <keyboard>
     <keybind key="A-F4"><action name="Close"/></keybind>
     <keybind key="A-Tab"><action name="NextWindow"><dialog>none</dialog></action></keybind>
+    ${allowed ? workspaceKeys(workspaceCount(allowed)) : ""}
   </keyboard>
   <mouse>
     <screenEdgeWarpTime>0</screenEdgeWarpTime>
@@ -56,11 +69,11 @@ async function awaitAnswer(x: Connection, signal: AbortSignal): Promise<boolean>
 /** Starts openbox, unless the display already has a manager, and starts it again if it dies. */
 export function startWindowManager(
   x: Connection,
-  folder: string,
+  { folders: { runtime: folder }, workspaces }: DesktopSpec,
   env: Record<string, string>,
 ): Promise<RestartingProcess> {
   const config = join(folder, "openbox.xml");
-  writeFileSync(config, CONFIG);
+  writeFileSync(config, configFor(workspaces));
   return RestartingProcess.start(async () => {
     if (await markerOf(x)) return { ended: new Promise(() => {}) };
     const argv = [requireProgram("openbox"), "--config-file", config, "--sm-disable"];

@@ -21,19 +21,50 @@ export interface Layer {
 
 /** Reads the windows, through the window manager's EWMH properties. */
 export class Windows {
+  /** Set under a limit on workspaces. The windows beyond it are in no list, but for those that say "every". */
+  isWithheld: ((id: number) => Promise<boolean>) | undefined;
+
   constructor(private readonly x: Connection) {}
 
-  ids(): Promise<number[]> {
+  everyId(): Promise<number[]> {
     return this.x.numbers(this.x.root, "_NET_CLIENT_LIST");
   }
 
-  async list(): Promise<WindowInfo[]> {
-    const windows = await Promise.all((await this.ids()).map((id) => this.info(id)));
+  async ids(): Promise<number[]> {
+    const ids = await this.everyId();
+    const withheld = this.isWithheld && (await Promise.all(ids.map(this.isWithheld)));
+    return withheld ? ids.filter((_, at) => !withheld[at]) : ids;
+  }
+
+  list(): Promise<WindowInfo[]> {
+    return this.describe(this.ids());
+  }
+
+  everyWindow(): Promise<WindowInfo[]> {
+    return this.describe(this.everyId());
+  }
+
+  /** Whether a process has a window that is withheld. */
+  async withholdsFrom(pid: number | null | undefined): Promise<boolean> {
+    const { isWithheld } = this;
+    if (!isWithheld) return false;
+    const asked = (await this.everyId()).map(async (id) => (await isWithheld(id)) && (await this.pid(id)) === pid);
+    return (await Promise.all(asked)).includes(true);
+  }
+
+  private async describe(ids: Promise<number[]>): Promise<WindowInfo[]> {
+    const windows = await Promise.all((await ids).map((id) => this.info(id)));
     return windows.filter((window) => window !== undefined);
   }
 
+  /** -1 for a sticky window, and undefined for one that the manager is letting go of. */
+  async workspaceOf(id: number): Promise<number | undefined> {
+    const [workspace] = await this.x.numbers(id, "_NET_WM_DESKTOP");
+    return workspace === EVERY_WORKSPACE ? -1 : workspace;
+  }
+
   async activeId(): Promise<number | undefined> {
-    const [[id], ids] = await Promise.all([this.x.numbers(this.x.root, "_NET_ACTIVE_WINDOW"), this.ids()]);
+    const [[id], ids] = await Promise.all([this.x.numbers(this.x.root, "_NET_ACTIVE_WINDOW"), this.everyId()]);
     // Openbox goes on naming the last window after its app was killed.
     return id && ids.includes(id) ? id : undefined;
   }
@@ -44,7 +75,7 @@ export class Windows {
 
   async active(): Promise<WindowInfo | undefined> {
     const id = await this.activeId();
-    return id ? this.info(id) : undefined;
+    return id && !(await this.isWithheld?.(id)) ? this.info(id) : undefined;
   }
 
   /** Takes the keyboard focus away and gives it straight back, so that its window is told again that it has it. */
@@ -72,13 +103,13 @@ export class Windows {
 
   async info(id: number): Promise<WindowInfo | undefined> {
     const { x } = this;
-    const [size, origin, title, names, states, [workspace = 0], pid] = await Promise.all([
+    const [size, origin, title, names, states, workspace = 0, pid] = await Promise.all([
       unlessGone(x.ask("GetGeometry", id)),
       unlessGone(x.ask("TranslateCoordinates", id, x.root, 0, 0)),
       this.title(id),
       x.property(id, "WM_CLASS"),
       this.states(id),
-      x.numbers(id, "_NET_WM_DESKTOP"),
+      this.workspaceOf(id),
       this.pid(id),
     ]);
     if (!size || !origin) return undefined;
@@ -92,7 +123,7 @@ export class Windows {
       pid,
       class: (names.toString("latin1").split("\0")[1] ?? "").slice(0, MAX_TITLE),
       states,
-      workspace: workspace === EVERY_WORKSPACE ? -1 : workspace,
+      workspace,
     };
   }
 

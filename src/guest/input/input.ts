@@ -31,6 +31,9 @@ interface ClickOptions extends PageWait {
   relocate?(): Promise<{ point: Point; page?: PageAt }>;
 }
 
+/** Several keys together, or one that types nothing. Those have the keysyms from 0xff00 to 0xffff. */
+const isShortcut = (chord: Chord): boolean => chord.length > 1 || chord.some((keysym) => keysym >> 8 === 0xff);
+
 /** The pointer is at a point. `tab` is the one whose page is there, and `arrival` its word that it has seen that. */
 interface Approached {
   tab?: Tab;
@@ -43,6 +46,8 @@ export class Input {
   typedAt = Number.NEGATIVE_INFINITY;
   /** The same for any input, or any other action. */
   actedAt = Number.NEGATIVE_INFINITY;
+  /** Where set, it is waited for after each key that the window manager may have taken, and can abort the rest. */
+  afterShortcut: (() => Promise<void>) | undefined;
   private readonly keyboard: Keyboard;
   private readonly pointer: Pointer;
 
@@ -146,6 +151,8 @@ export class Input {
     let [since, counted] = [Date.now(), 0];
     // Chromium answers a ping once it has passed keys on, which is long before the page has them.
     const pace = async (sent: number) => {
+      await this.afterShortcut?.();
+      signal.throwIfAborted();
       await this.requireOpen(id, window);
       const arrived = await shown?.received("key", since, sent - counted, patience);
       [since, counted] = [Date.now(), sent];
@@ -153,7 +160,9 @@ export class Input {
       throw new Failure("backend", "the page is frozen: it has stopped reading keys", "Wait, or reload it.");
     };
     // A page that has not taken in the last characters yet would act on the text without them.
-    await this.keyboard.press(chords, pace, signal, holdMs, shown && ((at) => endsEntry(chords, at)));
+    const pausesAt = (at: number) =>
+      Boolean((shown && endsEntry(chords, at)) || (this.afterShortcut && isShortcut(chords[at - 1] ?? [])));
+    await this.keyboard.press(chords, pace, signal, holdMs, pausesAt);
     const { warnings } = await this.handledEarly(() =>
       awaitPage ? shown?.received("key", since, chords.length - counted, patience) : undefined,
     );

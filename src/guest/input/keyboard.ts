@@ -45,6 +45,8 @@ export class Keyboard {
       for (const batch of planBatches(chords, keys, lent)) {
         if (batch.spares) await this.remapSpares(batch.spares);
         await this.copied();
+        // At each change of keymap or device the window manager lets go of its shortcuts, and then grabs them again.
+        if (batch.chords.some((chord) => chord.length > 1)) await this.barrier.windowManager();
         for (const chord of batch.chords) {
           if (sent > 0 && (sent % KEYS_PER_BARRIER === 0 || pausesAt?.(sent)))
             await this.caughtUp().then(() => pace(sent));

@@ -97,7 +97,7 @@ export class Tabs {
     measure: (target: InTab) => {
       const { window, browser } = tabOf(target);
       const { screenX: left, screenY: top, outerWidth: width, outerHeight: height } = window;
-      return { bounds: { left, top, width, height }, zoom: browser.fullZoom };
+      return { bounds: { id: window.browsingContext.id, left, top, width, height }, zoom: browser.fullZoom };
     },
     navigate: (target: InTab<{ url: string }>) =>
       tabOf(target).browser.loadURI(Services.io.newURI(target.url), {

@@ -66,7 +66,7 @@ export interface Halt {
 }
 
 export interface Memory {
-  launch: { command: string; size: string; wayland?: boolean; from?: string };
+  launch: { command: string; size: string; wayland?: boolean; workspace?: number; from?: string };
   files_dir: string;
   /** The number of the instance that this one is a fork of, where that has no name by which a flow could fork it. */
   unnamedSource?: number;

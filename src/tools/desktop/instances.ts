@@ -37,6 +37,7 @@ export const launchApp = defineTool({
       .default(DEFAULT_SIZE)
       .transform((size) => parseSize(size || DEFAULT_SIZE)),
     wayland: z.boolean().default(false).describe("For a Wayland-only app"),
+    workspace: z.int().min(0).optional(),
     instance,
   },
   check({ command, name, from }) {

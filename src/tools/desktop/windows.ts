@@ -19,7 +19,7 @@ export const windowInfo = defineTool({
 export const manageWindow = defineTool({
   name: "manage_window",
   description:
-    "Act on a window, named by id, title or class (default: the active one). move takes x, y, width, height. close asks the app, kill does not. Workspaces are 0 to 3.",
+    "Act on a window, named by id, title or class (default: the active one). move takes x, y, width, height. close asks the app, kill does not. Workspaces count from 0.",
   input: {
     action: z.enum(WINDOW_ACTIONS),
     window: z.string().trim().max(1000).default(""),

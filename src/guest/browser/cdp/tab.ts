@@ -99,7 +99,7 @@ export class CdpTab implements TabDriver {
   async windowBounds(): Promise<WindowBounds> {
     const asked = this.connection.send("Browser.getWindowForTarget", { targetId: this.targetId }, { ms: 1000 });
     const window = await unlessRefused("asking for a tab's window", asked);
-    if (window) return window.bounds;
+    if (window) return { ...window.bounds, id: window.windowId };
     // Electron lacks that command, so its page is asked.
     const expression = "({ left: screenX, top: screenY, width: outerWidth, height: outerHeight })";
     return (await this.send("Runtime.evaluate", { expression, returnByValue: true }, { ms: 1000 })).result.value ?? {};

@@ -6,6 +6,7 @@ declare module "x11" {
     name?: string;
     xkbType?: number;
     wid: number;
+    x: number;
     atom: number;
     damage?: number;
     owner?: number;
@@ -115,8 +116,9 @@ declare module "x11" {
       depth: number,
       windowClass: number,
       visual: number,
-      values: { eventMask: number },
+      values: { eventMask?: number; backgroundPixel?: number; overrideRedirect?: number },
     ): void;
+    MapWindow(window: number): void;
     DestroyWindow(window: number): void;
     SetInputFocus(window: number, revertTo: number): void;
     ChangeWindowAttributes(window: number, values: { eventMask: number }): void;
