@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import type { LocalSetup, Setup } from "./engines/setup.ts";
-import { fileNames, fileStats, modelsFolder } from "./models/models.ts";
+import { fileStats, modelsFolder } from "./models/models.ts";
+import { fileNames } from "./models/sources.ts";
 import { chooseMode } from "./status.ts";
 import { languagesFor, locateLanguages } from "./text/languages.ts";
 

@@ -5,7 +5,8 @@ import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { chooseDevice, findHardware, OTHER_DEVICE } from "./models/device.ts";
-import { fileNames, fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./models/models.ts";
+import { fileStats, modelsFolder, REINSTALL, readManifest, sizeProblem } from "./models/models.ts";
+import { fileNames } from "./models/sources.ts";
 import { serviceState, socketPath } from "./service/api.ts";
 import { languagesFor } from "./text/languages.ts";
 

@@ -36,15 +36,23 @@ export async function startHub() {
     ignoresRanges: false,
     flipsAByte: false,
     refuses: false,
+    /** The statuses with which the next requests are answered. */
+    hiccups: [] as number[],
+    /** Where large files are redirected to, if not to this server. */
+    store: "",
+    /** The Authorization header of each request. */
+    tokens: new Set<string | undefined>(),
     close: () => server.close(),
   };
   const server = createServer(({ url, method, headers }, response) => {
     const name = `text-${/det/.test(url) ? "detector" : "recogniser"}.${url.split(".").at(-1)}`;
     const bytes = hub.files[name];
+    hub.tokens.add(headers.authorization);
+    if (hub.hiccups.length > 0) return response.writeHead(hub.hiccups.shift(), { "retry-after": "0" }).end();
     if (hub.refuses) return response.writeHead(403).end();
     if (url.includes("/resolve/") && name.endsWith(".onnx")) {
       const linked = { "x-linked-etag": `"${digest("sha256", "", bytes)}"`, "x-linked-size": bytes.length };
-      return response.writeHead(302, { location: `/store/${name}`, ...linked }).end();
+      return response.writeHead(302, { location: `${hub.store}/store/${name}`, ...linked }).end();
     }
     if (url.includes("/resolve/")) return response.writeHead(307, { location: `/git/${name}` }).end();
     const from = hub.ignoresRanges ? 0 : Number(/\d+/.exec(headers.range ?? "0")[0]);

@@ -9,7 +9,8 @@ import { MODELS, startHub, writeModels } from "./hub.ts";
 let hub, home, folder;
 beforeEach(async () => {
   hub = await startHub();
-  home = makeHome({ HF_ENDPOINT: hub.url });
+  // The hub's stand-in serves other models than those that are pinned.
+  home = makeHome({ HF_ENDPOINT: hub.url, GLOVEBOX_PIN_MODELS: "0" });
   folder = home.env.GLOVEBOX_MODELS = join(home.folder, "models");
 });
 afterEach(async () => {
@@ -21,11 +22,12 @@ const install = (...flags) => home.cli(["install", "local", "--no-packages", ...
 const modeOf = (GLOVEBOX_VISION) => chooseMode(settingsOf({ GLOVEBOX_MODELS: folder, GLOVEBOX_VISION }));
 const failure = (cause) => ({ code: 5, stderr: expect.stringContaining(cause) });
 
-test("a dry run names each licence, and asks nothing of the hub", async () => {
+test("a dry run names each licence and size, and asks nothing of the hub", async () => {
   hub.refuses = true;
   const { code, stderr } = await install("--dry-run", "--vision-icons=omniparser", "--vision-caption-ms=500");
   expect(code).toBe(0);
   for (const licence of ["Apache-2.0", "AGPL-3.0", "MIT"]) expect(stderr).toContain(`licence ${licence}`);
+  expect(stderr).toContain("licence MIT, 1086.7 MB");
   expect(existsSync(folder)).toBe(false);
   expect(modeOf("auto")).toMatchObject({ effective: "basic", fallback: false });
   expect(modeOf("local")).toMatchObject({ effective: "local", ready: false, fix: "Run `glovebox install local`." });
@@ -70,9 +72,34 @@ test("a wrong checksum or a refusal installs nothing, and saves no mode", async 
   hub.flipsAByte = true;
   expect(await install()).toMatchObject(failure("checksum"));
   hub.refuses = true;
-  expect(await install()).toMatchObject(failure("403"));
+  const refusal = await install();
+  expect(refusal).toMatchObject({ code: 4, stderr: expect.stringMatching(/refuses .*403.*HF_TOKEN/s) });
+  expect(refusal.stderr).not.toContain("connection");
   expect(readdirSync(folder)).toEqual([]);
   expect(existsSync(join(home.env.GLOVEBOX_HOME, "config.json"))).toBe(false);
+});
+
+test("a file that is not the pinned one is refused, by its size or else by its hash", async () => {
+  delete home.env.GLOVEBOX_PIN_MODELS;
+  expect(await install()).toMatchObject({ code: 4, stderr: expect.stringContaining("bytes, not 1780590") });
+  expect(hub.gets).toEqual([]);
+  hub.files["text-detector.onnx"] = Buffer.alloc(1_780_590);
+  expect(await install()).toMatchObject({ code: 4, stderr: expect.stringContaining("its SHA-256 is") });
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("a busy hub is asked again, a missing file is not, and the token goes to the hub alone", async () => {
+  hub.hiccups = [404, 404];
+  expect(await install()).toMatchObject(failure("does not have"));
+  expect(hub.hiccups).toEqual([404]);
+
+  const store = await startHub();
+  Object.assign(hub, { hiccups: [503, 429], store: store.url, tokens: new Set() });
+  store.hiccups = [502];
+  home.env.HF_TOKEN = "hf_example\n";
+  const { code } = await install().finally(store.close);
+  expect(code).toBe(0);
+  expect([[...hub.tokens], [...store.tokens]]).toEqual([["Bearer hf_example"], [undefined]]);
 });
 
 test("models that download whole but do not run are never chosen", async () => {

@@ -94,6 +94,7 @@ export const SETTINGS = {
   vision_icons: setting(choice("shapes", "omniparser"), "shapes", "What finds icons in local vision"),
   vision_caption_ms: setting(range(0, 30000, true), 0, "How long a parse may spend on naming icons in local vision"),
   models: setting(pathname, undefined, "The folder that holds the local vision models"),
+  pin_models: setting(toggle, true, "Download only the very model files that this release names"),
   isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
   allow: setting(hosts, undefined, "The hosts that a sandbox or container may reach"),
   container_engine: setting(choice("podman", "docker"), undefined, "What runs containers; else the first installed"),

@@ -9,63 +9,6 @@ import { readIfPresent, replaceFile } from "../../base/files.ts";
 import { expandHome } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 
-export interface ModelSource {
-  title: string;
-  licence: string;
-  repository: string;
-  revision: string;
-  /** Paths in the repository, by their names in the models folder. */
-  files: Record<string, string>;
-}
-
-const TEXT: ModelSource[] = [
-  {
-    title: "PP-OCRv6 tiny text detector",
-    licence: "Apache-2.0",
-    repository: "PaddlePaddle/PP-OCRv6_tiny_det_onnx",
-    revision: "2ba1506c0380b8f0b03dd142459aac66d4421f6c",
-    files: { "text-detector.onnx": "inference.onnx" },
-  },
-  {
-    title: "PP-OCRv6 tiny text recogniser",
-    licence: "Apache-2.0",
-    repository: "PaddlePaddle/PP-OCRv6_tiny_rec_onnx",
-    revision: "2612ab37152ae0a677521bae4e1e3d4fb4cf7c30",
-    files: { "text-recogniser.onnx": "inference.onnx", "text-recogniser.yml": "inference.yml" },
-  },
-];
-
-const ICONS: ModelSource = {
-  title: "OmniParser icon detector",
-  licence: "AGPL-3.0",
-  repository: "onnx-community/OmniParser-icon_detect",
-  revision: "main",
-  files: { "icon-detector.onnx": "onnx/model.onnx" },
-};
-
-const CAPTIONS: ModelSource = {
-  title: "Florence-2 captioner",
-  licence: "MIT",
-  repository: "onnx-community/Florence-2-base-ft",
-  revision: "main",
-  files: {
-    "caption-vision.onnx": "onnx/vision_encoder.onnx",
-    "caption-embed.onnx": "onnx/embed_tokens.onnx",
-    "caption-encoder.onnx": "onnx/encoder_model.onnx",
-    "caption-decoder.onnx": "onnx/decoder_model.onnx",
-    "caption-vocab.json": "vocab.json",
-  },
-};
-
-export const modelsFor = ({ vision_icons, vision_caption_ms }: Settings): ModelSource[] => [
-  ...TEXT,
-  ...(vision_icons === "omniparser" ? [ICONS] : []),
-  ...(vision_caption_ms ? [CAPTIONS] : []),
-];
-
-export const fileNames = (settings: Settings): string[] =>
-  modelsFor(settings).flatMap(({ files }) => Object.keys(files));
-
 export const modelsFolder = ({ models, folders }: Settings): string =>
   models ? resolve(expandHome(models)) : join(folders.cache, "models");
 
