@@ -32,6 +32,9 @@ const loaders = swapModules({
       /const wasm_url = [\s\S]*?\n}\n/,
       'import wasmFile from "./rregex.wasm" with { type: "file" }; const wasmCode = await readFile(wasmFile);',
     ),
+  // Of Kubernetes' client only the kubeconfig is used, which names these two but never calls them here.
+  "node_modules/@kubernetes/client-node/dist/gen/index.js": () =>
+    "export let createConfiguration, ServerConfiguration;",
   "node_modules/sharp/dist/sharp.mjs": () =>
     `import { loadAddon } from ${embedded}; export default loadAddon("sharp");`,
   "node_modules/onnxruntime-node/dist/binding.js": (source) =>

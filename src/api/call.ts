@@ -21,6 +21,7 @@ import {
   PROTOCOL,
 } from "../protocol/supervisor.ts";
 import type { FrontEndApi, Identified, Observed, ObserveRequest, Survey } from "../protocol/survey.ts";
+import { limitsOf } from "../runtimes/access.ts";
 import type { Client, LastSeen } from "./client.ts";
 
 type Plan = Pick<BeginRequest, "turn" | "awaitsPerson" | "wantsCursor" | "baseline" | "find">;
@@ -85,10 +86,9 @@ export class Call implements Disposable {
   }
 
   private async exchange(planFor: (seen: LastSeen) => Plan): Promise<Begun> {
-    const { isolation, allow, workspaces, debug } = this.settings;
+    const { debug } = this.settings;
     const withContext = this.client.recording !== "labels";
-    const limits = { isolation, allow, workspaces };
-    const always = { protocol: PROTOCOL, limits, client: this.client.id, debug, withContext };
+    const always = { protocol: PROTOCOL, limits: limitsOf(this.settings), client: this.client.id, debug, withContext };
     const requestFor = (instance: { instance: number; run: string }): BeginRequest => {
       const request = { ...always, points: this.uncheckedPoints, ...planFor(this.client.lastSeenOf(instance)) };
       [this.uncheckedPoints, request.turn] = [[], request.turn && !this.holdsTurn];

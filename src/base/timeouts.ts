@@ -33,6 +33,20 @@ export const FROZEN_MS = {
   checkEvery: 1000,
 } as const;
 
+/** The link to a guest on another machine. */
+export const REMOTE_MS = {
+  /** Shorter than the minute after which load balancers usually cut a quiet connection. */
+  ping: 20_000,
+  /** How often a guest says that a large message is still arriving. */
+  receiving: FROZEN_MS.guest / 4,
+  /** For the calls of a replaced link to stop. */
+  earlierCalls: 4000,
+  /** For a guest to answer on a new link, and for a call to wait for one. */
+  attach: 15_000,
+  /** Between two tries. */
+  longestPause: 5000,
+} as const;
+
 /** Waiting for an element that a step names by its label. */
 export const LOOKUP_MS = {
   every: 50,

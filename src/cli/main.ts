@@ -24,6 +24,8 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   "run-flow": async () => (await import("./commands/run-flow.ts")).runFlow,
   secret: async () => (await import("./commands/secret.ts")).secret,
   token: async () => (await import("./remote/token.ts")).token,
+  put: async () => (await import("./remote/files.ts")).put,
+  get: async () => (await import("./remote/files.ts")).get,
   "vision-service": async () => (await import("./commands/vision-service.ts")).visionService,
   completions: async () => (await import("./completions.ts")).completions(allCommands),
   skill: async () => (await import("./commands/skill.ts")).skill,

@@ -11,10 +11,10 @@ import { readElement, selectText } from "./content/actions.ts";
 import type { Desktop } from "./desktop.ts";
 import { nextTitle } from "./display/active-title.ts";
 import { checkPlace, clickElement, drag, fill, hoverElement } from "./elements/actions.ts";
-import { appendToDraft, finishDraft, readStaged } from "./workspace/transfers.ts";
+import { appendToDraft, finishDraft, hashStaged, readStaged, requireDraftHash } from "./workspace/transfers.ts";
 
-/** The methods that need a desktop. The others are answered in main.ts, from before there is one. */
-export type DesktopApi = Omit<GuestApi, "start" | "ping" | "setDebug">;
+/** The methods that need a desktop. The others are answered in lifecycle.ts, from before there is one. */
+export type DesktopApi = Omit<GuestApi, "attach" | "start" | "ping" | "setDebug" | "readKeptLogins">;
 
 const nothing = () => ({});
 
@@ -100,7 +100,11 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       appendToDraft(desktop.staging, draft, offset, bytes);
       return {};
     },
-    finishDraft: ({ draft, name }) => ({ name: finishDraft(desktop.staging, draft, name) }),
+    hashStaged: async ({ name }) => ({ sha256: await hashStaged(desktop.staging, name) }),
+    async finishDraft({ draft, name, sha256 }) {
+      if (name !== undefined) await requireDraftHash(desktop.staging, draft, sha256);
+      return { name: finishDraft(desktop.staging, draft, name) };
+    },
   };
   return wrapHandlers(handlers, (method, run, signal) => {
     if (!hasTrait(method, "takesTurn")) return run(signal);

@@ -4,9 +4,19 @@ import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import { type Call, type Link, LinkClosed } from "../protocol/link.ts";
-import { clearRun, type Greeted, greet, type Handshake, listEntries, logOrigin } from "../protocol/registry.ts";
+import {
+  clearRun,
+  type Entry,
+  type Greeted,
+  greet,
+  type Handshake,
+  listEntries,
+  logOrigin,
+} from "../protocol/registry.ts";
 import { type Hello, PROTOCOL, type SupervisorApi } from "../protocol/supervisor.ts";
-import { accessRefusal } from "../runtimes/access.ts";
+import { accessRefusal, limitsOf } from "../runtimes/access.ts";
+import { recordedRuns } from "../runtimes/remote-records.ts";
+import { reattach } from "./reattach.ts";
 
 /** A connection to a running instance. Closing it gives up whatever it holds. */
 export interface Connected extends Disposable {
@@ -16,8 +26,18 @@ export interface Connected extends Disposable {
   link: Link<SupervisorApi>;
 }
 
-export const notRunning = (number: number, fix = "Start one with launch_app, or see list_instances."): Failure =>
-  new Failure("not-found", `instance ${number} is not running`, fix);
+export const notRunning = (
+  number: number,
+  fix = "Start one with launch_app, or see list_instances.",
+  cause = "",
+): Failure => new Failure("not-found", `instance ${number} is not running${cause && `: ${cause}`}`, fix);
+
+/** The same, with the cause where the number's last run, or this `run` of it, ended by itself. */
+export function hasEnded({ folders }: Settings, number: number, run?: string, fix?: string): Failure {
+  const origin = logOrigin(folders.logs, number);
+  const ended = origin?.run === (run ?? origin?.run) ? origin?.ended : undefined;
+  return ended ? notRunning(number, fix ?? ended.fix, ended.error) : notRunning(number, fix);
+}
 
 /** The instance with this number, and with `run` only that very one. */
 export async function find(
@@ -26,11 +46,15 @@ export async function find(
   run?: string,
   handshake?: Handshake,
 ): Promise<Greeted | undefined> {
-  for (const entry of listEntries(settings.folders.runtime)) {
-    const greeted = entry.instance === number && (run ?? entry.run) === entry.run && (await greet(entry, handshake));
-    if (greeted) return greeted;
-  }
-  return undefined;
+  const isWanted = (entry: Entry) => entry.instance === number && (run ?? entry.run) === entry.run;
+  const look = async () => {
+    for (const entry of listEntries(settings.folders.runtime).filter(isWanted)) {
+      const greeted = await greet(entry, handshake);
+      if (greeted) return greeted;
+    }
+    return undefined;
+  };
+  return (await look()) ?? ((await reattach(settings.folders, isWanted)) ? look() : undefined);
 }
 
 /** Checks that an instance can be driven from here. Its calls are cancelled by `signal`. */
@@ -56,19 +80,19 @@ export function usable({ entry, link, hello }: Greeted, signal?: AbortSignal): C
 
 export async function connectTo(settings: Settings, number: number, signal?: AbortSignal): Promise<Connected> {
   const greeted = await find(settings, number);
-  if (!greeted) throw notRunning(number);
+  if (!greeted) throw hasEnded(settings, number);
   return usable(greeted, signal);
 }
 
 /** For a command that acts without a tool. The turn at the input lasts until the connection closes. */
-export const takeTurn = ({ isolation, allow }: Settings, { call }: Connected): Promise<unknown> =>
-  call("begin", { protocol: PROTOCOL, limits: { isolation, allow }, client: "", debug: false, turn: true });
+export const takeTurn = (settings: Settings, { call }: Connected): Promise<unknown> =>
+  call("begin", { protocol: PROTOCOL, limits: limitsOf(settings), client: "", debug: false, turn: true });
 
 /** Refuses the last run of a number, alive or not, if these settings may not touch it. Returns that run. */
 export function requireAccessToLastRun(settings: Settings, instance: number): string | undefined {
   const origin = logOrigin(settings.folders.logs, instance);
   // A log of unknown origin counts as that of the weakest isolation.
-  const refusal = accessRefusal(settings, origin ?? { instance, isolation: "display", allow: [] });
+  const refusal = accessRefusal(limitsOf(settings), origin ?? { instance, isolation: "display", allow: [] });
   if (refusal) throw refusal;
   return origin?.run;
 }
@@ -91,7 +115,11 @@ export async function stopInstance(settings: Settings, number: number, run?: str
   const { entry, link, hello } = greeted;
   if (hello) await within(SHUTDOWN_MS.whole, link.call("stop", {})).catch(dropped("asking an instance to stop"));
   link.close();
-  if (await clearRun(entry, 500)) return hello;
+  if (await clearRun(entry, 500)) {
+    // A frozen supervisor has not ended its remote guest, so another does.
+    const isLeft = !hello && recordedRuns(settings.folders).some((one) => one.run === entry.run);
+    return isLeft ? stopInstance(settings, number, entry.run) : hello;
+  }
   throw new Failure(
     "backend",
     `some processes of instance ${number} would not end`,

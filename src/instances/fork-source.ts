@@ -8,13 +8,13 @@ import { FROZEN_MS, SHUTDOWN_MS } from "../base/timeouts.ts";
 import { isListening } from "../protocol/link.ts";
 import type { ForkSource } from "../protocol/logins/formats.ts";
 import { type Entry, type Greeted, greet, listEntries, logOrigin } from "../protocol/registry.ts";
-import { accessRefusal } from "../runtimes/access.ts";
+import { accessRefusal, limitsOf } from "../runtimes/access.ts";
 import { namedProfile } from "../runtimes/paths.ts";
 import { find, notRunning, usable } from "./connect.ts";
 
 async function runningSource(settings: Settings, greeted: Greeted, signal?: AbortSignal): Promise<ForkSource> {
   using connected = usable(greeted, signal);
-  const refusal = accessRefusal(settings, connected.hello);
+  const refusal = accessRefusal(limitsOf(settings), connected.hello);
   if (refusal) throw refusal;
   await connected.call("checkAccess", {});
   const { name, instance, run, isolation } = connected.hello;

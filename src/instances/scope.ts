@@ -1,11 +1,12 @@
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { type Greeted, type Handshake, listRunning } from "../protocol/registry.ts";
+import type { Greeted, Handshake } from "../protocol/registry.ts";
 import { PERSON } from "../protocol/supervisor.ts";
-import { accessRefusal } from "../runtimes/access.ts";
-import { type Connected, find, notRunning, stopInstance, usable } from "./connect.ts";
+import { accessRefusal, limitsOf } from "../runtimes/access.ts";
+import { type Connected, find, hasEnded, notRunning, stopInstance, usable } from "./connect.ts";
 import { type LaunchRequest, launchInstance } from "./launch.ts";
+import { listInstances } from "./reattach.ts";
 import type { Grantable, TokenGrant } from "./tokens/grant.ts";
 
 interface KnownRun {
@@ -66,7 +67,8 @@ export class InstanceScope {
     if (only === undefined) return number;
     this.requireInScope(number);
     const [visible] = await this.visible();
-    if (!visible) throw notRunning(only, `${this.whyOnly}: ask the person to start both again.`);
+    if (!visible)
+      throw hasEnded(this.settings, only, this.onlyRun, `${this.whyOnly}: ask the person to start both again.`);
     if (!this.usedRuns.has(only)) this.usedRuns.set(only, visible.entry.run);
     return only;
   }
@@ -112,8 +114,8 @@ export class InstanceScope {
       meant === undefined
         ? await this.findDefault(handshake)
         : await find(this.settings, meant, this.onlyRun, handshake);
-    if (!greeted) throw notRunning(meant ?? 0);
-    const refusal = greeted.hello && accessRefusal(this.settings, greeted.hello);
+    if (!greeted) throw hasEnded(this.settings, meant ?? 0, this.onlyRun);
+    const refusal = greeted.hello && accessRefusal(limitsOf(this.settings), greeted.hello);
     if (refusal) {
       greeted.link.close();
       throw refusal;
@@ -172,14 +174,14 @@ export class InstanceScope {
   private visible() {
     const { only, onlyRun } = this;
     const isVisible = ({ instance, run }: KnownRun) => (only ?? instance) === instance && (onlyRun ?? run) === run;
-    return listRunning(this.settings.folders.runtime, isVisible);
+    return listInstances(this.settings.folders, isVisible);
   }
 
   private async running(): Promise<KnownRun[]> {
     const all = await this.visible();
     return all.map(({ entry, hello }) => ({
       ...entry,
-      forbidden: Boolean(hello && accessRefusal(this.settings, hello)),
+      forbidden: Boolean(hello && accessRefusal(limitsOf(this.settings), hello)),
     }));
   }
 
@@ -188,8 +190,10 @@ export class InstanceScope {
     if (!chosen.forbidden) this.chosenDefault ??= chosen;
     const greeted = await find(this.settings, chosen.instance, chosen.run, handshake);
     if (greeted) return greeted;
-    throw notRunning(
+    throw hasEnded(
+      this.settings,
       chosen.instance,
+      chosen.run,
       "It was the default. Start another with launch_app, or name one from list_instances.",
     );
   }
@@ -203,7 +207,7 @@ export class InstanceScope {
     const chosen = person && !person.forbidden ? person : candidates.length === 1 ? candidates[0] : undefined;
     if (chosen) return chosen;
     const last = this.launched.at(-1);
-    if (last && own.length === 0) throw notRunning(last.instance);
+    if (last && own.length === 0) throw hasEnded(this.settings, last.instance, last.run);
     const instances = running.map(({ instance }) => instance);
     if (instances.length === 0)
       throw new Failure("not-found", "no instance is running", "Start one with launch_app.", { instances });

@@ -28,6 +28,10 @@ export class SessionPool {
     private readonly newSession: () => Session,
   ) {}
 
+  get size(): number {
+    return this.connections.size;
+  }
+
   async serve(request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
     const id = request.headers["mcp-session-id"]?.toString();
     if (id === undefined && !this.hasRoom()) return [503, `${this.limit} sessions are in use. End one first.`];

@@ -50,6 +50,10 @@ export class HttpFrontEnd {
     return `http://${host.includes(":") ? `[${host}]` : host}:${bound}/mcp`;
   }
 
+  get sessions(): number {
+    return [this.own, ...this.granted.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
   async close(): Promise<void> {
     this.server.close();
     clearInterval(this.revocationTimer);

@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { Call } from "../api/call.ts";
 import type { Picture } from "../api/screen/capture.ts";
 import { abortable, sleep } from "../base/deadline.ts";
@@ -9,6 +10,11 @@ import type { Session } from "./session.ts";
 import { runStep, toolNamed } from "./step.ts";
 
 const MAX_WARNINGS = 20;
+
+/** The diagnostics channel on which each call's end is published. */
+export const CALL_ENDED = "glovebox:call";
+export type CallEnded = { tool: string; outcome: string; ms: number };
+const callEnded = channel(CALL_ENDED);
 
 type Envelope = { action: string; instance: number | null; display: string | null; warnings?: string[] };
 
@@ -95,13 +101,20 @@ export async function callTool(
   };
   const work = () => run(session, name, raw, call, deadline);
   const keepLine = (text: string) => void call.debugLines.push(stamped("front end", text));
+  const begun = performance.now();
+  const publish = (outcome: string) => {
+    const tool = session.tools.some((one) => one.name === name) ? name : "unknown";
+    callEnded.publish({ tool, outcome, ms: performance.now() - begun } satisfies CallEnded);
+  };
   try {
     const { picture, ...fields } = await (session.settings.debug ? withDebugSink(keepLine, work) : work());
+    publish("ok");
     return { body: envelope(true, fields), picture };
   } catch (cause) {
     const failure = Failure.from(cause);
     const reported = signal.aborted ? Failure.from(signal.reason).with(failure.details) : failure;
     const { picture, ...fields }: FailureFields & Pick<Outcome, "picture"> = reported.fields();
+    publish(reported.code);
     return { body: envelope(false, fields), picture };
   }
 }

@@ -44,8 +44,13 @@ export const desktopReady = z.extend(size, {
 });
 export type DesktopReady = z.infer<typeof desktopReady>;
 
+/** The exit codes of a guest that listens on a socket. They tell a cluster's supervisor why it ended. */
+export const GUEST_EXIT = { displayClosed: 74, stopped: 75, idle: 76, terminated: 143 } as const;
+
 /** What a guest may ask of its supervisor. */
 export interface GuestHostApi extends TunnelApi {
   log(params: { bytes: Uint8Array }): Nothing;
   debug(params: { line: string }): Nothing;
+  /** Says that a large message is still arriving. */
+  receiving(params: Nothing): Nothing;
 }

@@ -26,11 +26,16 @@ type AnyHandler = (params: never, signal: AbortSignal) => object | Promise<objec
 /** Puts `around` round every handler. Its `run` carries out the call, under the signal that it is given. */
 export function wrapHandlers<All extends { [Name in keyof All]: AnyHandler }>(
   handlers: All,
-  around: (method: string, run: (signal: AbortSignal) => Promise<object>, signal: AbortSignal) => Promise<object>,
+  around: (
+    method: string,
+    run: (signal: AbortSignal) => Promise<object>,
+    signal: AbortSignal,
+    params: object,
+  ) => Promise<object>,
 ): All {
   const wrapped = Object.entries<AnyHandler>(handlers).map(([method, handler]) => [
     method,
-    (params: never, signal: AbortSignal) => around(method, async (own) => handler(params, own), signal),
+    (params: never, signal: AbortSignal) => around(method, async (own) => handler(params, own), signal, params),
   ]);
   return Object.fromEntries(wrapped);
 }

@@ -55,7 +55,21 @@ const params = <Params>(): { type?: Params } => ({});
 const POINTER_OR_KEYS = ["forAgents", "takesTurn", "usesKeysOrPointer"] as const;
 const PERSONS_FILES = ["unmasked", "needsNoDisplay"] as const;
 
+/** A call with `after` begins once the latest call of that method has ended. Sending both at once saves a round trip. */
+export interface After {
+  after?: string;
+}
+
 export const GUEST_METHODS = {
+  /**
+   * The first call on each link to a guest that listens, and the same in every release. The first caller gives the
+   * `key`, and whoever has its `pass` gets that back.
+   */
+  attach: {
+    params: params<{ protocol: number; pass: string; key?: string }>(),
+    reply: z.object({ key: z.string() }),
+    traits: ["needsNoDisplay"],
+  },
   start: { params: params<DesktopSpec>(), reply: desktopReady, traits: ["needsNoDisplay"] },
   /** Closes the browsers in good order, so that they save their profiles. */
   stop: { params: params<Nothing>(), reply: nothing, traits: ["needsNoDisplay"] },
@@ -225,7 +239,7 @@ export const GUEST_METHODS = {
    * `pageErrors` are those of the last `actions`.
    */
   events: {
-    params: params<{ since?: number; actions?: number }>(),
+    params: params<{ since?: number; actions?: number } & After>(),
     reply: z.object({
       cursor: count,
       events: z.array(desktopEvent),
@@ -240,7 +254,7 @@ export const GUEST_METHODS = {
     reply: z.object({ requesting: z.boolean(), appBehind: z.boolean() }),
     traits: [],
   },
-  pageIdle: { params: params<{ actions: number }>(), reply: z.object({ idle: z.boolean() }), traits: [] },
+  pageIdle: { params: params<{ actions: number } & After>(), reply: z.object({ idle: z.boolean() }), traits: [] },
 
   // Commands and files.
   files: {
@@ -268,6 +282,8 @@ export const GUEST_METHODS = {
   // Forks.
   /** For another instance's supervisor. No tool returns it. */
   exportLogins: { params: params<Nothing>(), reply: logins, traits: ["forAgents", "unmasked", "needsNoDisplay"] },
+  /** Of a profile that no desktop has open. */
+  readKeptLogins: { params: params<{ profile: string }>(), reply: logins, traits: ["needsNoDisplay"] },
   importLogins: { params: params<Omit<Logins, "warnings">>(), reply: nothing, traits: ["needsNoDisplay"] },
 
   // The live view.
@@ -286,6 +302,11 @@ export const GUEST_METHODS = {
   },
   listStaged: { params: params<Params<FileApi, "listStaged">>(), reply: stagedList, traits: PERSONS_FILES },
   readStaged: { params: params<Params<FileApi, "readStaged">>(), reply: filePiece, traits: PERSONS_FILES },
+  hashStaged: {
+    params: params<Params<FileApi, "hashStaged">>(),
+    reply: z.object({ sha256: z.string() }),
+    traits: PERSONS_FILES,
+  },
   appendToDraft: { params: params<Params<FileApi, "appendToDraft">>(), reply: nothing, traits: PERSONS_FILES },
   finishDraft: {
     params: params<Params<FileApi, "finishDraft">>(),

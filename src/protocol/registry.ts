@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sleep, within } from "../base/deadline.ts";
 import { logDropped } from "../base/debug.ts";
+import type { FailureFields } from "../base/errors.ts";
 import { readIfPresent } from "../base/files.ts";
 import { privateFolderExists } from "../base/settings/folders.ts";
 import { endRun } from "../base/system/processes.ts";
@@ -91,9 +92,12 @@ export async function listRunning(runtime: string, wanted = (_: Entry) => true):
   return greeted;
 }
 
+/** `spared` is a process that only looks like one of the run's. */
+type Leftovers = Pick<Entry, "run" | "folder"> & { spared?: number };
+
 /** Ends a run's processes and frees its display number. Resolves to whether the processes have gone. */
-export async function endDesktop({ run, folder }: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
-  const gone = await endRun(run, graceMs);
+export async function endDesktop({ run, folder, spared }: Leftovers, graceMs: number): Promise<boolean> {
+  const gone = await endRun(run, graceMs, spared);
   // A guest leaves this note in its own runtime folder. It is found here only where the runtime gave the guest this
   // machine's folder, and so its X displays too.
   const [number, holder] = (readIfPresent(join(folder, "display")) ?? "").split(" ").map(Number);
@@ -116,7 +120,7 @@ export function removeFolder(folder: string): void {
 }
 
 /** Ends and deletes whatever an instance has left. */
-export async function clearRun(entry: Pick<Entry, "run" | "folder">, graceMs: number): Promise<boolean> {
+export async function clearRun(entry: Leftovers, graceMs: number): Promise<boolean> {
   const gone = await endDesktop(entry, graceMs);
   removeFolder(entry.folder);
   return gone;
@@ -124,10 +128,15 @@ export async function clearRun(entry: Pick<Entry, "run" | "folder">, graceMs: nu
 
 export const logPath = (logs: string, instance: number): string => join(logs, `${instance}.log`);
 
-/** Holds the `Hello` of the run that wrote the log, which outlasts it. */
+/** The run that wrote a log. `ended` is set where it ended by itself for a known cause, or left something behind. */
+export interface LogOrigin extends Hello {
+  ended?: Pick<FailureFields, "error" | "fix">;
+}
+
+/** Holds the `LogOrigin`, which outlasts the run. */
 export const logOriginPath = (logs: string, instance: number): string => join(logs, `${instance}.origin.json`);
 
-export function logOrigin(logs: string, instance: number): Hello | undefined {
+export function logOrigin(logs: string, instance: number): LogOrigin | undefined {
   try {
     return JSON.parse(readIfPresent(logOriginPath(logs, instance)) ?? "null") ?? undefined;
   } catch (cause) {

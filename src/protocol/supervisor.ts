@@ -8,7 +8,7 @@ import type { DesktopSpec } from "./guest.ts";
 import type { Nothing } from "./link.ts";
 import type { ForkSource } from "./logins/formats.ts";
 import type { GuestApi, GuestParams, MethodWith } from "./methods.ts";
-import type { NetworkApi } from "./network.ts";
+import type { NetworkApi, NetworkState } from "./network.ts";
 import type { LogEntry } from "./steps.ts";
 import type {
   Capture,
@@ -31,6 +31,11 @@ export const LARGEST_DISPLAY: Size = { width: 8192, height: 4320 };
 
 export type Isolation = Settings["isolation"];
 
+/** How isolated a server's own instances are. */
+export interface Limits extends Pick<Settings, "isolation" | "allow" | "workspaces"> {
+  openNetwork?: boolean;
+}
+
 export interface Hello {
   protocol: number;
   instance: number;
@@ -46,10 +51,25 @@ export interface Hello {
   allow: string[];
   /** The only workspaces that an agent may use, where it was started with such a limit. */
   workspaces?: number[];
+  /** Set where nothing keeps its apps from going round the allowlist. */
+  openNetwork?: boolean;
   /** The staging folder: on this machine where the runtime shares files, else inside the guest. */
   files_dir: string;
   /** Only a fork has it. */
   from?: ForkSource;
+}
+
+/** How a new supervisor takes over a guest that runs on another machine. */
+export interface Resumption {
+  instance: number;
+  display: string;
+  /** The runtime's own. */
+  address: unknown;
+  /** What the guest knows its supervisor by. */
+  pass: string;
+  network: Pick<NetworkState, "rules">;
+  /** The secrets that it masks, encrypted with a key that only the guest keeps. */
+  sealed: string;
 }
 
 export interface InstanceSpec
@@ -65,6 +85,7 @@ export interface InstanceSpec
   workspace?: number;
   /** Whose logins it begins with. */
   from?: ForkSource;
+  resume?: Resumption;
   maxInstances: number;
   debug: boolean;
   isolation: Isolation;
@@ -91,7 +112,7 @@ export interface LaunchApi {
 export interface BeginRequest {
   protocol: number;
   /** The caller's own isolation. It is refused an instance with less. */
-  limits: Pick<Settings, "isolation" | "allow"> & Partial<Pick<Settings, "workspaces">>;
+  limits: Limits;
   /** The same in all of one client's calls. */
   client: string;
   debug: boolean;

@@ -89,9 +89,10 @@ export type FilePiece = z.infer<typeof filePiece>;
 export interface FileApi {
   listStaged(params: { limit: number }): StagedList;
   readStaged(params: { name: string; offset: number }): FilePiece;
+  hashStaged(params: { name: string }): { sha256: string };
   appendToDraft(params: { draft: string; offset: number; bytes?: Uint8Array }): Nothing;
-  /** Without `name`, deletes it. Returns the name that it got. */
-  finishDraft(params: { draft: string; name?: string }): { name: string };
+  /** Without `name`, deletes it. Returns the name that it got, and refuses one that has another hash. */
+  finishDraft(params: { draft: string; name?: string; sha256?: string }): { name: string };
 }
 
 /** All but `watch` is for a controlling page alone. */

@@ -166,6 +166,7 @@ export const container: Runtime = {
   limitsNetwork: true,
   nestsSandboxes: false,
   persists: true,
+  remote: false,
   sharesFiles: true,
   browser: "chromium",
   requires: () => ["container-engine"],

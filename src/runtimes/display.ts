@@ -14,6 +14,7 @@ export const display: Runtime = {
   limitsNetwork: false,
   nestsSandboxes: true,
   persists: false,
+  remote: false,
   sharesFiles: true,
   requires: ({ headless }) => [headless ? "Xvfb" : "Xephyr", "openbox", "dbus-daemon"],
   visiblePaths: () => ["/"],

@@ -1,6 +1,7 @@
 import type { Settings } from "../base/settings/settings.ts";
 import { container } from "./container.ts";
 import { display } from "./display.ts";
+import { kubernetes } from "./kubernetes/runtime.ts";
 import type { Capabilities, Runtime } from "./runtime.ts";
 import { sandbox } from "./sandbox.ts";
 
@@ -9,6 +10,7 @@ export const RUNTIMES: Record<Settings["isolation"], Runtime> = {
   display,
   sandbox,
   container,
+  kubernetes,
 };
 
 export const runtimeOf = ({ isolation }: Pick<Settings, "isolation">): Runtime => RUNTIMES[isolation];

@@ -143,6 +143,7 @@ export const sandbox: Runtime = {
   limitsNetwork: true,
   nestsSandboxes: true,
   persists: true,
+  remote: false,
   sharesFiles: true,
   requires: () => ["bwrap", "Xvfb", "openbox", "dbus-daemon"],
   visiblePaths: (folders) => [

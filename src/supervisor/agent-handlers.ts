@@ -11,7 +11,7 @@ import type { FrontEndApi, Reading } from "../protocol/survey.ts";
 import { accessRefusal } from "../runtimes/access.ts";
 import type { Instance } from "./instance.ts";
 import type { Recorder } from "./logs/recorder.ts";
-import { awaitSettled, capture, observe } from "./screen/observer.ts";
+import { askIdleAhead, awaitSettled, capture, observe } from "./screen/observer.ts";
 import { Surveyor } from "./screen/surveyor.ts";
 
 const TREES_ALONE: Reading = { source: "a11y", granularity: "line", boxThreshold: 1 };
@@ -65,18 +65,24 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
       async begin(request, signal) {
         const { turn, points, wantsCursor, baseline } = request;
         requireUsable(instance, request);
+        if (instance.remote?.knowsSecrets === false) await instance.call("ping", {}, signal);
         surveyor.client = request.client;
-        await Promise.all([
-          turn && timed("wait for the turn", () => takeTurn(signal)),
-          points?.length && instance.call("size", {}, signal).then((size) => requireOnScreen(points, size)),
-        ]);
-        return {
-          hello: instance.hello,
-          cursor: wantsCursor ? (await instance.call("events", {}, signal)).cursor : undefined,
+        const checked =
+          points?.length && instance.call("size", {}, signal).then((size) => requireOnScreen(points, size));
+        const taken = turn && timed("wait for the turn", () => takeTurn(signal));
+        // The guest's parts are asked for together, since each answer may take a round trip over a network.
+        const cursor = Promise.resolve(taken).then(() =>
+          wantsCursor ? instance.call("events", {}, signal) : undefined,
+        );
+        const look = async () => {
+          await taken;
           // What keeps the screen from being read now is reported after the action.
-          baseline: baseline && (await surveyor.survey(baseline, signal).catch(dropped("looking before an action"))),
-          found: await find(request, signal),
+          const before =
+            baseline && (await surveyor.survey(baseline, signal).catch(dropped("looking before an action")));
+          return { baseline: before, found: await find(request, signal) };
         };
+        const [, events, seen] = await Promise.all([checked, cursor, look()]);
+        return { hello: instance.hello, cursor: events?.cursor, ...seen };
       },
       async act({ method, params, observe: then }, signal) {
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
@@ -84,10 +90,11 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         connection.recorder.noteAction();
         const masked = method === "browser" && { masked: instance.secrets.any };
         const acting = instance.call(method, { ...params, ...masked }, signal);
+        const idle = then && askIdleAhead(instance, method, then, signal);
         const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);
         if (then?.settle || then?.sleepMs !== undefined) connection.frontEnd.notify("acted", { reply });
-        return { reply, ...(then && (await observe(instance, surveyor, then, signal))) };
+        return { reply, ...(then && (await observe(instance, surveyor, then, signal, idle))) };
       },
       observe: (request, signal) => observe(instance, surveyor, request, signal),
       survey: (request, signal) => surveyor.survey(request, signal),

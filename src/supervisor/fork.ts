@@ -17,7 +17,9 @@ import {
 import { readProfile } from "../protocol/logins/profile-files.ts";
 import { type Entry, entryFor, greet, removeFolder } from "../protocol/registry.ts";
 import { type InstanceSpec, PROTOCOL } from "../protocol/supervisor.ts";
+import { limitsOf } from "../runtimes/access.ts";
 import { runtimeNamed, runtimeOf } from "../runtimes/registry.ts";
+import { readRemoteLogins } from "./remote/kept-logins.ts";
 
 /** Takes a secret that the source has used, and its logins may hold. */
 type Mask = (secret: SecretValue) => void;
@@ -35,8 +37,8 @@ async function fromRunning(
   const link = (await greet(source))?.link;
   if (!link) throw ended;
   try {
-    const { isolation, allow, debug, run } = spec;
-    await link.call("begin", { protocol: PROTOCOL, limits: { isolation, allow }, client: run, debug }, signal);
+    const { settings, debug, run } = spec;
+    await link.call("begin", { protocol: PROTOCOL, limits: limitsOf(settings), client: run, debug }, signal);
     const logins = await link.call("exportLogins", {}, signal);
     for (const secret of (await link.call("usedSecrets", {}, signal)).secrets) mask(secret);
     const entry = {
@@ -55,10 +57,12 @@ async function fromRunning(
 }
 
 async function fromClosed(name: string, spec: InstanceSpec, fork: Entry, signal?: AbortSignal): Promise<Logins> {
+  const runtime = runtimeOf(spec);
+  if (runtime.remote) return readRemoteLogins(runtime, spec, name, signal);
   const scratch = join(fork.folder, "source");
   mkdirSync(scratch);
   try {
-    const { files, warnings } = await readProfile(await runtimeOf(spec).keptProfile(spec, name, scratch), signal);
+    const { files, warnings } = await readProfile(await runtime.keptProfile(spec, name, scratch), signal);
     return { ...packFiles(files), warnings };
   } finally {
     removeFolder(scratch);

@@ -13,22 +13,24 @@ import type { Memory } from "../protocol/flows/memory.ts";
 import type { DesktopSpec } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
 import { type GuestApi, type GuestReply, hasTrait } from "../protocol/methods.ts";
-import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
-import { type Hello, type InstanceSpec, PROTOCOL, type Started } from "../protocol/supervisor.ts";
+import { clearRun, type Entry, endDesktop, type LogOrigin, logOriginPath, logPath } from "../protocol/registry.ts";
+import { type Hello, type InstanceSpec, PROTOCOL, type Resumption, type Started } from "../protocol/supervisor.ts";
 import type { PixelsRead } from "../protocol/survey.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
 import { profileFolder } from "../runtimes/paths.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
-import type { Runtime, RuntimeInstance } from "../runtimes/runtime.ts";
+import type { Runtime } from "../runtimes/runtime.ts";
 import { Control } from "./control.ts";
 import { fetchLogins } from "./fork.ts";
-import { GuestProcess } from "./guest-process.ts";
+import type { Guest, GuestHost, GuestServices } from "./guest.ts";
 import { InputQueue } from "./input-queue.ts";
+import { localHost } from "./local-host.ts";
 import { ActionLog, FIRST_SCREEN } from "./logs/action-log.ts";
 import { AppLog } from "./logs/app-log.ts";
 import { DebugLog } from "./logs/debug-log.ts";
 import { PersonRequests } from "./person/requests.ts";
 import { StatusBoard } from "./person/status.ts";
+import { RemoteHost } from "./remote/remote-host.ts";
 import { Drawings } from "./screen/drawings.ts";
 import { ElementIds } from "./screen/element-ids.ts";
 import { Framebuffer } from "./screen/framebuffer.ts";
@@ -57,7 +59,7 @@ export class Instance {
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
   readonly memory = new StepMemory();
-  readonly secrets = new UsedSecrets();
+  readonly secrets = new UsedSecrets(() => this.remote?.save());
   readonly pixelReadings = new Recent<{ key: string; read: PixelsRead }>(KEPT_READINGS);
   readonly maskedScreen = new MaskedScreen(this);
   readonly debugLog: DebugLog;
@@ -68,9 +70,13 @@ export class Instance {
   starting = true;
   /** Resolves when the first app is up: until then the input is the launcher's. */
   started: Promise<unknown> = Promise.resolve();
+  /** Set where its guest runs on another machine. */
+  readonly remote: RemoteHost | undefined;
   private readonly runtime: Runtime;
-  private readonly runtimeInstance: RuntimeInstance;
-  private guest: GuestProcess | undefined;
+  private readonly host: GuestHost;
+  private guest: Guest | undefined;
+  /** Why its guest ended by itself, where that is known. */
+  private endedBy: Failure | undefined;
 
   constructor(
     private readonly spec: InstanceSpec,
@@ -89,12 +95,18 @@ export class Instance {
       from: logins || undefined,
     };
     this.runtime = runtimeOf(spec);
-    this.runtimeInstance = this.runtime.prepare(spec, entry);
-    this.log = new AppLog(logPath(spec.folders.logs, instance), this.secrets);
-    this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest?.link.notify("setDebug", { on }));
+    if (this.runtime.remote) this.host = this.remote = new RemoteHost(this.runtime, spec, entry, this);
+    else this.host = localHost(this.runtime.prepare(spec, entry), this.runtime.confined);
+    this.log = new AppLog(logPath(spec.folders.logs, instance), this.secrets, spec.resume !== undefined);
+    this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest?.notify("setDebug", { on }));
     this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
-    this.network = openGateway(spec, instance, (line) => this.log.append(`glovebox: ${line}\n`));
+    this.network = openGateway(
+      spec,
+      instance,
+      (line) => this.log.append(`glovebox: ${line}\n`),
+      () => this.remote?.save(),
+    );
     const { name, command, isolation, allow } = spec;
     this.hello = {
       protocol: PROTOCOL,
@@ -106,7 +118,8 @@ export class Instance {
       isolation,
       allow,
       workspaces: spec.settings.workspaces,
-      files_dir: this.runtimeInstance.hostFiles ?? this.runtimeInstance.guest.folders.files,
+      openNetwork: this.runtime.leavesNetworkOpen?.(spec.settings) || undefined,
+      files_dir: this.host.place.hostFiles ?? this.host.place.guest.folders.files,
       from: spec.from,
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
@@ -119,12 +132,15 @@ export class Instance {
     const { instance } = this.entry;
     if (!this.guest && !this.ending)
       throw new Failure("backend", `instance ${instance} is restarting`, "Try again in a moment.");
+    const { guest } = this;
     try {
-      if (!this.guest) throw new LinkClosed();
-      const reply = await this.guest.call(method, params, signal);
+      if (!guest) throw new LinkClosed();
+      const reply = await guest.call(method, params, signal);
       return hasTrait(method, "unmasked") ? reply : this.secrets.reply(reply);
     } catch (cause) {
-      throw cause instanceof LinkClosed ? this.gone() : this.secrets.failure(cause);
+      if (!(cause instanceof LinkClosed)) throw this.secrets.failure(cause);
+      await guest?.gone;
+      throw this.gone();
     }
   };
 
@@ -153,6 +169,46 @@ export class Instance {
     return started;
   }
 
+  /** Takes over the desktop of a supervisor that has gone. */
+  async resume(resumption: Resumption): Promise<Started> {
+    const guest = await this.remote?.reopen(this.services, resumption);
+    if (guest) this.use(guest);
+    this.hello.display = resumption.display;
+    this.starting = false;
+    this.log.append("glovebox: a new supervisor has taken over\n");
+    await guest?.firstTry;
+    if (this.ending) throw this.gone();
+    return { width: this.spec.width, height: this.spec.height, hello: this.hello, warnings: [] };
+  }
+
+  /** Whether its desktop goes on without this process, for another to take over. */
+  get canBeLeft(): boolean {
+    return this.remote !== undefined && !this.starting && !this.ending;
+  }
+
+  private get services(): GuestServices {
+    return { log: this.log, tunnels: this.network.tunnels.handlers };
+  }
+
+  private use(guest: Guest): void {
+    this.guest = guest;
+    if (this.debugLog.on) guest.notify("setDebug", { on: true });
+    guest.gone.then((cause) => {
+      if (this.guest !== guest) return;
+      if (cause) this.noteEnd(cause);
+      return this.end();
+    });
+  }
+
+  /** For whoever asks after this process has gone. */
+  private noteEnd(cause: Failure): void {
+    const { message: error, fix } = cause;
+    this.endedBy = cause;
+    this.log.append(`glovebox: ${error}. ${fix}\n`);
+    const origin: LogOrigin = { ...this.hello, ended: { error, fix } };
+    replaceFile(logOriginPath(this.spec.folders.logs, this.entry.instance), JSON.stringify(origin));
+  }
+
   private async startGuest(signal?: AbortSignal): Promise<Started> {
     const { spec, hello } = this;
     const use = (secret: SecretValue) => this.useSecret(secret, false);
@@ -163,23 +219,16 @@ export class Instance {
     const unmasked = [...new Set([source, spec])].flatMap((one) =>
       useEarlierSecrets(profileFolder(one), spec.folders.config, use),
     );
-    const command = await this.runtimeInstance.command();
-    signal?.throwIfAborted();
-    if (this.ending) throw this.gone();
-    const guest = new GuestProcess(command, this.log, this.network.tunnels.handlers);
-    this.guest = guest;
-    if (this.debugLog.on) guest.link.notify("setDebug", { on: true });
-    guest.link.closed.then(() => this.guest === guest && this.end());
+    const guest = await this.host.open(this.services, signal);
+    if (this.ending) throw await guest.dismiss().then(() => this.gone());
+    this.use(guest);
     const { display, exports, width, height } = await guest
       .call("start", this.desktop(), signal)
-      .catch(async (cause) => {
-        if (!(cause instanceof LinkClosed)) throw cause;
-        await within(SHUTDOWN_MS.terminate, guest.exited);
-        throw this.runtimeInstance.explain(guest.output.trim() || cause.message);
-      });
+      .catch(async (cause) => Promise.reject(cause instanceof LinkClosed ? await guest.explain(cause) : cause));
     const copied = await logins;
     if (copied) await this.call("importLogins", copied, signal);
     hello.display = `:${displayNumber(display)}`;
+    this.remote?.save();
     // `glovebox env` hands these to a shell, and only a guest that runs as the person anyway may do that.
     if (!this.runtime.confined) this.exports = exports;
     if (this.control.holder() !== "agent") await this.call("setControl", { person: true }, signal);
@@ -187,28 +236,35 @@ export class Instance {
       ? await this.call("launch", { argv: spec.argv, wayland: spec.wayland, workspace: spec.workspace }, signal)
       : undefined;
     this.starting = false;
+    this.remote?.maintain();
     const warnings = [
       ...unmasked,
-      ...[command, copied, app].flatMap((one) => one?.warnings ?? []),
+      ...[guest, copied, app].flatMap((one) => one?.warnings ?? []),
       ...this.network.takeWarnings(),
     ];
     return { width, height, hello, app, warnings };
   }
 
   private desktop(): DesktopSpec {
-    const { protocol, run, width, height, host, attach, devtools, browser, name, argv } = this.spec;
+    // A cluster's node may be this machine, where clearing up after the run must not find the guest's processes.
+    const run = this.remote ? `remote-${this.spec.run}` : this.spec.run;
+    const { protocol, width, height, host, attach, devtools, browser, name, argv } = this.spec;
     const number = this.entry.instance;
     const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
     const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
     const capabilities = { confined, limitsNetwork, nestsSandboxes, keepsProfile: name !== "" };
     const shown = { width, height, host, attach, title, number };
     const { workspaces } = this.spec.settings;
-    return { protocol, run, devtools, browser, workspaces, ...shown, ...capabilities, ...this.runtimeInstance.guest };
+    return { protocol, run, devtools, browser, workspaces, ...shown, ...capabilities, ...this.host.place.guest };
   }
 
   private gone(): Failure {
-    const fix = "Start one with launch_app. app_log may say why it ended.";
-    return new Failure("not-found", `instance ${this.entry.instance} is not running`, fix);
+    const { message, fix = "Start one with launch_app. app_log may say why it ended." } = this.endedBy ?? {};
+    return new Failure(
+      "not-found",
+      `instance ${this.entry.instance} is not running${message ? `: ${message}` : ""}`,
+      fix,
+    );
   }
 
   async restart(): Promise<Started> {
@@ -230,8 +286,10 @@ export class Instance {
 
   end(): Promise<unknown> {
     if (!this.ending) this.actions.note("glovebox", "end");
+    this.remote?.forget();
     this.ending ??= this.stopGuest()
-      .then(() => this.runtimeInstance.discard?.())
+      .then(() => this.host.discard())
+      .catch((cause) => this.endedBy ?? this.noteEnd(Failure.from(cause)))
       .then(() => clearRun(this.entry, SHUTDOWN_MS.terminate))
       .finally(() => this.log.flush())
       .finally(this.onEnded);
@@ -245,13 +303,6 @@ export class Instance {
     if (!guest) return;
     await within(SHUTDOWN_MS.saveProfiles, guest.callUnwatched("stop", {})).catch(dropped("closing the browsers"));
     this.network.tunnels.closeAll();
-    if (!this.runtime.confined) return;
-    // Ended from outside, its apps would get no time to save. A guest whose link closes ends them itself.
-    guest.link.close();
-    const left = await within(
-      SHUTDOWN_MS.guestExit,
-      guest.exited.then(() => true),
-    );
-    if (!left) await this.runtimeInstance.kill?.();
+    await guest.dismiss();
   }
 }

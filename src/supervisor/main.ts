@@ -21,6 +21,8 @@ export async function runSupervisor(): Promise<void> {
   let instance: Instance | undefined;
   let detached = false;
   const end = () => (instance ? instance.end() : ended.resolve());
+  /** For when this process must go, and nobody has asked to close the instance. */
+  const leave = () => (detached && instance?.canBeLeft ? ended.resolve() : end());
   const server = createServer((socket) => (instance && !instance.ending ? serve(instance, socket) : socket.destroy()));
 
   launcher.serve<LaunchApi>({
@@ -28,6 +30,7 @@ export async function runSupervisor(): Promise<void> {
       if (spec.protocol !== PROTOCOL) {
         throw new Failure("refused", "glovebox was upgraded since this server started", "Restart the MCP client.");
       }
+      detached = spec.resume !== undefined;
       try {
         const claimed = await claimNumber(spec, server, (entry) => {
           try {
@@ -37,9 +40,10 @@ export async function runSupervisor(): Promise<void> {
             throw cause;
           }
           // An instance whose socket was deleted could never be reached, or closed, again.
-          setInterval(async () => (await isListening(entry.socket)) || end(), CHECK_SOCKET_MS);
+          setInterval(async () => (await isListening(entry.socket)) || leave(), CHECK_SOCKET_MS);
           return instance;
         });
+        if (spec.resume) return await claimed.resume(spec.resume);
         const started = await claimed.start(signal);
         const { trace, trace_mb } = spec.settings;
         if (trace) started.warnings.push(...(await keepFirstScreen(claimed, trace_mb * 1e6, signal)));
@@ -56,10 +60,11 @@ export async function runSupervisor(): Promise<void> {
   });
 
   launcher.closed.then(() => launcher.idle()).then(() => detached || end());
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, end);
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);
   const report = (cause: unknown) =>
     instance ? instance.log.append(`glovebox: the supervisor met an error: ${inspect(cause)}\n`) : console.error(cause);
   process.on("unhandledRejection", report).on("uncaughtExceptionMonitor", report);
   await ended.promise;
+  instance?.log.flush();
   await sleep(LINGER_MS);
 }

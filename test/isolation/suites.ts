@@ -1,4 +1,5 @@
-// What must hold in a sandbox and in a container alike. `newHome(settings)` makes a home with that isolation.
+// What must hold in a sandbox, a container and a pod alike. `newHome(settings)` makes a home with that isolation. One
+// of pods has `pod`, which says where a staging folder lies on the node, and what else differs.
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { once } from "node:events";
 import { existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
@@ -16,6 +17,12 @@ const FORM = `<title>Form</title><label>Name <input id="who"></label> <input typ
 <button onclick="file.files[0].text().then((text) => report('sent', [who.value, text]))">Send</button>
 <a href="/sales.csv">Sales</a><script>report("cookie", document.cookie); document.cookie = "seen=1; max-age=9999"</script>`;
 
+/** Launches, and adds `files`: the staging folder as this machine sees it. */
+async function launch(home, server, args) {
+  const launched = await server.ok("launch_app", args);
+  return { ...launched, files: (await home.pod?.filesOf(launched)) ?? launched.files_dir };
+}
+
 /** A browser, a terminal and the file tools, driven as under `display`. */
 export function mainPath(newHome, isolation, program = "chromium") {
   test("the main path works, and a name keeps its login", async () => {
@@ -31,27 +38,27 @@ export function mainPath(newHome, isolation, program = "chromium") {
     try {
       const server = await home.serve();
       const browser = { command: `${program} ${site.otherOrigin}`, name: "work", size: "900x700" };
-      const { files_dir, window, warnings } = await server.ok("launch_app", browser);
+      const { files_dir, files, window, warnings } = await launch(home, server, browser);
       expect(window.title).toStartWith("Form");
       expect(warnings.join()).not.toContain("localhost");
       expect(await site.take("cookie")).toBe("");
       expect((await server.ok("list_instances")).instances).toMatchObject([{ isolation, up: true }]);
 
-      writeFileSync(join(files_dir, "cv.txt"), "attached");
+      writeFileSync(join(files, "cv.txt"), "attached");
       await server.ok("click_element", { text: "Name" });
       await server.ok("type_text", { text: "Nadja Kovačič 東京" });
       await server.ok("upload_file", { filepath: "cv.txt" });
       await server.ok("click_element", { text: "Send" });
       expect(await site.take("sent")).toEqual(["Nadja Kovačič 東京", "attached"]);
       await server.ok("click_element", { text: "Sales" });
-      await eventually(() => existsSync(join(files_dir, "sales.csv")));
-      expect(statSync(join(files_dir, "sales.csv")).uid).toBe(statSync(home.folder).uid);
+      await eventually(() => existsSync(join(files, "sales.csv")));
+      expect(statSync(join(files, "sales.csv")).uid).toBe(home.pod?.user ?? statSync(home.folder).uid);
       expect((await server.ok("list_files")).files.map(({ name }) => name)).toContain("sales.csv");
       expect((await server.ok("screenshot")).image_size).toEqual([900, 700]);
       await server.ok("clipboard", { action: "set", text: "größe" });
       expect((await server.ok("clipboard")).text).toBe("größe");
       // It needs rules and emulation, which Firefox refuses.
-      if (program === "chromium") await debugPage(server, files_dir);
+      if (program === "chromium") await debugPage(server, files_dir, files);
       if (isolation === "sandbox" && program === "chromium") {
         await server.ok("browser", { action: "navigate", url: "chrome://sandbox" });
         expect((await server.ok("browser", { action: "text" })).text).toContain("You are adequately sandboxed");
@@ -79,7 +86,7 @@ export function boundaries(newHome) {
     secret = join(home.folder, "diary.txt");
     writeFileSync(secret, "dear diary");
     server = await home.serve();
-    launched = await server.ok("launch_app", RUNNER);
+    launched = await launch(home, server, RUNNER);
   });
   afterAll(() => Promise.all([home.close(), host.close()]));
 
@@ -121,7 +128,7 @@ export function boundaries(newHome) {
     await server.ok("press_keys", { keys: "ctrl+shift+v" });
     const typed = async () => {
       await server.ok("press_keys", { keys: "Return" });
-      return readFileSync(join(launched.files_dir, "typed"), "utf8").replaceAll("\n", "") === "Kovačič 東京";
+      return readFileSync(join(launched.files, "typed"), "utf8").replaceAll("\n", "") === "Kovačič 東京";
     };
     await eventually(typed);
   });
@@ -142,10 +149,12 @@ export function boundaries(newHome) {
     for (const one of servers) one.close();
     expect([codes, visits]).toEqual(["7\n7\n7", 0]);
 
-    writeFileSync(join(launched.files_dir, "cookie"), readFileSync(host.authority));
+    writeFileSync(join(launched.files, "cookie"), readFileSync(host.authority));
     const attempt = `XAUTHORITY=$PWD/cookie xterm -display unix${host.display} -e true`;
     expect(await inside(attempt)).toContain("Can't open display");
-    expect(await inside("tail -n +3 /proc/net/dev | cut -d: -f1 | grep -v 'tunl\\|sit\\|gre\\|vti\\|tnl'")).toBe("lo");
+    expect(
+      await inside("tail -n +3 /proc/net/dev | cut -d: -f1 | grep -v 'tunl\\|sit\\|gre\\|vti\\|tnl' | xargs"),
+    ).toBe(home.pod?.devices ?? "lo");
     expect((await home.cli(["env", "2"])).code).toBe(4);
   });
 
@@ -160,21 +169,23 @@ export function boundaries(newHome) {
     const variables = await inside("cat /proc/[0-9]*/environ");
     expect(variables).toContain("ASKED_FOR=yes");
     expect(variables).not.toContain("hunter2");
-    expect(await inside("test -w /glovebox/bin/glovebox || echo read-only")).toBe("read-only");
+    expect(await inside(`test -w ${home.pod?.program ?? "/glovebox/bin/glovebox"} || echo read-only`)).toBe(
+      "read-only",
+    );
   });
 
   test("another instance, and the next one with its number, share nothing with it", async () => {
     await inside("echo a > ~/mine; echo a > /tmp/mine; echo a > mine");
     const { folder } = inspect(home, 2);
-    const probe = `ls ~/mine /tmp/mine mine ${launched.files_dir} ${folder} 2>/dev/null; ls /tmp/.X11-unix`;
-    expect(await runInside(await server.ok("launch_app", RUNNER), probe)).toBe("X3");
+    const probe = `ls ~/mine /tmp/mine mine ${launched.files} ${folder} 2>/dev/null; ls /tmp/.X11-unix`;
+    expect(await runInside(await launch(home, server, RUNNER), probe)).toBe("X3");
     await server.ok("close_instance", { instance: 2 });
-    expect(await runInside(await server.ok("launch_app", RUNNER), probe)).toBe("X2");
+    expect(await runInside(await launch(home, server, RUNNER), probe)).toBe("X2");
   });
 }
 
 /** Each debugging tool, once, on the form. */
-async function debugPage({ ok }, files_dir) {
+async function debugPage({ ok }, files_dir, files) {
   await ok("browser_network", { action: "route", pattern: "/made-up", status: 503, body: "down" });
   const js = "console.warn('inside'); await (await fetch('/made-up')).text()";
   const { result, page_errors } = await ok("browser", { action: "eval", js, observe: "diff" });
@@ -191,6 +202,6 @@ async function debugPage({ ok }, files_dir) {
   ]) {
     const { path } = await ok(tool, { action });
     expect(path).toBe(join(files_dir, `Form.${action}`));
-    expect(readFileSync(path, "latin1")).toStartWith(start);
+    expect(readFileSync(join(files, `Form.${action}`), "latin1")).toStartWith(start);
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeHome, PATH, run } from "./glovebox.ts";
 
@@ -32,6 +32,16 @@ export async function buildBase(store, env) {
     rmSync(archive);
   }
   return BASE;
+}
+
+/** The base image, made to trust what this machine trusts, which a package mirror may need. */
+export async function buildTrustingBase(store, env) {
+  const [name, folder] = ["localhost/glovebox-trial-base", join(store, "base")];
+  cpSync("/usr/local/share/ca-certificates", join(folder, "trusted"), { recursive: true });
+  const lines = `FROM ${await buildBase(store, env)}\nCOPY trusted /usr/local/share/ca-certificates\n`;
+  writeFileSync(join(folder, "Containerfile"), lines);
+  await must(["podman", "build", "--pull=never", "--layers", "--network=host", `--tag=${name}`, folder], env);
+  return name;
 }
 
 /** Builds the image with `glovebox install --container`, and gives its settings. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "./glovebox.ts";
 
 /** Installs others' work into `.tools/NAME` on first use, and returns that folder. */
-function installOnce(name, install) {
+export function installOnce(name, install) {
   const folder = join(ROOT, ".tools", name);
   if (existsSync(folder)) return folder;
   const draft = `${folder}.${process.pid}`;

@@ -2,14 +2,13 @@
 // is Podman, as root. The computer runs in a network namespace of the trial's own, which has no way out.
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { spawn } from "node:child_process";
-import { chownSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { buildBase, must, STORE, storageIn } from "../support/containers.ts";
+import { buildTrustingBase, must, STORE, storageIn } from "../support/containers.ts";
 import { eventually, makeHome, PATH, ROOT, run } from "../support/glovebox.ts";
 
 const BUILD_MS = 3_600_000;
-const BASE = "localhost/glovebox-trial-base";
 const store = `${STORE}-computer`;
 const home = makeHome();
 const path = (name) => join(home.folder, name);
@@ -37,7 +36,7 @@ const SITE = `Bun.serve({ port: 8000, fetch: ({ url, headers }) =>
       ) })`;
 const SITE_URL = "http://host.containers.internal:8000/";
 
-let composeProgram, engine, site;
+let base, composeProgram, engine, site;
 const compose = (...args) => must([composeProgram, "-f", join(ROOT, "deploy/compose.yaml"), ...args], env);
 const docker = (...args) => must(["docker", ...args], env);
 /** A command on the machine that the engine runs on. */
@@ -83,11 +82,7 @@ beforeAll(async () => {
   writeFileSync(env.CONTAINERS_CONF, `${limits}\n[engine]\nruntime = "runc"\n${network}\n`);
   mkdirSync(shared);
   composeProgram = await installCompose();
-  // It trusts what this machine trusts, which a package mirror may need.
-  cpSync("/usr/local/share/ca-certificates", path("base/trusted"), { recursive: true });
-  const lines = `FROM ${await buildBase(store, env)}\nCOPY trusted /usr/local/share/ca-certificates\n`;
-  writeFileSync(path("base/Containerfile"), lines);
-  await must(["podman", "build", "--pull=never", "--layers", "--network=host", `--tag=${BASE}`, path("base")], env);
+  base = await buildTrustingBase(store, env);
 }, BUILD_MS);
 
 afterAll(async () => {
@@ -100,7 +95,9 @@ afterAll(async () => {
 /** On this machine's network, which reaches the packages. */
 async function build(image, { args, target } = {}) {
   const builder = await startEngine();
-  const override = { services: { computer: { image, build: { network: "host", target, args: { BASE, ...args } } } } };
+  const override = {
+    services: { computer: { image, build: { network: "host", target, args: { BASE: base, ...args } } } },
+  };
   writeFileSync(path("override.json"), JSON.stringify(override));
   await compose("-f", path("override.json"), "build").finally(() => stop(builder));
 }

@@ -4,7 +4,7 @@ import { requireUntaken } from "../../instances/access.ts";
 import { DEFAULT_SIZE, splitCommand } from "../../instances/command.ts";
 import { closeWindows, requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
 import type { Size } from "../../protocol/desktop.ts";
-import { listEntries, listRunning, logPath } from "../../protocol/registry.ts";
+import { listEntries, listRunning, logOrigin, logPath } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { allowlistWarnings } from "../../runtimes/access.ts";
 import type { Call } from "../call.ts";
@@ -87,6 +87,8 @@ export class Instances {
     await requireUntaken(settings, instance);
     const open = await closeWindows(settings, instance, run);
     subject.display = (await stopInstance(settings, instance, run))?.display ?? null;
+    const left = logOrigin(settings.folders.logs, instance)?.ended;
+    if (left) warnings.push(`The instance is closed, but ${left.error}. ${left.fix}`);
     if (!open) warnings.push("Its apps could not be asked to close first, so what they had not saved is lost.");
     if (open?.length) warnings.push("Some windows would not close, and were ended. What they had not saved is lost.");
     return { detail: `closed instance ${instance}`, unclosed: open?.length ? open.slice(0, MAX_UNCLOSED) : undefined };

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { Failure } from "../../base/errors.ts";
 import { MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
 import type { Call } from "../call.ts";
@@ -48,8 +49,13 @@ export class WorkspaceFiles {
     return { ...facts, content, ...page };
   }
 
-  write({ path, content, encoding, create_parent_directories: makeParents }: Write) {
-    return this.call.ask("writeFile", { path, bytes: bytesOf(content, encoding), makeParents });
+  async write({ path, content, encoding, create_parent_directories: makeParents }: Write) {
+    const bytes = bytesOf(content, encoding);
+    const written = await this.call.ask("writeFile", { path, bytes, makeParents });
+    // A secret may have been masked in the hash, by chance.
+    if (/^[\da-f]{64}$/.test(written.sha256) && written.sha256 !== hash("sha256", bytes))
+      throw new Failure("backend", `${written.path} did not arrive as it was sent`, "Write it again.");
+    return written;
   }
 
   async edit({ path, old_text: oldText, new_text: newText, replace_all: all, expected_sha256 }: Edit) {

@@ -66,6 +66,12 @@ const workspaces: Kind<number[]> = {
 
 const image = matching(/^\w[\w.:/@-]*$/, "an image's name, such as debian:bookworm-slim");
 
+const objectName = (most: number) =>
+  matching(
+    new RegExp(`^[a-z0-9]([a-z0-9.-]{0,${most - 2}}[a-z0-9])?$`),
+    `a name of up to ${most} small letters, digits and hyphens`,
+  );
+
 const setting = <T, const Fallback extends T | undefined>(kind: Kind<T>, fallback: Fallback, help: string) => ({
   kind,
   fallback,
@@ -95,8 +101,12 @@ export const SETTINGS = {
   vision_caption_ms: setting(range(0, 30000, true), 0, "How long a parse may spend on naming icons in local vision"),
   models: setting(pathname, undefined, "The folder that holds the local vision models"),
   pin_models: setting(toggle, true, "Download only the very model files that this release names"),
-  isolation: setting(choice("display", "sandbox", "container"), "display", "How instances are kept apart"),
-  allow: setting(hosts, undefined, "The hosts that a sandbox or container may reach"),
+  isolation: setting(
+    choice("display", "sandbox", "container", "kubernetes"),
+    "display",
+    "How instances are kept apart",
+  ),
+  allow: setting(hosts, undefined, "The hosts that a sandbox, container or pod may reach"),
   container_engine: setting(choice("podman", "docker"), undefined, "What runs containers; else the first installed"),
   container_base: setting(image, "debian:bookworm-slim", "The image that `install --container` builds on"),
   container_image: setting(image, "localhost/glovebox:1", "The image of new containers"),
@@ -107,6 +117,36 @@ export const SETTINGS = {
     "How many processes and threads a container may have",
   ),
   workspaces: setting(workspaces, undefined, "The only workspaces that an agent may use, such as 0,2 or 1-3"),
+  kubernetes_config: setting(
+    pathname,
+    undefined,
+    "The kubeconfig; else `KUBECONFIG`, `~/.kube/config` or the service account",
+  ),
+  kubernetes_context: setting(text, undefined, "The kubeconfig's context; else its current one"),
+  kubernetes_namespace: setting(objectName(63), undefined, "The namespace of pods; else the context's"),
+  kubernetes_owner: setting(
+    objectName(53),
+    undefined,
+    "Whose pods and homes these are; else a random name that is kept",
+  ),
+  kubernetes_image: setting(
+    image,
+    "localhost/glovebox-computer",
+    "The image of pods, built from `deploy/Containerfile`",
+  ),
+  kubernetes_runtime_class: setting(objectName(253), undefined, "The `runtimeClassName` of pods"),
+  kubernetes_cpu: setting(range(0.001, 256, false), 0.25, "The cores that a pod requests"),
+  kubernetes_cpu_limit: setting(range(0.1, 256, false), 2, "The most cores that a pod may use"),
+  kubernetes_memory_mb: setting(range(256, 1_048_576, true), 2048, "A pod's memory, as its request and its limit"),
+  kubernetes_storage_gb: setting(range(1, 16_384, true), 5, "The size of a pod's home, and of its `/tmp`"),
+  kubernetes_storage_class: setting(
+    objectName(253),
+    undefined,
+    "The storage class of named homes; else the cluster's default",
+  ),
+  kubernetes_idle_min: setting(range(0.05, 10_080, false), 60, "Minutes without use after which a pod ends"),
+  kubernetes_pool: setting(range(0, 256, true), 0, "How many pods are kept warm"),
+  kubernetes_open_network: setting(toggle, false, "Accept a cluster that enforces no network policy"),
   pass_env: setting(list, undefined, "Extra environment variables that apps get"),
   private_home: setting(toggle, false, "Give each instance a home folder of its own"),
   trace: setting(toggle, false, "Keep the screen after each step, for `glovebox trace`"),

@@ -17,12 +17,12 @@ function bind(address: string): Promise<Server | undefined> {
  * Runs `work` while no other process of this user holds the same name. The lock is an abstract socket, which the kernel
  * frees when its holder dies. It does not reach across network namespaces.
  */
-export async function withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
-  const server = await until(() => bind(`\0glovebox-${userId()}-${shortHash(name)}`), { ms: WAIT_MS, every: 10 });
+export async function withLock<T>(name: string, work: () => Promise<T>, waitMs = WAIT_MS): Promise<T> {
+  const server = await until(() => bind(`\0glovebox-${userId()}-${shortHash(name)}`), { ms: waitMs, every: 10 });
   if (!server) {
     throw new Failure(
       "backend",
-      `another glovebox process has held the lock on ${name} for ${WAIT_MS / 1000} s`,
+      `another glovebox process has held the lock on ${name} for ${waitMs / 1000} s`,
       "Resume or end any stopped glovebox process, then try again.",
     );
   }

@@ -68,7 +68,10 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 class RunProcesses {
   private readonly known = new Map<number, number>();
 
-  constructor(private readonly run: string) {}
+  constructor(
+    private readonly run: string,
+    private readonly spared?: number,
+  ) {}
 
   find(): number[] {
     const all = liveProcesses();
@@ -80,7 +83,7 @@ class RunProcesses {
       }
     }
     // Inside a sandbox or a container, the first process shares the guest's session and ends after it.
-    return [...found].map(({ pid }) => pid).filter((pid) => pid !== process.pid && pid !== 1);
+    return [...found].map(({ pid }) => pid).filter((pid) => ![1, process.pid, this.spared].includes(pid));
   }
 
   private isMarked({ pid, session }: ProcessState): boolean {
@@ -92,9 +95,9 @@ class RunProcesses {
   }
 }
 
-/** Ends every process of a run but this one: politely for `graceMs`, then by force. Resolves to whether all have gone. */
-export async function endRun(run: string, graceMs: number): Promise<boolean> {
-  const processes = new RunProcesses(run);
+/** Ends every process of a run but this one and the `spared` one: politely for `graceMs`, then by force. Resolves to whether all have gone. */
+export async function endRun(run: string, graceMs: number, spared?: number): Promise<boolean> {
+  const processes = new RunProcesses(run, spared);
   for (const pid of processes.find()) {
     signalProcess(pid, "SIGTERM");
     signalProcess(pid, "SIGCONT");

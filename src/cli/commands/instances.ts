@@ -2,15 +2,14 @@ import { quote as shellQuote } from "shlex";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { connectTo, stopInstance } from "../../instances/connect.ts";
-import { listRunning } from "../../protocol/registry.ts";
+import { listInstances } from "../../instances/reattach.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { runtimeNamed } from "../../runtimes/registry.ts";
 import { complain, defineCommand, log } from "../command.ts";
 
 const instance = { type: "positional", required: false, description: "The instance's number" } as const;
 
-const running = async ({ folders }: Settings) =>
-  (await listRunning(folders.runtime)).map(({ entry }) => entry.instance);
+const running = async ({ folders }: Settings) => (await listInstances(folders)).map(({ entry }) => entry.instance);
 
 /** The number as written; without one, 1 if it runs, else the only instance that does. */
 export async function instanceNumber(written: string | undefined, settings: Settings): Promise<number> {

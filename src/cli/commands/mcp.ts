@@ -2,7 +2,9 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { Failure, quote } from "../../base/errors.ts";
 import { InstanceTokens, type TokenGrant } from "../../instances/tokens/grant.ts";
+import { keepUp } from "../../instances/upkeep.ts";
 import { Session } from "../../pipeline/session.ts";
+import { listEntries } from "../../protocol/registry.ts";
 import { chooseTools } from "../../tools/catalog.ts";
 import { defineCommand, log } from "../command.ts";
 
@@ -38,6 +40,7 @@ export const mcp = defineCommand({
     http: { type: "string", valueHint: "PORT", description: "Serve streamable HTTP at /mcp; 0 takes a free port" },
     host: { type: "string", valueHint: "ADDRESS", description: "The address for --http, in place of 127.0.0.1" },
     "server-name": { type: "string", valueHint: "NAMES", description: "More host names under which --http is reached" },
+    metrics: { type: "string", valueHint: "PORT", description: "With --http, serve Prometheus metrics at /metrics" },
     doctor: { type: "boolean", description: "Check the data toolset's set-up, and exit" },
     "print-config": { type: "boolean", description: "Print the data toolset's settings as JSON, and exit" },
   },
@@ -50,9 +53,10 @@ export const mcp = defineCommand({
     const stopped = new Promise((resolve) => {
       for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
     });
+    if (args.http === undefined && (args.host ?? args["server-name"] ?? args.metrics) !== undefined)
+      throw new Failure("usage", "--host, --server-name and --metrics go with --http", "Add --http PORT.");
+    keepUp(settings, log.warn);
     if (args.http === undefined) {
-      if (args.host !== undefined || args["server-name"] !== undefined)
-        throw new Failure("usage", "--host and --server-name go with --http", "Add --http PORT.");
       return (await import("../../mcp/stdio.ts")).serveStdio(newSession(), stopped);
     }
     const port = wholeNumber("http", args.http, 0, 65_535);
@@ -63,6 +67,21 @@ export const mcp = defineCommand({
     const names = ["localhost", host, ...more].filter(Boolean).map((name) => name.toLowerCase());
     const options = { host, port, token, names, instanceTokens: new InstanceTokens(settings.folders, only) };
     const frontEnd = new (await import("../../mcp/http.ts")).HttpFrontEnd(options, newSession);
+    if (args.metrics !== undefined) {
+      const { serveMetrics } = await import("../../mcp/metrics.ts");
+      await serveMetrics(host, wholeNumber("metrics", args.metrics, 1, 65_535), {
+        instances: {
+          help: "Instances on this machine's list",
+          read: () => listEntries(settings.folders.runtime).length,
+        },
+        instances_limit: { help: "The most instances that may run", read: () => settings.max_instances },
+        sessions: { help: "Open MCP sessions", read: () => frontEnd.sessions },
+        resident_memory_bytes: {
+          help: "This process's memory, without its supervisors'",
+          read: process.memoryUsage.rss,
+        },
+      });
+    }
     console.log(`url: ${await frontEnd.listen()}${given ? "" : `\ntoken: ${token}`}`);
     if (!isLoopback(host))
       log.warn("This is plain HTTP: put TLS or a tunnel in front, or the token can be read on the way.");

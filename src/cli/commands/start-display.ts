@@ -9,7 +9,7 @@ import { launchInstance } from "../../instances/launch.ts";
 import type { ForeignDisplay } from "../../protocol/guest.ts";
 import { listRunning } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
-import { accessRefusal } from "../../runtimes/access.ts";
+import { accessRefusal, limitsOf } from "../../runtimes/access.ts";
 import { browserFor } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { defineCommand, log } from "../command.ts";
@@ -46,7 +46,7 @@ async function reuse(settings: Settings, browser: string, attach: ForeignDisplay
   const ready = await until(() => connectTo(settings, PERSON).catch(starting), { ms: 45_000, every: 100 });
   using connected = ready ?? (await connectTo(settings, PERSON));
   const { display } = connected.hello;
-  const refusal = accessRefusal(settings, connected.hello);
+  const refusal = accessRefusal(limitsOf(settings), connected.hello);
   if (refusal) throw new Failure("refused", refusal.message, "Run `glovebox stop 1` first.");
   if (attach && displayNumber(attach.display) !== displayNumber(display ?? "")) {
     throw new Failure(

@@ -151,6 +151,8 @@ export async function runBrowserCommand(
       const [page, pdfs] = await inPage(tab, () =>
         Promise.all([top && !top.isPdfViewer ? readText(top, MAX_CONTENT) : undefined, readPdfs(tab, signal)]),
       );
+      if (!top && pdfs.texts.length === 0)
+        throw new Failure("backend", "the page is still loading, so its text is not known", "Call it again.");
       const content = [page?.text, ...pdfs.texts].filter(Boolean).join("\n\n");
       const warnings = [...(page?.warnings ?? []), ...pdfs.warnings];
       if (content.length >= MAX_CONTENT)

@@ -1,8 +1,10 @@
 // The files that a person drops on the live view, or downloads from it. They travel in pieces, by their names alone.
+import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join, parse } from "node:path";
+import { basename, join, parse } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { errno, Failure, quote } from "../../base/errors.ts";
-import { FILE_PIECE_BYTES, type FilePiece, requireFileName } from "../../protocol/viewing.ts";
+import { FILE_PIECE_BYTES, type FilePiece, MAX_FILE_BYTES, requireFileName } from "../../protocol/viewing.ts";
 import type { Staging } from "./staging.ts";
 
 const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = constants;
@@ -16,6 +18,9 @@ function withFile<Result>(path: string, flags: number, work: (file: number) => R
     closeSync(file);
   }
 }
+
+const changedInside = () =>
+  new Failure("backend", "the file was changed inside the instance as it arrived", "Send it again.");
 
 /** Its ending marks it as `partial` in a list. */
 const draftPath = (staging: Staging, draft: string) => join(staging.ensure(), `.glovebox-${draft}.part`);
@@ -37,10 +42,25 @@ export function readStaged(staging: Staging, name: string, offset: number): File
   }
 }
 
+/** Piece by piece, so that the guest goes on answering meanwhile. */
+export async function hashStaged(staging: Staging, name: string): Promise<string> {
+  const hash = createHash("sha256");
+  for (let offset = 0; offset <= MAX_FILE_BYTES; await setImmediate()) {
+    const { bytes } = readStaged(staging, name, offset);
+    if (!bytes?.length) break;
+    hash.update(bytes);
+    offset += bytes.length;
+  }
+  return hash.digest("hex");
+}
+
+export async function requireDraftHash(staging: Staging, draft: string, sha256: string | undefined): Promise<void> {
+  if ((await hashStaged(staging, basename(draftPath(staging, draft)))) !== sha256) throw changedInside();
+}
+
 export function appendToDraft(staging: Staging, draft: string, offset: number, bytes: Uint8Array): void {
   withFile(draftPath(staging, draft), O_WRONLY | O_APPEND | O_CREAT, (file) => {
-    if (fstatSync(file).size !== offset)
-      throw new Failure("backend", "the file was changed inside the instance as it arrived", "Drop it again.");
+    if (fstatSync(file).size !== offset) throw changedInside();
     writeFileSync(file, bytes);
   });
 }

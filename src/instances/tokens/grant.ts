@@ -4,6 +4,7 @@ import { Failure } from "../../base/errors.ts";
 import type { Folders } from "../../base/settings/folders.ts";
 import { isListening } from "../../protocol/link.ts";
 import { entryFor } from "../../protocol/registry.ts";
+import { reattach } from "../reattach.ts";
 import { hashOf, readTokens, runExists, type StoredToken } from "./store.ts";
 
 /**
@@ -67,6 +68,7 @@ export class InstanceTokens {
     const sha256 = hashOf(token);
     const found = standingTokens(this.folders).find((one) => one.sha256 === sha256);
     if (!found || (this.only ?? found.instance) !== found.instance) return undefined;
+    await reattach(this.folders, ({ run }) => run === found.run);
     // A run that was killed leaves its folder.
     if (!(await isListening(entryFor(this.folders.runtime, found.instance, found.run).socket))) return undefined;
     const revoke = new AbortController();

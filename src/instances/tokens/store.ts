@@ -10,6 +10,7 @@ import type { Folders } from "../../base/settings/folders.ts";
 import { readStoredList } from "../../base/stored-list.ts";
 import { withLock } from "../../base/system/lock.ts";
 import { entryFor } from "../../protocol/registry.ts";
+import { recordPath } from "../../runtimes/remote-records.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_PER_INSTANCE = 16;
@@ -29,8 +30,8 @@ export const hashOf = (token: string): string => hash("sha256", token);
 
 const storePath = ({ config }: Folders) => join(config, "tokens.json");
 
-export const runExists = ({ runtime }: Folders, { instance, run }: { instance: number; run: string }): boolean =>
-  existsSync(entryFor(runtime, instance, run).folder);
+export const runExists = (folders: Folders, { instance, run }: { instance: number; run: string }): boolean =>
+  existsSync(entryFor(folders.runtime, instance, run).folder) || existsSync(recordPath(folders, { instance, run }));
 
 export function readTokens(folders: Folders): StoredToken[] {
   return readStoredList(storePath(folders), {

@@ -7,9 +7,15 @@ import { Allowlist } from "./allowlist.ts";
 import { Tunnels } from "./tunnels.ts";
 
 /** An instance's way out: the tunnels that its guest uses, and the controls that front ends use. */
-export function openGateway({ isolation, allow }: InstanceSpec, instance: number, log: (line: string) => void) {
+export function openGateway(
+  { isolation, allow, resume }: InstanceSpec,
+  instance: number,
+  log: (line: string) => void,
+  onChange: () => void,
+) {
   const filtered = runtimeOf({ isolation }).limitsNetwork;
-  const allowlist = new Allowlist(instance, allow, log);
+  const allowlist = new Allowlist(instance, resume ? [] : allow, log);
+  for (const rule of resume?.network.rules ?? []) allowlist.decide(rule.host, rule.allow);
   const tunnels = new Tunnels(allowlist);
   const state = () => ({ ...allowlist.state(), filtered });
   const decide = (host: string, allowed: boolean) => {
@@ -24,6 +30,7 @@ export function openGateway({ isolation, allow }: InstanceSpec, instance: number
     allowlist.decide(host, allowed);
     tunnels.closeDenied();
     log(`the person ${allowed ? "allowed" : "denied"} ${allowlist.state().rules.at(-1)?.host}`);
+    onChange();
     return state();
   };
   const handlers: Handlers<NetworkApi> = {
@@ -31,7 +38,7 @@ export function openGateway({ isolation, allow }: InstanceSpec, instance: number
     allow: ({ host }) => decide(host, true),
     deny: ({ host }) => decide(host, false),
   };
-  return { tunnels, handlers, takeWarnings: () => allowlist.takeWarnings() };
+  return { tunnels, handlers, state, takeWarnings: () => allowlist.takeWarnings() };
 }
 
 export type Gateway = ReturnType<typeof openGateway>;

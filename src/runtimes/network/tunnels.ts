@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { connect, type Socket } from "node:net";
 import { within } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
@@ -40,7 +41,8 @@ async function dialAddress(host: string, port: number, ms: number): Promise<Sock
 export class Tunnels {
   private readonly open = new Map<number, Tunnel>();
   private connecting = 0;
-  private lastId = 0;
+  /** A guest that outlives its supervisor may still name the connections of the earlier one. */
+  private lastId = randomInt(2 ** 40);
 
   constructor(private readonly allowlist: Allowlist) {}
 

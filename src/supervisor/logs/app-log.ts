@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { logDropped } from "../../base/debug.ts";
 import { replaceFile } from "../../base/files.ts";
@@ -19,9 +19,11 @@ export class AppLog {
   constructor(
     private readonly path: string,
     private readonly secrets?: Pick<UsedSecrets, "any" | "masker">,
+    goesOn = false,
   ) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, "", { mode: 0o600 });
+    writeFileSync(path, "", { mode: 0o600, flag: goesOn ? "a" : "w" });
+    this.size = statSync(path).size;
   }
 
   /** Takes what an app has printed as bytes, and whole lines of glovebox's own as text. */

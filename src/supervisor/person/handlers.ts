@@ -49,6 +49,7 @@ export function viewingHandlers(instance: Instance, link: Link<FrontEndApi>): Ha
 
     listStaged: (params, signal) => call("listStaged", params, signal),
     readStaged: (params, signal) => call("readStaged", params, signal),
+    hashStaged: (params, signal) => call("hashStaged", params, signal),
     appendToDraft(params, signal) {
       drafts.add(params.draft);
       return call("appendToDraft", params, signal);

@@ -4,6 +4,7 @@ import { Failure } from "../../base/errors.ts";
 import { type Box, crop, shareInside } from "../../base/geometry.ts";
 import { IDLE_PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
 import type { Call } from "../../protocol/link.ts";
+import type { GuestReply } from "../../protocol/methods.ts";
 import type {
   Capture,
   CaptureRequest,
@@ -17,11 +18,21 @@ import type { Shown } from "../secrets/masked-screen.ts";
 import { startPixelMeter } from "./pixel-meter.ts";
 import type { Surveyor } from "./surveyor.ts";
 
-export function awaitSettled({ framebuffer, call }: Instance, rule: SettleRule, signal: AbortSignal) {
+type Idle = Promise<GuestReply<"pageIdle"> | undefined> | undefined;
+
+/** Sends the first question of settling behind the action that is under way, which saves a round trip. */
+export function askIdleAhead({ call }: Instance, after: string, { settle }: ObserveRequest, signal: AbortSignal): Idle {
+  if (!settle?.trustsIdlePage || !settle.actions) return undefined;
+  return call("pageIdle", { actions: settle.actions, after }, signal).catch(
+    dropped("asking ahead whether the page is idle"),
+  );
+}
+
+export function awaitSettled({ framebuffer, call }: Instance, rule: SettleRule, signal: AbortSignal, idle?: Idle) {
   const signals = {
     meter: () => startPixelMeter(framebuffer),
     activity: (actions: number) => call("activity", { actions }, signal),
-    pageIdle: async (actions: number) => (await call("pageIdle", { actions }, signal)).idle,
+    pageIdle: async (actions: number) => ((await idle) ?? (await call("pageIdle", { actions }, signal))).idle,
   };
   return timed("settle", () => settle(rule, signals, signal));
 }
@@ -71,14 +82,22 @@ export async function observe(
   surveyor: Surveyor,
   request: ObserveRequest,
   signal: AbortSignal,
+  idle?: Idle,
 ): Promise<Observed> {
   const observed: Observed = {};
+  const askEvents = (after?: string) =>
+    request.events && instance.call("events", { ...request.events, after }, signal).catch(dropped("reading events"));
+  let behindScan: ReturnType<typeof askEvents>;
   try {
     if (request.sleepMs !== undefined) observed.slept = await sleep(request.sleepMs, signal).then(() => true);
-    const settled = request.settle && (await awaitSettled(instance, request.settle, signal));
+    const settled = request.settle && (await awaitSettled(instance, request.settle, signal, idle));
     observed.settled = settled?.stable;
     const drawn = settled?.idlePage && sleep(IDLE_PAGE_DRAWN_MS);
-    const survey = request.survey && (await surveyor.survey(request.survey, signal, drawn));
+    const surveying = request.survey && surveyor.survey(request.survey, signal, drawn);
+    // Where the scan is the last thing that takes time, the events are asked for behind it.
+    const ahead = surveying && !request.capture ? askEvents("scan") : undefined;
+    const survey = await surveying;
+    if (!survey?.pixels) behindScan = ahead;
     const captured = request.capture && (await capture(instance, surveyor, request.capture, signal));
     // What is on the screen after a person has taken control is theirs.
     signal.throwIfAborted();
@@ -86,7 +105,6 @@ export async function observe(
   } catch (cause) {
     observed.failure = Failure.from(signal.aborted ? signal.reason : cause).fields();
   }
-  const events =
-    request.events && (await instance.call("events", request.events, signal).catch(dropped("reading events")));
+  const events = await (behindScan ?? askEvents());
   return signal.aborted ? observed : { ...observed, events };
 }

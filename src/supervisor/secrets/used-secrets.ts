@@ -17,7 +17,13 @@ const KEYS = new Set(["key", "container", "parent", "anchor", "fields"]);
 const isOwnWord = (field: string, text: string) =>
   (VOCABULARY.has(field) && /^[a-z-]{1,12}$/.test(text)) || (KEYS.has(field) && /^(dom|atspi|window|row) /.test(text));
 
-/** The secrets that an instance has been given, which are masked in all that leaves it. They are kept in memory only. */
+export interface SecretsState {
+  secrets: SecretValue[];
+  codes: string[];
+  fields: [key: string, name: string][];
+}
+
+/** The secrets that an instance has been given, which are masked in all that leaves it. They are stored only sealed. */
 export class UsedSecrets {
   masker = new Masker();
   /** Set while a secret is being typed, since a part of one cannot be recognised. */
@@ -25,6 +31,18 @@ export class UsedSecrets {
   private codes: SecretValue[] = [];
   /** The secret's name, by the key of each field that got one. Such a field may show it in a form of its own. */
   private readonly fields = new Map<string, string>();
+
+  constructor(private readonly onChange = () => {}) {}
+
+  state(): SecretsState {
+    return { secrets: this.masker.secrets, codes: this.codes.map(({ value }) => value), fields: [...this.fields] };
+  }
+
+  restore({ secrets, codes, fields }: SecretsState): void {
+    this.masker = new Masker(secrets);
+    this.codes = secrets.filter(({ value }) => codes.includes(value));
+    for (const [key, name] of fields) this.fields.set(key, name);
+  }
 
   get any(): boolean {
     return this.masker.secrets.length > 0;
@@ -42,21 +60,24 @@ export class UsedSecrets {
     if (oneTime) this.codes.push(secret);
     const expired = this.codes.splice(0, Math.max(0, this.codes.length - KEPT_CODES));
     this.masker = new Masker([...secrets.filter((one) => !expired.includes(one)), secret]);
+    this.onChange();
   }
 
   /** Follows a `fill` of the field with this key. Without a secret's name, the field then holds ordinary text. */
   async during<Reply extends object>(key: string, name: string | undefined, fill: Promise<Reply>): Promise<Reply> {
     if (name === undefined) {
       const reply = await fill;
-      this.fields.delete(key);
+      if (this.fields.delete(key)) this.onChange();
       return reply;
     }
     this.fields.set(key, name);
     this.typing = Promise.allSettled([fill]);
     try {
+      this.onChange();
       const reply = await fill;
       const { fields = [] }: { fields?: string[] } = reply;
       for (const other of fields) this.fields.set(other, name);
+      this.onChange();
       return { ...reply, value: undefined };
     } finally {
       this.typing = undefined;

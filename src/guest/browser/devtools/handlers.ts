@@ -59,6 +59,7 @@ export function devtoolsHandlers(desktop: Desktop) {
     pagePicture: async (params) =>
       params.target ? pictureElement(pageTarget(params.target), params) : picturePage(await findTab(browsers), params),
     async setControl({ person }) {
+      if (person === browsers.devtools.takeovers.active) return {};
       browsers.devtools.takeovers.set(person);
       const handed = browsers
         .everyTab()

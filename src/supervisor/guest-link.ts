@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { sleep, within } from "../base/deadline.ts";
 import { debug, timed } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
@@ -6,30 +5,39 @@ import { FROZEN_MS } from "../base/timeouts.ts";
 import type { GuestHostApi } from "../protocol/guest.ts";
 import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts";
 import type { GuestApi } from "../protocol/methods.ts";
-import type { TunnelApi } from "../protocol/network.ts";
-import type { GuestCommand } from "../runtimes/runtime.ts";
+import type { GuestStreams } from "../runtimes/runtime.ts";
+import type { GuestServices } from "./guest.ts";
 import { checkFailure, checkReply } from "./guest-replies.ts";
-import type { AppLog } from "./logs/app-log.ts";
 
 const MAX_DEBUG_LINE = 1000;
 /** A guest that asks and never reads the answers would fill the supervisor's memory. */
 const MAX_UNREAD_BYTES = 256 * 1024 * 1024;
 
-/** A guest, reached over its standard streams. */
-export class GuestProcess {
-  readonly link: Link<GuestApi>;
-  /** Resolves once its command has ended. */
-  readonly exited: Promise<unknown>;
-  /** The end of what its command has printed. */
-  output = "";
+export class GuestSilent extends Failure {
+  constructor() {
+    super(
+      "backend",
+      `the instance is frozen: it has not answered for ${FROZEN_MS.guest / 1000} s`,
+      "Close it with close_instance and launch again, or run `glovebox restart N`.",
+    );
+  }
+}
 
-  constructor({ argv: [program = "", ...args], env }: GuestCommand, log: AppLog, tunnels: Handlers<TunnelApi>) {
-    const child = spawn(program, args, { env, detached: true });
-    child.stderr.on("data", (bytes) => {
+/** One link to a guest, over a command's standard streams. */
+export class GuestLink {
+  readonly link: Link<GuestApi>;
+  /** The end of what the command has printed. */
+  output = "";
+  /** Answers the guest's calls from now on. Until then they are refused. */
+  readonly serve: () => void;
+  private bytesHeard = 0;
+
+  constructor({ stdin, stdout, stderr }: GuestStreams, { log, tunnels }: GuestServices) {
+    stderr.on("data", (bytes) => {
       this.output = (this.output + bytes).slice(-1500);
       log.append(bytes);
     });
-    this.link = new Link<GuestApi>(child.stdout, child.stdin).serve<GuestHostApi>({
+    const handlers: Handlers<GuestHostApi> = {
       ...tunnels,
       log({ bytes }) {
         if (bytes instanceof Uint8Array) log.append(bytes);
@@ -39,17 +47,19 @@ export class GuestProcess {
         if (typeof line === "string") debug(line.slice(0, MAX_DEBUG_LINE).replace(/\p{Cc}/gu, " "), "guest");
         return {};
       },
-    });
-    child.stdout.on("data", () => {
-      if (child.stdin.writableLength > MAX_UNREAD_BYTES) this.link.close(new LinkClosed("the guest reads no answers"));
+      receiving: () => ({}),
+    };
+    this.link = new Link<GuestApi>(stdout, stdin);
+    this.serve = () => this.link.serve(handlers);
+    stdout.on("data", ({ length }) => {
+      this.bytesHeard += length;
+      if (stdin.writableLength > MAX_UNREAD_BYTES) this.link.close(new LinkClosed("the guest reads no answers"));
     });
     this.link.closed.then(({ message }) => {
       if (message === new LinkClosed().message) return;
       log.append(`glovebox: the instance was ended: ${message}\n`);
-      child.stdout.destroy();
+      stdout.destroy();
     });
-    this.exited = new Promise((resolve) => child.once("close", resolve).once("error", resolve));
-    child.on("error", () => this.link.close());
   }
 
   /** Every answer of the guest's that is used comes through here, and is checked. */
@@ -80,12 +90,12 @@ export class GuestProcess {
   };
 
   private async watch(ended: AbortSignal): Promise<never> {
-    do await sleep(FROZEN_MS.checkEvery, ended);
-    while (await within(FROZEN_MS.guest, this.callUnwatched("ping", {})));
-    throw new Failure(
-      "backend",
-      `the instance is frozen: it has not answered for ${FROZEN_MS.guest / 1000} s`,
-      "Close it with close_instance and launch again, or run `glovebox restart N`.",
-    );
+    for (;;) {
+      await sleep(FROZEN_MS.checkEvery, ended);
+      const heard = this.bytesHeard;
+      const answered = await within(FROZEN_MS.guest, this.callUnwatched("ping", {}));
+      // On a slow link, the answer may still be behind a large message.
+      if (!answered && heard === this.bytesHeard) throw new GuestSilent();
+    }
   }
 }
