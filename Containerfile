@@ -12,6 +12,13 @@ RUN export DEBIAN_FRONTEND=noninteractive \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
+# For GLOVEBOX_SOUND. Nothing here starts its services.
+RUN export DEBIAN_FRONTEND=noninteractive \
+ && apt-get update \
+ && apt-get install -y --no-install-recommends pulseaudio \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+
 # Root has no capabilities here. So apt can neither become its own user nor enter that user's folders, and xterm gives
 # up when it cannot set root's groups. It tries that only for a user with an entry, so it alone is shown none.
 RUN echo 'APT::Sandbox::User "root";' > /etc/apt/apt.conf.d/90glovebox \

@@ -14,7 +14,7 @@ PACKAGES=(
   xterm thunar mousepad featherpad qt5ct gtk-3-examples gtk-4-examples
   python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pip
   # Independent witnesses, and what the tests run.
-  xdotool xclip scrot ffmpeg tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish openssh-client
+  xdotool xclip scrot ffmpeg pulseaudio-utils tesseract-ocr x11-utils x11-xkb-utils xauth wmctrl bubblewrap procps iproute2 ca-certificates curl zsh fish openssh-client
   # Apps that hand over to a running copy, and container engines.
   libreoffice-writer libreoffice-calc libreoffice-gtk3 podman uidmap slirp4netns mmdebstrap debian-archive-keyring openssl
 )
@@ -66,6 +66,15 @@ need_sshd() {
   fi
 }
 
+# glovebox unpacks it, since the package would enable a service. Its settings go to a folder that is thrown away.
+need_pulseaudio() {
+  has pulseaudio || [ -x /usr/local/lib/glovebox/pulseaudio/usr/bin/pulseaudio ] && return
+  local home
+  home=$(mktemp -d)
+  as_root env -u SUDO_USER GLOVEBOX_HOME="$home" XDG_CACHE_HOME="$home" dist/glovebox install --sound --yes >&2
+  as_root rm -rf "$home"
+}
+
 need_user_namespaces() {
   bwrap --dev-bind / / --unshare-net true ||
     die "bubblewrap cannot run here, and many tests need it. For the fix, run: dist/glovebox check --isolation sandbox" 4
@@ -78,6 +87,7 @@ build
 need_chromium
 need_firefox
 need_sshd
+need_pulseaudio
 need_user_namespaces
 
 passed=0 failed=0

@@ -28,6 +28,7 @@ import { Input } from "./input/input.ts";
 import { PersonInput } from "./input/person-input.ts";
 import { startProxy } from "./network/proxy.ts";
 import { SettleSignals } from "./settle-signals.ts";
+import { Sound } from "./sound/sound.ts";
 import { Commands } from "./workspace/commands.ts";
 import { Files } from "./workspace/files.ts";
 import { Staging } from "./workspace/staging.ts";
@@ -69,11 +70,12 @@ async function assemble(
   const compositors = new Compositors(parts, { env, onOutput }, spec.folders.runtime);
   const input = new Input(x, windows, barrier, browsers, compositors);
   const scene = new Scene(screen, windows, browsers);
-  const [buses, manager] = await Promise.all([
+  const [buses, manager, sound] = await Promise.all([
     startAccessibility(bus, x, env, (accessibility) => {
       scene.trees = new Trees(screen, browsers, new NativeWindows(accessibility, screen, windows));
     }),
     startWindowManager(x, spec, env),
+    Sound.start(spec),
     copyHostLayout(x, spec, env),
   ]);
   const limit = await WorkspaceLimit.start(spec, { x, windows, barrier, arranger });
@@ -91,6 +93,7 @@ async function assemble(
     buses,
     manager,
     limit,
+    sound,
     events,
     screen,
     windows,

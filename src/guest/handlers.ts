@@ -1,5 +1,6 @@
 // Which part of the desktop answers each method of protocol/methods.ts.
 
+import { Failure } from "../base/errors.ts";
 import { type Handlers, wrapHandlers } from "../protocol/link.ts";
 import { type GuestApi, hasTrait } from "../protocol/methods.ts";
 import { closeWindows } from "./apps/closing.ts";
@@ -91,6 +92,10 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     },
 
     drawn: (_, signal) => desktop.drawing.drawn(signal).then(async () => ({ pointer: await windows.pointer() })),
+    sound() {
+      if (desktop.sound) return desktop.sound.next();
+      throw new Failure("refused", "this instance has no sound", "Launch one with GLOVEBOX_SOUND=1.");
+    },
     gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
     releaseInput: (_, signal) => person.releaseInput(signal).then(nothing),
     title: async ({ known }, signal) => ({ title: await nextTitle(desktop.x, windows, known, signal) }),

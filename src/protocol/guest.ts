@@ -23,6 +23,8 @@ export interface DesktopSpec extends Size {
   browser?: string;
   /** The only workspaces that an agent may use. */
   workspaces?: number[];
+  /** It has a sound server of its own. */
+  sound?: boolean;
   /** The guest has a file system and processes of its own, and nothing of the person's session. */
   confined: boolean;
   /** The only way out is the supervisor's proxy. */

@@ -28,6 +28,7 @@ import { type DesktopSpec, desktopReady } from "./guest.ts";
 import type { Nothing, Params } from "./link.ts";
 import { type Logins, logins } from "./logins/formats.ts";
 import { box, bytes, count, nothing, point, size, warnings } from "./shapes.ts";
+import { captured } from "./sound/pcm.ts";
 import { type FileApi, filePiece, type Gesture, stagedList } from "./viewing.ts";
 import { type Command, type Edit, executed, fileFacts } from "./workspace.ts";
 
@@ -289,6 +290,8 @@ export const GUEST_METHODS = {
   // The live view.
   /** Waits until something has been drawn since the last answer. */
   drawn: { params: params<Nothing>(), reply: z.object({ pointer: point }), traits: ["needsNoDisplay"] },
+  /** Waits briefly for sound. It is captured only while this is being called. */
+  sound: { params: params<Nothing>(), reply: captured, traits: ["needsNoDisplay"] },
   /** While a person has control, nothing of the pages is recorded, and no rule or emulation applies. */
   setControl: { params: params<{ person: boolean }>(), reply: nothing, traits: ["needsNoDisplay"] },
   gesture: { params: params<Gesture>(), reply: nothing, traits: [] },

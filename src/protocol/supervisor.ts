@@ -53,6 +53,8 @@ export interface Hello {
   workspaces?: number[];
   /** Set where nothing keeps its apps from going round the allowlist. */
   openNetwork?: boolean;
+  /** Whether it can be listened to. */
+  sound?: boolean;
   /** The staging folder: on this machine where the runtime shares files, else inside the guest. */
   files_dir: string;
   /** Only a fork has it. */

@@ -4,6 +4,7 @@ import type { Box, Point } from "../base/geometry.ts";
 import { type Chord, type Size, stagedFile } from "./desktop.ts";
 import type { Nothing } from "./link.ts";
 import { bytes, count } from "./shapes.ts";
+import type { Heard, ListenRequest } from "./sound/pcm.ts";
 import type { Step } from "./steps.ts";
 
 /** What a person does in the live view. Keys go down and up at once, so only a button can stay down. */
@@ -95,10 +96,12 @@ export interface FileApi {
   finishDraft(params: { draft: string; name?: string; sha256?: string }): { name: string };
 }
 
-/** All but `watch` is for a controlling page alone. */
+/** All but `watch` and `listen` is for a controlling page alone. */
 export interface ViewingApi extends FileApi {
   /** Waits for news. With `afresh`, the viewer has forgotten all that it was sent. */
   watch(params: WatchRequest & { afresh?: boolean }): Update;
+  /** Waits briefly for sound that this connection has not had. */
+  listen(params: ListenRequest): Heard;
   /** A small PNG of the screen, unless that is still at the `known` version. */
   thumbnail(params: { known?: number }): { version: number; bytes?: Uint8Array };
   /** Waits until the status is not the `known` one. */

@@ -4,9 +4,16 @@ import { chooseBrowser, hasBrowser } from "../base/system/browsers.ts";
 import { NEEDS, type Need } from "../base/system/needs.ts";
 import { runtimeOf } from "./registry.ts";
 
+/** The entries of `NEEDS` without which no instance starts under these settings. */
+export function requiredNeeds(settings: Settings, headless: boolean): string[] {
+  const runtime = runtimeOf(settings);
+  // A guest that brings its own browser brings all of its programs.
+  return [...runtime.requires({ headless }), ...(settings.sound && !runtime.browser ? ["pulseaudio"] : [])];
+}
+
 /** The system programs that `check` and `install` look for under these settings. */
 export function wantedNeeds(settings: Settings): [name: string, need: Need][] {
-  const required = [true, false].flatMap((headless) => runtimeOf(settings).requires({ headless }));
+  const required = [true, false].flatMap((headless) => requiredNeeds(settings, headless));
   return Object.entries(NEEDS).filter(([name, { onlyIfRequired, onlyWhere }]) =>
     onlyIfRequired ? required.includes(name) : (onlyWhere?.() ?? true),
   );

@@ -29,6 +29,7 @@ import { ActionLog, FIRST_SCREEN } from "./logs/action-log.ts";
 import { AppLog } from "./logs/app-log.ts";
 import { DebugLog } from "./logs/debug-log.ts";
 import { PersonRequests } from "./person/requests.ts";
+import { SoundRelay } from "./person/sound-relay.ts";
 import { StatusBoard } from "./person/status.ts";
 import { RemoteHost } from "./remote/remote-host.ts";
 import { Drawings } from "./screen/drawings.ts";
@@ -56,6 +57,7 @@ export class Instance {
   readonly requests = new PersonRequests();
   readonly status = new StatusBoard(this);
   readonly drawings = new Drawings(() => this.drawn());
+  readonly sound = new SoundRelay(() => this.nextSound(), this.control);
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
   readonly memory = new StepMemory();
@@ -118,6 +120,7 @@ export class Instance {
       isolation,
       allow,
       workspaces: spec.settings.workspaces,
+      sound: spec.settings.sound || undefined,
       openNetwork: this.runtime.leavesNetworkOpen?.(spec.settings) || undefined,
       files_dir: this.host.place.hostFiles ?? this.host.place.guest.folders.files,
       from: spec.from,
@@ -161,6 +164,12 @@ export class Instance {
   async nextTitle(known: string | undefined): Promise<string> {
     if (!this.guest) throw this.gone();
     return (await this.guest.callUnwatched("title", { known })).title;
+  }
+
+  /** Nor this, which would fill the debug log. */
+  private async nextSound(): Promise<GuestReply<"sound">> {
+    if (!this.guest) throw this.gone();
+    return this.guest.callUnwatched("sound", {});
   }
 
   start(signal?: AbortSignal): Promise<Started> {
@@ -254,8 +263,8 @@ export class Instance {
     const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
     const capabilities = { confined, limitsNetwork, nestsSandboxes, keepsProfile: name !== "" };
     const shown = { width, height, host, attach, title, number };
-    const { workspaces } = this.spec.settings;
-    return { protocol, run, devtools, browser, workspaces, ...shown, ...capabilities, ...this.host.place.guest };
+    const { workspaces, sound } = this.spec.settings;
+    return { protocol, run, devtools, browser, workspaces, sound, ...shown, ...capabilities, ...this.host.place.guest };
   }
 
   private gone(): Failure {

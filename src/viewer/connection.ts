@@ -10,6 +10,8 @@ import type { Tickets } from "./tickets.ts";
 import { prepareDownload, prepareUpload, type Transfer } from "./transfers.ts";
 
 /** More than a supervisor queues, so it has stopped answering. */
+/** What a page on a slow link has missed beyond this is dropped, so that sound never holds up its pictures for long. */
+const SOUND_BACKLOG_MS = 300;
 const MAX_PENDING = 2000;
 const MAX_LISTED_FILES = 200;
 const MAX_PENDING_FOR_MOVES = 20;
@@ -55,7 +57,7 @@ export class ViewerConnection {
   }
 
   private async handle(message: PageMessage): Promise<object | undefined> {
-    if (message.type !== "next" && "only" in this.grant)
+    if (message.type !== "next" && message.type !== "listen" && "only" in this.grant)
       throw new Failure("refused", "this link is for watching only", "Run `glovebox view` for the controls.");
     const viewed = this.instances.get(message.run);
     if (!viewed && message.type === "next") return;
@@ -64,6 +66,8 @@ export class ViewerConnection {
     switch (message.type) {
       case "next":
         return void (await this.sendUpdate(viewed, message.showing));
+      case "listen":
+        return call("listen", { watchOnly: "only" in this.grant, backlogMs: SOUND_BACKLOG_MS });
       case "thumbnail":
         return call("thumbnail", { known: message.known });
       case "gesture":

@@ -67,9 +67,9 @@ export class InstanceList {
   changed(): void {
     const { grant } = this;
     const instances = [...this.viewed.values()]
-      .map(({ hello: { instance, run, name, command, isolation }, network }): ListedInstance => {
+      .map(({ hello: { instance, run, name, command, isolation, sound }, network }): ListedInstance => {
         const watchPath = "only" in grant ? undefined : grant.watchPath(run);
-        return { instance, run, name, command: command.slice(0, 200), isolation, network, watchPath };
+        return { instance, run, name, command: command.slice(0, 200), isolation, sound, network, watchPath };
       })
       .sort((a, b) => a.instance - b.instance);
     const before = this.listed;

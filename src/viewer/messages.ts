@@ -29,7 +29,7 @@ const name = z.string().max(1000);
 export const pageMessage = z.discriminatedUnion("type", [
   /** A new `showing` says that the page has dropped the picture, and needs all of it. */
   z.object({ type: z.literal("next"), run, showing: z.int().optional() }),
-  z.object({ type: z.enum(["takeControl", "giveBack", "listFiles"]), run, id }),
+  z.object({ type: z.enum(["takeControl", "giveBack", "listFiles", "listen"]), run, id }),
   z.object({ type: z.literal("thumbnail"), run, id, known: z.int().optional() }),
   z.object({ type: z.literal("answer"), run, answer: z.enum(["done", "declined"]) }),
   z.object({ type: z.literal("download"), run, id, name }),
@@ -44,6 +44,8 @@ export interface Replies {
   takeControl: object;
   giveBack: object;
   listFiles: StagedList;
+  /** The sound is the reply's raw bytes. */
+  listen: object;
   thumbnail: { version: number };
   /** `path` serves the one transfer. */
   download: { path: string };
@@ -56,6 +58,7 @@ export interface ListedInstance {
   name: string;
   command: string;
   isolation: string;
+  sound?: boolean;
   /** Both are for the controlling page alone. */
   watchPath?: string;
   network?: NetworkState;

@@ -6,6 +6,7 @@ import { buildImage, must } from "../support/containers.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { runInside } from "../support/inside.ts";
 import { inspect, runFolders } from "../support/processes.ts";
+import { toneHeardFrom } from "../support/sound.ts";
 import { makeUserHome } from "../support/users.ts";
 import { boundaries, mainPath, RUNNER } from "./suites.ts";
 
@@ -90,6 +91,11 @@ describe("containers", () => {
     await eventually(async () => !(await containers("--all")).includes(orphan));
     await server.ok("close_instance", { instance: 2 });
     expect(await containers("--all")).toEqual([]);
+  });
+
+  test("with GLOVEBOX_SOUND a tone is heard outside", async () => {
+    home = makeHome({ ...settings, GLOVEBOX_SOUND: "1" });
+    expect(await toneHeardFrom(home, await (await home.serve()).ok("launch_app", RUNNER), 660)).toBe(660);
   });
 
   test("a missing image is refused with the fix, by a launch and by check", async () => {

@@ -116,6 +116,7 @@ export const SETTINGS = {
     2048,
     "How many processes and threads a container may have",
   ),
+  sound: setting(toggle, false, "Give each instance a sound output of its own, for the live view and videos"),
   workspaces: setting(workspaces, undefined, "The only workspaces that an agent may use, such as 0,2 or 1-3"),
   kubernetes_config: setting(
     pathname,

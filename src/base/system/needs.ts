@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { hasBrowser } from "./browsers.ts";
 import { findProgram } from "./programs.ts";
+import { findPulseAudio } from "./pulseaudio.ts";
 import { hasGtk2, hasGtk2Bridge, hasJavaBridge, takesJavaBridge } from "./toolkits.ts";
 
 /** at-spi2-core's file that lets an accessibility bus start the registry of apps. */
@@ -87,6 +88,18 @@ export const NEEDS: Record<string, Need> = {
     present: () => program("podman")() || program("docker")(),
     onlyIfRequired: true,
     packages: ["podman uidmap fuse-overlayfs", "podman", "podman", "podman"],
+  },
+  pulseaudio: {
+    purpose: "GLOVEBOX_SOUND",
+    present: () => findPulseAudio() !== undefined,
+    onlyIfRequired: true,
+    // With apt it is unpacked and not installed. The second package lets programs that use ALSA reach it.
+    packages: [
+      "pulseaudio",
+      "pulseaudio alsa-plugins-pulseaudio",
+      "pulseaudio alsa-plugins",
+      "pulseaudio alsa-plugins-pulse",
+    ],
   },
   ffmpeg: {
     purpose: "`glovebox video`",

@@ -2,7 +2,7 @@ import { diagnose } from "../../api/desktop/diagnosis.ts";
 import { EXIT_CODES, Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { InstanceScope } from "../../instances/scope.ts";
-import { wantedNeeds } from "../../runtimes/needs.ts";
+import { requiredNeeds, wantedNeeds } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { chooseTools } from "../../tools/catalog.ts";
 import { isDataTool } from "../../tools/data.ts";
@@ -58,7 +58,7 @@ function needs(settings: Settings, { headless }: Diagnosis): Finding[] {
     .filter(([name]) => name !== "browser")
     .map(([name, { purpose, optional, present }]) => {
       if (optional ? present() : !missing.includes(name)) return { name, level: "ok", detail: purpose };
-      const required = runtimeOf(settings).requires({ headless }).includes(name);
+      const required = requiredNeeds(settings, headless).includes(name);
       const level = required ? "error" : optional ? "optional" : "warning";
       return { name, level, detail: `missing; it is for ${purpose}`, fix: installAdvice([name], settings) };
     });

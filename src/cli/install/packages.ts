@@ -11,6 +11,7 @@ import { findProgram, searchPath } from "../../base/system/programs.ts";
 import { wantedNeeds } from "../../runtimes/needs.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 import { log } from "../command.ts";
+import { unpackPulseAudio } from "./pulseaudio.ts";
 
 const INSTALL: Record<Packager, string> = {
   "apt-get": "apt-get install --no-install-recommends",
@@ -67,6 +68,7 @@ const packagesFor = (needs: string[], packager: Packager, settings: Settings): s
 export function installAdvice(needs: string[], settings: Settings): string {
   const packager = systemPackager();
   if (!packager) return `Install ${needs.join(", ")} with your package manager.`;
+  if (packager === "apt-get" && needs.includes("pulseaudio")) return "Run: glovebox install --sound";
   const packages = packagesFor(needs, packager, settings);
   return packages.length ? `Run: ${userId() ? "sudo " : ""}${INSTALL[packager]} ${packages.join(" ")}` : NO_SNAP;
 }
@@ -74,11 +76,12 @@ export function installAdvice(needs: string[], settings: Settings): string {
 export function installWithApt(needs: string[], settings: Settings): void {
   // Without a terminal, sudo must fail rather than ask.
   const sudo = userId() === 0 ? [] : ["sudo", ...(process.stdin.isTTY ? [] : ["-n"])];
-  const apt = (...args: string[]) => {
-    const [program = "", ...rest] = [...sudo, "env", "DEBIAN_FRONTEND=noninteractive", ...APT, ...args];
+  const run = (...argv: string[]) => {
+    const [program = "", ...rest] = [...sudo, "env", "DEBIAN_FRONTEND=noninteractive", ...argv];
     const env = { ...process.env, PATH: `${searchPath()}:/usr/sbin:/sbin` };
     return spawnSync(program, rest, { env, stdio: ["inherit", "ignore", "inherit"] }).status === 0;
   };
+  const apt = (...args: string[]) => run(...APT, ...args);
   if (sudo.length && spawnSync("sudo", [...sudo.slice(1), "true"], { stdio: "inherit" }).status !== 0) {
     throw new Failure(
       "refused",
@@ -87,7 +90,8 @@ export function installWithApt(needs: string[], settings: Settings): void {
     );
   }
   if (!apt("update")) log.warn("apt could not update its lists, so the ones that it has are used.");
-  const packages = packagesFor(needs, "apt-get", settings);
+  if (needs.includes("pulseaudio")) unpackPulseAudio({ apt, run });
+  const packages = packagesFor(needs, "apt-get", settings).filter((name) => name !== "pulseaudio");
   if (packages.length === 0) return;
   log.start(`Installing ${join(packages)}`);
   if (!apt("install", "--no-install-recommends", "-o", "Dpkg::Use-Pty=0", ...packages)) {

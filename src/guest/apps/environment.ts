@@ -5,6 +5,7 @@ import { RUN_VARIABLE } from "../../base/system/processes.ts";
 import { hasGtk2Bridge } from "../../base/system/toolkits.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { outputOf } from "../children.ts";
+import { soundEnvironment } from "../sound/environment.ts";
 
 /** Keeps every toolkit on X11, with its accessibility bridge on and no input method or portal in between. */
 const TOOLKITS = {
@@ -26,7 +27,8 @@ const TOOLKITS = {
 };
 
 /** The environment of the guest's children, less the display and the bus, which do not exist yet. */
-export async function baseEnvironment({ environment, folders, run }: DesktopSpec): Promise<Record<string, string>> {
+export async function baseEnvironment(spec: DesktopSpec): Promise<Record<string, string>> {
+  const { environment, folders, run } = spec;
   const runtime = join(folders.runtime, "xdg");
   mkdirSync(runtime, { recursive: true, mode: 0o700 });
   const built: Record<string, string> = {
@@ -34,6 +36,7 @@ export async function baseEnvironment({ environment, folders, run }: DesktopSpec
     // GTK 2 complains of a module that is missing, and GTK 3 of these two in GTK_MODULES, which it also reads.
     ...(hasGtk2Bridge() && { GTK2_MODULES: "gail:atk-bridge" }),
     ...environment,
+    ...soundEnvironment(spec),
     [RUN_VARIABLE]: run,
     XDG_RUNTIME_DIR: runtime,
     // A browser that an app starts must not find the person's profile, or it opens on their screen.

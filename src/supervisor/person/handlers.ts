@@ -25,6 +25,7 @@ export function viewingHandlers(instance: Instance, link: Link<FrontEndApi>): Ha
       if (afresh || !watcher) watcher = new Watcher(instance, link);
       return watcher.next(request, signal);
     },
+    listen: instance.sound.listener(),
     async thumbnail({ known }) {
       const frame = await framebuffer.refresh();
       const { version } = framebuffer;

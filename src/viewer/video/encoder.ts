@@ -1,8 +1,9 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
-import type { Readable, Writable } from "node:stream";
+import { type ChildProcess, spawn } from "node:child_process";
+import { Writable } from "node:stream";
 import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Size } from "../../protocol/desktop.ts";
+import { SAMPLE_RATE } from "../../protocol/sound/pcm.ts";
 
 /** A frame's time is counted in these. */
 export const TICKS_PER_SECOND = 25;
@@ -24,13 +25,22 @@ function ivfHeader({ width, height }: Size): Buffer {
   return header;
 }
 
-function ffmpegArguments(path: string, { width, height }: Size): string[] {
+const NO_PROBING = ["-probesize", "32", "-analyzeduration", "0"];
+/** Its queue holds 10 s, so that sound never waits for the next frame of a still screen. */
+const SOUND_INPUT = [
+  ...[...NO_PROBING, "-thread_queue_size", "512"],
+  ...["-f", "s16le", "-ar", `${SAMPLE_RATE}`, "-ac", "2", "-i", "pipe:3"],
+];
+
+function ffmpegArguments(path: string, { width, height }: Size, sound: boolean): string[] {
   const size = `${width + (width % 2)}:${height + (height % 2)}`;
   // After a resize, a larger screen is shrunk to fit, and a smaller one gets a border.
   const fit = `scale=w='min(iw,${width})':h='min(ih,${height})':force_original_aspect_ratio=decrease,pad=${size}:-1:-1`;
   return [
-    ...["-loglevel", "error", "-y", "-probesize", "32", "-analyzeduration", "0", "-fpsprobesize", "0"],
-    ...["-threads", "1", "-f", "ivf", "-c:v", "ppm", "-i", "pipe:0", "-vf", fit, "-pix_fmt", "yuv420p"],
+    ...["-loglevel", "error", "-y", ...NO_PROBING, "-fpsprobesize", "0"],
+    ...["-threads", "1", "-f", "ivf", "-c:v", "ppm", "-i", "pipe:0"],
+    ...(sound ? [...SOUND_INPUT, "-c:a", "libopus", "-b:a", "128k"] : []),
+    ...["-vf", fit, "-pix_fmt", "yuv420p"],
     ...["-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "8", "-lag-in-frames", "0", "-g", "60"],
     ...["-b:v", "8M", "-crf", "8", "-qmin", "2", "-qmax", "24"],
     // Each half second reaches the file at once, so that it plays even if ffmpeg is killed.
@@ -40,15 +50,23 @@ function ffmpegArguments(path: string, { width, height }: Size): string[] {
 
 /** An ffmpeg that writes one WebM file, whose size is that of the first frame. */
 export class Encoder {
-  private readonly child: ChildProcessByStdio<Writable, null, Readable>;
+  private readonly child: ChildProcess;
+  private readonly pictures: Writable;
+  private readonly sound: Writable | undefined;
   /** Resolves when ffmpeg has ended: to why, unless it ended well. */
   private readonly exited: Promise<string | undefined>;
 
-  constructor(ffmpeg: string, path: string, size: Size) {
+  constructor(ffmpeg: string, path: string, size: Size, sound: boolean) {
     // In a session of its own, it outlives a Ctrl+C or a kill, and finishes the file when its input ends.
-    this.child = spawn(ffmpeg, ffmpegArguments(path, size), { detached: true, stdio: ["pipe", "ignore", "pipe"] });
+    this.child = spawn(ffmpeg, ffmpegArguments(path, size, sound), {
+      detached: true,
+      stdio: ["pipe", "ignore", "pipe", sound ? "pipe" : "ignore"],
+    });
+    const [pictures, , , samples] = this.child.stdio;
+    if (!pictures) throw new Error("ffmpeg has no pipes");
+    [this.pictures, this.sound] = [pictures, samples instanceof Writable ? samples : undefined];
     let output = "";
-    this.child.stderr.on("data", (bytes) => {
+    this.child.stderr?.on("data", (bytes) => {
       output = (output + bytes).slice(-1000);
     });
     this.exited = new Promise((resolve) => {
@@ -57,8 +75,8 @@ export class Encoder {
         resolve(code === 0 ? undefined : output.trim() || `${signal ?? code}`),
       );
     });
-    this.child.stdin.on("error", dropped("writing to ffmpeg"));
-    this.child.stdin.write(ivfHeader(size));
+    for (const pipe of [this.pictures, this.sound]) pipe?.on("error", dropped("writing to ffmpeg"));
+    this.pictures.write(ivfHeader(size));
   }
 
   /** Resolves once ffmpeg has taken the frame, so that frames never pile up. Ticks must rise. */
@@ -66,20 +84,33 @@ export class Encoder {
     const [head, ppm] = [Buffer.alloc(12), Buffer.from(`P6\n${width} ${height}\n255\n`)];
     head.writeUInt32LE(ppm.length + data.length);
     head.writeUInt32LE(tick, 4);
-    const { stdin } = this.child;
-    stdin.write(Buffer.concat([head, ppm]));
-    const failed = await new Promise((resolve) => stdin.write(data, resolve));
-    if (failed) throw this.failure((await this.exited) ?? "it ended early");
+    this.pictures.write(Buffer.concat([head, ppm]));
+    await this.send(this.pictures, data);
+  }
+
+  /** The next samples of the soundtrack. This too resolves once ffmpeg has taken them. */
+  async writeSound(bytes: Uint8Array): Promise<void> {
+    if (this.sound) await this.send(this.sound, bytes);
+  }
+
+  /** ffmpeg reads its inputs in step, so each must end as soon as it is whole. */
+  endSound(): void {
+    this.sound?.end();
   }
 
   async finish(): Promise<void> {
-    this.child.stdin.end();
+    this.pictures.end();
     const why = await this.exited;
     if (why !== undefined) throw this.failure(why);
   }
 
+  private async send(pipe: Writable, bytes: Uint8Array): Promise<void> {
+    const failed = await new Promise((resolve) => pipe.write(bytes, resolve));
+    if (failed) throw this.failure((await this.exited) ?? "it ended early");
+  }
+
   private failure(why: string): Failure {
-    const fix = "Check that the disk has room, and that `ffmpeg -encoders` lists libvpx.";
+    const fix = `Check that the disk has room, and that \`ffmpeg -encoders\` lists libvpx${this.sound ? " and libopus" : ""}.`;
     return new Failure("backend", `ffmpeg failed: ${why}`, fix);
   }
 }

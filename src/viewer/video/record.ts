@@ -6,6 +6,7 @@ import type { Connected } from "../../instances/connect.ts";
 import { LinkClosed } from "../../protocol/link.ts";
 import { Encoder, TICKS_PER_SECOND } from "./encoder.ts";
 import { Scene } from "./scene.ts";
+import { recordSound, Soundtrack } from "./soundtrack.ts";
 
 /** The least time between two frames. */
 const FRAME_MS = 80;
@@ -14,6 +15,7 @@ const STILL_MS = 400;
 const RETRY_MS = 300;
 /** For what was done just before the end to arrive. A picture that is searched for secrets takes seconds. */
 const LAST_UPDATE_MS = 15_000;
+const LAST_SOUND_MS = 1000;
 
 export interface Recording {
   ffmpeg: string;
@@ -57,13 +59,19 @@ export async function recordVideo(connected: Connected, { ffmpeg, path, seconds 
   const end = new AbortController();
   const following = follow(connected, scene, end.signal);
 
-  const encoder = new Encoder(ffmpeg, path, first);
+  const hasSound = connected.hello.sound === true;
+  const encoder = new Encoder(ffmpeg, path, first, hasSound);
   const begun = performance.now();
   const elapsed = () => performance.now() - begun;
   let endMs = seconds * 1000;
   const over = aborted(AbortSignal.any([run.stop, closed.signal])).then(() => {
     endMs = Math.min(endMs, elapsed());
   });
+  const track = new Soundtrack((bytes) => encoder.writeSound(bytes));
+  // If ffmpeg fails, the next frame says so.
+  const sound = (hasSound ? recordSound(connected, track, { elapsed, endMs: () => endMs }) : Promise.resolve())
+    .catch(dropped("recording the sound"))
+    .then(() => encoder.endSound());
   let tick = -1;
   const write = async (ms: number) => {
     tick = Math.max(tick + 1, Math.floor((ms * TICKS_PER_SECOND) / 1000));
@@ -80,7 +88,7 @@ export async function recordVideo(connected: Connected, { ffmpeg, path, seconds 
   }
   const instanceEnded = closed.signal.aborted;
   end.abort();
-  await within(scene.stalled ? 0 : LAST_UPDATE_MS, following);
+  await Promise.all([within(scene.stalled ? 0 : LAST_UPDATE_MS, following), within(LAST_SOUND_MS, sound)]);
   connected.link.close();
   await following;
   // The last frame lasts for a tick.
