@@ -3,6 +3,7 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { PAGE_SCRIPTS } from "../src/guest/browser/page-scripts.ts";
+import { DESK_SCRIPT } from "../src/viewer/desk/script.ts";
 import { VIEWER_SCRIPTS } from "../src/viewer/page-scripts.ts";
 import { packedModule } from "./pack.ts";
 import { swapModules } from "./swap.ts";
@@ -27,6 +28,7 @@ const loaders = swapModules({
   "src/base/assets.ts": () => `export * from ${embedded};`,
   "src/guest/browser/page-scripts.ts": () => `export const PAGE_SCRIPTS = ${JSON.stringify(PAGE_SCRIPTS)};`,
   "src/viewer/page-scripts.ts": () => `export const VIEWER_SCRIPTS = ${JSON.stringify(VIEWER_SCRIPTS)};`,
+  "src/viewer/desk/script.ts": () => `export const DESK_SCRIPT = ${JSON.stringify(DESK_SCRIPT)};`,
   "node_modules/rregex/lib/esm.mjs": (source) =>
     source.replace(
       /const wasm_url = [\s\S]*?\n}\n/,

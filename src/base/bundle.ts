@@ -1,4 +1,4 @@
-// Only the two page-scripts.ts import this, and the executable has their results instead.
+// Only the two page-scripts.ts and the desk's script.ts import this, and the executable has their results instead.
 import { join } from "node:path";
 import { build, stop } from "esbuild";
 

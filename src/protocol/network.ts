@@ -23,9 +23,16 @@ export interface BlockedHost {
   lastMs: number;
 }
 
+/**
+ * While the person has `pulled` it, nothing is reachable, whatever the rules say. Where it is `unfiltered`, apps can get
+ * past the proxy, so glovebox cannot cut it.
+ */
+export type Cable = "plugged" | "pulled" | "unfiltered";
+
 export interface NetworkState {
   /** False under `display` isolation, where apps have the machine's network. */
   filtered: boolean;
+  cable: Cable;
   /** In order: a later one overrides an earlier one. */
   rules: { allow: boolean; host: string }[];
   /** The latest first, less those that have been allowed since. */
@@ -37,4 +44,6 @@ export interface NetworkApi {
   network(params: Nothing): NetworkState;
   allow(params: { host: string }): NetworkState;
   deny(params: { host: string }): NetworkState;
+  /** Pulling the cable cuts the open connections too. The rules are kept. */
+  setCable(params: { pulled: boolean }): NetworkState;
 }

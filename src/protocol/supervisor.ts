@@ -1,6 +1,7 @@
 import type { Point } from "../base/geometry.ts";
 import type { SecretValue } from "../base/secrets/masking.ts";
 import type { Settings } from "../base/settings/settings.ts";
+import type { ActivityApi } from "./desk/activity.ts";
 import type { Launched, SavedFile, Size } from "./desktop.ts";
 import type { Remembered } from "./elements.ts";
 import type { Halt, Memory, RecordedStep } from "./flows/memory.ts";
@@ -69,7 +70,7 @@ export interface Resumption {
   address: unknown;
   /** What the guest knows its supervisor by. */
   pass: string;
-  network: Pick<NetworkState, "rules">;
+  network: Pick<NetworkState, "rules"> & { pulled?: boolean };
   /** The secrets that it masks, encrypted with a key that only the guest keeps. */
   sealed: string;
 }
@@ -183,7 +184,7 @@ export interface FinishRequest {
   debugLines: string[];
 }
 
-export interface SupervisorApi extends AgentApi, AskingApi, NetworkApi, ViewingApi {
+export interface SupervisorApi extends ActivityApi, AgentApi, AskingApi, NetworkApi, ViewingApi {
   hello(params: Nothing): Hello;
   stop(params: Nothing): Nothing;
   closeWindows(params: Nothing): { open: string[] };

@@ -9,6 +9,7 @@ import { hasTrait, methodsWith } from "../protocol/methods.ts";
 import { type AgentApi, type BeginRequest, type Begun, PROTOCOL } from "../protocol/supervisor.ts";
 import type { FrontEndApi, Reading } from "../protocol/survey.ts";
 import { accessRefusal } from "../runtimes/access.ts";
+import type { Done } from "./desk/shown-input.ts";
 import type { Instance } from "./instance.ts";
 import type { Recorder } from "./logs/recorder.ts";
 import { askIdleAhead, awaitSettled, capture, observe } from "./screen/observer.ts";
@@ -88,13 +89,27 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);
         if ("target" in params && params.target) instance.secrets.requireNoSecretIn(params.target);
         connection.recorder.noteAction();
+        instance.activity.actionBegins();
         const masked = method === "browser" && { masked: instance.secrets.any };
         const acting = instance.call(method, { ...params, ...masked }, signal);
         const idle = then && askIdleAhead(instance, method, then, signal);
         const reply = await ("submit" in params ? instance.secrets.during(params.key, params.secret, acting) : acting);
         connection.recorder.noteInput(params, reply);
+        // The compiler cannot tie a method to its parameters and reply.
+        instance.activity.actionDone({ method, params, reply } as Done);
         if (then?.settle || then?.sleepMs !== undefined) connection.frontEnd.notify("acted", { reply });
         return { reply, ...(then && (await observe(instance, surveyor, then, signal, idle))) };
+      },
+      execute: (params, signal) =>
+        instance.activity.during({ method: "execute", params }, instance.call("execute", params, signal)),
+      writeFile: (params, signal) =>
+        instance.activity.during({ method: "writeFile", params }, instance.call("writeFile", params, signal)),
+      editFile: (params, signal) =>
+        instance.activity.during({ method: "editFile", params }, instance.call("editFile", params, signal)),
+      exportLogins(params, signal) {
+        // A fork would take these logins back onto the network.
+        instance.network.requireCable();
+        return instance.call("exportLogins", params, signal);
       },
       observe: (request, signal) => observe(instance, surveyor, request, signal),
       survey: (request, signal) => surveyor.survey(request, signal),

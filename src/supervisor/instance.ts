@@ -21,6 +21,7 @@ import { profileFolder } from "../runtimes/paths.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
 import { Control } from "./control.ts";
+import { ActivityFeed } from "./desk/activity-feed.ts";
 import { fetchLogins } from "./fork.ts";
 import type { Guest, GuestHost, GuestServices } from "./guest.ts";
 import { InputQueue } from "./input-queue.ts";
@@ -56,6 +57,7 @@ export class Instance {
   readonly control = new Control(this);
   readonly requests = new PersonRequests();
   readonly status = new StatusBoard(this);
+  readonly activity = new ActivityFeed(this);
   readonly drawings = new Drawings(() => this.drawn());
   readonly sound = new SoundRelay(() => this.nextSound(), this.control);
   readonly png = new PngEncoder();

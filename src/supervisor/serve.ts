@@ -70,6 +70,14 @@ export function serve(instance: Instance, socket: Socket): void {
     closeWindows: (_, signal) => (instance.starting ? { open: [] } : instance.call("closeWindows", {}, signal)),
     restart: () => instance.restart(),
     ...instance.network.handlers,
+    async setCable({ pulled }, signal) {
+      const before = instance.network.cable();
+      const state = await instance.network.handlers.setCable({ pulled }, signal);
+      if (before !== instance.network.cable()) instance.actions.note("person", pulled ? "pull_cable" : "plug_cable");
+      instance.activity.changed();
+      return state;
+    },
+    deskActivity: (request, signal) => instance.activity.next(request, signal),
     exports: () => ({ exports: instance.exports }),
     occupied: (_, signal) => (instance.starting ? { occupied: true } : instance.call("occupied", {}, signal)),
     askPerson({ reason }) {

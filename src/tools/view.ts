@@ -15,12 +15,12 @@ const app: Resource = {
 export const computerUi = defineTool({
   name: "computer_ui",
   description:
-    "Show the person a live, watch-only view of an instance, in the chat where the client can, and return its url. image adds a screenshot.",
+    "Show the person a live, watch-only view of an instance, in the chat where the client can, and return its url. image adds a screenshot. scene shows it as a laptop on a desk.",
   readOnly: true,
   unlogged: true,
   meta: { ui: { resourceUri: app.uri }, "ui/resourceUri": app.uri },
   resources: [app],
-  input: { image: z.boolean().default(false), instance },
+  input: { image: z.boolean().default(false), scene: z.boolean().default(false), instance },
   run: (args, api) => api.instances.watchLink(args),
 });
 

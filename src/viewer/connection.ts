@@ -4,6 +4,7 @@ import { Failure } from "../base/errors.ts";
 import { encodePacket } from "../protocol/framing.ts";
 import type { ReadPixels } from "../protocol/survey.ts";
 import type { Gesture } from "../protocol/viewing.ts";
+import { ActivityRelay } from "./desk/relay.ts";
 import { type Grant, InstanceList, type Viewed } from "./instance-list.ts";
 import { type PageMessage, pageMessage, type ServerMessage } from "./messages.ts";
 import type { Tickets } from "./tickets.ts";
@@ -19,6 +20,7 @@ const MAX_PENDING_FOR_MOVES = 20;
 /** One open page: passes its messages on to the instances, and their answers back. */
 export class ViewerConnection {
   private readonly instances: InstanceList;
+  private readonly activity: ActivityRelay;
   private readonly closed = new AbortController();
   private pending = 0;
 
@@ -30,6 +32,7 @@ export class ViewerConnection {
     private readonly tickets: Tickets,
   ) {
     this.instances = new InstanceList(runtime, grant, readPixels, this.closed.signal, (message) => this.send(message));
+    this.activity = new ActivityRelay("only" in grant, (message) => this.send(message));
     socket.on("message", (data) => this.receive(String(data)).catch((cause) => this.sendFailure(cause)));
     socket.on("error", (cause) => {
       logDropped("talking to a viewer", cause);
@@ -57,6 +60,8 @@ export class ViewerConnection {
   }
 
   private async handle(message: PageMessage): Promise<object | undefined> {
+    if (message.type === "nextActivity")
+      return void (await this.activity.ask(this.instances.get(message.run), message.since));
     if (message.type !== "next" && message.type !== "listen" && "only" in this.grant)
       throw new Failure("refused", "this link is for watching only", "Run `glovebox view` for the controls.");
     const viewed = this.instances.get(message.run);
@@ -80,6 +85,9 @@ export class ViewerConnection {
       case "allow":
       case "deny":
         viewed.network = await call(message.type, { host: message.host });
+        return void this.instances.changed();
+      case "cable":
+        viewed.network = await call("setCable", { pulled: message.pulled });
         return void this.instances.changed();
       case "listFiles":
         return call("listStaged", { limit: MAX_LISTED_FILES });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Activity } from "../protocol/desk/activity.ts";
 import type { NetworkState } from "../protocol/network.ts";
 import type { Step } from "../protocol/steps.ts";
 import type { StagedList, Status, Update } from "../protocol/viewing.ts";
@@ -34,6 +35,8 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("answer"), run, answer: z.enum(["done", "declined"]) }),
   z.object({ type: z.literal("download"), run, id, name }),
   z.object({ type: z.literal("upload"), run, id, name, size: z.int().min(0) }),
+  z.object({ type: z.literal("nextActivity"), run, since: z.int().min(0).optional() }),
+  z.object({ type: z.literal("cable"), run, pulled: z.boolean() }),
   z.object({ type: z.literal("gesture"), run, gesture }),
   z.object({ type: z.enum(["allow", "deny"]), run, host: z.string().max(300) }),
 ]);
@@ -68,6 +71,7 @@ export interface ListedInstance {
 export type ServerMessage =
   | { type: "instances"; controls: boolean; instances: ListedInstance[] }
   | ({ type: "update"; run: string; showing?: number } & Omit<Update, "bytes">)
+  | ({ type: "activity"; run: string } & Activity)
   /** An update that failed. The page asks again later. */
   | { type: "stalled"; run: string; showing?: number; error: string }
   /** For the controlling page alone. */

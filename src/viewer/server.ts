@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { dropped, logDropped } from "../base/debug.ts";
@@ -15,6 +15,7 @@ const MAX_PAGES = 32;
 const PING_EVERY_MS = 15_000;
 /** Any port, since a tunnel may have changed it. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/;
+const DESK = /^\/\w+\/desk(\?|$)/;
 
 const isOwn = ({ headers: { host = "", origin } }: IncomingMessage) =>
   LOOPBACK.test(host) && (origin === undefined || origin === `http://${host}`);
@@ -33,6 +34,16 @@ function dropWhenSilent(socket: WebSocket): void {
   socket.on("close", () => clearInterval(timer));
 }
 
+async function sendDesk(response: ServerResponse): Promise<void> {
+  try {
+    const { DESK_SCRIPT } = await import("./desk/script.ts");
+    response.writeHead(200, { "Content-Type": "text/javascript; charset=utf-8" }).end(DESK_SCRIPT);
+  } catch (cause) {
+    logDropped("bundling the desk", cause);
+    response.writeHead(500).end();
+  }
+}
+
 /** Serves the live view to loopback. A link's first path segment is its token, which lives in this process alone. */
 export class ViewServer {
   /** By the token's hash, so that the time of a look-up says nothing of any token. */
@@ -44,7 +55,8 @@ export class ViewServer {
 
   private constructor(runtime: string, readPixels: ReadPixels) {
     this.http = createServer((request, response) => {
-      const grant = this.authorize(request, "");
+      const route = DESK.test(request.url ?? "") ? "desk" : "";
+      const grant = this.authorize(request, route);
       response.setHeader("Cache-Control", "no-store");
       response.setHeader("Referrer-Policy", "no-referrer");
       response.setHeader("X-Content-Type-Options", "nosniff");
@@ -59,6 +71,7 @@ export class ViewServer {
         response.writeHead(grant, { "Content-Type": "text/plain" });
         return void response.end(`${STATUS_CODES[grant]}. Use the link that \`glovebox view\` printed last.\n`);
       }
+      if (route === "desk") return void sendDesk(response);
       // An MCP App shows a watch-only page in a frame. Nobody may frame the controls.
       if (!("only" in grant)) response.setHeader("Content-Security-Policy", "frame-ancestors 'none'");
       response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" }).end(livePage());
@@ -114,7 +127,7 @@ export class ViewServer {
   }
 
   /** What the request may see, or the status that refuses it. */
-  private authorize({ method, url = "", headers }: IncomingMessage, route: "" | "socket"): Grant | number {
+  private authorize({ method, url = "", headers }: IncomingMessage, route: "" | "desk" | "socket"): Grant | number {
     const { host = "", origin } = headers;
     const [, token = "", rest] = /^\/(\w+)\/(\w*)(\?|$)/.exec(url) ?? [];
     const grant = this.grants.get(hash("sha256", token));

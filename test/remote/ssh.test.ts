@@ -82,10 +82,11 @@ test("view brings the link here, and ends the view there when it is stopped or k
   const port = await freePort();
   for (const [args, signal, controls] of [
     [["--port", `${port}`], "SIGINT", true],
-    [["2", "--watch-only"], "SIGKILL", false],
+    [["2", "--watch-only", "--scene"], "SIGKILL", false],
   ]) {
     const view = await startView(local.env, ["--ssh", "fin@box", ...args]);
     if (controls) expect(view.url).toStartWith(`http://127.0.0.1:${port}/`);
+    else expect(view.url).toEndWith("/?scene");
     expect(await (await fetch(view.url)).text()).toContain("<title>");
     const { messages } = await openSocket(view.url);
     const listed = await eventually(() => messages.find(({ instances }) => instances?.length));

@@ -232,7 +232,7 @@ test("computer_ui is an MCP App that frames the watch-only page", async () => {
   const live = page.frameLocator("iframe").frameLocator("iframe");
   await live.locator("#state", { hasText: "Watch only" }).waitFor();
   await isBlue(page.frames().at(-1));
-  expect(await live.getByRole("button").allTextContents()).toEqual(["Enlarge"]);
+  expect(await live.getByRole("button").allTextContents()).toEqual(["Desk", "Enlarge"]);
   expect(browser.errors).toEqual([]);
   await page.close();
 });

@@ -122,14 +122,14 @@ export class Instances {
   }
 
   /** A link at which the person can watch the instance, for as long as this client stays. */
-  async watchLink({ image }: { image: boolean }) {
+  async watchLink({ image, scene }: { image: boolean; scene: boolean }) {
     const { call } = this;
     const hello = await call.hello();
     if (call.client.scope.shell) {
       const fix = `Run \`glovebox view ${hello.instance} --watch-only\`, which stays running.`;
       throw new Failure("refused", "the link would end with this command", fix);
     }
-    const url = (await call.client.viewServer()).watchUrl(hello.run);
+    const url = (await call.client.viewServer()).watchUrl(hello.run) + (scene ? "?scene" : "");
     return { url, watch_only: true, picture: image ? (await takeScreenshot(call)).picture : undefined };
   }
 }

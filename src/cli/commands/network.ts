@@ -11,9 +11,11 @@ const decision = (method: "allow" | "deny", description: string) =>
     },
     async run({ instance, host }, settings) {
       using connected = await connectTo(settings, await instanceNumber(instance, settings));
-      const { rules } = await connected.call(method, { host });
+      const { rules, cable } = await connected.call(method, { host });
       const listed = rules.map((rule) => `${rule.allow ? "allow" : "deny"} ${rule.host}`).join(", ");
       log.success(`The rules of instance ${connected.hello.instance}, of which a later one wins: ${listed}`);
+      if (cable === "pulled")
+        log.warn("Its network cable is pulled, so it reaches no host. Plug it in with `glovebox view`.");
     },
   });
 

@@ -26,6 +26,7 @@ export const view = defineCommand({
   args: {
     instance: { type: "positional", required: false, description: "The instance to show first" },
     "watch-only": { type: "boolean", description: "Print a link that shows one instance and has no controls" },
+    scene: { type: "boolean", description: "Show the instance as a laptop on a desk" },
     port: { type: "string", default: "0", description: "The port on 127.0.0.1; 0 is any free one" },
     "all-interfaces": { type: "boolean", description: "Listen on every address, in a container that publishes --port" },
     ssh: { type: "string", valueHint: "USER@HOST", description: "Show that machine's instances, through a tunnel" },
@@ -39,7 +40,7 @@ export const view = defineCommand({
       if (args["all-interfaces"])
         throw new Failure("usage", "a view over ssh listens on loopback alone", "Drop --all-interfaces.");
       const number = args.instance === undefined ? [] : [String(await instanceNumber(args.instance, settings))];
-      const words = [...number, ...(watchOnly ? ["--watch-only"] : [])];
+      const words = [...number, ...(watchOnly ? ["--watch-only"] : []), ...(args.scene ? ["--scene"] : [])];
       const { viewOverSsh } = await import("../remote/ssh-view.ts");
       await using remote = await viewOverSsh(args.ssh, words, Number(args.port), flags);
       // The flags are the other machine's.
@@ -54,8 +55,11 @@ export const view = defineCommand({
     await using pixels = new PixelReader(settings);
     const address = args["all-interfaces"] ? "0.0.0.0" : undefined;
     const server = await ViewServer.start(settings.folders.runtime, pixels.serve, Number(args.port), address);
+    const scene = args.scene ? "?scene" : "";
     const url =
-      hello && watchOnly ? server.watchUrl(hello.run) : server.controlUrl() + (hello ? `#${hello.instance}` : "");
+      hello && watchOnly
+        ? server.watchUrl(hello.run) + scene
+        : server.controlUrl() + scene + (hello ? `#${hello.instance}` : "");
     await offer(url, watchOnly ? `shows instance ${hello?.instance}` : CONTROLS, args.open ? settings : undefined);
     server.close();
   },

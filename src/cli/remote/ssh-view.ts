@@ -13,7 +13,7 @@ import { settingWords, shellWord } from "./ssh-words.ts";
 /** With no terminal, nothing signals a remote command when its link goes. The end of its input says so. */
 const UNTIL_INPUT_ENDS = 'exec 3<&0; { cat; kill $$; } <&3 >/dev/null 2>&1 & exec "$@"';
 /** Strict, since it comes from another machine and goes into a page. */
-const LINK = /^http:\/\/127\.0\.0\.1:(\d{1,5})(\/\w+\/(#\d+)?)$/;
+const LINK = /^http:\/\/127\.0\.0\.1:(\d{1,5})(\/\w+\/(\?scene)?(#\d+)?)$/;
 const CANCEL_MS = 2000;
 
 export interface RemoteView extends AsyncDisposable {

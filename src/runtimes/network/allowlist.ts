@@ -32,8 +32,17 @@ async function resolveName(name: string): Promise<string[]> {
   return found.map(({ address }) => address);
 }
 
+export const cablePulled = (instance: number): Failure =>
+  new Failure(
+    "refused",
+    `the person has pulled the network cable of instance ${instance}, so it reaches no host`,
+    "Only they can plug it in again, in `glovebox view`. Do not go round it, as with another instance.",
+  );
+
 /** What one instance may reach, and what it was kept from. */
 export class Allowlist {
+  /** While the cable is pulled, nothing is looked up or reached. */
+  pulled = false;
   private rules: Rule[] = [];
   private readonly blocked = new Map<string, { target: Target; record: BlockedHost }>();
   private readonly unreported = new Set<string>();
@@ -48,14 +57,20 @@ export class Allowlist {
 
   /** The addresses at which a host may be reached. The caller connects to these, and never resolves it again. */
   async resolve(target: Target): Promise<string[]> {
+    this.requireCable();
     if (!permitsName(this.rules, target)) throw this.block(target, "unlisted");
     const addresses = (await resolveName(target.name)).filter((address) => this.permits(target, address));
+    this.requireCable();
     if (addresses.length === 0) throw this.block(target, "private");
     return addresses;
   }
 
   permits(target: Target, address: string): boolean {
-    return permits(this.rules, target, address, ownAddresses());
+    return !this.pulled && permits(this.rules, target, address, ownAddresses());
+  }
+
+  requireCable(): void {
+    if (this.pulled) throw cablePulled(this.instance);
   }
 
   decide(written: string, allow: boolean): void {
@@ -76,7 +91,7 @@ export class Allowlist {
     }
   }
 
-  state(): Omit<NetworkState, "filtered"> {
+  state(): Pick<NetworkState, "rules" | "blocked"> {
     const rules = this.rules.map(({ allow, host }) => ({ allow, host: formatHost(host) }));
     return { rules, blocked: [...this.blocked.values()].map(({ record }) => record).reverse() };
   }

@@ -93,6 +93,7 @@ export class Tunnels {
     const addresses = await this.allowlist.resolve(target);
     let first: string | undefined;
     for (const address of addresses) {
+      this.allowlist.requireCable();
       const socket = await dialAddress(
         address,
         target.port,

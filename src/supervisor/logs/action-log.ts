@@ -9,8 +9,15 @@ const RECENT_STEPS = 50;
 /** The `start` step is logged before there is a display, and names this screen. No version of the framebuffer has the number. */
 export const FIRST_SCREEN = 0;
 
+/** Any typed text may be a password, so viewers learn neither how long it is nor how long it took. */
+function forViewers(step: Step): Step {
+  const detail = step.detail.replace(/=\(\d+ characters?\)/g, "=(text)").replace(/•( •)+…?/g, "•");
+  return { ...step, detail, ms: 0 };
+}
+
 /** What was done to one run of an instance, and the screens of its trace. */
 export class ActionLog {
+  /** The latest steps, as viewers get them. */
   readonly recent: Step[] = [];
   readonly listeners = new Set<() => void>();
   private readonly folder: string;
@@ -29,7 +36,7 @@ export class ActionLog {
     const number = (this.recent.at(-1)?.step ?? 0) + 1;
     const step = { version: STEPS_VERSION, step: number, at: new Date().toISOString(), ...fields };
     this.file.append(Buffer.from(`${JSON.stringify(step)}\n`));
-    if (this.recent.push(step) > RECENT_STEPS) this.recent.shift();
+    if (this.recent.push(forViewers(step)) > RECENT_STEPS) this.recent.shift();
     for (const listener of this.listeners) listener();
   }
 

@@ -91,7 +91,7 @@ export class RemoteHost implements GuestHost {
       display: hello.display,
       address: this.address,
       pass: this.pass,
-      network: { rules: network.state().rules },
+      network: { rules: network.state().rules, pulled: network.state().cable === "pulled" },
       sealed: this.key ? seal(this.key, secrets.state()) : (resume?.sealed ?? ""),
     };
     replaceFile(this.path, JSON.stringify(record));

@@ -40,6 +40,10 @@ export class ElementIds {
     return id > 0 && id <= this.last;
   }
 
+  byKey(key: string): Remembered | undefined {
+    return this.elements.get(this.ids.get(key) ?? 0);
+  }
+
   recall(id: number): Remembered {
     const element = this.elements.get(id);
     if (element) return element;

@@ -1,4 +1,5 @@
 // The live view's script.
+import { offerDesk } from "../desk/switch.ts";
 import { guardButtons } from "./buttons.ts";
 import { showHeader } from "./header.ts";
 import { Input } from "./input/input.ts";
@@ -27,5 +28,5 @@ showHosts(view);
 showFiles(view);
 showFeed(view);
 const input = new Input(view);
-input.addSurface(flatSurface());
+input.addSurface(offerDesk(view, flatSurface()));
 socket.connect();
