@@ -86,7 +86,8 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
     editFile: (edit) => files.edit(edit),
 
     exportLogins: (_, signal) => apps.logins.export(signal),
-    importLogins(logins) {
+    async importLogins(logins) {
+      await apps.spare.discard();
       apps.fork.import(logins);
       return {};
     },

@@ -1,8 +1,9 @@
 import { basename, dirname } from "node:path";
-import { listenToDebug } from "../base/debug.ts";
+import { isDeepStrictEqual } from "node:util";
+import { dropped, listenToDebug } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
-import type { DesktopSpec, GuestHostApi } from "../protocol/guest.ts";
+import { type DesktopReady, type DesktopSpec, type GuestHostApi, PREPARED_OTHERWISE } from "../protocol/guest.ts";
 import type { Call, Handlers, Link } from "../protocol/link.ts";
 import { packFiles } from "../protocol/logins/formats.ts";
 import { readProfile } from "../protocol/logins/profile-files.ts";
@@ -10,7 +11,7 @@ import type { GuestApi } from "../protocol/methods.ts";
 import { clearRun } from "../protocol/registry.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
 import { inOrder } from "./call-order.ts";
-import { startDesktop } from "./desktop.ts";
+import { type Desktop, startDesktop } from "./desktop.ts";
 import { withWorkspaceLimit } from "./display/workspaces/guard.ts";
 import { withFaultGuards } from "./fault-guards.ts";
 import { type DesktopApi, desktopHandlers } from "./handlers.ts";
@@ -23,6 +24,7 @@ export class Lifecycle {
   desktop: Handlers<DesktopApi> | undefined;
   readonly displayClosed = Promise.withResolvers<void>();
   private spec: DesktopSpec | undefined;
+  private prepared: Promise<DesktopReady> | undefined;
   private debugging: Disposable | undefined;
 
   /** `link` gives the one that is served, and `onStart` hears that there are more handlers. */
@@ -33,6 +35,24 @@ export class Lifecycle {
 
   get handlers(): Handlers<OwnApi> & Partial<Handlers<DesktopApi>> {
     return { ...this.own, ...this.desktop };
+  }
+
+  /** Starts a desktop and its browser ahead of any supervisor. It rejects where there is no desktop to be had. */
+  prepare(spec: DesktopSpec): Promise<unknown> {
+    this.prepared = this.begin(spec).then(async ({ apps, ready }) => {
+      await apps.prepareBrowser().catch(dropped("starting a browser ahead"));
+      return ready;
+    });
+    return this.prepared;
+  }
+
+  private async begin(spec: DesktopSpec): Promise<Desktop> {
+    this.spec = spec;
+    const desktop = await startDesktop(spec, this.call);
+    desktop.x.closed.then(this.displayClosed.resolve);
+    this.desktop = inOrder(withFaultGuards(desktop, withWorkspaceLimit(desktop, desktopHandlers(desktop))));
+    this.onStart();
+    return desktop;
   }
 
   /** Ends the desktop's processes, where no supervisor will. */
@@ -48,12 +68,12 @@ export class Lifecycle {
       if (spec.protocol !== PROTOCOL) {
         throw new Failure("refused", "glovebox was upgraded since this instance started", "Launch the instance again.");
       }
-      this.spec = spec;
-      const desktop = await startDesktop(spec, this.call);
-      desktop.x.closed.then(this.displayClosed.resolve);
-      this.desktop = inOrder(withFaultGuards(desktop, withWorkspaceLimit(desktop, desktopHandlers(desktop))));
-      this.onStart();
-      return desktop.ready;
+      const ready = await this.prepared;
+      if (!ready) return (await this.begin(spec)).ready;
+      const { run, number, title } = spec;
+      // Through JSON, as the other came.
+      if (isDeepStrictEqual({ ...this.spec, run, number, title }, JSON.parse(JSON.stringify(spec)))) return ready;
+      throw new Failure("refused", PREPARED_OTHERWISE, "Launch again.");
     },
     ping: () => ({}),
     setDebug: ({ on }) => {

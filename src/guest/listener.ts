@@ -6,7 +6,7 @@ import { within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { REMOTE_MS, SHUTDOWN_MS } from "../base/timeouts.ts";
-import { GUEST_EXIT, type GuestHostApi } from "../protocol/guest.ts";
+import { GUEST_EXIT, type GuestHostApi, PREPARE_VARIABLE } from "../protocol/guest.ts";
 import { type Handlers, Link, wrapHandlers } from "../protocol/link.ts";
 import type { GuestApi, GuestParams } from "../protocol/methods.ts";
 import { PROTOCOL } from "../protocol/supervisor.ts";
@@ -32,11 +32,16 @@ class Listener {
     this.link.close();
   }
 
-  async run(path: string, firstMs: number): Promise<number> {
+  async run(path: string, prepared: string | undefined): Promise<number> {
     const { exit, guest } = this;
     rmSync(path, { force: true });
     this.server.listen(path);
-    this.endAfter(firstMs);
+    this.endAfter(prepared ? this.idleMs : FIRST_ATTACH_MS);
+    if (prepared)
+      guest.prepare(JSON.parse(prepared)).catch((cause) => {
+        console.error(cause);
+        exit.resolve(GUEST_EXIT.displayClosed);
+      });
     process.on("SIGTERM", () => exit.resolve(GUEST_EXIT.terminated));
     guest.displayClosed.promise.then(() => exit.resolve(GUEST_EXIT.displayClosed));
     const code = await exit.promise;
@@ -109,6 +114,6 @@ class Listener {
   }
 }
 
-/** Resolves to the exit code. A `warm` guest waits for its first link as long as for any call. */
-export const listen = (path: string, idleMs: number, warm: boolean): Promise<number> =>
-  new Listener(idleMs).run(path, warm ? idleMs : FIRST_ATTACH_MS);
+/** Resolves to the exit code. */
+export const listen = (path: string, idleMs: number): Promise<number> =>
+  new Listener(idleMs).run(path, process.env[PREPARE_VARIABLE]);

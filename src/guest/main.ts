@@ -16,8 +16,8 @@ async function serveStreams(): Promise<number> {
 }
 
 /** Resolves to the exit code. With a socket's path, the guest outlives its links. */
-export function runGuest([socket, idleMinutes, warm]: string[]): Promise<number> {
+export function runGuest([socket, idleMinutes]: string[]): Promise<number> {
   // An unhandled rejection in an event handler must not end the desktop, and its logins with it. Stderr is the instance's log.
   process.on("unhandledRejection", (cause) => console.error(cause));
-  return socket ? listen(socket, Number(idleMinutes) * 60_000, warm !== undefined) : serveStreams();
+  return socket ? listen(socket, Number(idleMinutes) * 60_000) : serveStreams();
 }

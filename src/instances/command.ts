@@ -1,9 +1,9 @@
 import { split } from "shlex";
 import { Failure, messageOf, quote } from "../base/errors.ts";
 import type { Size } from "../protocol/desktop.ts";
-import { LARGEST_DISPLAY } from "../protocol/supervisor.ts";
+import { DEFAULT_DISPLAY, LARGEST_DISPLAY } from "../protocol/supervisor.ts";
 
-export const DEFAULT_SIZE = "1440x900";
+export const DEFAULT_SIZE = `${DEFAULT_DISPLAY.width}x${DEFAULT_DISPLAY.height}`;
 const SMALLEST = 100;
 const MAX_COMMAND = 32_000;
 

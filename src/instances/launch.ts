@@ -1,28 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { homedir } from "node:os";
 import { Failure } from "../base/errors.ts";
 import type { Settings } from "../base/settings/settings.ts";
-import { requireOwnExecutable, searchPath, selfEnvironment } from "../base/system/programs.ts";
+import { requireOwnExecutable } from "../base/system/programs.ts";
 import type { Size } from "../protocol/desktop.ts";
 import type { ForeignDisplay } from "../protocol/guest.ts";
 import { PROTOCOL, type Started } from "../protocol/supervisor.ts";
 import { allowlistWarnings } from "../runtimes/access.ts";
+import { appEnvironment } from "../runtimes/desktop-spec.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import { splitCommand } from "./command.ts";
 import { findForkSource } from "./fork-source.ts";
 import { findHostDisplay } from "./host-display.ts";
 import { reattach } from "./reattach.ts";
 import { startSupervisor } from "./supervisor-process.ts";
-
-/** All that apps inherit. Tokens, agents' sockets and editors' variables stay behind. */
-const INHERITED =
-  /^(USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|XDG_(DATA|CONFIG)_DIRS|XDG_(DATA|CONFIG|CACHE|STATE)_HOME|FONTCONFIG_\w+|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy|(HTTPS?|ALL|NO)_PROXY)$/;
-
-/** In a sandbox or container, where the machine's paths and proxies mean nothing. */
-const INHERITED_INSIDE = /^(TZ|LANG|LANGUAGE|LC_\w+)$/;
-
-/** These would lead an app to the person's desktop, so not even GLOVEBOX_PASS_ENV passes them. */
-const WITHHELD = /^(WAYLAND_(DISPLAY|SOCKET)|AT_SPI_BUS_ADDRESS|SESSION_MANAGER)$/;
 
 export interface LaunchRequest extends Size {
   /** Empty for a display with no app. */
@@ -36,15 +26,6 @@ export interface LaunchRequest extends Size {
   workspace?: number;
   /** The name, or the running instance's number, whose logins it begins with. */
   from?: string | number;
-}
-
-function appEnvironment({ isolation, pass_env = [] }: Settings): Record<string, string> {
-  const inherited = runtimeOf({ isolation }).confined ? INHERITED_INSIDE : INHERITED;
-  const passes = (name: string) => inherited.test(name) || (pass_env.includes(name) && !WITHHELD.test(name));
-  const kept = Object.entries(selfEnvironment()).flatMap(([name, value]) =>
-    value !== undefined && passes(name) ? [[name, value]] : [],
-  );
-  return { ...Object.fromEntries(kept), HOME: homedir(), PATH: searchPath() };
 }
 
 async function chooseHost(settings: Settings, warnings: string[]): Promise<ForeignDisplay | undefined> {
@@ -94,7 +75,7 @@ export async function launchInstance(
     devtools,
     browser: settings.browser,
     debug: settings.debug,
-    environment: appEnvironment(settings),
+    environment: appEnvironment(runtimeOf(settings), settings.pass_env),
     maxInstances: settings.max_instances,
     isolation: settings.isolation,
     allow: runtimeOf(settings).limitsNetwork ? (settings.allow ?? []) : [],

@@ -49,6 +49,11 @@ export type DesktopReady = z.infer<typeof desktopReady>;
 /** The exit codes of a guest that listens on a socket. They tell a cluster's supervisor why it ended. */
 export const GUEST_EXIT = { displayClosed: 74, stopped: 75, idle: 76, terminated: 143 } as const;
 
+/** The variable that has a listening guest start a desktop ahead, as the JSON of its `DesktopSpec`. */
+export const PREPARE_VARIABLE = "PREPARE_DESKTOP";
+/** The error with which it refuses to start any other. The next guest there has prepared nothing. */
+export const PREPARED_OTHERWISE = "the desktop was started ahead with other settings";
+
 /** What a guest may ask of its supervisor. */
 export interface GuestHostApi extends TunnelApi {
   log(params: { bytes: Uint8Array }): Nothing;

@@ -28,6 +28,7 @@ export const PROTOCOL = 4;
 
 /** The instance that belongs to the person. */
 export const PERSON = 1;
+export const DEFAULT_DISPLAY: Size = { width: 1440, height: 900 };
 export const LARGEST_DISPLAY: Size = { width: 8192, height: 4320 };
 
 export type Isolation = Settings["isolation"];

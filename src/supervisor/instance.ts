@@ -10,12 +10,13 @@ import { requireOwnExecutable } from "../base/system/programs.ts";
 import { displayNumber } from "../base/system/x-display.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
-import type { DesktopSpec } from "../protocol/guest.ts";
+import { type DesktopReady, PREPARED_OTHERWISE } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
 import { type GuestApi, type GuestReply, hasTrait } from "../protocol/methods.ts";
 import { clearRun, type Entry, endDesktop, type LogOrigin, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Resumption, type Started } from "../protocol/supervisor.ts";
 import type { PixelsRead } from "../protocol/survey.ts";
+import { desktopSpec } from "../runtimes/desktop-spec.ts";
 import { type Gateway, openGateway } from "../runtimes/network/gateway.ts";
 import { profileFolder } from "../runtimes/paths.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
@@ -230,12 +231,12 @@ export class Instance {
     const unmasked = [...new Set([source, spec])].flatMap((one) =>
       useEarlierSecrets(profileFolder(one), spec.folders.config, use),
     );
-    const guest = await this.host.open(this.services, signal);
-    if (this.ending) throw await guest.dismiss().then(() => this.gone());
-    this.use(guest);
-    const { display, exports, width, height } = await guest
-      .call("start", this.desktop(), signal)
-      .catch(async (cause) => Promise.reject(cause instanceof LinkClosed ? await guest.explain(cause) : cause));
+    const ready = await this.startDesktop(signal).catch(async (cause) => {
+      if (!this.remote || Failure.from(cause).message !== PREPARED_OTHERWISE) throw cause;
+      await this.stopGuest();
+      return this.startDesktop(signal);
+    });
+    const { display, exports, width, height } = ready;
     const copied = await logins;
     if (copied) await this.call("importLogins", copied, signal);
     hello.display = `:${displayNumber(display)}`;
@@ -250,23 +251,21 @@ export class Instance {
     this.remote?.maintain();
     const warnings = [
       ...unmasked,
-      ...[guest, copied, app].flatMap((one) => one?.warnings ?? []),
+      ...[ready, copied, app].flatMap((one) => one?.warnings ?? []),
       ...this.network.takeWarnings(),
     ];
     return { width, height, hello, app, warnings };
   }
 
-  private desktop(): DesktopSpec {
-    // A cluster's node may be this machine, where clearing up after the run must not find the guest's processes.
-    const run = this.remote ? `remote-${this.spec.run}` : this.spec.run;
-    const { protocol, width, height, host, attach, devtools, browser, name, argv } = this.spec;
-    const number = this.entry.instance;
-    const title = `Glovebox ${number}: ${name || argv[0]?.replace(/.*\//, "") || "desktop"}`;
-    const { confined, limitsNetwork, nestsSandboxes } = this.runtime;
-    const capabilities = { confined, limitsNetwork, nestsSandboxes, keepsProfile: name !== "" };
-    const shown = { width, height, host, attach, title, number };
-    const { workspaces, sound } = this.spec.settings;
-    return { protocol, run, devtools, browser, workspaces, sound, ...shown, ...capabilities, ...this.host.place.guest };
+  private async startDesktop(signal?: AbortSignal): Promise<DesktopReady & { warnings: string[] }> {
+    const guest = await this.host.open(this.services, signal);
+    if (this.ending) throw await guest.dismiss().then(() => this.gone());
+    this.use(guest);
+    const desktop = desktopSpec(this.spec, this.entry.instance, this.runtime, this.host.place);
+    const ready = await guest
+      .call("start", desktop, signal)
+      .catch(async (cause) => Promise.reject(cause instanceof LinkClosed ? await guest.explain(cause) : cause));
+    return { ...ready, warnings: guest.warnings };
   }
 
   private gone(): Failure {

@@ -188,9 +188,18 @@ export function podLife(cluster, { slowFaults }) {
         90_000,
       );
     const warm = await fullPool();
-    const both = await Promise.all([server.ok("launch_app", TERMINAL), server.ok("launch_app", TERMINAL)]);
+    // The first is what a warm pod has started ahead, and the second has another size.
+    const both = await Promise.all(
+      [{ command: `chromium ${site.origin}` }, TERMINAL].map((launch) => server.ok("launch_app", launch)),
+    );
+    expect(both).toMatchObject([{ width: 1440, window: { title: expect.stringContaining("Shop") } }, { width: 600 }]);
+    await server.ok("click_element", { text: "Log in", instance: both[0].instance });
+    await site.take("in");
+    expect((await server.ok("browser", { action: "tabs", instance: both[0].instance })).tabs).toHaveLength(1);
     expect(await names()).toEqual(warm);
-    for (const { instance } of both) await server.ok("close_instance", { instance });
     expect((await fullPool()).filter((name) => warm.includes(name))).toEqual([]);
+    const { instance } = await server.ok("launch_app", { command: `chromium ${site.origin}`, from: both[0].instance });
+    await server.ok("click_element", { text: "Who", instance });
+    expect(await site.take("cookie")).toBe("user=ana");
   });
 }

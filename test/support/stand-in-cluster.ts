@@ -9,7 +9,7 @@ import { BINARY, eventually, makeHome, PATH, run } from "./glovebox.ts";
 
 /** Gives how to reach the pod's guest, and how to end it. `exited` resolves to its exit code. */
 export function runInSandbox(pod, folder) {
-  const [{ args, volumeMounts }] = pod.spec.containers;
+  const [{ args, volumeMounts, env: own = [] }] = pod.spec.containers;
   const placeOf = (name) => {
     const claim = pod.spec.volumes.find((volume) => volume.name === name).persistentVolumeClaim?.claimName;
     const place = claim ? join(folder, claim) : join(folder, pod.metadata.uid.slice(0, 8), name);
@@ -23,6 +23,7 @@ export function runInSandbox(pod, folder) {
     ...volumeMounts.flatMap(({ name, mountPath }) => ["--bind", placeOf(name), mountPath]),
   ];
   const env = { PATH: `/glovebox/bin:${PATH}`, HOME: "/glovebox/home" };
+  for (const { name, value } of own) env[name] = value;
   const argv = ["--unshare-pid", "--unshare-net", "--die-with-parent", ...mounts, ...args];
   const child = spawn("bwrap", argv, { env, stdio: "ignore", detached: true });
   const socket = join(placeOf("shm"), "guest");

@@ -22,6 +22,7 @@ import { defaultHandler } from "./file-handler.ts";
 import { LaunchProcesses } from "./launch-processes.ts";
 import { type App, Launcher, namesProfile, recognise } from "./launcher.ts";
 import { snapWarnings } from "./snap.ts";
+import { SpareBrowser } from "./spare-browser.ts";
 
 /** An app that has used no CPU for this long is not about to open a window. */
 const IDLE_MS = 5000;
@@ -37,6 +38,7 @@ const AUXILIARY_TYPES = ["splash", "dock", "desktop", "notification"];
 export class Apps {
   readonly fork: Fork;
   readonly logins: LoginSource;
+  readonly spare: SpareBrowser;
   private readonly launcher: Launcher;
   private readonly launches = new Set<LaunchProcesses>();
   /** The launched apps whose end has not been reported yet, with their names. */
@@ -52,6 +54,7 @@ export class Apps {
   ) {
     this.launcher = new Launcher(spec, browsers);
     this.fork = new Fork(spec, this.launcher, browsers);
+    this.spare = new SpareBrowser(this.launcher, browsers);
     this.logins = new LoginSource(spec);
   }
 
@@ -60,6 +63,11 @@ export class Apps {
     const argv = this.browserCommand();
     if (argv) await this.launch(argv, signal);
     return argv !== undefined;
+  }
+
+  async prepareBrowser(): Promise<void> {
+    const app = this.find(this.browserCommand() ?? []);
+    if (app) await this.spare.prepare(app, { ...this.options, cwd: this.staging.ensure(), detached: true });
   }
 
   async close(): Promise<void> {
@@ -137,7 +145,8 @@ export class Apps {
     const processes = new LaunchProcesses();
     const env = { ...this.options.env, ...extraEnv, ...processes.env };
     const options = { ...this.options, env, cwd: this.staging.ensure(), detached: true };
-    const child = await this.fork.start(app, options).catch((cause) => {
+    const started = this.spare.start(app, options).then((spare) => spare ?? this.fork.start(app, options));
+    const child = await started.catch((cause) => {
       if (cause instanceof Failure) throw cause;
       const error = `${app.start[0]} could not be started: ${messageOf(cause)}`;
       throw new Failure("backend", error, "Check that it runs in a terminal.");

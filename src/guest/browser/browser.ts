@@ -78,6 +78,13 @@ export class Browser implements DriverHost {
     return this.downloads.values().some(({ at }) => at >= since);
   }
 
+  /** Closes it, and waits until its profile is free. */
+  async end(): Promise<void> {
+    await this.close();
+    await within(SHUTDOWN_MS.profileFree, this.child.exited, () => signalProcess(-this.child.pid, "SIGKILL"));
+    await this.child.exited;
+  }
+
   async close(): Promise<void> {
     if (this.driver) this.driver.quit().catch(dropped("closing a browser"));
     else if (this.child.process.exitCode === null) signalProcess(this.child.pid, "SIGINT");

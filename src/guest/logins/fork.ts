@@ -2,8 +2,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { within } from "../../base/deadline.ts";
-import { signalProcess } from "../../base/system/processes.ts";
-import { SHUTDOWN_MS } from "../../base/timeouts.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import {
   type CookieFile,
@@ -31,14 +29,6 @@ const outlastingExit = (cookie: StoredCookie): StoredCookie => ({
   ...cookie,
   expires: cookie.expires ?? Date.now() / 1000 + YEAR_SECONDS,
 });
-
-/** Closes a browser, and waits until its profile is free. */
-async function end(browser: Browser | undefined): Promise<void> {
-  if (!browser) return;
-  await browser.close();
-  await within(SHUTDOWN_MS.profileFree, browser.child.exited, () => signalProcess(-browser.child.pid, "SIGKILL"));
-  await browser.child.exited;
-}
 
 export class Fork {
   /** The files that were copied here. Undefined in an instance that is no fork. */
@@ -92,11 +82,11 @@ export class Fork {
     } catch (cause) {
       // A browser that could not start is reported by its own last words.
       if (await within(EXIT_MS, first.exited)) return first;
-      await end(browser);
+      await browser?.end();
       throw cause;
     }
     rmSync(path);
-    if (restarts) await end(browser);
+    if (restarts) await browser?.end();
     // Chromium's second start hands its pages, or its `--app`, to the first.
     const second = await startWith(app.args);
     return restarts ? second : first;

@@ -2,6 +2,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { InstanceSpec } from "../../protocol/supervisor.ts";
 import { folderName, keyOf } from "../paths.ts";
 import type { GuestStreams, RemoteDesktop } from "../runtime.ts";
@@ -126,10 +127,10 @@ export async function probe(settings: Settings): Promise<string> {
 }
 
 /** Deletes the pods that have ended, and fills the pool. */
-export async function maintain(settings: Settings): Promise<void> {
+export async function maintain(settings: Settings, usual: DesktopSpec): Promise<void> {
   const pods = new Pods(settings);
   await pods.sweep();
   if (settings.kubernetes_pool === 0) return;
   await requirePolicy(pods);
-  await fillPool(pods);
+  await fillPool(pods, usual);
 }

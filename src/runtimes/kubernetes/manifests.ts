@@ -1,7 +1,7 @@
 // The objects that glovebox makes in a cluster. All its pods pass the `restricted` Pod Security level.
 import type { V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import type { Settings } from "../../base/settings/settings.ts";
-import { GUEST_EXIT } from "../../protocol/guest.ts";
+import { type DesktopSpec, GUEST_EXIT, PREPARE_VARIABLE } from "../../protocol/guest.ts";
 import { HOME } from "../guest-paths.ts";
 
 /** `network` is what deploy/helm/templates/network-policy.yaml selects by. */
@@ -20,7 +20,7 @@ const PROBE_SECONDS = 180;
 const GRACE_SECONDS = 15;
 
 /** A restart ends the guest and keeps the pod, so a shell starts the next one. Its trap waits for the guest to end. */
-const KEEP_GUEST = `trap 'exit ${GUEST_EXIT.terminated}' TERM; while :; do "$@"; code=$?; [ $code = ${GUEST_EXIT.stopped} ] || exit $code; done`;
+const KEEP_GUEST = `trap 'exit ${GUEST_EXIT.terminated}' TERM; while :; do "$@"; code=$?; [ $code = ${GUEST_EXIT.stopped} ] || exit $code; unset ${PREPARE_VARIABLE}; done`;
 
 const labelsOf = (owner: string) => ({ "app.kubernetes.io/managed-by": "glovebox", [LABELS.owner]: owner });
 
@@ -71,8 +71,8 @@ export interface DesktopOptions {
   /** The volume claim that holds its home. */
   claim?: string;
   readOnly?: boolean;
-  /** For a pod that waits in the pool: the key of the settings that it serves. */
-  pool?: string;
+  /** For a pod that waits in the pool: the key of the settings that it serves, and what it starts ahead. */
+  pool?: { key: string; desktop: DesktopSpec };
 }
 
 export function desktopPod(
@@ -82,9 +82,10 @@ export function desktopPod(
 ): V1Pod {
   const { kubernetes_cpu: cpu, kubernetes_cpu_limit: cpuLimit, kubernetes_idle_min: idleMinutes } = settings;
   const [memory, sizeLimit] = [`${settings.kubernetes_memory_mb}Mi`, `${settings.kubernetes_storage_gb}Gi`];
-  const guest = ["glovebox", "__guest", GUEST_SOCKET, String(idleMinutes), ...(pool ? ["warm"] : [])];
+  const guest = ["glovebox", "__guest", GUEST_SOCKET, String(idleMinutes)];
   const spec = restrictedPod(settings, {
     args: ["sh", "-c", KEEP_GUEST, "sh", ...guest],
+    env: pool && [{ name: PREPARE_VARIABLE, value: JSON.stringify(pool.desktop) }],
     resources: { requests: { cpu: String(cpu), memory }, limits: { cpu: String(Math.max(cpu, cpuLimit)), memory } },
     volumeMounts: Object.entries({ home: HOME, tmp: "/tmp", shm: "/dev/shm" }).map(([name, mountPath]) => ({
       name,
@@ -95,7 +96,7 @@ export function desktopPod(
   const labels = {
     [LABELS.role]: pool ? "warm" : "desktop",
     [LABELS.network]: "none",
-    ...(pool && { [LABELS.pool]: pool }),
+    ...(pool && { [LABELS.pool]: pool.key }),
   };
   return {
     metadata: {

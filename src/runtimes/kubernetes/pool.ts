@@ -3,6 +3,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { dropped } from "../../base/debug.ts";
 import { shortHash } from "../../base/settings/folders.ts";
 import { withLock } from "../../base/system/lock.ts";
+import type { DesktopSpec } from "../../protocol/guest.ts";
 import { PROTOCOL } from "../../protocol/supervisor.ts";
 import { desktopPod, LABELS } from "./manifests.ts";
 import type { Pods } from "./pods.ts";
@@ -39,10 +40,10 @@ export async function takeWarm(pods: Pods): Promise<V1Pod | undefined> {
 }
 
 /** Brings the pool to its size. It does not wait for the new pods to start. */
-export function fillPool(pods: Pods): Promise<void> {
+export function fillPool(pods: Pods, desktop: DesktopSpec): Promise<void> {
   const { settings, owner } = pods;
-  const pool = keyOf(pods);
-  return withLock(`pool ${owner} ${pool}`, async () => {
+  const pool = { key: keyOf(pods), desktop };
+  return withLock(`pool ${owner} ${pool.key}`, async () => {
     const warm = await listWarm(pods);
     const kept = warm.filter((pod) => isFresh(pods, pod)).slice(0, settings.kubernetes_pool);
     for (const pod of warm) if (!kept.includes(pod) && !pod.metadata?.deletionTimestamp) await pods.remove(pod, true);
