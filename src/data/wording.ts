@@ -64,6 +64,7 @@ export const NOTES = {
   "windows-1252": "The file is not UTF-8 throughout; the other lines were read as Windows-1252.",
   "damaged-utf-8": "The file is UTF-8, but some of its bytes are no whole character. They were read as U+FFFD.",
   title: "The rows above the header were taken for a title, and left out.",
+  "after-fence": "The text after the closing fence was left out.",
   ragged: "Some rows have more cells than the header, so their cells may be under the wrong columns.",
   units: "The first row under the header looks like units or a second header, and was counted like any other.",
   total: "The last row looks like a total, and was counted like any other.",

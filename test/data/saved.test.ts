@@ -30,6 +30,7 @@ const FORMS = {
   "empty rows": `\n\n${CLEAN.replaceAll("\n", "\n\n,,\n")}`,
   "trailing delimiters": CLEAN.replaceAll("\n", ",\n"),
   "a Markdown fence": `\`\`\`csv\n${CLEAN}\`\`\`\n`,
+  "a fence in a chat's answer": `Here it is:\n\n\`\`\`csv\n${CLEAN}\`\`\`\n\nAsk, if you need more.\n`,
   "a title": `Payments, 2024\n\n${CLEAN}`,
   "a padded title": `Payments;;\nBy Ana;;\n;;\n${toCsv(table(), ";")}`,
 };
@@ -53,6 +54,7 @@ test("what had to be assumed is said", async () => {
   const warned = async (content, args = {}) => (await server.csv(data.put("odd.csv", content), args)).warnings?.join();
   expect(await warned(CLEAN)).toBeUndefined();
   expect(await warned(FORMS["a title"])).toContain("title");
+  expect(await warned(FORMS["a fence in a chat's answer"])).toContain("closing fence");
   expect(await warned(FORMS["Windows-1252"])).toContain("Windows-1252");
   expect(await warned(Buffer.from(`${CLEAN}Köln,東京`).subarray(0, -1))).toContain("no whole character");
   expect(await warned(`${CLEAN}a,b,c,d\n`)).toContain("more cells");

@@ -4,6 +4,7 @@ import Papa from "papaparse";
 const DELIMITERS = [",", ";", "\t", "|"];
 /** A name alone on its line, above nothing but numbers whose commas are their own. */
 const ONE_COLUMN_OF_NUMBERS = /^(?=.*\p{L})[^\n,;\t|]*\n(?:(?:[+-]?\d[\d.]*(?:,\d+)?)?\n)+$/u;
+const FENCE = /^```\w* *$/;
 const SAMPLE_ROWS = 100;
 const MOST_TITLE_ROWS = 30;
 
@@ -12,13 +13,15 @@ export interface Layout {
   /** How many rows, empty ones too, stand above the header. */
   above: number;
   titled: boolean;
-  /** It opens with a Markdown fence, as a table copied from a chat does. */
+  /** A Markdown fence stands above the header, as a table copied from a chat does. */
   fenced: boolean;
 }
 
 export const isFilled = (cell: string): boolean => cell !== "" && cell.trim() !== "";
 /** How many cells a row has up to its last filled one. */
 export const reachOf = (row: string[]): number => row.findLastIndex(isFilled) + 1;
+
+export const isFence = (row: string[]): boolean => row.length === 1 && FENCE.test(row[0]?.trim() ?? "");
 
 function sampleOf(text: string, delimiter: string) {
   const parsed: Papa.ParseResult<string[]> = new Papa.Parser({ delimiter, preview: SAMPLE_ROWS }).parse(text, 0, true);
@@ -48,7 +51,7 @@ function headerAt(rows: string[][], width: number): number {
 export function layoutOf(text: string): Layout {
   // Excel's own way of naming the delimiter.
   const declared = /^"?sep=([^\n"])"?\n/i.exec(text)?.[1];
-  const fenced = /^```\w* *\n/.test(text);
+  const fenced = FENCE.test(text.split("\n", 1)[0] ?? "");
   const start = text.split("\n", SAMPLE_ROWS).join("\n");
   if (start.includes(",") && ONE_COLUMN_OF_NUMBERS.test(`${start}\n`))
     return { delimiter: ";", above: 0, titled: false, fenced };
@@ -62,5 +65,6 @@ export function layoutOf(text: string): Layout {
   const { delimiter, rows, width } = best ?? sampleOf(text, ",");
   const skipped = declared || fenced ? 1 : 0;
   const above = skipped + headerAt(rows.slice(skipped), width);
-  return { delimiter, above, titled: rows.slice(skipped, above).some(reachOf), fenced };
+  const title = rows.slice(skipped, above);
+  return { delimiter, above, titled: title.some(reachOf), fenced: fenced || title.some(isFence) };
 }

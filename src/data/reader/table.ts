@@ -1,7 +1,7 @@
 import Papa from "papaparse";
 import type { Filter } from "../questions.ts";
 import { LONGEST_LINE, MOST_COLUMNS, type Note, type Reason, Refusal } from "../wording.ts";
-import { isFilled, layoutOf, reachOf } from "./layout.ts";
+import { isFence, isFilled, layoutOf, reachOf } from "./layout.ts";
 import { readingsOf } from "./numbers.ts";
 
 const SAMPLE_CHARACTERS = 32 * 1024;
@@ -107,9 +107,13 @@ export class Table {
     const width = reachOf(this.header);
     const top: string[][] = [];
     let last: string[] = [];
+    let isClosed = false;
     const walk = ([rows, first]: Batch) =>
       rows.forEach((row, index) => {
-        if (!row.some(isFilled) || (this.fenced && row.length === 1 && cellOf(row, 0) === "```")) return;
+        if (!row.some(isFilled)) return;
+        if (isClosed) this.notes.add("after-fence");
+        isClosed ||= this.fenced && isFence(row);
+        if (isClosed) return;
         if (row.length > width && reachOf(row) > width) {
           if (reachOf(row) > MOST_COLUMNS) throw new Refusal("too-wide");
           this.notes.add("ragged");
