@@ -110,7 +110,7 @@ async function assemble(
     drawing: new Drawing(x),
     person: new PersonInput(x, windows, barrier, browsers, clipboard, compositors),
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),
-    files: new Files(staging),
+    files: new Files(staging, spec.confined),
   };
 }
 

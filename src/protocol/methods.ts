@@ -271,7 +271,7 @@ export const GUEST_METHODS = {
   },
   writeFile: {
     params: params<{ path: string; bytes?: Uint8Array; makeParents: boolean }>(),
-    reply: z.extend(fileFacts, { created: z.boolean() }),
+    reply: z.extend(fileFacts, { created: z.boolean(), warnings: z.optional(warnings) }),
     traits: ["forAgents", "changesFiles", "needsNoDisplay"],
   },
   editFile: {

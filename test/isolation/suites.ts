@@ -121,6 +121,17 @@ export function boundaries(newHome) {
     expect(warnings.join()).toContain("glovebox allow 2 unlisted.test:80");
   });
 
+  test("a write outside the staging folder says that it is only inside", async () => {
+    const warned = async (tool, args) =>
+      (await server.ok(tool, args)).warnings?.join().includes("only inside") ?? false;
+    const path = "/tmp/notes.txt";
+    await server.ok("terminal_execute", { args: ["ln", "-s", path, "inward"] });
+    for (const written of [path, "inward"])
+      expect(await warned("write_file", { path: written, content: "a" })).toBe(true);
+    expect(await warned("edit_file", { path, old_text: "a", new_text: "b" })).toBe(true);
+    expect(await warned("write_file", { path: "notes.txt", content: "a" })).toBe(false);
+  });
+
   test("a Wayland app runs inside, with exact typing and the clipboard", async () => {
     await server.ok("launch_app", { command: "foot sh -c 'cat > typed'", wayland: true, instance: 2 });
     await server.ok("type_text", { text: "Kovačič " });

@@ -51,7 +51,7 @@ export class WorkspaceFiles {
 
   async write({ path, content, encoding, create_parent_directories: makeParents }: Write) {
     const bytes = bytesOf(content, encoding);
-    const written = await this.call.ask("writeFile", { path, bytes, makeParents });
+    const { warnings: _, ...written } = await this.call.ask("writeFile", { path, bytes, makeParents });
     // A secret may have been masked in the hash, by chance.
     if (/^[\da-f]{64}$/.test(written.sha256) && written.sha256 !== hash("sha256", bytes))
       throw new Failure("backend", `${written.path} did not arrive as it was sent`, "Write it again.");

@@ -6,7 +6,7 @@ import { loadEncoder } from "../../base/encoding.ts";
 import { errno, Failure, messageOf } from "../../base/errors.ts";
 import { type Edit, type FileFacts, MAX_TEXT_FILE_BYTES } from "../../protocol/workspace.ts";
 import type { Staging } from "./staging.ts";
-import { decode, encode, replaceIn, type Saved, spellingIn } from "./text.ts";
+import { decode, encode, replaceIn, spellingIn } from "./text.ts";
 
 const BY_COMMAND = "Use terminal_execute, with head, sed or base64.";
 const DRAFT = /^\.glovebox-[0-9a-f]{12}\.partial$/;
@@ -17,7 +17,7 @@ const factsOf = (path: string, bytes: Uint8Array): FileFacts => ({
   sha256: createHash("sha256").update(bytes).digest("hex"),
 });
 
-const warningsOf = ({ warnings }: Saved) => (warnings.length ? { warnings } : {});
+const withWarnings = (...warnings: string[]) => (warnings.length ? { warnings } : {});
 
 function requireRegular(path: string, stats: fs.Stats): void {
   if (stats.isFile()) return;
@@ -87,7 +87,10 @@ function keepOwner(file: number, { uid, gid }: fs.Stats): void {
 
 /** Reads and writes files. The work on a file is synchronous, so two calls never overlap. */
 export class Files {
-  constructor(private readonly staging: Staging) {
+  constructor(
+    private readonly staging: Staging,
+    private readonly confined: boolean,
+  ) {
     // What a guest that was killed in the middle of a write has left.
     for (const name of fs.readdirSync(staging.ensure()).filter((one) => DRAFT.test(one)))
       fs.rmSync(join(staging.folder, name), { force: true, recursive: true });
@@ -96,7 +99,7 @@ export class Files {
   read(written: string) {
     return this.at(written, (path) => {
       const { saved, facts } = readText(path);
-      return { ...facts, text: saved.text, encoding: saved.encoding, ...warningsOf(saved) };
+      return { ...facts, text: saved.text, encoding: saved.encoding, ...withWarnings(...saved.warnings) };
     });
   }
 
@@ -106,7 +109,7 @@ export class Files {
       else if (!fs.existsSync(dirname(path))) {
         throw new Failure("not-found", `${dirname(path)} does not exist`, "Pass create_parent_directories=true.");
       }
-      return { ...factsOf(path, bytes), created: save(path, bytes) };
+      return { ...factsOf(path, bytes), created: save(path, bytes), ...withWarnings(...this.onlyInside(path)) };
     });
   }
 
@@ -125,8 +128,17 @@ export class Files {
       if (bytes.length > MAX_TEXT_FILE_BYTES)
         throw new Failure("usage", "the edit would make the file too large", BY_COMMAND);
       save(path, bytes, () => requireUnchanged(readText(path).facts.sha256));
-      return { ...factsOf(path, bytes), replacements, ...warningsOf(saved) };
+      return { ...factsOf(path, bytes), replacements, ...withWarnings(...saved.warnings, ...this.onlyInside(path)) };
     });
+  }
+
+  /** A path inside can look just like one of the person's. */
+  private onlyInside(path: string): string[] {
+    const { folder } = this.staging;
+    if (!this.confined || fs.realpathSync(path).startsWith(`${fs.realpathSync(folder)}/`)) return [];
+    return [
+      `This file is only inside the instance, and nothing on the person's machine has changed. To hand a file over, write it in ${folder}.`,
+    ];
   }
 
   private at<Result>(written: string, work: (path: string) => Result): Result {
