@@ -3,6 +3,7 @@ import { hash, randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, makeHome, run, UNDER_DENO } from "../support/glovebox.ts";
+import { channel, frequencyOf, heardDuring, RATE, tone } from "../support/sound.ts";
 import { startStandInCluster } from "../support/stand-in-cluster.ts";
 import { podLife, TERMINAL } from "./pod-suite.ts";
 
@@ -23,6 +24,19 @@ test("the source reaches a pod under Deno, and a server that wants a closed netw
     expect((await server.ok("screenshot")).image_size).toEqual([600, 400]);
     const strict = await home.serve({ GLOVEBOX_ISOLATION: "sandbox" });
     expect((await strict.fails("screenshot", { instance: 2 })).error).toContain("open network");
+  } finally {
+    await home.close();
+  }
+});
+
+test("a pod's sound arrives over its link", async () => {
+  const home = cluster.newHome({ GLOVEBOX_TOOLS: "desktop,workspace", GLOVEBOX_SOUND: "1" });
+  try {
+    const server = await home.serve();
+    await server.ok("launch_app", TERMINAL);
+    await server.ok("write_file", { path: "tone", content: tone(520, 1).toString("base64"), encoding: "base64" });
+    const play = () => server.ok("terminal_execute", { command: `pacat --rate=${RATE} tone` });
+    expect(frequencyOf(channel(await heardDuring(home, 2, play)))).toBe(520);
   } finally {
     await home.close();
   }
