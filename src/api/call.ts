@@ -82,13 +82,20 @@ export class Call implements Disposable {
     });
     const context = begun.found?.context ?? begun.found?.survey;
     if (context && find && "id" in find) this.contexts.set(find.id, context);
-    return begun;
+    return this.noteWarnings(begun);
   }
 
   private async exchange(planFor: (seen: LastSeen) => Plan): Promise<Begun> {
     const { debug } = this.settings;
     const withContext = this.client.recording !== "labels";
-    const always = { protocol: PROTOCOL, limits: limitsOf(this.settings), client: this.client.id, debug, withContext };
+    const always = {
+      protocol: PROTOCOL,
+      limits: limitsOf(this.settings),
+      client: this.client.id,
+      pid: process.pid,
+      debug,
+      withContext,
+    };
     const requestFor = (instance: { instance: number; run: string }): BeginRequest => {
       const request = { ...always, points: this.uncheckedPoints, ...planFor(this.client.lastSeenOf(instance)) };
       [this.uncheckedPoints, request.turn] = [[], request.turn && !this.holdsTurn];
@@ -113,6 +120,7 @@ export class Call implements Disposable {
           return {};
         },
         readPixels: this.client.pixels.serve,
+        ping: () => ({}),
       });
       const begun = link.call("begin", requestFor(entry), this.signal);
       first.resolve(() => begun);

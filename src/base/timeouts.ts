@@ -29,6 +29,8 @@ export const FROZEN_MS = {
   guest: 8000,
   /** It answers a handshake by itself, whatever its guest does. */
   supervisor: 5000,
+  /** A front end that holds the input, while another waits for it. */
+  client: 3000,
   /** How often a call that is under way checks the part below it. */
   checkEvery: 1000,
 } as const;

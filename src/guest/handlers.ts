@@ -98,7 +98,10 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       throw new Failure("refused", "this instance has no sound", "Launch one with GLOVEBOX_SOUND=1.");
     },
     gesture: (gesture, signal) => person.perform(gesture, signal).then(nothing),
-    releaseInput: (_, signal) => person.releaseInput(signal).then(nothing),
+    releaseInput(_, signal) {
+      input.forgetHeldButton();
+      return person.releaseInput(signal).then(nothing);
+    },
     title: async ({ known }, signal) => ({ title: await nextTitle(desktop.x, windows, known, signal) }),
     listStaged: ({ limit }) => desktop.staging.list(limit),
     readStaged: ({ name, offset }) => readStaged(desktop.staging, name, offset),

@@ -112,7 +112,9 @@ export async function callTool(
     return { body: envelope(true, fields), picture };
   } catch (cause) {
     const failure = Failure.from(cause);
-    const reported = signal.aborted ? Failure.from(signal.reason).with(failure.details) : failure;
+    // A call that only waited for the input has done nothing, and says who holds that.
+    const reported =
+      signal.aborted && !failure.details.held_by ? Failure.from(signal.reason).with(failure.details) : failure;
     const { picture, ...fields }: FailureFields & Pick<Outcome, "picture"> = reported.fields();
     publish(reported.code);
     return { body: envelope(false, fields), picture };

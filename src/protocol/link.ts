@@ -110,6 +110,11 @@ export class Link<Remote extends Methods<Remote> = Nothing> {
     this.send({ id: ++this.lastId, method, value: params });
   }
 
+  /** Whether none of the other side's calls is under way. */
+  get isIdle(): boolean {
+    return this.running.size === 0;
+  }
+
   /** Resolves once every call that the other side has made so far has ended. */
   async idle(): Promise<void> {
     await Promise.all([...this.running.values()].map(({ done }) => done));

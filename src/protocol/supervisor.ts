@@ -119,6 +119,8 @@ export interface BeginRequest {
   limits: Limits;
   /** The same in all of one client's calls. */
   client: string;
+  /** The front end's process, by which others are told who holds the input. */
+  pid?: number;
   debug: boolean;
   /** Waits for this connection's turn at the input. The turn lasts until the connection closes. */
   turn?: boolean;
@@ -138,6 +140,7 @@ export interface BeginRequest {
 
 export interface Begun {
   hello: Hello;
+  warnings?: string[];
   cursor?: number;
   baseline?: Survey;
   found?: { element?: Remembered; survey?: Survey; context?: Survey };

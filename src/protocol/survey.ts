@@ -63,6 +63,7 @@ export interface Survey {
 
 /** What a supervisor sends to the front end whose call it is answering. */
 export interface FrontEndApi {
+  ping(params: Nothing): Nothing;
   /** The reply of an `act`, sent ahead of its observation. If the instance ends meanwhile, the action still counts. */
   acted(params: { reply: object }): Nothing;
   /** Pixels are read there because vision is heavy, and its settings are the caller's. */

@@ -20,8 +20,8 @@ const TREES_ALONE: Reading = { source: "a11y", granularity: "line", boxThreshold
 export interface AgentConnection {
   recorder: Recorder;
   frontEnd: Pick<Link<FrontEndApi>, "call" | "notify">;
-  /** Resolves when this connection's turn at the input is over. */
-  turnEnded(): Promise<unknown>;
+  /** Resolves, with any warnings, when this connection's turn at the input begins. */
+  awaitTurn(pid: number | undefined, signal: AbortSignal): Promise<string[]>;
 }
 
 /** The front end words these refusals itself, from `hello`, since it must for other releases too. */
@@ -34,10 +34,11 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
   const surveyor = new Surveyor(instance, connection.frontEnd.call);
   let holdsTurn = false;
 
-  async function takeTurn(signal: AbortSignal): Promise<void> {
-    if (!holdsTurn) await abortable(instance.queue.turn(connection.turnEnded()), signal);
+  async function takeTurn({ pid }: BeginRequest, signal: AbortSignal): Promise<string[]> {
+    const warnings = holdsTurn ? [] : await connection.awaitTurn(pid, signal);
     await abortable(instance.started, signal);
     holdsTurn = true;
+    return warnings;
   }
 
   async function find({ find: wanted, withContext }: BeginRequest, signal: AbortSignal): Promise<Begun["found"]> {
@@ -70,7 +71,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
         surveyor.client = request.client;
         const checked =
           points?.length && instance.call("size", {}, signal).then((size) => requireOnScreen(points, size));
-        const taken = turn && timed("wait for the turn", () => takeTurn(signal));
+        const taken = turn ? timed("wait for the turn", () => takeTurn(request, signal)) : undefined;
         // The guest's parts are asked for together, since each answer may take a round trip over a network.
         const cursor = Promise.resolve(taken).then(() =>
           wantsCursor ? instance.call("events", {}, signal) : undefined,
@@ -83,7 +84,7 @@ export function agentHandlers(instance: Instance, connection: AgentConnection): 
           return { baseline: before, found: await find(request, signal) };
         };
         const [, events, seen] = await Promise.all([checked, cursor, look()]);
-        return { hello: instance.hello, cursor: events?.cursor, ...seen };
+        return { hello: instance.hello, warnings: await taken, cursor: events?.cursor, ...seen };
       },
       async act({ method, params, observe: then }, signal) {
         if (!holdsTurn || !hasTrait(method, "takesTurn")) throw new Error(`${method} is no action of this turn`);

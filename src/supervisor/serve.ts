@@ -1,11 +1,11 @@
 import type { Socket } from "node:net";
-import { aborted } from "../base/deadline.ts";
 import { Failure } from "../base/errors.ts";
 import { Link, wrapHandlers } from "../protocol/link.ts";
 import { hasTrait } from "../protocol/methods.ts";
 import type { SupervisorApi } from "../protocol/supervisor.ts";
 import type { FrontEndApi } from "../protocol/survey.ts";
 import { agentHandlers, requireUsable } from "./agent-handlers.ts";
+import { ClientTurn } from "./client-turn.ts";
 import type { Instance } from "./instance.ts";
 import type { DebugTap } from "./logs/debug-log.ts";
 import { Recorder } from "./logs/recorder.ts";
@@ -21,14 +21,14 @@ const hasHappened = (method: string) => ["act", "observe", "har"].includes(metho
 export function serve(instance: Instance, socket: Socket): void {
   const link = new Link<FrontEndApi>(socket, socket);
   const { control, requests, status } = instance;
-  const recorder = new Recorder(instance, link.call);
   const takeover = new AbortController();
+  const turn = new ClientTurn(instance, link, takeover);
+  const frontEnd = { call: turn.call, notify: link.notify.bind(link) };
+  const recorder = new Recorder(instance, frontEnd.call);
   let debugTap: DebugTap | undefined;
 
-  // The turn ends only when cancelled input has stopped, and let go of its keys.
-  const turnEnded = () => Promise.race([link.closed, aborted(takeover.signal)]).then(() => link.idle());
   const agent = wrapHandlers(
-    agentHandlers(instance, { recorder, frontEnd: link, turnEnded }),
+    agentHandlers(instance, { recorder, frontEnd, awaitTurn: turn.wait }),
     async (method, run, signal) => {
       takeover.signal.throwIfAborted();
       control.requireAgent();

@@ -2,7 +2,7 @@
 import { afterEach, beforeEach, expect, test } from "bun:test";
 import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BINARY, eventually, makeHome } from "../support/glovebox.ts";
+import { BINARY, eventually, makeHome, run } from "../support/glovebox.ts";
 import { alive, inspect } from "../support/processes.ts";
 
 let home, server;
@@ -81,4 +81,38 @@ test("a server and an instance whose executable was replaced start the new one, 
   expect((await older.fails("launch_app", { command: "xterm" })).error).toBe(`${binary} has been moved or removed`);
   expect((await home.cli(["restart", "2"])).stderr).toContain("has been moved or removed");
   expect((await older.ok("window_info")).count).toBe(1);
+});
+
+test("a server that is suspended in a batch loses the input to one that waits, and its other steps are refused", async () => {
+  const app = await recorder("typed");
+  const holder = await home.serve({ GLOVEBOX_TOOLS: "desktop,computer" });
+  const env = await home.reach(2);
+  const isButtonDown = async () => {
+    const script = `import gi; gi.require_version("Gdk", "3.0"); from gi.repository import Gdk
+print(bool(Gdk.get_default_root_window().get_pointer().mask & Gdk.ModifierType.BUTTON1_MASK))`;
+    return JSON.parse((await run(["/usr/bin/python3", "-c", script], env)).stdout.toLowerCase());
+  };
+  const pressButton = () => holder.ok("computer", { action: "left_mouse_down", coordinate: [200, 200], instance: 2 });
+  await pressButton();
+  const steps = [
+    { tool: "type_text", args: { text: "a" } },
+    { tool: "wait_ms", args: { ms: 3000 } },
+    { tool: "type_text", args: { text: "c" } },
+  ];
+  expect(await isButtonDown()).toBe(true);
+  const batch = holder.fails("batch", { steps, instance: 2 });
+  await eventually(app.text);
+  process.kill(holder.pid, "SIGSTOP");
+  try {
+    const { warnings } = await server.ok("type_text", { text: "b" });
+    expect(warnings.join()).toContain(`held by the client in process ${holder.pid}, which is suspended`);
+    expect(await isButtonDown()).toBe(false);
+  } finally {
+    process.kill(holder.pid, "SIGCONT");
+  }
+  expect(await batch).toMatchObject({ code: "refused", error: expect.stringContaining("did not answer") });
+  await pressButton();
+  await holder.ok("type_text", { text: "d", instance: 2 });
+  await eventually(() => app.text().endsWith("d"));
+  expect(app.text()).toBe("abd");
 });

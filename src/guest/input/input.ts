@@ -84,6 +84,11 @@ export class Input {
     return { warnings: [...freed, ...warnings] };
   }
 
+  /** For when every button is released from elsewhere. */
+  forgetHeldButton(): void {
+    this.pointer.leftHeld = false;
+  }
+
   /** Waits until a press at `point` would not make a double click of the last one. */
   afresh(point: Point, signal: AbortSignal): Promise<void> {
     return this.pointer.afresh(point, signal);
