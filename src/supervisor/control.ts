@@ -89,8 +89,8 @@ export class Control {
       await this.instance.call("gesture", gesture, takeover.dropInput.signal);
     };
     const done = takeover.input.then(send).catch((cause) => {
-      batch.lost ??= cause;
-      throw cause;
+      batch.lost ??= takeover.dropInput.signal.reason ?? cause;
+      throw batch.lost;
     });
     takeover.input = Promise.allSettled([done]).then(() => takeover.queued--);
     await done;
@@ -101,7 +101,9 @@ export class Control {
     if (takeover?.by !== by || takeover.leaving) return;
     takeover.leaving = true;
     await within(PERSON_MS.drain, takeover.input);
-    takeover.dropInput.abort(new Failure("refused", "control was given back", "Take control again."));
+    takeover.dropInput.abort(
+      new Failure("refused", "control was given back while the instance was still busy", "Look at the screen."),
+    );
     await takeover.input
       .then(() => this.instance.call("releaseInput", {}))
       .catch(dropped("releasing the person's keys"));

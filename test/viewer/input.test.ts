@@ -29,6 +29,7 @@ afterAll(async () => {
 
 const inPage = (js) => agent.ok("browser", { action: "eval", js, instance: 2 });
 beforeEach(async () => {
+  if (await page.getByRole("button", { name: "Give back" }).count()) await giveBack(page);
   await inPage("busy = 0; document.forms[0].reset(); user.focus()");
   site.clear();
 });
@@ -109,7 +110,9 @@ test("holding Enter on Take control, or a double click, takes control and does n
   expect(await page.locator("#state").textContent()).toBe("Watching");
 
   await page.locator("#control").dblclick({ delay: 80 });
-  await page.keyboard.type(" b");
+  await page.keyboard.type(" ");
+  await page.locator("#share").click();
+  await page.keyboard.type("b");
   await holds("user", "aaa b");
   await stateIs(page, "You have control");
   await page.locator("#control").dblclick({ delay: 80 });
@@ -117,14 +120,15 @@ test("holding Enter on Take control, or a double click, takes control and does n
   expect(site.all("sent")).toEqual([]);
 });
 
-test("text that is being composed goes to its own field, when a click leaves that", async () => {
+test("text that is being composed goes to its own field, before a click or a key that the input method passes on", async () => {
   await takeControl(page);
   const devtools = await browser.context.newCDPSession(page);
   await devtools.send("Input.imeSetComposition", { text: "にほ", selectionStart: 2, selectionEnd: 2 });
   expect(await page.locator("#keys").evaluate((keys) => getComputedStyle(keys).opacity)).toBe("1");
   await page.mouse.click(...(await placeOf(page, [user[0], user[1] + 60])));
-  await page.keyboard.type("x\n");
-  expect(await site.take("sent")).toEqual(["にほ", "x"]);
+  await devtools.send("Input.imeSetComposition", { text: "ん", selectionStart: 1, selectionEnd: 1 });
+  await page.keyboard.press("Enter");
+  expect(await site.take("sent")).toEqual(["にほ", "ん"]);
   await giveBack(page);
 });
 
@@ -197,7 +201,7 @@ test("on a slow link, no other tile can be chosen once control is asked for, and
   release();
   await stateIs(page, "You have control");
   expect(await page.locator("#facts").textContent()).toContain("instance 2");
-  expect(await held.textContent()).toContain("you have control");
+  expect(await held.textContent()).toContain("yours");
   await giveBack(page);
   expect(browser.errors).toEqual([]);
 });

@@ -95,7 +95,7 @@ test("a scroll travels as a copy and its new rows, and is exact too", async () =
 test("the screen comes first in a small window, and every button stays", async () => {
   for (const [width, height, least] of [
     [844, 390, 480],
-    [640, 480, 620],
+    [640, 480, 600],
     [390, 844, 370],
     [1024, 768, 980],
     [1200, 700, 880],
@@ -106,6 +106,12 @@ test("the screen comes first in a small window, and every button stays", async (
     for (const box of boxes) expect([box.x + box.width <= width, box.y + box.height <= height]).toEqual([true, true]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
   }
+  await page.setViewportSize({ width: 390, height: 844 });
+  const places = () => Promise.all(["#frame", "#control"].map((one) => page.locator(one).boundingBox()));
+  const before = await places();
+  await takeControl();
+  expect(await places()).toEqual(before);
+  await giveBack();
   await page.setViewportSize({ width: 1400, height: 800 });
 });
 

@@ -30,12 +30,14 @@ export class Clipboard {
   /** How often an app has been handed the text that `set` gave. */
   reads = 0;
   private changeCount = 0;
-  private countsChanges = false;
   private readonly window: number;
   private content = Buffer.alloc(0);
 
   constructor(private readonly x: Connection) {
     this.window = x.createWindow();
+    x.atom("CLIPBOARD")
+      .then((selection) => x.extensions.fixes.SelectSelectionInput(this.window, selection, OWNER_SET))
+      .catch(dropped("following the clipboard's owner"));
     x.onEvent((event) => {
       // A reader that goes away in the middle needs no answer.
       if (event.name === "SelectionRequest") this.serve(event).catch(dropped("handing the clipboard to an app"));
@@ -44,11 +46,8 @@ export class Clipboard {
     });
   }
 
-  /** Rises whenever anything is copied or set, from the first call on. */
+  /** Rises whenever anything is copied or set. */
   async changes(): Promise<number> {
-    const selection = await this.x.atom("CLIPBOARD");
-    if (!this.countsChanges) this.x.extensions.fixes.SelectSelectionInput(this.window, selection, OWNER_SET);
-    this.countsChanges = true;
     await this.x.sync();
     return this.changeCount;
   }

@@ -6,14 +6,14 @@ import type { Compositors } from "../display/wayland/compositors.ts";
 
 /** From an app's handling of a key to its taking, or reading, the clipboard. */
 const AFTER_KEY_MS = 200;
-/** For a read by an app that cannot be asked how far it has got, such as a browser that is not driven. */
+/**
+ * How long a text stays for an app that cannot confirm a paste, such as a browser that is not driven. That it has read the
+ * text proves nothing: Chromium does so before its page has got to the key.
+ */
 const LATE_READ_MS = 3000;
 
 /** Whether the focused app has handled the keys so far. Only a driven page can confirm that it has acted on them too. */
 export type Progress = "confirmed" | "handled" | "frozen";
-
-const frozen = () =>
-  new Failure("backend", "the focused app is frozen, and has not taken what was pasted", "Wait until it responds.");
 
 /**
  * The clipboard while a person has control. An app reads it only when it gets to the paste key, which may be much later.
@@ -27,7 +27,7 @@ export class PersonClipboard {
   private offered: string | undefined;
   private copyKeyPressed = false;
   /** A paste whose app may still ask for the text. */
-  private unread: { reads: number; at: number; handled: boolean } | undefined;
+  private unread: { at: number; handled: boolean } | undefined;
 
   constructor(
     private readonly clipboard: Clipboard,
@@ -49,23 +49,23 @@ export class PersonClipboard {
   async paste(text: string, press: () => Promise<void>, signal: AbortSignal): Promise<void> {
     const isNew = text !== (this.offered ?? text);
     this.offered = text;
-    if (text && (isNew || !(await this.copiedInside(signal)))) {
+    const isOwn = text !== "" && (isNew || !(await this.copiedInside(signal)));
+    const before = isOwn ? ((await this.held()) ?? "") : text;
+    if (text !== before) {
       await this.awaitLastRead(signal);
-      this.pasted = { text, before: this.pasted?.before ?? (await this.held()) ?? "" };
+      this.pasted = { text, before: this.pasted?.before ?? before };
       await this.hold(text);
-      await this.preferOwn();
     }
-    const unread = { reads: this.clipboard.reads, at: performance.now(), handled: false };
-    const isRead = () => this.clipboard.reads > unread.reads;
+    if (isOwn) await this.preferOwn();
+    const [unread, { reads }] = [{ at: performance.now(), handled: false }, this.clipboard];
     this.unread = unread;
     await press();
-    const progress = await this.progress(signal);
-    if (progress === "frozen" && !isRead()) throw frozen();
+    const progress = await this.requireProgress(signal);
     // A toolkit inserts the text when it arrives, which must be before the next key.
-    if (progress !== "frozen" && (await until(isRead, { ms: AFTER_KEY_MS, every: 5, signal })))
-      await this.progress(signal);
+    if (await until(() => this.clipboard.reads > reads, { ms: AFTER_KEY_MS, every: 5, signal }))
+      await this.requireProgress(signal);
     unread.handled = true;
-    if (progress === "confirmed" || isRead()) this.unread = undefined;
+    if (progress === "confirmed") this.unread = undefined;
   }
 
   /** Takes the person's text off the clipboard, since it may be a password. What they have copied inside stays. */
@@ -83,18 +83,22 @@ export class PersonClipboard {
     const copied = () => this.collect().then(async () => (await this.clipboard.changes()) > this.changesSeen);
     const expected = this.copyKeyPressed;
     this.copyKeyPressed = false;
-    if (expected && (await this.progress(signal)) === "frozen") throw frozen();
+    if (expected) await this.requireProgress(signal);
     return (await until(copied, { ms: expected ? AFTER_KEY_MS : 0, signal })) ?? false;
   }
 
   private async awaitLastRead(signal: AbortSignal): Promise<void> {
     const { unread } = this;
     if (!unread) return;
-    if (!unread.handled && (await this.progress(signal)) === "frozen") throw frozen();
-    const ms = unread.at + LATE_READ_MS - performance.now();
-    // A page reads once for its listeners, and again for the field.
-    if (await until(() => this.clipboard.reads > unread.reads, { ms, signal })) await sleep(AFTER_KEY_MS, signal);
+    if (!unread.handled) await this.requireProgress(signal);
+    await sleep(Math.max(0, unread.at + LATE_READ_MS - performance.now()), signal);
     this.unread = undefined;
+  }
+
+  private async requireProgress(signal: AbortSignal): Promise<Progress> {
+    const progress = await this.progress(signal);
+    if (progress !== "frozen") return progress;
+    throw new Failure("backend", "the focused app is frozen, and has not got to the paste", "Wait until it responds.");
   }
 
   private async collect(): Promise<void> {

@@ -14,7 +14,7 @@ const MAX_WARNINGS = 5;
 /** Browsers ask these by themselves, whatever their flags. They are blocked and logged, with no warning. */
 const BACKGROUND_HOSTS = [
   /^(clients\d|android\.clients|mtalk)\.google\.com$/,
-  /^(update|content-autofill|optimizationguide-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
+  /^(update|content-autofill|optimizationguide-pa|passwordsleakcheck-pa|safebrowsing[\w-]*)\.googleapis\.com$/,
   /\.(services\.mozilla\.com|cdn\.mozilla\.net|telemetry\.mozilla\.org|gvt1\.com)$/,
   /^((ads|aus\d|services\.addons)\.mozilla\.org|detectportal\.firefox\.com|ciscobinary\.openh264\.org)$/,
 ];

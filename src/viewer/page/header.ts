@@ -32,10 +32,9 @@ export function showHeader(view: View): void {
     share.disabled = !live;
   });
 
-  control.onclick = () => {
-    if (view.holder !== "you") view.takeControl();
-    else if (view.live?.claim !== "leaving") view.giveBack();
-  };
+  control.onclick = () => (view.holder === "you" ? view.giveBack() : view.takeControl());
+  // Ctrl+W, meant for an app inside, would hand half a login to the agent.
+  window.addEventListener("beforeunload", (event) => view.controlled && event.preventDefault());
   share.onclick = async () => {
     const url = `${location.origin}${view.chosen?.listed.watchPath}`;
     const copied = await navigator.clipboard.writeText(url).then(

@@ -71,7 +71,7 @@ export class View {
   }
 
   giveBack(): void {
-    this.changeClaim("giveBack", "leaving", undefined);
+    if (this.live?.claim !== "leaving") this.changeClaim("giveBack", "leaving", undefined);
   }
 
   /** Stops this page's input until the person has read why some did not arrive. */

@@ -4,18 +4,20 @@ import type { Place } from "./surface.ts";
 import type { InputTarget } from "./target.ts";
 
 const MAX_PASTE = 500_000;
-/** The `keyCode` of a key that an input method has taken. Safari marks the one that ends a composition by this alone. */
+/** The `keyCode` of a key that an input method has taken. `isComposing` does not tell: it is also set on one that was passed on. */
 const TAKEN_BY_INPUT_METHOD = 229;
 
-/**
- * Comes before a press on the screen. Text that is being composed is finished, so that it goes to the field that it was
- * typed for, and the next is shown near the press.
- */
+/** Sends text that is being composed, so that it goes to the field that it was typed for. */
+function finishComposing(keys: HTMLElement): void {
+  if (keys.classList.contains("composing")) keys.blur();
+  keys.focus({ preventScroll: true });
+}
+
+/** Comes before a press on the screen. What is composed next is shown near it. */
 export function focusKeys({ clientX, clientY }: Place): void {
   const keys = byId("keys");
-  if (keys.classList.contains("composing")) keys.blur();
   Object.assign(keys.style, { left: `${clientX}px`, top: `${clientY}px` });
-  keys.focus({ preventScroll: true });
+  finishComposing(keys);
 }
 
 /** Keys go by what they mean, never by where they are, so any layout works. */
@@ -36,12 +38,17 @@ export function captureKeys(target: InputTarget): void {
     keys.classList.remove("composing");
     if (target.size) keys.focus({ preventScroll: true });
   });
+  // A click on one of the page's buttons leaves the keys with the instance. Else a space would press that button again.
+  target.on(window, "mousedown", (event) => {
+    const isOnButton = event.target instanceof Element && event.target.closest("button, summary") !== null;
+    if (isOnButton && !keys.classList.contains("composing")) event.preventDefault();
+  });
   // Each is a chance to copy something on their own machine.
   for (const name of ["blur", "copy"] as const) target.on(window, name, () => target.send({ kind: "away" }));
   target.on(keys, "keydown", (event) => {
     if (event.repeat && !anyPressed) return event.preventDefault();
     anyPressed = true;
-    if (event.isComposing || event.keyCode === TAKEN_BY_INPUT_METHOD) return;
+    if (event.keyCode === TAKEN_BY_INPUT_METHOD) return;
     if (event.key === "F8") {
       event.preventDefault();
       return byId("control").focus();
@@ -55,6 +62,7 @@ export function captureKeys(target: InputTarget): void {
     const named = Object.hasOwn(NAMED, event.key) ? NAMED[event.key] : undefined;
     // Whatever writes a character arrives as `input`, after dead keys and input methods have had their say.
     if (named === undefined && !(shortcut && [...character].length === 1)) return;
+    if (event.isComposing) finishComposing(keys);
     const chord = [...modifiers, named ?? keysymOf(character)];
     const control = modifiers.includes(CONTROL) && !event.altKey;
     if ((control && character === "v") || (event.key === "Insert" && String(modifiers) === String(SHIFT))) {

@@ -6,6 +6,14 @@ import type { InputTarget } from "./target.ts";
 
 const NOTCH_PX = 100;
 
+/**
+ * Down and across. Firefox counts a wheel in lines, for a page that asks for the unit first. How many make a notch depends
+ * on the system, whereas the older `wheelDelta` is 120 for each.
+ */
+function deltasOf(event: WheelEvent & { wheelDeltaX?: number; wheelDeltaY?: number }): number[] {
+  return event.deltaMode ? [-(event.wheelDeltaY ?? 0), -(event.wheelDeltaX ?? 0)] : [event.deltaY, event.deltaX];
+}
+
 /** Sends the clicks, drags and wheel that fall on a surface's screen. */
 export function captureMouse(target: InputTarget, surface: Surface): void {
   const { element } = surface;
@@ -51,12 +59,10 @@ export function captureMouse(target: InputTarget, surface: Surface): void {
   target.on(element, "wheel", (event) => {
     if (!isOnScreen(surface, event)) return;
     event.preventDefault();
-    // Firefox counts a wheel in lines only for a page that asks for the unit first.
-    const unit = event.deltaMode ? NOTCH_PX / 3 : 1;
-    for (const [axis, delta] of [event.deltaY * unit, event.deltaX * unit].entries()) {
+    for (const [axis, delta] of deltasOf(event).entries()) {
       // A wheel's notch is 100 or 120 pixels. A touchpad's small steps add up.
       const isNotched = delta !== 0 && delta % 120 === 0;
-      const total = isNotched ? (delta / 120) * NOTCH_PX : (wheel[axis] ?? 0) + Math.round(delta * 100) / 100;
+      const total = isNotched ? (delta / 120) * NOTCH_PX : (wheel[axis] ?? 0) + delta;
       const notches = Math.min(20, Math.floor(Math.abs(total) / NOTCH_PX));
       wheel[axis] = total % NOTCH_PX;
       const button = 4 + axis * 2 + Number(total > 0);

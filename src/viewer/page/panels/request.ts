@@ -8,8 +8,8 @@ export function showRequest(view: View): void {
     [...view.screens.values()].filter((screen) => screen !== view.chosen && screen.status?.agent === "waiting");
 
   view.onChange(() => {
-    const isHeld = view.holder !== "agent";
-    for (const id of ["done", "decline"]) byId(id, HTMLButtonElement).disabled = isHeld;
+    byId("done", HTMLButtonElement).disabled = view.holder === "person";
+    byId("decline", HTMLButtonElement).disabled = view.holder !== "agent";
     next.disabled = view.holder === "you";
     // Nothing may move the screen under the pointer of somebody who works in it.
     if (view.holder === "you") return;
@@ -26,8 +26,8 @@ export function showRequest(view: View): void {
     const screen = waiting.find(({ listed }) => listed.instance > number) ?? waiting[0];
     if (screen) view.choose(screen);
   };
-  const answer = (answer: "done" | "declined") => () =>
+  const answer = (answer: "done" | "declined") =>
     view.live && view.socket.send({ type: "answer", run: view.live.listed.run, answer });
-  byId("done").onclick = answer("done");
-  byId("decline").onclick = answer("declined");
+  byId("done").onclick = () => (view.holder === "you" ? view.giveBack() : answer("done"));
+  byId("decline").onclick = () => answer("declined");
 }

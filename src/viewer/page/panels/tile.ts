@@ -2,7 +2,7 @@ import { make, plain } from "../dom.ts";
 import type { LiveScreen } from "../screen.ts";
 
 const WIDTH = 360;
-const HOLDERS = { you: "you have control", person: "a person has control" };
+const HOLDERS = { you: "yours", person: "taken" };
 
 /** One instance in the list: a small picture, its window's title, its isolation and what its agent is doing. */
 export class Tile {
