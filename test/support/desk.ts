@@ -37,6 +37,8 @@ export async function openDesk(browser, url) {
       received.push(JSON.parse(payload.subarray(8, 8 + payload.readUInt32BE(0)))),
     ),
   );
+  // A frame's cost goes by its pixels.
+  await page.setViewportSize({ width: 900, height: 560 });
   await page.emulateMedia({ reducedMotion: "reduce" });
   await page.addInitScript(watchFrames);
   await page.goto(url);

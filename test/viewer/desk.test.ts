@@ -74,6 +74,9 @@ async function marksIn(png, within = { x: 0, y: 0, width: Infinity, height: Infi
 test("a click through the scene lands on the exact pixel, from the front and from the side", async () => {
   const marks = (await marksIn((await agent.ok("screenshot")).image)).map((mark) => mark.map(Math.floor));
   expect(marks).toHaveLength(3);
+  // Here each pixel of the instance is larger than one of the page, so the mouse can reach it.
+  const small = page.viewportSize();
+  await page.setViewportSize({ width: 1400, height: 800 });
   await press("Take control");
   await state("You have control");
   for (const slanted of [false, true]) {
@@ -101,6 +104,7 @@ test("a click through the scene lands on the exact pixel, from the front and fro
   await page.keyboard.press("F8");
   await press("Give back");
   await state("Watching");
+  await page.setViewportSize(small);
   await page.locator(".desk > canvas").dblclick({ position: { x: 9, y: 9 } });
   expect(site.all("down")).toEqual([]);
 });

@@ -207,6 +207,7 @@ test("the source serves the page under Deno", async () => {
     const page = await browser.open(served.url);
     await isBlue(page);
     await page.close();
+    expect(await (await fetch(`${served.url}desk`)).text()).toContain("WebGLRenderer");
   } finally {
     await served.stop();
   }
