@@ -37,6 +37,12 @@ test("a tone arrives on its own channel at 48 kHz, and is captured only while so
   await eventually(async () => (await captures()) === 0);
 });
 
+test("an app that asks for a tiny buffer gets one that outlasts a busy moment", async () => {
+  const command = playing(app, 440, 0.1).replace("--latency-msec=200", "--verbose --latency-msec=10");
+  const [, bytes] = /tlength=(\d+)/.exec(await runInside(app, command));
+  expect(bytes / 4 / RATE).toBeGreaterThan(0.09);
+});
+
 test("a watch-only listener hears nothing of a takeover, and a daemon that dies is started again", async () => {
   const takeover = () => asPerson(home, 2, () => play(500));
   let watched;

@@ -6,6 +6,8 @@ import { join } from "node:path";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 
 export const SINK = "glovebox";
+/** A browser asks for a far smaller buffer. That runs dry on a busy machine, and its films then stutter and slow down. */
+const BUFFER_MS = 200;
 /** Where PulseAudio's clients, and Flatpak, would look by themselves. */
 export const soundFolder = (runtime: string): string => join(runtime, "xdg", "pulse");
 
@@ -37,5 +39,6 @@ export function soundEnvironment({ sound, folders, environment }: DesktopSpec): 
     JACK_DEFAULT_SERVER: "glovebox-no-jack",
     JACK_NO_START_SERVER: "1",
   };
-  return Object.fromEntries(Object.entries(own).filter(([name]) => sound || !(name in environment)));
+  if (sound) return { PULSE_LATENCY_MSEC: environment.PULSE_LATENCY_MSEC ?? `${BUFFER_MS}`, ...own };
+  return Object.fromEntries(Object.entries(own).filter(([name]) => !(name in environment)));
 }

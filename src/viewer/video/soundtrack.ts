@@ -8,6 +8,8 @@ import { FRAME_BYTES, FRAMES_PER_MS, type Heard, MAX_BACKLOG_MS, SOUND_WAIT_MS }
 const TOLERANCE_FRAMES = 60 * FRAMES_PER_MS;
 /** How long sound may take to arrive, before its time is filled with silence. */
 const LATE_MS = 400;
+/** The sink takes its samples this long before the time at which it tells apps that they play. */
+const SINK_AHEAD_MS = 50;
 const SILENCE = new Uint8Array(1000 * FRAMES_PER_MS * FRAME_BYTES);
 
 /** Lays stretches of sound on the video's time line. Times are milliseconds from its start. */
@@ -51,7 +53,7 @@ export async function recordSound({ link }: Connected, track: Soundtrack, { elap
       logDropped("listening for a video", cause);
       return sleep(SOUND_WAIT_MS).then(() => ({}));
     });
-    heardUpTo = bytes ? at - Date.now() + elapsed() : askedAt - LATE_MS + SOUND_WAIT_MS;
+    heardUpTo = bytes ? at + SINK_AHEAD_MS - Date.now() + elapsed() : askedAt - LATE_MS + SOUND_WAIT_MS;
     await (bytes ? track.add(heardUpTo, bytes, endMs()) : track.fillUpTo(Math.min(heardUpTo, endMs())));
   }
   await track.fillUpTo(endMs());
