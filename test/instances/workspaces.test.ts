@@ -96,6 +96,7 @@ describe("with GLOVEBOX_WORKSPACES=1,2,8", () => {
         error: expect.stringContaining("only 1, 2, 8"),
       });
     }
+    expect((await server.fails("launch_app", { command: "true", instance: 2 })).fix).toContain("handed over");
     const id = String(Number(/^(\w+) .*private/m.exec(await x.wmctrl("-l"))[1]));
     for (const window of ["private", id])
       expect((await server.fails("manage_window", { action: "focus", window })).code).toBe("not-found");
@@ -243,7 +244,12 @@ test("on an attached display, openbox's own keys and wheel are undone for the ag
 
     await desk.witness("xdotool", "key", "super+F3");
     await eventually(async () => (await x.shown()) === 2);
-    for (const [tool, args] of [["screenshot"], ["parse_screen"], ["click", { x: 5, y: 5 }]])
+    for (const [tool, args] of [
+      ["screenshot"],
+      ["parse_screen"],
+      ["click", { x: 5, y: 5 }],
+      ["terminal_execute", { command: "true", visible: true }],
+    ])
       expect((await server.fails(tool, args)).error).toContain("the person is on workspace 2");
     expect(await x.shown()).toBe(2);
     await server.ok("manage_window", { action: "show_workspace", workspace: 0 });

@@ -164,6 +164,10 @@ export class Apps {
 
   private async failure(app: App, argv: string[], child: Child, status: number | string): Promise<Failure> {
     const general = exitFailure(argv, child, status);
+    if (status === 0 && (await this.windows.withholdsAny())) {
+      const fix = "It may have handed over to a copy on the person's workspace. Give it its flag for a new window.";
+      return new Failure(general.code, general.message, fix);
+    }
     if (status === 0 || (app.kind !== "browser" && app.kind !== "electron")) return general;
     const ownSandbox = this.spec.nestsSandboxes && userId() !== 0 && !argv.includes("--no-sandbox");
     const noSandbox = ownSandbox && (await sandboxFailure(app.name, child, this.spec, this.options.env));

@@ -44,6 +44,10 @@ export class Windows {
     return this.describe(this.everyId());
   }
 
+  async withholdsAny(): Promise<boolean> {
+    return this.isWithheld !== undefined && (await this.ids()).length < (await this.everyId()).length;
+  }
+
   /** Whether a process has a window that is withheld. */
   async withholdsFrom(pid: number | null | undefined): Promise<boolean> {
     const { isWithheld } = this;

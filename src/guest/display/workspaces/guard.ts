@@ -105,6 +105,7 @@ function particular(desktop: Desktop, limit: WorkspaceLimit, handlers: Handlers<
     windows: (params, signal) => limit.settled().then(() => handlers.windows(params, signal)),
     events: (params, signal) => current().then(() => handlers.events(params, signal)),
     async execute(params, signal) {
+      if (params.visible) await requireAllowedShown(limit);
       const reply = await handlers.execute(params, signal);
       const settled = desktop.barrier.windowManager().then(() => limit.settled());
       await within(AFTER_COMMAND_MS, settled.catch(dropped("checking the workspaces after a command")));
