@@ -1,12 +1,10 @@
 // How soon a change shows in the live view, and what an idle one costs: bun bench/viewer.ts
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { eventually, makeHome } from "../test/support/glovebox.ts";
 import { inspect } from "../test/support/processes.ts";
 import { serveSite } from "../test/support/site.ts";
 import { startSlowLink } from "../test/support/slow-link.ts";
 import { colourAt, startBrowser, startView } from "../test/support/viewer.ts";
-import { check, cpuOf, median, numberFrom, printTable, processesOf } from "./measure.ts";
+import { check, cpuOf, median, numberFrom, printTable } from "./measure.ts";
 
 const ROUNDS = numberFrom("VIEWER_ROUNDS", 25);
 const GLIDE_MS = 5000;
@@ -56,7 +54,7 @@ function noteReds([x, y]) {
   };
 }
 
-/** `cpu` gives the CPU time so far of glovebox and the viewing browser. */
+/** `cpu` gives the CPU time so far of `glovebox view`, the supervisor, the guest and the X server. */
 async function measureLink({ ok, site, page, link, cpu }) {
   const delayOf = async (js) => {
     await page.evaluate(() => Object.assign(window, { reds: {}, pictures: 0 }));
@@ -90,15 +88,13 @@ async function idleShare(pids) {
 
 export async function run() {
   const [home, site] = [makeHome({ GLOVEBOX_VISION: "none" }), serveSite({ "/": PAGE })];
-  const viewerHome = join(home.folder, "viewer");
-  mkdirSync(viewerHome);
-  const [view, browser] = await Promise.all([startView(home.env), startBrowser(viewerHome)]);
+  const [view, browser] = await Promise.all([startView(home.env), startBrowser(home.folder)]);
   try {
     const { ok } = await home.serve();
     await ok("launch_app", { command: `chromium ${site.origin}` });
     const { pid } = inspect(home, 2);
     const pids = [view.pid, pid(/__supervisor/), pid(/__guest/), pid(/^\S*Xvfb/)];
-    const cpu = () => cpuOf(...pids, ...processesOf(viewerHome));
+    const cpu = () => cpuOf(...pids);
     for (const [name, limits] of Object.entries(LINKS)) {
       const link = limits && (await startSlowLink(view.url, limits));
       const page = await browser.open(link?.url ?? view.url);

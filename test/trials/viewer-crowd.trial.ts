@@ -1,4 +1,4 @@
-// The live view with many instances: TRIAL_INSTANCES of them, 100 unless told. They take about 7 GB of memory.
+// The live view with many instances: TRIAL_INSTANCES of them, 100 unless told. They take several GB of memory.
 import { afterAll, expect, test } from "bun:test";
 import { cpuOf, numberFrom, processesOf } from "../../bench/measure.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
