@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { dropped, listenToDebug } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
-import { type DesktopReady, type DesktopSpec, type GuestHostApi, PREPARED_OTHERWISE } from "../protocol/guest.ts";
+import { type DesktopReady, type DesktopSpec, type GuestHostApi, RUNS_ANOTHER } from "../protocol/guest.ts";
 import type { Call, Handlers, Link } from "../protocol/link.ts";
 import { packFiles } from "../protocol/logins/formats.ts";
 import { readProfile } from "../protocol/logins/profile-files.ts";
@@ -68,12 +68,14 @@ export class Lifecycle {
       if (spec.protocol !== PROTOCOL) {
         throw new Failure("refused", "glovebox was upgraded since this instance started", "Launch the instance again.");
       }
+      if (!this.spec) return (await this.begin(spec)).ready;
       const ready = await this.prepared;
-      if (!ready) return (await this.begin(spec)).ready;
+      this.prepared = undefined;
       const { run, number, title } = spec;
       // Through JSON, as the other came.
-      if (isDeepStrictEqual({ ...this.spec, run, number, title }, JSON.parse(JSON.stringify(spec)))) return ready;
-      throw new Failure("refused", PREPARED_OTHERWISE, "Launch again.");
+      const fits = isDeepStrictEqual({ ...this.spec, run, number, title }, JSON.parse(JSON.stringify(spec)));
+      if (ready && fits) return ready;
+      throw new Failure("refused", RUNS_ANOTHER, "Launch again.");
     },
     ping: () => ({}),
     setDebug: ({ on }) => {

@@ -92,7 +92,9 @@ class Listener {
     const earlier = this.link;
     earlier.close();
     await within(REMOTE_MS.earlierCalls, earlier.idle());
-    await this.guest.desktop?.releaseInput({}, new AbortController().signal);
+    // A refusal would end the instance, and a frozen display must not.
+    const released = this.guest.desktop?.releaseInput({}, new AbortController().signal);
+    await Promise.resolve(released).catch(dropped("releasing the earlier link's keys"));
     this.link.close();
     this.link = link;
     this.serve();

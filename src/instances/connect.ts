@@ -126,3 +126,9 @@ export async function stopInstance(settings: Settings, number: number, run?: str
     "Look for them with `ps`: they may be stuck on a disk.",
   );
 }
+
+/** For an instance that has just been stopped: what it left behind, such as a pod that could not be deleted. */
+export function closingWarnings({ folders }: Settings, number: number): string[] {
+  const left = logOrigin(folders.logs, number)?.ended;
+  return left ? [`Instance ${number} is closed, but ${left.error}. ${left.fix}`] : [];
+}

@@ -51,8 +51,8 @@ export const GUEST_EXIT = { displayClosed: 74, stopped: 75, idle: 76, terminated
 
 /** The variable that has a listening guest start a desktop ahead, as the JSON of its `DesktopSpec`. */
 export const PREPARE_VARIABLE = "PREPARE_DESKTOP";
-/** The error with which it refuses to start any other. The next guest there has prepared nothing. */
-export const PREPARED_OTHERWISE = "the desktop was started ahead with other settings";
+/** How it refuses a start where it has prepared another desktop, or missed a `stop`. The next guest there runs none. */
+export const RUNS_ANOTHER = "the guest already runs another desktop";
 
 /** What a guest may ask of its supervisor. */
 export interface GuestHostApi extends TunnelApi {

@@ -59,8 +59,8 @@ export interface RemoteRuntime extends AnyRuntime {
   prepare(spec: InstanceSpec): GuestPlace;
   /** Resolves once a guest runs for this instance, and listens. */
   create(spec: InstanceSpec, signal?: AbortSignal): Promise<RemoteDesktop>;
-  /** The one that had this `address`. */
-  find(spec: InstanceSpec, address: unknown): Promise<RemoteDesktop>;
+  /** The one that had this `address`. It is not looked for until it is used. */
+  find(spec: InstanceSpec, address: unknown): RemoteDesktop;
   /** For a fork: a guest that can read the home of a name that is not running. */
   openHome(spec: InstanceSpec, name: string, signal?: AbortSignal): Promise<RemoteDesktop>;
   /** Clears up after ended instances and prepares for new ones. It runs after each launch, and in each server. */

@@ -38,7 +38,7 @@ export class GuestLink {
       log.append(bytes);
     });
     const handlers: Handlers<GuestHostApi> = {
-      ...tunnels,
+      ...tunnels.handlers,
       log({ bytes }) {
         if (bytes instanceof Uint8Array) log.append(bytes);
         return {};

@@ -8,7 +8,7 @@ import type { GuestPlace } from "../runtimes/runtime.ts";
 /** What a guest may use of its supervisor. */
 export interface GuestServices {
   log: { append(output: Uint8Array | string): void };
-  tunnels: Handlers<TunnelApi>;
+  tunnels: { handlers: Handlers<TunnelApi>; closeAll(): void };
 }
 
 export interface Guest {

@@ -10,7 +10,7 @@ import { requireOwnExecutable } from "../base/system/programs.ts";
 import { displayNumber } from "../base/system/x-display.ts";
 import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
-import { type DesktopReady, PREPARED_OTHERWISE } from "../protocol/guest.ts";
+import { type DesktopReady, RUNS_ANOTHER } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
 import { type GuestApi, type GuestReply, hasTrait } from "../protocol/methods.ts";
 import { clearRun, type Entry, endDesktop, type LogOrigin, logOriginPath, logPath } from "../protocol/registry.ts";
@@ -130,8 +130,8 @@ export class Instance {
     };
     replaceFile(logOriginPath(spec.folders.logs, instance), JSON.stringify(this.hello));
     const detail = `command=${JSON.stringify(command.slice(0, 200))} isolation=${isolation}`;
-    const screen = spec.settings.trace ? FIRST_SCREEN : undefined;
-    this.actions.add({ by: "glovebox", action: "start", detail, ok: true, ms: 0, screen });
+    const screen = spec.settings.trace && !spec.resume ? FIRST_SCREEN : undefined;
+    this.actions.add({ by: "glovebox", action: spec.resume ? "attach" : "start", detail, ok: true, ms: 0, screen });
   }
 
   readonly call: Call<GuestApi> = async (method, params, signal) => {
@@ -181,12 +181,13 @@ export class Instance {
     return started;
   }
 
-  /** Takes over the desktop of a supervisor that has gone. */
+  /** Takes over the desktop of a supervisor that has gone. Calls can be made before this resolves. */
   async resume(resumption: Resumption): Promise<Started> {
-    const guest = await this.remote?.reopen(this.services, resumption);
+    const guest = this.remote?.reopen(this.services, resumption);
     if (guest) this.use(guest);
     this.hello.display = resumption.display;
     this.starting = false;
+    this.memory.noteTakeover();
     this.log.append("glovebox: a new supervisor has taken over\n");
     await guest?.firstTry;
     if (this.ending) throw this.gone();
@@ -199,7 +200,7 @@ export class Instance {
   }
 
   private get services(): GuestServices {
-    return { log: this.log, tunnels: this.network.tunnels.handlers };
+    return { log: this.log, tunnels: this.network.tunnels };
   }
 
   private use(guest: Guest): void {
@@ -232,7 +233,7 @@ export class Instance {
       useEarlierSecrets(profileFolder(one), spec.folders.config, use),
     );
     const ready = await this.startDesktop(signal).catch(async (cause) => {
-      if (!this.remote || Failure.from(cause).message !== PREPARED_OTHERWISE) throw cause;
+      if (!this.remote || Failure.from(cause).message !== RUNS_ANOTHER) throw cause;
       await this.stopGuest();
       return this.startDesktop(signal);
     });
@@ -278,6 +279,8 @@ export class Instance {
   }
 
   async restart(): Promise<Started> {
+    // A guest that is out of reach cannot be stopped, and the failed restart would end its instance.
+    if (this.remote && !this.starting) await this.call("ping", {});
     if (this.starting)
       throw new Failure("refused", `instance ${this.entry.instance} is still starting`, "Try again in a moment.");
     requireOwnExecutable("Close the instance and launch it again.");

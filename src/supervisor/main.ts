@@ -30,9 +30,8 @@ export async function runSupervisor(): Promise<void> {
       if (spec.protocol !== PROTOCOL) {
         throw new Failure("refused", "glovebox was upgraded since this server started", "Restart the MCP client.");
       }
-      detached = spec.resume !== undefined;
       try {
-        const claimed = await claimNumber(spec, server, (entry) => {
+        const { claimed, resumed } = await claimNumber(spec, server, (entry) => {
           try {
             instance = new Instance(spec, entry, ended.resolve);
           } catch (cause) {
@@ -41,15 +40,19 @@ export async function runSupervisor(): Promise<void> {
           }
           // An instance whose socket was deleted could never be reached, or closed, again.
           setInterval(async () => (await isListening(entry.socket)) || leave(), CHECK_SOCKET_MS);
-          return instance;
+          // Before the socket listens, so that nobody finds a running desktop to be still starting.
+          const resumed = spec.resume && instance.resume(spec.resume);
+          detached = resumed !== undefined;
+          return { claimed: instance, resumed };
         });
-        if (spec.resume) return await claimed.resume(spec.resume);
+        if (resumed) return await resumed;
         const started = await claimed.start(signal);
         const { trace, trace_mb } = spec.settings;
         if (trace) started.warnings.push(...(await keepFirstScreen(claimed, trace_mb * 1e6, signal)));
         return started;
       } catch (cause) {
-        await instance?.end();
+        // A failed takeover leaves the desktop to the next.
+        await leave();
         throw cause;
       }
     },

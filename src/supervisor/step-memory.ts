@@ -48,6 +48,7 @@ export class StepMemory {
   private readonly steps: RememberedStep[] = [];
   private forgotten = 0;
   private halt: Memory["halt"];
+  private tookOver = false;
   private screen: { survey: Survey; actions: number } | undefined;
   /** The last step that acted. A later look may still show more of what it changed. */
   private open: Looks | undefined;
@@ -77,8 +78,15 @@ export class StepMemory {
     if (last) last.caveat = "was followed by a person's input, which is not remembered";
   }
 
+  /** An earlier supervisor's steps have gone with it. */
+  noteTakeover(): void {
+    this.tookOver = true;
+  }
+
   /** `before` is what `noteAction` returned for the step's first action. */
   add(step: RecordedStep, before: Survey | undefined): void {
+    if (this.tookOver && this.steps.length === 0)
+      step.caveat = "is the first since the instance was attached again, and any before it are forgotten";
     if (this.steps.push(step) > MAX_STEPS) this.forgotten += this.steps.splice(0, 1).length;
     if (!before) return;
     const { screen, actions, open } = this;

@@ -94,6 +94,8 @@ export function podLife(cluster, { slowFaults }) {
         "",
         60_000,
       );
+      // It is still there to be closed.
+      expect((await home.cli(["restart", "2"])).stderr).toContain("cannot be reached, so nothing was sent");
       const { warnings } = await server.ok("close_instance", { instance: 2 });
       expect(warnings.join()).toContain("its desktop could not be removed");
     });

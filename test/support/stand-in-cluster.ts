@@ -44,9 +44,12 @@ export async function startStandInCluster(runPod = runInSandbox) {
   const curve = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"];
   await run(["openssl", "req", "-x509", "-nodes", ...subject, ...curve, "-keyout", key, "-out", cert], { PATH });
   const [pods, claims, running] = [new Map(), new Set(), new Map()];
+  /** The next creations of a pod get these, each a status and a message. */
+  const refusals = [];
 
   function create(pod) {
     const name = pod.metadata.name ?? pod.metadata.generateName + randomBytes(3).toString("hex");
+    if (refusals.length) return refuse(...refusals.shift());
     if (pods.has(name)) return refuse(409, "it exists");
     Object.assign(pod.metadata, { name, uid: randomUUID(), creationTimestamp: new Date() });
     pods.set(name, Object.assign(pod, { status: { phase: "Running" } }));
@@ -120,6 +123,7 @@ export async function startStandInCluster(runPod = runInSandbox) {
 
   return {
     port: server.port,
+    refusals,
     pods: async (labelSelector = "glovebox/role=desktop") => select({ labelSelector }),
     deletePod: remove,
     addVolume() {},

@@ -1,7 +1,11 @@
 import { expect, test } from "bun:test";
+import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
+import { Link } from "../../src/protocol/link.ts";
 import { refusalOf, whyEnded, whyLate, whyStuck } from "../../src/runtimes/kubernetes/failures.ts";
+import { RemoteGuest } from "../../src/supervisor/remote/remote-guest.ts";
 import { newKey, seal, unseal } from "../../src/supervisor/remote/sealing.ts";
+import { UsedSecrets } from "../../src/supervisor/secrets/used-secrets.ts";
 
 const inState = (state, phase = "Pending") => ({ status: { phase, containerStatuses: [{ state }] } });
 const exited = (exitCode, reason = "Error") => inState({ terminated: { exitCode, reason } }, "Failed");
@@ -32,6 +36,41 @@ test("a pod that runs, or may yet, has not ended and is not stuck", () => {
     expect(whyStuck(inState({ waiting: { reason } })).message).toContain("cannot be pulled");
   const conditions = [{ type: "PodScheduled", status: "False", message: "unbound immediate PersistentVolumeClaims" }];
   expect(whyLate({ status: { conditions } }, 35).message).toContain("no node took the pod within 35 s: unbound");
+});
+
+test("a pod that waits for a volume names its claim, which another storage class would not change", () => {
+  const status = { conditions: [{ type: "PodScheduled", status: "False" }] };
+  const spec = { volumes: [{ persistentVolumeClaim: { claimName: "home" } }] };
+  expect(whyLate({ metadata: { namespace: "team" }, spec, status }, 35).fix).toContain("kubectl get pvc -n team home");
+  expect(whyLate({ status }, 35).fix).not.toContain("volume");
+});
+
+test("a secret that could not be stored for the next supervisor is refused each time", () => {
+  const secrets = new UsedSecrets(() => {
+    throw new Error("the disk is full");
+  });
+  for (const _ of [1, 2]) expect(() => secrets.add({ name: "shop", value: "Wq7-plum" })).toThrow("the disk is full");
+});
+
+test("a guest that closes each link at once is dialled ever more slowly", async () => {
+  const dialled = [];
+  const enough = Promise.withResolvers();
+  const dial = async () => {
+    if (dialled.push(performance.now()) === 5) enough.resolve();
+    const [stdin, stdout, stderr] = [1, 2, 3].map(() => new PassThrough());
+    const link = new Link(stdin, stdout).serve({
+      attach() {
+        setImmediate(() => link.close());
+        return { key: "" };
+      },
+    });
+    return { stdin, stdout, stderr };
+  };
+  const services = { log: { append() {} }, tunnels: { handlers: {}, closeAll() {} } };
+  const guest = new RemoteGuest({ dial, whyEnded: async () => undefined }, services, { pass: "" });
+  await enough.promise;
+  await guest.dismiss();
+  expect(dialled[4] - dialled[3]).toBeGreaterThan(300);
 });
 
 test("any answer of a cluster or its proxy becomes a short error with a fix", () => {

@@ -2,9 +2,10 @@ import { Failure } from "../../base/errors.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { requireUntaken } from "../../instances/access.ts";
 import { DEFAULT_SIZE, splitCommand } from "../../instances/command.ts";
-import { closeWindows, requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
+import { closeWindows, closingWarnings, requireAccessToLastRun, stopInstance } from "../../instances/connect.ts";
+import { listInstances, reattach } from "../../instances/reattach.ts";
 import type { Size } from "../../protocol/desktop.ts";
-import { listEntries, listRunning, logOrigin, logPath } from "../../protocol/registry.ts";
+import { listEntries, logPath } from "../../protocol/registry.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { allowlistWarnings } from "../../runtimes/access.ts";
 import type { Call } from "../call.ts";
@@ -82,13 +83,13 @@ export class Instances {
     const run = client.instances.onlyRun;
     if (instance === PERSON)
       throw new Failure("refused", "instance 1 is the person's", "They can close it with `glovebox stop 1`.");
+    await reattach(settings.folders, (entry) => entry.instance === instance);
     if (listEntries(settings.folders.runtime).some((entry) => entry.instance === instance))
       requireAccessToLastRun(settings, instance);
     await requireUntaken(settings, instance);
     const open = await closeWindows(settings, instance, run);
     subject.display = (await stopInstance(settings, instance, run))?.display ?? null;
-    const left = logOrigin(settings.folders.logs, instance)?.ended;
-    if (left) warnings.push(`The instance is closed, but ${left.error}. ${left.fix}`);
+    warnings.push(...closingWarnings(settings, instance));
     if (!open) warnings.push("Its apps could not be asked to close first, so what they had not saved is lost.");
     if (open?.length) warnings.push("Some windows would not close, and were ended. What they had not saved is lost.");
     return { detail: `closed instance ${instance}`, unclosed: open?.length ? open.slice(0, MAX_UNCLOSED) : undefined };
@@ -99,7 +100,7 @@ export class Instances {
     const { call } = this;
     const { folders } = call.settings;
     const number = call.number ?? (await call.client.instances.defaultNumber());
-    const running = (await listRunning(folders.runtime)).find(({ entry }) => entry.instance === number);
+    const [running] = await listInstances(folders, (entry) => entry.instance === number);
     call.subject = { instance: number, display: running?.hello?.display ?? null };
     await requireUntaken(call.settings, number);
     const path = logPath(folders.logs, number);

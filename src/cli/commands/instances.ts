@@ -1,7 +1,7 @@
 import { quote as shellQuote } from "shlex";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { connectTo, stopInstance } from "../../instances/connect.ts";
+import { closingWarnings, connectTo, stopInstance } from "../../instances/connect.ts";
 import { listInstances } from "../../instances/reattach.ts";
 import { PERSON } from "../../protocol/supervisor.ts";
 import { runtimeNamed } from "../../runtimes/registry.ts";
@@ -36,9 +36,13 @@ export const stop = defineCommand({
       throw new Failure("usage", "give either a number or --all", "For example: `glovebox stop 2`.");
     const numbers = args.all ? await running(settings) : [await instanceNumber(args.instance, settings)];
     if (numbers.length === 0) log.info("No instance is running.");
-    const outcomes = await Promise.allSettled(
-      numbers.map((number) => stopInstance(settings, number).then(() => log.success(`Closed instance ${number}.`))),
-    );
+    const close = async (number: number) => {
+      await stopInstance(settings, number);
+      const [warning] = closingWarnings(settings, number);
+      if (warning) log.warn(warning);
+      else log.success(`Closed instance ${number}.`);
+    };
+    const outcomes = await Promise.allSettled(numbers.map(close));
     // With --all, one that ended by itself meanwhile is no failure.
     const failures = outcomes
       .flatMap((outcome) => (outcome.status === "rejected" ? [Failure.from(outcome.reason)] : []))

@@ -1,6 +1,7 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { loadSettings, type Settings } from "../../base/settings/settings.ts";
 import { connectTo } from "../../instances/connect.ts";
+import { reattach } from "../../instances/reattach.ts";
 import { openOnDesktop } from "../../viewer/open.ts";
 import { ViewServer } from "../../viewer/server.ts";
 import { PixelReader } from "../../vision/read.ts";
@@ -47,6 +48,7 @@ export const view = defineCommand({
       const desktop = args.open ? loadSettings() : undefined;
       return await offer(remote.url, watchOnly ? "shows one instance" : CONTROLS, desktop, remote.lost);
     }
+    await reattach(settings.folders);
     const named = args.instance !== undefined || watchOnly;
     const connected = named ? await connectTo(settings, await instanceNumber(args.instance, settings)) : undefined;
     connected?.link.close();

@@ -10,12 +10,15 @@ import { createInterface } from "node:readline";
 import { json, text } from "node:stream/consumers";
 import type { V1Pod } from "@kubernetes/client-node";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { sleep } from "../../base/deadline.ts";
 import { Failure, messageOf, quote } from "../../base/errors.ts";
 import { expandHome } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { refusalOf, unreachable } from "./failures.ts";
 
 const ANSWER_MS = 20_000;
+const CREATE_TRIES = 6;
+const CREATE_PAUSE_MS = 200;
 const SERVICE_ACCOUNT_TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 const CHOOSE =
   "Set GLOVEBOX_KUBERNETES_CONFIG to your kubeconfig, and GLOVEBOX_KUBERNETES_CONTEXT to one of its contexts.";
@@ -104,6 +107,18 @@ export class Cluster {
     const signal = AbortSignal.any([AbortSignal.timeout(ANSWER_MS), ...(sending.signal ? [sending.signal] : [])]);
     // The API server is the user's own, and its replies have their published types.
     return (await json(await this.open(method, path, { ...sending, signal }))) as Reply;
+  }
+
+  /** Of objects that are made at the same moment under a quota, the API may refuse some for a clash in counting them. */
+  async create<Made extends object>(kind: string, body: Made): Promise<Made> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.send<Made>("POST", kind, { body });
+      } catch (cause) {
+        if (tries === CREATE_TRIES || statusOf(cause) !== 409 || !/resourcequotas/.test(messageOf(cause))) throw cause;
+        await sleep(Math.random() * CREATE_PAUSE_MS * tries);
+      }
+    }
   }
 
   /** Undefined where there is no such object. */

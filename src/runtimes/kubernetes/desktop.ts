@@ -91,7 +91,7 @@ async function createNamed(pods: Pods, spec: InstanceSpec): Promise<V1Pod> {
     await pods.remove(earlier);
     await pods.gone(earlier).catch((cause) => Promise.reject(dropped("waiting for a pod to go", inUse)(cause)));
   }
-  if (!claim) await cluster.send("POST", "persistentvolumeclaims", { body: homeClaim(settings, owner, name) });
+  if (!claim) await cluster.create("persistentvolumeclaims", homeClaim(settings, owner, name));
   return pods
     .create(desktopPod(settings, owner, { name, claim: name }))
     .catch((cause) => Promise.reject(statusOf(cause) === 409 ? inUse : cause));

@@ -71,11 +71,14 @@ export function whyStuck(pod: V1Pod): Failure | undefined {
 /** Why a pod has not started within the time that a launch has. */
 export function whyLate(pod: V1Pod | undefined, seconds: number): Failure {
   const unplaced = pod?.status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
+  const claim = pod?.spec?.volumes?.find((volume) => volume.persistentVolumeClaim)?.persistentVolumeClaim?.claimName;
+  // A claim keeps the class that it was made with.
+  const aboutClaim = ` Its home also needs a volume. If \`kubectl get pvc -n ${pod?.metadata?.namespace} ${claim}\` stays Pending, delete that claim, and set GLOVEBOX_KUBERNETES_STORAGE_CLASS.`;
   if (unplaced)
     return new Failure(
       "refused",
       `no node took the pod within ${seconds} s: ${words(unplaced.message)}`,
-      "Close an instance, add a node, or lower GLOVEBOX_KUBERNETES_CPU or _MEMORY_MB. A named instance also needs a volume: see GLOVEBOX_KUBERNETES_STORAGE_CLASS.",
+      `Close an instance, add a node, or lower GLOVEBOX_KUBERNETES_CPU or _MEMORY_MB.${claim ? aboutClaim : ""}`,
     );
   return new Failure(
     "backend",

@@ -16,9 +16,20 @@ const START_SECONDS = 35;
 const GONE_MS = 25_000;
 /** A supervisor has this long to read why its pod ended. */
 const KEEP_ENDED_MS = 60_000;
+/** Long enough for a warm pod's node to be added, and to pull the image. */
+const KEEP_PENDING_MS = 30 * 60_000;
 
 export const nameOf = (pod: V1Pod): string => pod.metadata?.name ?? "";
-const hasFinished = ({ status }: V1Pod) => status?.phase === "Succeeded" || status?.phase === "Failed";
+export const ageOf = (pod: V1Pod): number => msSince(pod.metadata?.creationTimestamp);
+const msSince = (time: Date | undefined) => Date.now() - new Date(time ?? 0).getTime();
+
+/** A pod that never starts, as with a wrong image, has no guest to end it, and counts against the quota. */
+function isLeftOver(pod: V1Pod): boolean {
+  const { phase, containerStatuses } = pod.status ?? {};
+  if (phase === "Pending") return ageOf(pod) > KEEP_PENDING_MS;
+  const endedAt = containerStatuses?.[0]?.state?.terminated?.finishedAt;
+  return (phase === "Succeeded" || phase === "Failed") && msSince(endedAt) > KEEP_ENDED_MS;
+}
 
 /** Tells this installation's pods and volumes from a teammate's in the same namespace. It is random, and kept. */
 function ownerOf({ kubernetes_owner, folders }: Settings): string {
@@ -52,7 +63,7 @@ export class Pods {
   }
 
   create(pod: V1Pod): Promise<V1Pod> {
-    return this.cluster.send("POST", "pods", { body: pod });
+    return this.cluster.create("pods", pod);
   }
 
   find(name: string): Promise<V1Pod | undefined> {
@@ -100,11 +111,9 @@ export class Pods {
     return whyEnded(pod, this.settings.kubernetes_idle_min);
   }
 
-  /** Deletes the pods that ended with no supervisor to do so. They use no processor, memory or quota meanwhile. */
+  /** Deletes the pods that ended, or never started, with no supervisor to do so. */
   async sweep(): Promise<void> {
-    const endedAt = ({ status }: V1Pod) => new Date(status?.containerStatuses?.[0]?.state?.terminated?.finishedAt ?? 0);
-    const all = await this.list({}, "status.phase!=Running,status.phase!=Pending");
-    for (const pod of all.filter((one) => hasFinished(one) && Date.now() - endedAt(one).getTime() > KEEP_ENDED_MS))
-      await this.remove(pod).catch(dropped("deleting a pod that has ended"));
+    for (const pod of (await this.list({}, "status.phase!=Running")).filter(isLeftOver))
+      await this.remove(pod, true).catch(dropped("deleting a pod that is left over"));
   }
 }

@@ -6,7 +6,7 @@ import { withLock } from "../../base/system/lock.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { PROTOCOL } from "../../protocol/supervisor.ts";
 import { desktopPod, LABELS } from "./manifests.ts";
-import type { Pods } from "./pods.ts";
+import { ageOf, type Pods } from "./pods.ts";
 
 /** A warm pod ends when it has waited for the idle time, so it is given up once this share of that has passed. */
 const FRESH_SHARE = 0.8;
@@ -17,8 +17,7 @@ const keyOf = ({ settings, owner }: Pods) => shortHash(JSON.stringify([PROTOCOL,
 const listWarm = (pods: Pods) => pods.list({ [LABELS.role]: "warm", [LABELS.pool]: keyOf(pods) });
 
 function isFresh(pods: Pods, pod: V1Pod): boolean {
-  const age = Date.now() - new Date(pod.metadata?.creationTimestamp ?? 0).getTime();
-  return !pods.whyEnded(pod) && age < pods.settings.kubernetes_idle_min * 60_000 * FRESH_SHARE;
+  return !pods.whyEnded(pod) && ageOf(pod) < pods.settings.kubernetes_idle_min * 60_000 * FRESH_SHARE;
 }
 
 /** A warm pod that is now the caller's. Undefined where none is left. */
@@ -29,8 +28,7 @@ export async function takeWarm(pods: Pods): Promise<V1Pod | undefined> {
     { op: "replace", path, value: "desktop" },
   ];
   const ready = (await listWarm(pods)).filter((pod) => pod.status?.phase === "Running" && isFresh(pods, pod));
-  const startOf = ({ metadata }: V1Pod) => new Date(metadata?.creationTimestamp ?? 0).getTime();
-  for (const { metadata } of ready.sort((a, b) => startOf(a) - startOf(b))) {
+  for (const { metadata } of ready.sort((a, b) => ageOf(b) - ageOf(a))) {
     const taken = await pods.cluster
       .send<V1Pod>("PATCH", `pods/${metadata?.name}`, { body, type: "application/json-patch+json" })
       .catch(dropped("taking a warm pod, which another launch may have"));

@@ -54,7 +54,16 @@ export const kubernetes: RemoteRuntime = {
     return placeFor(spec.environment);
   },
   create: async (spec, signal) => (await desktops()).createDesktop(spec, signal),
-  find: async (spec, address) => (await desktops()).findDesktop(spec, address),
+  find(spec, address) {
+    const found = desktops().then(({ findDesktop }) => findDesktop(spec, address));
+    return {
+      address,
+      warnings: [],
+      dial: async () => (await found).dial(),
+      whyEnded: async () => (await found).whyEnded(),
+      discard: async () => (await found).discard(),
+    };
+  },
   openHome: async (spec, name, signal) => (await desktops()).openHome(spec, name, signal),
   maintain: async (settings) => (await desktops()).maintain(settings, usualDesktop(settings)),
 };

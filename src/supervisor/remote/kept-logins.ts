@@ -17,7 +17,7 @@ export async function readRemoteLogins(
 ): Promise<Logins> {
   const desktop = await runtime.openHome(spec, name, signal);
   const ignore = () => {};
-  const services = { log: { append: ignore }, tunnels: new Tunnels(new Allowlist(0, [], ignore)).handlers };
+  const services = { log: { append: ignore }, tunnels: new Tunnels(new Allowlist(0, [], ignore)) };
   const guest = new RemoteGuest(desktop, services, { pass: newKey(), key: newKey() });
   try {
     return await guest.call("readKeptLogins", { profile: runtime.prepare(spec).guest.folders.profile }, signal);

@@ -111,6 +111,7 @@ export class RemoteGuest implements Guest {
     for (let pause = 0; !signal.aborted; ) {
       // Many supervisors lose their links at once, and must not all return at once.
       await sleep(pause * (0.5 + Math.random() / 2));
+      const begun = performance.now();
       const outcome = await this.attach().catch((cause) => {
         this.obstacle = Failure.from(cause);
         return dropped("attaching to the guest")(cause);
@@ -122,7 +123,9 @@ export class RemoteGuest implements Guest {
       if (ended) return ended;
       // A refusal of the very first link is no passing fault.
       if (!this.hasAttached && this.attachment.key && this.obstacle?.details.http_status === 403) return this.obstacle;
-      pause = Math.min(REMOTE_MS.longestPause, outcome ? FIRST_PAUSE_MS : Math.max(FIRST_PAUSE_MS, pause * 2));
+      // A guest that closes each link at once must not have the cluster's API asked ten times a second.
+      const hasLasted = outcome && performance.now() - begun > REMOTE_MS.longestPause;
+      pause = Math.min(REMOTE_MS.longestPause, Math.max(FIRST_PAUSE_MS, hasLasted ? 0 : pause * 2));
     }
     return undefined;
   }
@@ -164,6 +167,8 @@ export class RemoteGuest implements Guest {
     const reason = await link.link.closed;
     clearInterval(timer);
     this.drop(link);
+    // The guest has given up its ends of them, and could not say so.
+    this.services.tunnels.closeAll();
     return reason.message === new LinkClosed().message ? undefined : reason;
   }
 }

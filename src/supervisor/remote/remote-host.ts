@@ -55,10 +55,11 @@ export class RemoteHost implements GuestHost {
   }
 
   /** The guest that an earlier supervisor left. It need not be in reach yet. */
-  async reopen(services: GuestServices, { address, sealed }: Resumption): Promise<RemoteGuest> {
+  reopen(services: GuestServices, { address, sealed }: Resumption): RemoteGuest {
     const { runtime, spec, pass, instance } = this;
     this.address = address;
-    this.desktop = runtime.find(spec, address);
+    const desktop = runtime.find(spec, address);
+    this.desktop = Promise.resolve(desktop);
     const prepare = ({ key }: { key: string }) => {
       if (this.key) return;
       try {
@@ -68,7 +69,7 @@ export class RemoteHost implements GuestHost {
       }
       this.key = key;
     };
-    return this.attachTo(await this.desktop, services, { pass, prepare });
+    return this.attachTo(desktop, services, { pass, prepare });
   }
 
   /** Until this is true, a supervisor that has taken over does not know what to mask. */

@@ -50,7 +50,11 @@ export class UsedSecrets {
 
   add(secret: SecretValue, oneTime = false): void {
     const { secrets } = this.masker;
-    if (secrets.some(({ value }) => value === secret.value)) return;
+    if (secrets.some(({ value }) => value === secret.value)) {
+      // It may have failed to be stored the first time.
+      this.onChange();
+      return;
+    }
     if (secrets.length >= MAX_VALUES)
       throw new Failure(
         "refused",
