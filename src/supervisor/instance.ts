@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
@@ -12,8 +11,8 @@ import { SHUTDOWN_MS } from "../base/timeouts.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
 import { type DesktopReady, RUNS_ANOTHER } from "../protocol/guest.ts";
 import { type Call, LinkClosed } from "../protocol/link.ts";
-import { type GuestApi, type GuestReply, hasTrait } from "../protocol/methods.ts";
-import { clearRun, type Entry, endDesktop, type LogOrigin, logOriginPath, logPath } from "../protocol/registry.ts";
+import type { GuestApi } from "../protocol/methods.ts";
+import { clearRun, type Entry, endDesktop, logOriginPath, logPath } from "../protocol/registry.ts";
 import { type Hello, type InstanceSpec, PROTOCOL, type Resumption, type Started } from "../protocol/supervisor.ts";
 import type { PixelsRead } from "../protocol/survey.ts";
 import { desktopSpec } from "../runtimes/desktop-spec.ts";
@@ -22,9 +21,10 @@ import { profileFolder } from "../runtimes/paths.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
 import { Control } from "./control.ts";
+import { CurrentGuest } from "./current-guest.ts";
 import { ActivityFeed } from "./desk/activity-feed.ts";
 import { fetchLogins } from "./fork.ts";
-import type { Guest, GuestHost, GuestServices } from "./guest.ts";
+import type { GuestHost, GuestServices } from "./guest.ts";
 import { InputQueue } from "./input-queue.ts";
 import { localHost } from "./local-host.ts";
 import { ActionLog, FIRST_SCREEN } from "./logs/action-log.ts";
@@ -59,8 +59,8 @@ export class Instance {
   readonly requests = new PersonRequests();
   readonly status = new StatusBoard(this);
   readonly activity = new ActivityFeed(this);
-  readonly drawings = new Drawings(() => this.drawn());
-  readonly sound = new SoundRelay(() => this.nextSound(), this.control);
+  readonly drawings = new Drawings(() => this.guest.waitFor("drawn", {}));
+  readonly sound = new SoundRelay(() => this.guest.waitFor("sound", {}), this.control);
   readonly png = new PngEncoder();
   readonly framebuffer = new Framebuffer((all) => this.call("damage", { all }));
   readonly memory = new StepMemory();
@@ -79,9 +79,7 @@ export class Instance {
   readonly remote: RemoteHost | undefined;
   private readonly runtime: Runtime;
   private readonly host: GuestHost;
-  private guest: Guest | undefined;
-  /** Why its guest ended by itself, where that is known. */
-  private endedBy: Failure | undefined;
+  private readonly guest: CurrentGuest;
 
   constructor(
     private readonly spec: InstanceSpec,
@@ -100,10 +98,11 @@ export class Instance {
       from: logins || undefined,
     };
     this.runtime = runtimeOf(spec);
+    this.guest = new CurrentGuest(this, spec.folders.logs);
     if (this.runtime.remote) this.host = this.remote = new RemoteHost(this.runtime, spec, entry, this);
     else this.host = localHost(this.runtime.prepare(spec, entry), this.runtime.confined);
     this.log = new AppLog(logPath(spec.folders.logs, instance), this.secrets, spec.resume !== undefined);
-    this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest?.notify("setDebug", { on }));
+    this.debugLog = new DebugLog(this.log, spec.debug, (on) => this.guest.notify("setDebug", { on }));
     this.actions = new ActionLog(spec.folders.logs, instance);
     this.ids = new ElementIds(join(spec.folders.runtime, `${instance}.ids`));
     this.network = openGateway(
@@ -134,21 +133,7 @@ export class Instance {
     this.actions.add({ by: "glovebox", action: spec.resume ? "attach" : "start", detail, ok: true, ms: 0, screen });
   }
 
-  readonly call: Call<GuestApi> = async (method, params, signal) => {
-    const { instance } = this.entry;
-    if (!this.guest && !this.ending)
-      throw new Failure("backend", `instance ${instance} is restarting`, "Try again in a moment.");
-    const { guest } = this;
-    try {
-      if (!guest) throw new LinkClosed();
-      const reply = await guest.call(method, params, signal);
-      return hasTrait(method, "unmasked") ? reply : this.secrets.reply(reply);
-    } catch (cause) {
-      if (!(cause instanceof LinkClosed)) throw this.secrets.failure(cause);
-      await guest?.gone;
-      throw this.gone();
-    }
-  };
+  readonly call: Call<GuestApi> = (method, params, signal) => this.guest.call(method, params, signal);
 
   /** A kept profile remembers the name, so that its later runs mask the secret too. */
   useSecret(secret: SecretValue, oneTime: boolean): void {
@@ -157,22 +142,9 @@ export class Instance {
     this.secrets.add(secret, oneTime);
   }
 
-  /** Not through `call`, whose pings would wake an idle guest for as long as its screen is still. */
-  private async drawn(): Promise<GuestReply<"drawn">> {
-    if (!this.guest) throw this.gone();
-    return this.guest.callUnwatched("drawn", {});
-  }
-
-  /** Not through `call` either. It is not masked. */
+  /** It is not masked. */
   async nextTitle(known: string | undefined): Promise<string> {
-    if (!this.guest) throw this.gone();
-    return (await this.guest.callUnwatched("title", { known })).title;
-  }
-
-  /** Nor this, which would fill the debug log. */
-  private async nextSound(): Promise<GuestReply<"sound">> {
-    if (!this.guest) throw this.gone();
-    return this.guest.callUnwatched("sound", {});
+    return (await this.guest.waitFor("title", { known })).title;
   }
 
   start(signal?: AbortSignal): Promise<Started> {
@@ -184,13 +156,13 @@ export class Instance {
   /** Takes over the desktop of a supervisor that has gone. Calls can be made before this resolves. */
   async resume(resumption: Resumption): Promise<Started> {
     const guest = this.remote?.reopen(this.services, resumption);
-    if (guest) this.use(guest);
+    if (guest) this.guest.use(guest);
     this.hello.display = resumption.display;
     this.starting = false;
     this.memory.noteTakeover();
     this.log.append("glovebox: a new supervisor has taken over\n");
     await guest?.firstTry;
-    if (this.ending) throw this.gone();
+    if (this.ending) throw this.guest.notRunning();
     return { width: this.spec.width, height: this.spec.height, hello: this.hello, warnings: [] };
   }
 
@@ -199,27 +171,8 @@ export class Instance {
     return this.remote !== undefined && !this.starting && !this.ending;
   }
 
-  private get services(): GuestServices {
+  get services(): GuestServices {
     return { log: this.log, tunnels: this.network.tunnels };
-  }
-
-  private use(guest: Guest): void {
-    this.guest = guest;
-    if (this.debugLog.on) guest.notify("setDebug", { on: true });
-    guest.gone.then((cause) => {
-      if (this.guest !== guest) return;
-      if (cause) this.noteEnd(cause);
-      return this.end();
-    });
-  }
-
-  /** For whoever asks after this process has gone. */
-  private noteEnd(cause: Failure): void {
-    const { message: error, fix } = cause;
-    this.endedBy = cause;
-    this.log.append(`glovebox: ${error}. ${fix}\n`);
-    const origin: LogOrigin = { ...this.hello, ended: { error, fix } };
-    replaceFile(logOriginPath(this.spec.folders.logs, this.entry.instance), JSON.stringify(origin));
   }
 
   private async startGuest(signal?: AbortSignal): Promise<Started> {
@@ -260,22 +213,13 @@ export class Instance {
 
   private async startDesktop(signal?: AbortSignal): Promise<DesktopReady & { warnings: string[] }> {
     const guest = await this.host.open(this.services, signal);
-    if (this.ending) throw await guest.dismiss().then(() => this.gone());
-    this.use(guest);
+    if (this.ending) throw await guest.dismiss().then(() => this.guest.notRunning());
+    this.guest.use(guest);
     const desktop = desktopSpec(this.spec, this.entry.instance, this.runtime, this.host.place);
     const ready = await guest
       .call("start", desktop, signal)
       .catch(async (cause) => Promise.reject(cause instanceof LinkClosed ? await guest.explain(cause) : cause));
     return { ...ready, warnings: guest.warnings };
-  }
-
-  private gone(): Failure {
-    const { message, fix = "Start one with launch_app. app_log may say why it ended." } = this.endedBy ?? {};
-    return new Failure(
-      "not-found",
-      `instance ${this.entry.instance} is not running${message ? `: ${message}` : ""}`,
-      fix,
-    );
   }
 
   async restart(): Promise<Started> {
@@ -289,7 +233,7 @@ export class Instance {
     try {
       await this.stopGuest();
       await endDesktop(this.entry, SHUTDOWN_MS.terminate);
-      if (this.ending) throw this.gone();
+      if (this.ending) throw this.guest.notRunning();
       return await this.start();
     } catch (cause) {
       await this.end();
@@ -302,20 +246,15 @@ export class Instance {
     this.remote?.forget();
     this.ending ??= this.stopGuest()
       .then(() => this.host.discard())
-      .catch((cause) => this.endedBy ?? this.noteEnd(Failure.from(cause)))
+      .catch((cause) => this.guest.noteEnd(Failure.from(cause)))
       .then(() => clearRun(this.entry, SHUTDOWN_MS.terminate))
       .finally(() => this.log.flush())
       .finally(this.onEnded);
     return this.ending;
   }
 
-  private async stopGuest(): Promise<void> {
-    const { guest } = this;
-    this.guest = undefined;
+  private stopGuest(): Promise<void> {
     this.ids.forgetAll();
-    if (!guest) return;
-    await within(SHUTDOWN_MS.saveProfiles, guest.callUnwatched("stop", {})).catch(dropped("closing the browsers"));
-    this.network.tunnels.closeAll();
-    await guest.dismiss();
+    return this.guest.stop();
   }
 }
