@@ -70,6 +70,8 @@ async function tryBrowser(browser: string, settings: Settings, flags: Flags): Pr
     GLOVEBOX_HOME: home.path,
     GLOVEBOX_TOOLS: "desktop",
     GLOVEBOX_VISION: "none",
+    // `check` has just tested the network policy, which this empty home would do again.
+    GLOVEBOX_KUBERNETES_OPEN_NETWORK: "1",
     ...(findProgram("Xvfb") && { GLOVEBOX_HEADLESS: "1" }),
   });
   const { client, site } = trial;

@@ -46,6 +46,8 @@ export async function startBrowserTrial(settings: Settings, flags: Flags, variab
     ...variablesFor(flags, settings),
     GLOVEBOX_CLEANUP_ON_EXIT: "1",
     GLOVEBOX_ROOT: undefined,
+    // Warm pods would outlast the trial.
+    GLOVEBOX_KUBERNETES_POOL: "0",
     GLOVEBOX_ALLOW: runtimeOf(settings).limitsNetwork ? site.host : undefined,
     ...variables,
   });

@@ -12,7 +12,7 @@ export const CHART = join(ROOT, "deploy/helm");
 
 export async function program(argv, input = undefined) {
   const { code, stdout, stderr } = await run(argv, CLUSTER_ENV, { input });
-  if (code !== 0) throw new Error(`${argv.join(" ")} failed: ${stderr.slice(-2000)}`);
+  if (code !== 0) throw new Error(`${argv.join(" ")} failed: ${stdout.slice(-2000)}${stderr.slice(-2000)}`);
   return stdout.trim();
 }
 
