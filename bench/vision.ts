@@ -75,7 +75,7 @@ async function measure(show: Awaited<ReturnType<typeof openShow>>, screen: Scree
     cpuMs,
     changedMs: changed.ms,
     iconsHit: screen.icons.length - missed.length,
-    iconsListed: elements.filter(({ label }) => label === "icon").length,
+    iconsListed: elements.filter(({ label, guessed }) => label === "icon" || guessed).length,
   };
 }
 

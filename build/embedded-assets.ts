@@ -52,6 +52,8 @@ export const ocrWorkerFile = (): string => join(unpack("tesseract"), "worker.cjs
 
 export const onnxFolder = (): string => unpack("onnxruntime");
 
+export const trainedFolder = (): string => unpack("icons");
+
 export function setNativeVariable(name: string, value: string): boolean {
   const libc = dlopen("libc.so.6", { setenv: { args: ["ptr", "ptr", "i32"], returns: "i32" } });
   return libc.symbols.setenv(Buffer.from(`${name}\0`), Buffer.from(`${value}\0`), 1) === 0;

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { constants, gunzipSync, zstdCompress } from "node:zlib";
-import { builtInLanguageFile, ocrWorkerFile, onnxFolder } from "../src/base/assets.ts";
+import { builtInLanguageFile, ocrWorkerFile, onnxFolder, trainedFolder } from "../src/base/assets.ts";
 import { replaceFile } from "../src/base/files.ts";
 import { foldersFor } from "../src/base/settings/folders.ts";
 import { BUILT_IN_LANGUAGES } from "../src/vision/text/languages.ts";
@@ -40,6 +40,12 @@ const onnxFiles = ({ arch }: Target): Content[] =>
     name,
     readFileSync(join(onnxFolder(), "..", arch, name)),
   ]);
+
+const trainedFiles = (): Content[] =>
+  readdirSync(trainedFolder())
+    .filter((name) => name.endsWith(".onnx"))
+    .sort()
+    .map((name) => [name, readFileSync(join(trainedFolder(), name))]);
 
 /** The worker as one script, with two of its six cores: no legacy recogniser, and every supported CPU has SIMD. */
 async function tesseractFiles(): Promise<Content[]> {
@@ -100,6 +106,7 @@ export async function packedModule(target: Target): Promise<string> {
     pack("onnxruntime", onnxFiles(target)),
     pack("sharp", sharpFiles(target)),
     pack("tesseract", await tesseractFiles()),
+    pack("icons", trainedFiles()),
     pack("tessdata", BUILT_IN_LANGUAGES.map(languageFile)),
   ]);
   const imports: string[] = [];

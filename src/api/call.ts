@@ -121,6 +121,7 @@ export class Call implements Disposable {
         },
         readPixels: this.client.pixels.serve,
         ping: () => ({}),
+        nameIcons: this.client.pixels.nameIcons,
       });
       const begun = link.call("begin", requestFor(entry), this.signal);
       first.resolve(() => begun);

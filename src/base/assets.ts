@@ -21,6 +21,9 @@ export const ocrWorkerFile = (): string => join(packageFolder("tesseract.js"), "
 
 export const onnxFolder = (): string => join(packageFolder("onnxruntime-node"), "bin/napi-v6/linux", process.arch);
 
+/** The networks that training/ makes. */
+export const trainedFolder = (): string => join(import.meta.dirname, "../vision/icons/trained");
+
 /** Sets a variable where native libraries see it. False under plain Bun, whose `process.env` is only a copy. */
 export function setNativeVariable(name: string, value: string): boolean {
   process.env[name] = value;

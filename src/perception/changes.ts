@@ -1,4 +1,5 @@
 import type { ScreenElement } from "../protocol/elements.ts";
+import { NAMELESS } from "./icons.ts";
 
 export interface Changes {
   appeared: ScreenElement[];
@@ -7,8 +8,9 @@ export interface Changes {
   changed: ScreenElement[];
 }
 
-const content = ({ type, label, value, states, options }: ScreenElement) =>
-  JSON.stringify([type, label, value, states, options]);
+/** A guess may come and go with a highlight, which is no change of the element. */
+const content = ({ type, label, guessed, value, states, options }: ScreenElement) =>
+  JSON.stringify([type, guessed ? NAMELESS : label, value, states, options]);
 
 export function compare(before: ScreenElement[], after: ScreenElement[]): Changes {
   const earlier = new Map(before.map((element) => [element.id, content(element)]));

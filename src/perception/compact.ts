@@ -1,8 +1,10 @@
 import type { ScreenElement } from "../protocol/elements.ts";
 
 /** An element as one line: `7 input Email = ana@example.com [focused] @640,400`. */
-export function compactLine({ id, type, label, value, states, options, center, interactive }: ScreenElement): string {
-  const flags = [...(states ?? []), ...(interactive && (type === "text" || type === "image") ? ["clickable"] : [])];
+export function compactLine(element: ScreenElement): string {
+  const { id, type, label, guessed, value, states, options, center, interactive } = element;
+  const isClickable = interactive && (type === "text" || type === "image");
+  const flags = [guessed && "guessed", ...(states ?? []), isClickable && "clickable"].filter(Boolean);
   const parts = [
     id,
     type,

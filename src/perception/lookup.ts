@@ -5,6 +5,7 @@ import { fold } from "../base/text.ts";
 import { type ElementType, FIELD_TYPES } from "../protocol/elements.ts";
 import type { Identified, Survey } from "../protocol/survey.ts";
 import { Containers, MAX_CANDIDATES, type Placed, type Scope } from "./containers.ts";
+import { listedLabel, lookingLike } from "./icons.ts";
 import { bestMatches, isExact, mentions } from "./match.ts";
 import { readingOrder } from "./merge.ts";
 import { aimedAt } from "./words.ts";
@@ -26,6 +27,8 @@ export interface Lookup {
   column?: string;
   /** The words to aim at, where `text` is a whole paragraph or line. */
   words?: string;
+  /** Whether an icon that looks like `text` will do, where nothing has that label. */
+  guesses?: boolean;
 }
 
 type Listed = Pick<Survey, "elements" | "pages" | "containers" | "anchor">;
@@ -80,7 +83,7 @@ function matchesAmong(elements: Identified[], { text, exact, nth, within, type }
 const isCellAt = ({ isCell, label }: Identified, text: string) => isCell && fold(label) === fold(text);
 
 /** Throws `not-found` with the near ones as candidates, or `usage` for a tie. */
-export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean } {
+export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; partial: boolean; guessed?: boolean } {
   const { text, what, exact = false, nth, within } = lookup;
   const containers = new Containers(survey.containers);
   // A flow's `within` was chosen from the containers around its target, so it knew no namesakes elsewhere.
@@ -91,18 +94,21 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
       (lookup.type ?? one.type) === one.type &&
       (what === "element" || FIELD_TYPES.includes(one.type) || isCellAt(one, text)),
   );
-  const all = inDocumentOrder(matchesAmong(elements, lookup, survey.containers && containers));
+  const named = matchesAmong(elements, lookup, survey.containers && containers);
+  const guessed = named.length === 0 && lookup.guesses;
+  const all = inDocumentOrder(guessed ? lookingLike(elements, text, exact) : named);
   // A row's own button comes before those of the rows nested in it.
   const own = nth === undefined && scope.owns ? all.filter(scope.owns) : [];
   const matches = own.length === 1 ? own : all;
   const element = nth === undefined && matches.length > 1 ? undefined : matches[(nth ?? 1) - 1];
+  if (element && guessed) return { element, partial: scope.partial, guessed };
   if (element)
     return { element: aimedAt(element, lookup.words ?? text), partial: scope.partial || !isExact(element, text) };
 
   const describe = (some: Identified[]) =>
     some.slice(0, MAX_CANDIDATES).map((one) => {
-      const { id, type, label, center } = one;
-      return { id, type, label, center, within: containers.contextOf(one) };
+      const { id, type, center } = one;
+      return { id, type, ...listedLabel(one), center, within: containers.contextOf(one) };
     });
   const where = within === undefined ? "" : ` within ${quote(within)}`;
   if (matches.length > 0) {

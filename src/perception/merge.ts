@@ -3,6 +3,7 @@ import { fold } from "../base/text.ts";
 import { windowKey } from "../protocol/containers.ts";
 import type { FoundElement, Scan } from "../protocol/elements.ts";
 import type { Reading } from "../protocol/survey.ts";
+import { NAMELESS } from "./icons.ts";
 
 type Seen = Omit<FoundElement, "key" | "center">;
 
@@ -58,7 +59,8 @@ export function merge(
     if (shareInside(seen.box, box) <= 0.5) return false;
     // A canvas is listed as one element, which does not stand for what is drawn on it.
     const isCanvas = blind.some((part) => shareInside(part, box) > 0.5);
-    return !isCanvas || fold(label) === fold(seen.label) || (seen.type === "icon" && area(seen.box) > area(box) / 2);
+    const isRepeated = label !== NAMELESS && fold(label) === fold(seen.label);
+    return !isCanvas || isRepeated || (seen.type === "icon" && area(seen.box) > area(box) / 2);
   };
   return [
     ...listed,

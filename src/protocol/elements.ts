@@ -72,11 +72,19 @@ export const foundElement = z.extend(traits, {
   /** The key of the innermost container that it is, or lies in. Set only for a lookup that needs it. */
   container: z.optional(z.string()),
 });
-export type FoundElement = z.infer<typeof foundElement>;
+export type FoundElement = z.infer<typeof foundElement> & {
+  /** What its picture seems to mean, where it has no name. It is kept apart from the label, since it may be wrong. */
+  looksLike?: string;
+};
 
 /** An element as agents get it. */
-export type ScreenElement = { id: number } & Omit<
+export type ScreenElement = {
+  id: number;
+  /** Set where the label is only what its picture seems to mean. */
+  guessed?: true;
+} & Omit<
   FoundElement,
+  | "looksLike"
   | "key"
   | "naming"
   | "hints"

@@ -23,6 +23,8 @@ export interface SurveyRequest {
   readsPixels: boolean;
   /** Reads the names that fields only draw, even where the reading's source is `a11y`. */
   readsCaptions?: boolean;
+  /** Names the controls that have no name by their pictures: for a list, or only if the query needs that. */
+  namesIcons?: "listed" | "sought";
   /** Asks what the query's matches lie in, and for the containers that have this text or id. */
   containers?: { text?: string; id?: number; always?: boolean };
 }
@@ -68,6 +70,8 @@ export interface FrontEndApi {
   acted(params: { reply: object }): Nothing;
   /** Pixels are read there because vision is heavy, and its settings are the caller's. */
   readPixels(params: Size & { bytes: Uint8Array; areas: Box[]; reading: Reading }): PixelsRead;
+  /** A name for each box's picture, or "". The bytes are the pixels of one box after another. */
+  nameIcons(params: { boxes: Box[]; bytes: Uint8Array }): { names: string[] };
 }
 
 /** A viewer answers this too, so that secrets can be found in its pictures. */

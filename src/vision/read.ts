@@ -5,13 +5,14 @@ import { area, type Box, crop, type Frame, intersect, shareInside } from "../bas
 import { Recent } from "../base/recent.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { VISION_MS } from "../base/timeouts.ts";
-import type { ReadPixels } from "../protocol/survey.ts";
+import type { Handlers, Link } from "../protocol/link.ts";
+import type { FrontEndApi, ReadPixels } from "../protocol/survey.ts";
 import { EnginePool, type Parse } from "./engines/pool.ts";
 import type { Setup } from "./engines/setup.ts";
 import { mapBox } from "./image/grid.ts";
 import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
-import { MAX_PIXELS } from "./service/api.ts";
-import { readInService, ServiceUnreachable } from "./service/client.ts";
+import { MAX_PIXELS, type ServiceApi } from "./service/api.ts";
+import { inService, ServiceUnreachable } from "./service/client.ts";
 import { setupFor } from "./setup.ts";
 import { chooseMode } from "./status.ts";
 
@@ -44,6 +45,7 @@ function distinctAreas(areas: Box[], whole: Box): Box[] {
 export class PixelReader implements AsyncDisposable {
   private readonly engines = new EnginePool();
   private readonly known = new Recent<{ reading: Reading; via: PixelRead["via"] }>(REMEMBERED_AREAS);
+  private readonly knownIcons = new Recent<{ names: string[] }>(REMEMBERED_AREAS);
   private readonly closing = new AbortController();
   private outage: { reason: string; until: number } | undefined;
   private idle: NodeJS.Timeout | undefined;
@@ -98,6 +100,19 @@ export class PixelReader implements AsyncDisposable {
     return this.read({ ...size, data: bytes }, { ...reading, areas }, signal);
   };
 
+  /** Answers a supervisor that has controls without names. */
+  readonly nameIcons: Handlers<FrontEndApi>["nameIcons"] = async (patches, signal) => {
+    const key = `${patches.boxes} ${hash("sha256", patches.bytes, "base64")}`;
+    const stop = AbortSignal.any([signal, this.closing.signal]);
+    const { names } =
+      this.knownIcons.get(key) ??
+      (await this.wherePossible(stop, new Set(), {
+        inService: (link) => link.call("nameIcons", patches, stop),
+        here: () => this.engines.nameIcons(patches),
+      }));
+    return this.knownIcons.set(key, { names });
+  };
+
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
@@ -108,20 +123,28 @@ export class PixelReader implements AsyncDisposable {
     await this.engines.release();
   }
 
-  private async parse(
-    setup: Setup,
-    frame: Frame,
-    deadline: number,
+  private parse(setup: Setup, frame: Frame, deadline: number, signal: AbortSignal, warnings: Set<string>) {
+    const { data: bytes, ...size } = frame;
+    const { debug } = this.settings;
+    return this.wherePossible<Parse>(signal, warnings, {
+      inService: (link) =>
+        link.call("read", { setup, ...size, budgetMs: deadline - performance.now(), debug, bytes }, signal),
+      here: () => this.engines.read(setup, frame, deadline - performance.now(), signal),
+    });
+  }
+
+  private async wherePossible<Reply>(
     signal: AbortSignal,
     warnings: Set<string>,
-  ): Promise<Parse & Pick<PixelRead, "via">> {
+    work: { inService(link: Link<ServiceApi>): Promise<Reply>; here(): Promise<Reply> },
+  ): Promise<Reply & Pick<PixelRead, "via">> {
     if (this.settings.vision_service) {
       if (performance.now() >= (this.outage?.until ?? 0)) {
         try {
-          const parse = await readInService(this.settings, setup, frame, deadline - performance.now(), signal);
+          const reply = await inService(this.settings, work.inService);
           if (this.outage) this.engines.release();
           this.outage = undefined;
-          return { ...parse, via: "service" };
+          return { ...reply, via: "service" };
         } catch (cause) {
           if (!(cause instanceof ServiceUnreachable)) throw cause;
           this.outage = { reason: cause.message, until: cause.lasting ? performance.now() + RETRY_SERVICE_MS : 0 };
@@ -133,6 +156,6 @@ export class PixelReader implements AsyncDisposable {
     clearTimeout(this.idle);
     this.idle = setTimeout(() => this.engines.release(), this.settings.vision_idle_min * 60_000);
     this.idle.unref();
-    return { ...(await this.engines.read(setup, frame, deadline - performance.now(), signal)), via: "in-process" };
+    return { ...(await work.here()), via: "in-process" };
   }
 }

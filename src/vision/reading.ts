@@ -1,6 +1,6 @@
 // What an engine finds in a frame, and how that becomes elements.
 import { area, type Box, type Frame, type Point, shareInside, union } from "../base/geometry.ts";
-import type { Traits } from "../protocol/elements.ts";
+import type { FoundElement } from "../protocol/elements.ts";
 
 export interface Word {
   text: string;
@@ -12,6 +12,8 @@ export interface Icon {
   box: Box;
   confidence: number;
   caption?: string;
+  /** What the namer takes it for. */
+  name?: string;
 }
 
 export interface Reading {
@@ -32,7 +34,7 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export interface PixelElement extends Pick<Traits, "label" | "states" | "naming"> {
+export interface PixelElement extends Pick<FoundElement, "label" | "states" | "naming" | "looksLike"> {
   type: "text" | "icon" | "input" | "checkbox";
   /** Given for a line of several. */
   wordBoxes?: Word[];
@@ -104,7 +106,7 @@ export function toElements(reading: Reading, { granularity, boxThreshold }: Elem
     text.taken = true;
     controls.push(field("checkbox", text.line.label, box));
   }
-  for (const { box, confidence, caption } of icons) {
+  for (const { box, confidence, caption, name } of icons) {
     if (confidence < boxThreshold) continue;
     const inside = texts.filter(({ line }) => shareInside(line.box, box) >= 0.8);
     for (const text of inside) text.line.interactive = true;
@@ -114,7 +116,16 @@ export function toElements(reading: Reading, { granularity, boxThreshold }: Elem
     if (text) text.taken = true;
     else if (controls.some((other) => isSameIcon(other.box, box))) continue;
     const label = text?.line.label ?? caption ?? "icon";
-    controls.push({ type: "icon", label, box, source: "detector", confidence: rounded(confidence), interactive: true });
+    const looksLike = caption ? undefined : name;
+    controls.push({
+      type: "icon",
+      label,
+      looksLike,
+      box,
+      source: "detector",
+      confidence: rounded(confidence),
+      interactive: true,
+    });
   }
   const plain = texts.flatMap(({ words, line, taken }) => {
     if (granularity === "word") return words.map((word) => ({ ...textElement([word]), interactive: line.interactive }));

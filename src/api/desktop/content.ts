@@ -61,7 +61,7 @@ export class Content {
   read({ id, label, range, offset }: ReadOptions) {
     const { call } = this;
     return Action.run(call, { observe: "none" }, async (action) => {
-      const read = async (target?: Target, about?: { element: number; label: string; match?: "partial" }) => {
+      const read = async (target?: Target, about?: { element: number; label: string; match?: "partial" | "guess" }) => {
         if (target && isPixelKey(target.key)) throw onlyPixels(target.name, "read");
         const { text = "", formula, cells, unknown } = await action.perform("readElement", { target, range, offset });
         const isCut = text.length >= MAX_CONTENT;

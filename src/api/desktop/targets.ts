@@ -44,7 +44,7 @@ export interface Target extends Remembered {
   /** Known where the screen has just been read for it. */
   center?: Point;
   /** For the step's result. */
-  match?: "partial";
+  match?: "partial" | "guess";
   succession?: Succession;
   /** The part of its label that named it. */
   words?: string;
@@ -144,7 +144,9 @@ class Search {
   /** Returns the failures that waiting may mend, and throws the others. */
   async byLabel({ choose = usualChoice, ...asked }: Lookup & Pick<Wanted, "choose">): Promise<Target | Failure> {
     const { strict, client, found } = this.call;
-    const lookup = strict ? { ...asked, ...strict, exact: true } : asked;
+    // A flow runs with nobody to see that a guess was wrong.
+    const guesses = !strict && choose === usualChoice && asked.what === "element";
+    const lookup = strict ? { ...asked, ...strict, exact: true } : { ...asked, guesses };
     const { text, what, within } = lookup;
     const reading = { ...USUAL_READING, source: what === "field" ? ("a11y" as const) : ("auto" as const) };
     const containers = {
@@ -156,6 +158,7 @@ class Search {
       containers,
       seeks: seeksFor(lookup, strict),
       readsCaptions: chooseMode(this.call.settings).ready,
+      namesIcons: guesses ? ("sought" as const) : undefined,
     };
     const { survey } = await this.action.find(request);
     if (!survey) throw new Error("the supervisor sent no survey");
@@ -166,7 +169,13 @@ class Search {
     this.doubts = whyUnknown(survey);
     const elements = survey.elements.filter((element) => !isPassing(survey, element));
     try {
-      const { element, partial } = choose({ ...survey, elements }, lookup);
+      const { element, partial, guessed } = choose({ ...survey, elements }, lookup);
+      if (guessed) {
+        // What could not be read, or is still to come, may have that very label.
+        if (hidingAreas(survey).length > 0 || (loading && this.timeLeft > 0)) return unknownFailure(text);
+        found.push({ survey, element, lookup: { text: element.label, what, within } });
+        return { ...targetOf(element, partial), match: "guess" };
+      }
       // The page may yet bring an exact match, or one of its own for what the toolbar has.
       const isChanging = survey.unknown.some(({ state }) => state === "changing");
       if (isInDoubt(survey, element, partial, lookup.nth)) return unknownFailure(text);

@@ -92,7 +92,8 @@ export class Observer {
       request.settle = SETTLE.afterActions(actions, { typed: !!this.options.typed, onlyElements: this.compares });
     if (mode === "screenshot") return { ...request, capture: captureRequest() };
     const survey = planSurvey(call.settings, (this.compares && screen?.reading) || USUAL_READING);
-    if (!(survey instanceof Failure)) return { ...request, survey, capture: mode === "parse" ? {} : undefined };
+    if (!(survey instanceof Failure))
+      return { ...request, survey: { ...survey, namesIcons: "listed" }, capture: mode === "parse" ? {} : undefined };
     this.unreadable = survey;
     return request;
   }

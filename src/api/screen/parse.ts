@@ -4,6 +4,7 @@ import { Failure } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
 import { type Box, contains } from "../../base/geometry.ts";
 import { compactLine } from "../../perception/compact.ts";
+import { lookingLike } from "../../perception/icons.ts";
 import { scopeIn } from "../../perception/lookup.ts";
 import { mentions } from "../../perception/match.ts";
 import { hidingAreas, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
@@ -77,9 +78,10 @@ export async function toParse(
   // A filtered list leaves the caller's picture of the rest as it was.
   if (!query && !region && within === undefined)
     (await call.lastSeen()).screen = { elements: all.filter(isOnScreen).map(toScreenElement), reading };
+  const lookAlikes = lookingLike(all, query, false);
   const matching = all
     .filter((element) => !region || (isOnScreen(element) && contains(region, element.center)))
-    .filter((element) => !query || mentions(element, query));
+    .filter((element) => !query || mentions(element, query) || lookAlikes.includes(element));
   const wanted = matching.slice(offset, offset + PAGE).map(toScreenElement);
   const elements = fitItems<ScreenElement | string>(compact ? wanted.map(compactLine) : wanted, budget);
   const truncated = offset + elements.length < matching.length;

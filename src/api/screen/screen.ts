@@ -50,7 +50,7 @@ export class Screen {
     const { query, within } = selection;
     const containers = within === undefined || within === PAGE ? undefined : containersFor(within);
     const request = {
-      survey: { ...surveyRequest(call.settings, reading, query), containers },
+      survey: { ...surveyRequest(call.settings, reading, query), containers, namesIcons: "listed" as const },
       capture: image ? {} : undefined,
     };
     const { survey, failure, ...observed } = await call.ask("observe", request);

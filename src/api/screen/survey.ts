@@ -1,5 +1,6 @@
 import { Failure } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { listedLabel } from "../../perception/icons.ts";
 import { PAGE } from "../../perception/lookup.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import type { Identified, Reading, Survey, SurveyRequest } from "../../protocol/survey.ts";
@@ -29,8 +30,8 @@ export function containersFor(within: string | number | undefined): SurveyReques
 
 /** An element with only the fields that agents get. */
 export function toScreenElement(element: Identified): ScreenElement {
-  const { id, type, label, interactive, center, box, source, value, states, options, confidence } = element;
-  return { id, type, label, interactive, center, box, source, value, states, options, confidence };
+  const { id, type, interactive, center, box, source, value, states, options, confidence } = element;
+  return { id, type, ...listedLabel(element), interactive, center, box, source, value, states, options, confidence };
 }
 
 /** The elements that a parse may list. */

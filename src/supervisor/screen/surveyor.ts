@@ -1,12 +1,14 @@
 import { abortable } from "../../base/deadline.ts";
-import { timed } from "../../base/debug.ts";
+import { dropped, timed } from "../../base/debug.ts";
 import { type Box, center, contains, crop, intersect, shareInside, union } from "../../base/geometry.ts";
 import { needingCaptions, withCaptions, withoutTwinSliders } from "../../perception/captions.ts";
+import { needingIconNames } from "../../perception/icons.ts";
 import { labelFields } from "../../perception/labels.ts";
 import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
 import { numberBoxes, withShownNumbers } from "../../perception/shown-numbers.ts";
 import { areasOnTheirWay } from "../../perception/unknown.ts";
 import { type Container, windowKey } from "../../protocol/containers.ts";
+import type { FoundElement } from "../../protocol/elements.ts";
 import type { Call } from "../../protocol/link.ts";
 import type {
   FrontEndApi,
@@ -74,6 +76,13 @@ export class Surveyor {
       );
       found = merge(withShownNumbers(withCaptions(found, captioned, others), seen), labelFields(others), scan);
     }
+    const nameless = readsPixels && source === "auto" ? needingIconNames(found, request) : [];
+    if (nameless.length > 0) {
+      await drawn;
+      const names = await this.nameIcons(nameless, signal).catch(dropped("naming controls by their pictures"));
+      signal.throwIfAborted();
+      found = found.map((element) => (names?.has(element) ? { ...element, looksLike: names.get(element) } : element));
+    }
     survey.containers = scan.containers && this.identify(scan.containers);
     const ordered = readingOrder(withoutTwinSliders(found));
     const ids = this.instance.ids.identify(ordered.map(({ key, type, label, box }) => ({ key, type, label, box })));
@@ -100,6 +109,24 @@ export class Surveyor {
       })),
     );
     return containers.map((container, at) => ({ ...container, id: ids[at] ?? 0 }));
+  }
+
+  /** Has the front end name these controls by their pictures. */
+  private async nameIcons(controls: FoundElement[], signal: AbortSignal): Promise<Map<FoundElement, string>> {
+    const frame = await this.instance.framebuffer.refresh();
+    const shown = controls.flatMap((control) => {
+      const [x, y, width, height] = control.box;
+      // The margin shows the background of a picture that fills its control.
+      const around: Box = [Math.round(x) - 1, Math.round(y) - 1, Math.round(width) + 2, Math.round(height) + 2];
+      const box = intersect(around, [0, 0, frame.width, frame.height]);
+      return box ? [{ control, box }] : [];
+    });
+    const boxes = shown.map(({ box }) => box);
+    const bytes = Buffer.concat(boxes.map((box) => crop(frame, box).data));
+    const { names } = await timed("name icons", () =>
+      abortable(this.frontEnd("nameIcons", { boxes, bytes }, signal), signal),
+    );
+    return new Map(shown.flatMap(({ control }, at) => (names[at] ? [[control, names[at]]] : [])));
   }
 
   /** Has the front end read some parts of the screen, or all of it, unless it has read those very pixels last. */

@@ -1,6 +1,7 @@
 import { abortable } from "../../base/deadline.ts";
 import { dropped, timed } from "../../base/debug.ts";
 import type { Frame } from "../../base/geometry.ts";
+import type { IconModels, PackedPatches } from "../icons/models.ts";
 import type { Engine, Reading } from "../reading.ts";
 import type { Setup } from "./setup.ts";
 
@@ -26,6 +27,7 @@ export class EnginePool {
   /** Requests that are running or queued. */
   pending = 0;
   private readonly loaded = new Map<string, { setup: Setup; engine: Engine }>();
+  private icons: Promise<IconModels> | undefined;
   private tail: Promise<unknown> = Promise.resolve();
 
   get modes(): Setup["mode"][] {
@@ -47,25 +49,41 @@ export class EnginePool {
       const engine = known ?? (await this.load(setup));
       this.loaded.delete(key);
       this.loaded.set(key, { setup, engine });
+      // Text is still read where ONNX Runtime does not load.
+      const icons = await this.iconModels().catch(dropped("loading the icon models"));
       const ready = known ? started : performance.now();
-      const reading = await timed(`reading ${frame.width}x${frame.height} pixels`, () =>
+      const read = await timed(`reading ${frame.width}x${frame.height} pixels`, () =>
         engine.read(frame, asked + budgetMs, signal),
       ).catch(async (cause) => {
         // It may be broken for good, as after a crash of its worker or a lost GPU.
         if (!signal.aborted) await this.unload(key);
         throw cause;
       });
+      const reading = icons ? await timed("finding and naming icons", () => icons.improve(frame, read)) : read;
       const parse_ms = performance.now() - ready;
       return { reading, queued_ms: started - asked, parse_ms, load_seconds: (ready - started) / 1000 };
     });
     return abortable(parse, signal);
   }
 
+  /** It takes milliseconds and needs no engine, so it does not wait in the queue. */
+  async nameIcons(patches: PackedPatches): Promise<{ names: string[] }> {
+    return { names: await (await this.iconModels()).name(patches) };
+  }
+
   /** Frees everything once the queue has drained. A later read loads again. */
   release(): Promise<void> {
     return this.queue(async () => {
       for (const key of [...this.loaded.keys()]) await this.unload(key);
+      const { icons } = this;
+      this.icons = undefined;
+      await icons?.then((models) => models.close()).catch(dropped("unloading the icon models"));
     });
+  }
+
+  private iconModels(): Promise<IconModels> {
+    this.icons ??= timed("loading the icon models", async () => (await import("../icons/models.ts")).IconModels.load());
+    return this.icons;
   }
 
   private queue<T>(work: () => Promise<T>): Promise<T> {

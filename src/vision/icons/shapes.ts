@@ -12,7 +12,7 @@ const MAX_SHAPES = 2000;
 /** The parts of one icon are at most this far apart. */
 const PART_GAP = 3;
 /** Geometry gives no probability. This leaves such icons in at the default `box_threshold`, and out above a half. */
-const SHAPE_CONFIDENCE = 0.5;
+export const SHAPE_CONFIDENCE = 0.5;
 
 /** The box of each group of blobs that lie close together. */
 function clusters(blobs: Box[]): Box[] {

@@ -6,10 +6,11 @@ import { Failure } from "../../base/errors.ts";
 import { expandHome, userId } from "../../base/settings/folders.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { dial, Link, type Nothing } from "../../protocol/link.ts";
+import type { FrontEndApi } from "../../protocol/survey.ts";
 import type { Parse } from "../engines/pool.ts";
 import type { Setup } from "../engines/setup.ts";
 
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 /** The largest display. */
 export const MAX_PIXELS = 8192 * 4320;
 const LONGEST_SOCKET_PATH = 100;
@@ -41,6 +42,7 @@ export interface ServiceApi {
     debug?: boolean;
     bytes: Uint8Array;
   }): Parse;
+  nameIcons: FrontEndApi["nameIcons"];
 }
 
 export const socketPath = ({ vision_socket, folders }: Settings): string =>

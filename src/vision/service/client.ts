@@ -2,14 +2,11 @@ import { spawn } from "node:child_process";
 import { sleep, until } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
-import type { Frame } from "../../base/geometry.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { withLock } from "../../base/system/lock.ts";
 import { selfCommand, selfEnvironment } from "../../base/system/programs.ts";
 import { FROZEN_MS, VISION_MS } from "../../base/timeouts.ts";
 import { type Link, LinkClosed } from "../../protocol/link.ts";
-import type { Parse } from "../engines/pool.ts";
-import type { Setup } from "../engines/setup.ts";
 import { connectToService, greet, PROTOCOL, type ServiceApi, socketPath } from "./api.ts";
 
 /** The service cannot do this parse, which says nothing against doing it elsewhere. */
@@ -70,19 +67,16 @@ async function closeWhenFrozen(link: Link<ServiceApi>, done: AbortSignal): Promi
   }
 }
 
-/** Parses in the service, which is started where none runs. */
-export async function readInService(
+/** Makes one call to the service, which is started where none runs. */
+export async function inService<Reply>(
   settings: Settings,
-  setup: Setup,
-  { width, height, data }: Frame,
-  budgetMs: number,
-  signal: AbortSignal,
-): Promise<Parse> {
+  ask: (link: Link<ServiceApi>) => Promise<Reply>,
+): Promise<Reply> {
   const link = await connectOrStart(settings).catch((cause) => Promise.reject(new ServiceUnreachable(cause)));
   const done = new AbortController();
   closeWhenFrozen(link, done.signal);
   try {
-    return await link.call("read", { setup, width, height, budgetMs, debug: settings.debug, bytes: data }, signal);
+    return await ask(link);
   } catch (cause) {
     throw cause instanceof LinkClosed || Failure.from(cause).details.frozen ? new ServiceUnreachable(cause) : cause;
   } finally {

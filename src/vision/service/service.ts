@@ -84,6 +84,10 @@ export class VisionService {
         this.lastWork = performance.now();
       }
     },
+    nameIcons: (patches) => {
+      this.lastWork = performance.now();
+      return this.engines.nameIcons(patches);
+    },
   };
 
   private constructor(

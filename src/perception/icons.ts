@@ -1,0 +1,55 @@
+// What is done with a name that was guessed from a picture. It is listed and can be clicked by, but is never a label:
+// waits, changes and flows do not see it, and any real name comes before it.
+import { fold } from "../base/text.ts";
+import { FIELD_TYPES, type FoundElement, type ScreenElement } from "../protocol/elements.ts";
+import type { SurveyRequest } from "../protocol/survey.ts";
+import SYNONYMS from "./icon-synonyms.json" with { type: "json" };
+import { isExact } from "./match.ts";
+
+/** The label of a control that has no name. */
+export const NAMELESS = "icon";
+const LARGEST = { width: 160, height: 96 };
+const MAX_NAMED = 300;
+const SWATCH =
+  /^(?:(black|grey|white|red|orange|brown|yellow|green|cyan|blue|purple|magenta|pink)( swatch| colou?r)?)$/;
+
+type Guessed = Pick<FoundElement, "label" | "looksLike">;
+
+/** The names that a text may mean, in two ranks: its own, and those of which it is a synonym. */
+function meaningsOf(text: string): [own: string[], others: string[]] {
+  const folded = fold(text).replace(/\bgray\b/, "grey");
+  const spellings = [folded, folded.replace(/ (icon|button|tool)$/, "")];
+  const colour = SWATCH.exec(folded)?.[1];
+  const all = Object.entries<string[]>(SYNONYMS);
+  return [
+    colour ? [`${colour} swatch`] : spellings.filter((name) => Object.hasOwn(SYNONYMS, name)),
+    all.filter(([, synonyms]) => synonyms.some((word) => spellings.includes(word))).map(([name]) => name),
+  ];
+}
+
+/** The elements whose pictures mean `text` best. With `exact`, a synonym is not enough. */
+export function lookingLike<Element extends Guessed>(elements: Element[], text: string, exact: boolean): Element[] {
+  const [own, others] = meaningsOf(text);
+  const among = (names: string[]) => elements.filter(({ looksLike = "" }) => names.includes(looksLike));
+  return exact || among(own).length > 0 ? among(own) : among(others);
+}
+
+/** A guess is shown only in place of no name at all. */
+export const listedLabel = ({ label, looksLike }: Guessed): Pick<ScreenElement, "label" | "guessed"> =>
+  looksLike && label === NAMELESS ? { label: looksLike, guessed: true } : { label };
+
+/**
+ * The controls of pages and trees whose pictures are worth a look. A list needs those with no name. A query needs any
+ * only if a picture could mean it, and then also those whose label is just a word from their markup.
+ */
+export function needingIconNames(elements: FoundElement[], { namesIcons, query, containers }: SurveyRequest) {
+  if (!namesIcons) return [];
+  const isNarrowed = containers?.text !== undefined || containers?.id !== undefined;
+  const isAnswered = !isNarrowed && elements.some((one) => !one.toolbar && isExact(one, query));
+  const isSought = meaningsOf(query).flat().length > 0 && (namesIcons === "listed" || !isAnswered);
+  return elements
+    .filter(({ naming, label }) => naming === "guess" && (isSought || (namesIcons === "listed" && label === NAMELESS)))
+    .filter(({ type, covered, blocked }) => !FIELD_TYPES.includes(type) && !covered && !blocked)
+    .filter(({ states, box }) => !states?.includes("offscreen") && box[2] <= LARGEST.width && box[3] <= LARGEST.height)
+    .slice(0, MAX_NAMED);
+}
