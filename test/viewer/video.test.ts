@@ -82,7 +82,7 @@ test("it shows the pointer and each action without typed text, and nothing of a 
   const captions = `crop=400:160:0:${HEIGHT - 160},scale=800:-1,format=gray,negate`;
   await $`ffmpeg -v quiet -i ${video.path} -vf ${captions} -update 1 ${last}`;
   const read = await $`OMP_THREAD_LIMIT=1 tesseract ${last} - --psm 6`.quiet().text();
-  expect(read).toMatch(/type.text text=\(7 characters\)/);
+  expect(read).toMatch(/type.text text=\(text\)/);
   expect(read).not.toContain("hunter2");
 });
 
