@@ -17,6 +17,8 @@ import { namesIn, patternOf, type Values } from "./template.ts";
 const MAX_OUTPUT = 20_000;
 /** These wait for their own effect, or have none that a next step could outrun. */
 const NEED_NO_SETTLING = /^(wait_|read|clipboard|launch_app|open_file|manage_window)/;
+/** These go to whatever has the focus, or lies at a point, so they cannot wait for it themselves. */
+const HAVE_NO_TARGET = /^(type_text|press_keys|click|double_click)$/;
 
 /** Runs a flow's steps on one instance. Each is an ordinary call, which is logged and has its own limit of time. */
 export class Replay {
@@ -50,7 +52,7 @@ export class Replay {
       if (expect && !isImpliedBy(step, next))
         await this.check((checks) => checks.expect(expect, files), expect.timeout_ms);
       // The last step's requests must end before the instance does.
-      if (next ? !expect && needsSettling(step, next) : closes || !NEED_NO_SETTLING.test(step.tool))
+      if (next ? needsSettling(step, next) : closes || !NEED_NO_SETTLING.test(step.tool))
         await this.check((checks) => checks.settle(/^(fill|type_text)$/.test(step.tool) && !step.args.submit));
       if (!next) await this.check((checks) => checks.downloadsEnded());
       [this.at, this.done] = [this.at + 1, false];
@@ -137,7 +139,9 @@ export function isImpliedBy({ expect }: FlowStep, next: FlowStep | undefined): b
 }
 
 /** With no check to wait for, a replay would otherwise act on the screen as it was before the step. */
-function needsSettling({ tool, args }: FlowStep, next: FlowStep): boolean {
+function needsSettling({ tool, args, expect }: FlowStep, next: FlowStep): boolean {
+  // What a check waits for can show before it is ready, as a field does that has yet to select its text.
+  if (expect || tool === "wait_for_text") return HAVE_NO_TARGET.test(next.tool);
   if (NEED_NO_SETTLING.test(tool) || next.tool === "wait_for_text" || args.action === "navigate") return false;
   return tool === "fill"
     ? Boolean(args.submit || args.commit)

@@ -92,6 +92,28 @@ test("a value is no menu path", async () => {
   expect(site.all("did")).toEqual([]);
 });
 
+test("keys wait until the field that a check has seen is ready for them", async () => {
+  site.routes["/slow"] = () => Bun.sleep(500).then(() => new Response(""));
+  site.routes["/editor"] =
+    `<button onclick="edit()">Edit</button><label hidden>Amount <input value="35"></label><script>
+    const field = document.querySelector("input");
+    field.onchange = () => report("amount", field.value);
+    async function edit() {
+      field.parentNode.hidden = false;
+      field.focus();
+      await fetch("/slow");
+      field.select();
+    }</script>`;
+  const steps = [
+    { browser: { action: "navigate", url: `${site.origin}/editor` } },
+    { click_element: { text: "Edit" }, expect: { text: "Amount" } },
+    { type_text: { text: "48\n" } },
+  ];
+  await Bun.write(join(home.env.GLOVEBOX_HOME, "flows/editor.yaml"), JSON.stringify({ version: 1, steps }));
+  await ok("run_flow", { name: "editor", instance });
+  expect(await site.take("amount")).toBe("48");
+});
+
 test("a drag keeps the record that its end lies in, and finds it in another order", async () => {
   const board = (...names) => `<body onpointerup="report('dropped', held + ' on ' + event.target.innerText)">
     <ul>${names.map((name) => `<li>${name} <button onpointerdown="held = '${name}'">Move</button>`).join("")}</ul><p>Archive`;
