@@ -23,6 +23,8 @@ interface Controlled {
 
 interface Takeover {
   by: object;
+  /** The request that stood at the start. The page shows no later one meanwhile, so giving back answers no other. */
+  reason: string | undefined;
   /** The person's input so far, in order. */
   input: Promise<unknown>;
   queued: number;
@@ -57,13 +59,14 @@ export class Control {
       return;
     }
     if (this.takeover) throw new Failure("refused", `another page has control of ${this.name}`, "Give it back there.");
-    const { queue, actions, call } = this.instance;
+    const { queue, actions, requests, call } = this.instance;
     const over = Promise.withResolvers<void>();
     const input = queue
       .turn(over.promise)
       .then(() => Promise.all([call("setControl", { person: true }), call("releaseInput", {})]));
     this.takeover = {
       by,
+      reason: requests.reason,
       over,
       queued: 0,
       batch: {},
@@ -113,7 +116,7 @@ export class Control {
     this.takeover = undefined;
     takeover.over.resolve();
     this.instance.actions.note("person", "give_back");
-    this.instance.requests.answer(answer);
+    if (this.instance.requests.reason === takeover.reason) this.instance.requests.answer(answer);
     this.changed();
   }
 

@@ -10,9 +10,9 @@ import { type PageMessage, pageMessage, type ServerMessage } from "./messages.ts
 import type { Tickets } from "./tickets.ts";
 import { prepareDownload, prepareUpload, type Transfer } from "./transfers.ts";
 
-/** More than a supervisor queues, so it has stopped answering. */
 /** What a page on a slow link has missed beyond this is dropped, so that sound never holds up its pictures for long. */
 const SOUND_BACKLOG_MS = 300;
+/** More than a supervisor queues, so it has stopped answering. */
 const MAX_PENDING = 2000;
 const MAX_LISTED_FILES = 200;
 const MAX_PENDING_FOR_MOVES = 20;

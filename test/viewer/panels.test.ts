@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { PersonRequests } from "../../src/supervisor/person/requests.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { startNotifications } from "../support/notifications.ts";
 import { giveBack, openSocket, startBrowser, startView, takeControl } from "../support/viewer.ts";
@@ -68,6 +69,24 @@ test("a waiting call outlasts the takeover, and says when the page was only clos
   await takeControl(second);
   await second.close();
   expect(await waiting).toMatchObject({ state: "done", warnings: [expect.stringContaining("may not have finished")] });
+});
+
+test("an answer counts only for the reason that the person was shown", async () => {
+  await takeControl(page);
+  expect(await ask("Sign", 0)).toMatchObject({ state: "in-control" });
+  await giveBack(page);
+  expect(await ask("Sign", 0)).toMatchObject({ state: "waiting" });
+  await page.locator("#reason", { hasText: "Sign" }).waitFor();
+  await page.locator("#done").click();
+  expect(await ask("Sign", 40_000)).toMatchObject({ state: "done" });
+
+  const requests = new PersonRequests();
+  const [first, second] = ["Pay", "Log in"].map((reason) => {
+    requests.ask(reason);
+    return requests.wait(1, new AbortController().signal);
+  });
+  requests.answer("done");
+  expect([(await first).answer, (await second).answer]).toEqual([undefined, "done"]);
 });
 
 test("a request on another instance is found and declined, and one that the agent acts past is withdrawn", async () => {

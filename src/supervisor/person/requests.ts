@@ -24,12 +24,15 @@ export class PersonRequests {
     return this.request?.answer ? undefined : this.request?.reason;
   }
 
-  /** The same reason again continues a request. Returns whether the person should be notified. */
+  /**
+   * The same reason again continues a request. Another takes its place, and a call that still waits for the old one gets no
+   * answer. Returns whether the person should be notified.
+   */
   ask(reason: string): boolean {
     const { request } = this;
     if (request?.reason === reason) return false;
-    if (request && !request.answer) request.reason = reason;
-    else this.request = { reason, dropped: [], answered: Promise.withResolvers(), waiters: 0 };
+    const dropped = request && !request.answer ? request.dropped : [];
+    this.request = { reason, dropped, answered: Promise.withResolvers(), waiters: 0 };
     this.changed();
     if (performance.now() - this.notifiedAt < BETWEEN_NOTIFICATIONS_MS) return false;
     this.notifiedAt = performance.now();
