@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Masker } from "../../src/base/secrets/masking.ts";
 import { keysymOf } from "../../src/protocol/keysyms.ts";
-import { begunJob } from "../../src/supervisor/desk/jobs.ts";
+import { begunJob, endedJob } from "../../src/supervisor/desk/jobs.ts";
 import { shownChords } from "../../src/supervisor/desk/shown-input.ts";
 import { keysFor, ROW_WIDTH, ROWS } from "../../src/viewer/desk/key-layout.ts";
 import { leaks } from "../support/secrets.ts";
@@ -28,6 +28,11 @@ test("any two passwords that are pressed key by key look the same", () => {
       ]);
     }),
   );
+});
+
+test("a written file's outcome does not give its length", () => {
+  const [short, long] = [7, 23].map((size_bytes) => endedJob({ path: "a", created: true, size_bytes }, String));
+  expect(short).toEqual(long);
 });
 
 test("no cut of a long command or file leaves a piece of a secret", () => {

@@ -52,7 +52,8 @@ export function begunJob({ method, params }: JobCall, mask: Mask): Pick<Job, "ki
 
 export function endedJob(reply: JobReply, mask: Mask): Partial<Job> {
   if ("replacements" in reply) return { state: "done", outcome: counted(reply.replacements, "replacement") };
-  if ("created" in reply) return { state: "done", outcome: counted(reply.size_bytes, "byte") };
+  // Without the size, which watch-only links would get too: the file may hold a password alone.
+  if ("created" in reply) return { state: "done", outcome: "written" };
   const { stdout, stderr, exitCode, timedOut } = reply;
   const printed = [stdout, stderr].map(({ head, tail }) => (tail || head).trimEnd()).filter(Boolean);
   return {
