@@ -41,6 +41,15 @@ async function paste(text) {
   await page.keyboard.press("Control+v");
 }
 
+test("a text that has left the person's clipboard is not pasted again", async () => {
+  await takeControl(page);
+  await paste("hunter2");
+  await holds("user", "hunter2");
+  await paste("");
+  await page.keyboard.type("!");
+  await holds("user", "hunter2!");
+});
+
 test("each paste delivers its own text to a busy page, though all the input arrives at once", async () => {
   await agent.ok("clipboard", { action: "set", text: "the agent's" });
   await inPage("busy = 350");

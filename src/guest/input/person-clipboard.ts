@@ -49,7 +49,9 @@ export class PersonClipboard {
   async paste(text: string, press: () => Promise<void>, signal: AbortSignal): Promise<void> {
     const isNew = text !== (this.offered ?? text);
     this.offered = text;
-    const isOwn = text !== "" && (isNew || !(await this.copiedInside(signal)));
+    // Once their own clipboard has been emptied, as a password manager does, its last text must not be pasted again.
+    const isCleared = text === "" && this.pasted !== undefined && (await this.held()) === this.pasted.text;
+    const isOwn = isCleared || (text !== "" && (isNew || !(await this.copiedInside(signal))));
     const before = isOwn ? ((await this.held()) ?? "") : text;
     if (text !== before) {
       await this.awaitLastRead(signal);
