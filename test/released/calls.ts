@@ -31,6 +31,8 @@ async function usePage({ ok, fails }, server, origin) {
   await ok("wait_for_text gone", { text: "Empty", appear: false });
   await ok("wait_for_text time-out", { text: "Nowhere", timeout_ms: 1 });
   await ok("fill text", { label: "Name", value: "Ana", submit: true });
+  await ok("read_element", { label: "Name" });
+  await ok("select_text", { text: "Order form" });
   await ok("fill select", { label: "Size", value: "Large" });
   await ok("fill checkbox", { label: "Gift", value: "false" });
   for (const observe of OBSERVE) await ok(`click_element observe=${observe}`, { text: "Toggle", observe });

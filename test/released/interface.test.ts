@@ -13,6 +13,22 @@ setDefaultTimeout(240_000);
 const home = homeWithoutHost();
 afterAll(() => home.close());
 
+/** Today's binary is asked once, whatever the number of releases. */
+function once(ask) {
+  let answer;
+  return () => {
+    answer ??= ask(home);
+    return answer;
+  };
+}
+const [tools, results, resources, routes, commands] = [
+  toolsOf,
+  () => callEverything(),
+  resourcesOf,
+  routesOf,
+  commandsOf,
+].map(once);
+
 /** Runs a command that does nothing, with these settings as flags, as variables or in config.json. */
 function runWith(way, settings) {
   const config = join(home.folder, ".config/glovebox");
@@ -31,7 +47,7 @@ test("there is a release to compare with", () => expect(RELEASES).not.toBeEmpty(
 
 describe.each(RELEASES.map((release) => [release.name, release]))("release %s", (_, { read }) => {
   test("every tool is in its toolset, and takes its arguments", async () => {
-    const { schemas, toolsets } = await toolsOf(home);
+    const { schemas, toolsets } = await tools();
     const broken = Object.entries(read("tools")).flatMap(([name, schema]) => brokenSchema(schema, schemas[name], name));
     expect(broken).toEqual([]);
     for (const [toolset, names] of Object.entries(read("toolsets")))
@@ -39,7 +55,7 @@ describe.each(RELEASES.map((release) => [release.name, release]))("release %s", 
   });
 
   test("every result has its fields, with their types", async () => {
-    const [released, today] = [read("results"), await callEverything()];
+    const [released, today] = [read("results"), await results()];
     const called = Object.keys(released).map((call) => call.split(" ")[0]);
     expect(Object.keys(read("tools")).filter((tool) => !called.includes(tool))).toEqual([]);
     const broken = Object.entries(released).flatMap(([call, fields]) =>
@@ -48,12 +64,12 @@ describe.each(RELEASES.map((release) => [release.name, release]))("release %s", 
     expect(broken).toEqual([]);
   });
 
-  test("every resource can be read", async () => expect(await resourcesOf(home)).toMatchObject(read("resources")));
+  test("every resource can be read", async () => expect(await resources()).toMatchObject(read("resources")));
 
-  test("every route answers", async () => expect(await routesOf(home)).toMatchObject(read("routes")));
+  test("every route answers", async () => expect(await routes()).toMatchObject(read("routes")));
 
   test("every command has its flags and arguments", async () => {
-    const today = await commandsOf(home);
+    const today = await commands();
     const broken = Object.entries(read("commands")).flatMap(([name, was]) => brokenCommand(was, today[name], name));
     expect(broken).toEqual([]);
   });
@@ -65,8 +81,11 @@ describe.each(RELEASES.map((release) => [release.name, release]))("release %s", 
     for (let round = 0; round < rounds; round++) {
       const given = settings.map(([name, { values }]) => [name, values[round % values.length] ?? `./${name}`]);
       // A data root shuts out the other tools, so it has a run of its own.
-      for (const part of Map.groupBy(given, ([name]) => name === "root").values())
-        expect(await runWith(way, Object.fromEntries(part))).toMatchObject({ code: 0, stderr: "" });
+      for (const part of Map.groupBy(given, ([name]) => name === "root").values()) {
+        const { code, stderr } = await runWith(way, Object.fromEntries(part));
+        // The `debug` setting is there to write these lines.
+        expect([code, stderr.replace(/^glovebox debug .*\n/gm, "")]).toEqual([0, ""]);
+      }
     }
   });
 
