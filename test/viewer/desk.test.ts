@@ -170,13 +170,16 @@ test("a password reaches the page neither as keys nor as their count or timing",
     expect(await inputsOf("type_text", { text: "correcthorse" })).toEqual([TYPING]);
     await eventually(() => site.all(label).at(-1) === "hunter2correcthorse");
   }
-  expect(await inputsOf("press_keys", { keys: "h u shift+n 7 Tab" })).toEqual([
-    TYPING,
-    { kind: "keys", chords: [[0xff09]] },
-  ]);
+  // These two steps light keys, which must be dark again before the frames below are looked at.
+  await desk.framesOf(async () =>
+    expect(await inputsOf("press_keys", { keys: "h u shift+n 7 Tab" })).toEqual([
+      TYPING,
+      { kind: "keys", chords: [[0xff09]] },
+    ]),
+  );
 
   // The page's field keeps its focus and has this very text, but the keys go to another window.
-  await inputsOf("fill", { label: "User", value: "x" });
+  await desk.framesOf(() => inputsOf("fill", { label: "User", value: "x" }));
   await agent.ok("browser", { action: "eval", js: `document.activeElement.value = "swordfish"` });
   await agent.ok("launch_app", { instance: 2, command: "xterm -T Shell -geometry 20x3+480+330 -e cat" });
   const frames = await desk.framesOf(async () =>
