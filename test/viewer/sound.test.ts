@@ -81,6 +81,8 @@ test("the page plays it after a click on the speaker, and stops at the next", as
         return connect.call(this, target);
       };
     });
+    // The capture for an earlier test's listener lingers for a moment.
+    await eventually(async () => (await captures()) === 0);
     const page = await browser.open(view.url);
     const speaker = page.getByRole("button", { name: "Sound" });
     await speaker.waitFor();
