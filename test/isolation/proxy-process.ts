@@ -6,6 +6,7 @@ import { Tunnels } from "../../src/runtimes/network/tunnels.ts";
 
 const { handlers } = new Tunnels({
   permits: () => true,
+  requireCable() {},
   async resolve({ name }) {
     if (name === "origin.test") return ["127.0.0.1"];
     throw new Failure("refused", `${name} was blocked`, "Allow it.");
