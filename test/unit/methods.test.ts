@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fc from "fast-check";
 import { dropped, listenToDebug } from "../../src/base/debug.ts";
 import { Failure, quote } from "../../src/base/errors.ts";
 import { CALL_MS, FROZEN_MS, LAUNCH_MS, SHUTDOWN_MS } from "../../src/base/timeouts.ts";
 import { SETTLE, settle } from "../../src/perception/settle.ts";
 import { GUEST_METHODS, hasTrait, methodsWith } from "../../src/protocol/methods.ts";
-import { GuestProcess } from "../../src/supervisor/guest-process.ts";
+import { GuestLink } from "../../src/supervisor/guest-link.ts";
 import { checkReply } from "../../src/supervisor/guest-replies.ts";
 
 const SEED = { seed: 12, numRuns: 300 };
@@ -46,13 +48,14 @@ test("the supervisor checks what a guest process answers", async () => {
       type: () => Promise.reject(new Failure("refused", "no", "Stop.", { sent: 2, ok: true, warnings: ["x"] })),
     });`;
   const log = { append() {} };
-  const guest = new GuestProcess({ argv: [process.execPath, "-e", script], env: {} }, log, {});
+  const child = spawn(process.execPath, ["-e", script], { env: {} });
+  const guest = new GuestLink(child, { log, tunnels: { handlers: {} } });
   expect(await guest.call("size", {})).toEqual({ width: 8, height: 6 });
   await expect(guest.call("click", {})).rejects.toThrow('answer to "click" is malformed in "warnings"');
   const failure = await guest.call("type", {}).catch((cause) => cause.fields());
   expect(failure).toEqual({ code: "refused", error: "no", fix: "Stop.", sent: 2 });
   guest.link.close();
-  await guest.exited;
+  await once(child, "close");
 });
 
 test("a dropped error is logged without the value that it quotes", () => {
