@@ -7,6 +7,8 @@ import { podLife, TERMINAL } from "../../isolation/pod-suite.ts";
 import { boundaries, mainPath } from "../../isolation/suites.ts";
 import { eventually } from "../../support/glovebox.ts";
 import { serveSite } from "../../support/site.ts";
+import { giveBack, startBrowser, startView, takeControl } from "../../support/viewer.ts";
+import { FOLDER } from "./cluster.ts";
 import { makeNamespace, podNameOf, program } from "./namespaces.ts";
 import { enforcePolicies } from "./policies.ts";
 
@@ -71,6 +73,29 @@ describe("where policies are enforced", () => {
       expect(await home.cli(["get", "2", "Ana's größe.bin", "--out", `${path}.back`])).toMatchObject({ code: 0 });
       expect(readFileSync(`${path}.back`).equals(content)).toBe(true);
     }));
+
+  test("a person types through the live view, and a video is recorded", async () => {
+    const site = serveSite({ "/": `<label>Note <input autofocus oninput="report('note', value)"></label>` });
+    await withHome(space.newHome({ GLOVEBOX_ALLOW: new URL(site.origin).host }), async (server, home) => {
+      await server.ok("launch_app", { command: `chromium ${site.origin}`, size: "900x600" });
+      await server.ok("click_element", { text: "Note" });
+      const [view, browser] = await Promise.all([startView(home.env), startBrowser(home.folder)]);
+      try {
+        const page = await browser.open(view.url);
+        await takeControl(page);
+        await page.keyboard.type("by the person");
+        await eventually(() => site.all("note").at(-1) === "by the person");
+        await giveBack(page);
+        await page.screenshot({ path: join(FOLDER, "../view.png") });
+      } finally {
+        await Promise.all([browser.close(), view.stop()]);
+      }
+      const video = join(home.folder, "run.webm");
+      expect(await home.cli(["video", "2", "--seconds=2", "--out", video])).toMatchObject({ code: 0 });
+      const facts = ["-v", "quiet", "-show_entries", "stream=width,height", "-of", "csv=p=0"];
+      expect(await program(["ffprobe", ...facts, video])).toBe("900,600");
+    }).finally(site.close);
+  });
 
   test("an evicted pod gets its cause, and its name keeps a login that was just made", async () => {
     const site = serveSite({
