@@ -76,10 +76,13 @@ async function desktopIn(pods: Pods, pod: V1Pod, signal?: AbortSignal): Promise<
   }
 }
 
+/** The volume claim that holds a home. */
+const claimName = ({ owner }: Pods, key: string) => `glovebox-${owner}-${key}`;
+
 /** A name's pod is called as its claim is, so the cluster itself lets only one use that home. */
 async function createNamed(pods: Pods, spec: InstanceSpec): Promise<V1Pod> {
   const { settings, owner, cluster } = pods;
-  const name = `glovebox-${owner}-${keyOf(spec)}`;
+  const name = claimName(pods, keyOf(spec));
   const [earlier, claim] = await Promise.all([pods.find(name), cluster.find(`persistentvolumeclaims/${name}`)]);
   const inUse = new Failure(
     "refused",
@@ -110,7 +113,7 @@ export async function createDesktop(spec: InstanceSpec, signal?: AbortSignal): P
 /** A pod that only reads the home of a name that is not running. */
 export async function openHome({ settings }: InstanceSpec, name: string, signal?: AbortSignal): Promise<RemoteDesktop> {
   const pods = new Pods(settings);
-  const claim = `glovebox-${pods.owner}-${folderName(name)}`;
+  const claim = claimName(pods, folderName(name));
   if (!(await pods.cluster.find(`persistentvolumeclaims/${claim}`))) {
     const error = `the namespace ${pods.cluster.namespace} has no home of the name ${quote(name)}`;
     throw new Failure("not-found", error, `Call launch_app with name=${quote(name)} and log in there first.`);

@@ -53,8 +53,8 @@ export async function testPolicy(pods: Pods, signal?: AbortSignal): Promise<void
     const [target = {}, control = {}, desktop = {}] = await Promise.all(made.map((pod) => pods.started(pod, signal)));
     const soon = (holds: () => Promise<boolean>) => until(holds, { ms: LEARN_MS, every: 200, signal });
     const isOpen = async () => {
-      const made = await connections(pods, control, target);
-      return made.length > 0 && made.every(Boolean);
+      const connected = await connections(pods, control, target);
+      return connected.length > 0 && connected.every(Boolean);
     };
     if (!(await soon(isOpen))) {
       const error = `the network policy in the namespace ${cluster.namespace} cannot be tested: two pods that may reach each other do not`;

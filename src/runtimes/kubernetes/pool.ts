@@ -12,9 +12,9 @@ import { ageOf, type Pods } from "./pods.ts";
 const FRESH_SHARE = 0.8;
 
 /** A pod serves only the settings that would have made one like it. */
-const keyOf = ({ settings, owner }: Pods) => shortHash(JSON.stringify([PROTOCOL, desktopPod(settings, owner).spec]));
+const poolKey = ({ settings, owner }: Pods) => shortHash(JSON.stringify([PROTOCOL, desktopPod(settings, owner).spec]));
 
-const listWarm = (pods: Pods) => pods.list({ [LABELS.role]: "warm", [LABELS.pool]: keyOf(pods) });
+const listWarm = (pods: Pods) => pods.list({ [LABELS.role]: "warm", [LABELS.pool]: poolKey(pods) });
 
 function isFresh(pods: Pods, pod: V1Pod): boolean {
   return !pods.whyEnded(pod) && ageOf(pod) < pods.settings.kubernetes_idle_min * 60_000 * FRESH_SHARE;
@@ -40,7 +40,7 @@ export async function takeWarm(pods: Pods): Promise<V1Pod | undefined> {
 /** Brings the pool to its size. It does not wait for the new pods to start. */
 export function fillPool(pods: Pods, desktop: DesktopSpec): Promise<void> {
   const { settings, owner } = pods;
-  const pool = { key: keyOf(pods), desktop };
+  const pool = { key: poolKey(pods), desktop };
   return withLock(`pool ${owner} ${pool.key}`, async () => {
     const warm = await listWarm(pods);
     const kept = warm.filter((pod) => isFresh(pods, pod)).slice(0, settings.kubernetes_pool);

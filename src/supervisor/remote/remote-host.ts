@@ -86,13 +86,14 @@ export class RemoteHost implements GuestHost {
     const { hello, secrets, network } = this.instance;
     if (!hello.display || this.discarded) return;
     const { resume, ...spec } = this.spec;
+    const { rules, cable } = network.state();
     const record: RemoteRecord = {
       version: RECORD_VERSION,
       spec,
       display: hello.display,
       address: this.address,
       pass: this.pass,
-      network: { rules: network.state().rules, pulled: network.state().cable === "pulled" },
+      network: { rules, pulled: cable === "pulled" },
       sealed: this.key ? seal(this.key, secrets.state()) : (resume?.sealed ?? ""),
     };
     replaceFile(this.path, JSON.stringify(record));
