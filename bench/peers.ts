@@ -4,6 +4,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../test/support/glovebox.ts";
+import { startApp } from "../test/trials/web-apps/start.ts";
 import { chosen, rest } from "./measure.ts";
 import { chart } from "./peers/chart.ts";
 import { CONTENDERS, PACKAGES } from "./peers/contenders.ts";
@@ -31,7 +32,10 @@ export async function run() {
   );
 
   const results = [];
-  for (const row of rows) results.push({ row, figures: await play(players, row, Number(PEERS_ROUNDS) || undefined) });
+  for (const row of rows) {
+    const site = row.app === "django" ? open.use(await startApp(row.app)) : dashboard;
+    results.push({ row, figures: await play(players, { ...row, site }, Number(PEERS_ROUNDS) || undefined) });
+  }
   printResults(names, results);
   const viewports = names.flatMap((name) =>
     players[name].viewport ? `${name} ${players[name].viewport.join("x")}` : [],

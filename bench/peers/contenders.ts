@@ -1,5 +1,6 @@
 // How each contender is started, and how it does each kind of work over MCP. A driver leaves out what it cannot do.
 // `pattern` finds an element's handle, and `list` gives controls and text, as the others' lists do.
+// In a job, `visit` and `submit` end with the cheapest look that shows the controls, or with `needsText` the text too.
 import { spawn } from "node:child_process";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -31,13 +32,23 @@ const glovebox = {
       async open(url, size = `${WIDTH}x${HEIGHT}`) {
         ({ instance } = JSON.parse((await call("launch_app", { command: `chromium ${url}`, size })).text));
       },
-      pattern: (label) => `"(\\d+) \\w+ ${label}`,
+      pattern: (label) => `"(?:\\+ )?(\\d+) (?!text)\\w+ ${label}(?![ -]\\w)`,
       list: () => call("parse_screen", { image: false, compact: true }),
       click: (id) => call("click_element", { id: Number(id) }),
       clickAndSee: (id) => call("click_element", { id: Number(id), observe: "changes" }),
       clickAt: ({ screen: [x, y] }) => call("click", { x, y }),
       screenshot: () => call("screenshot", { format: "png" }),
       type: (text) => call("type_text", { text }),
+      // No peer reads the text in charts and pictures, which would start the vision service.
+      firstList: () => call("parse_screen", { image: false, compact: true, source: "a11y" }),
+      visit: (url) => call("browser", { action: "navigate", url, observe: "diff" }),
+      submit(fields, button) {
+        // Its lists have only what is in view.
+        const click = button.handle ? { id: Number(button.handle) } : { text: button.label };
+        if (fields.length === 0) return call("click_element", { ...click, observe: "diff" });
+        const fills = fields.map(({ handle, value }) => ({ tool: "fill", args: { id: Number(handle), value } }));
+        return call("batch", { steps: [...fills, { tool: "click_element", args: click }], observe: "diff" });
+      },
     };
   },
 };
@@ -62,10 +73,11 @@ const agentBrowser = {
   driver(callAny) {
     const call = (name, args) => callAny(`agent_browser_${name}`, args);
     const withText = { interactive: false, compact: true };
-    const batch = (...lines) => call("batch", { commands: lines.map((line) => line.split(" ")), omitCommand: true });
+    const run = (...commands) => call("batch", { commands, omitCommand: true });
+    const batch = (...lines) => run(...lines.map((line) => line.split(" ")));
     return {
       open: (url) => call("open", { url }),
-      pattern: (label) => `"${label}" \\[ref=(e\\d+)`,
+      pattern: (label) => `"${label}" \\[[^\\]]*ref=(e\\d+)`,
       list: () => call("snapshot", withText),
       click: (ref) => call("click", { selector: `@${ref}` }),
       clickAndSee: async (ref) =>
@@ -74,6 +86,12 @@ const agentBrowser = {
       screenshot: () => call("screenshot"),
       // `type` and `keyboard type` insert text, and the page gets no keydown. `press` sends keys.
       type: (text) => batch(...[...text].map((key) => `press ${key === " " ? "Space" : key}`)),
+      visit: async (url) => joined(await call("open", { url }), await call("snapshot")),
+      async submit(fields, button, needsText) {
+        const fills = fields.map(({ handle, kind, value }) => [kind === "select" ? kind : "fill", `@${handle}`, value]);
+        const done = await run(...fills, ["click", `@${button.handle}`], ["wait", "--load", "load"]);
+        return joined(done, await call("snapshot", needsText ? withText : {}));
+      },
     };
   },
 };
@@ -93,7 +111,7 @@ const chromeDevtools = {
     const call = (name, args) => callAny(name, { pageId: 1, ...args });
     return {
       open: (url) => call("navigate_page", { url }),
-      pattern: (label) => `uid=(\\S+) \\w+ "${label}"`,
+      pattern: (label) => `uid=(\\S+) (?!StaticText|Root)\\w+ "${label}"`,
       list: () => call("take_snapshot"),
       click: (uid) => call("click", { uid }),
       // It has no diff: what changed is in a whole snapshot.
@@ -101,6 +119,12 @@ const chromeDevtools = {
       clickAt: ({ page: [x, y] }) => call("click_at", { x, y }),
       screenshot: () => call("take_screenshot"),
       type: (text) => call("type_text", { text }),
+      visit: async (url) => joined(await call("navigate_page", { url }), await call("take_snapshot")),
+      async submit(fields, { handle: uid }) {
+        const elements = fields.map(({ handle, value }) => ({ uid: handle, value }));
+        if (elements.length) await call("fill_form", { elements });
+        return call("click", { uid, includeSnapshot: true });
+      },
     };
   },
 };
@@ -126,6 +150,14 @@ const playwright = {
     clickAt: ({ page: [x, y] }) => call("browser_mouse_click_xy", { x, y }),
     screenshot: () => call("browser_take_screenshot"),
     type: (text, target) => call("browser_type", { target, text, slowly: true }),
+    visit: async (url) => joined(await call("browser_navigate", { url }), await call("browser_snapshot")),
+    async submit(filled, { handle: target }) {
+      const fields = filled.map(({ handle, kind, label, value }) => {
+        return { target: handle, name: label, type: kind === "select" ? "combobox" : "textbox", value };
+      });
+      if (fields.length) await call("browser_fill_form", { fields });
+      return joined(await call("browser_click", { target }), await call("browser_snapshot"));
+    },
   }),
 };
 

@@ -1,9 +1,9 @@
 import { check, cpuOf, median, rest, sum } from "../measure.ts";
 import { LABELS } from "./rows.ts";
 
-const ROUNDS = 9;
+const ROUNDS = 21;
 /** A contender leaves a row early once its steps have taken this long. */
-const BUDGET_MS = 1500;
+const BUDGET_MS = 5000;
 /** From a frame's painting to its being on the screen. */
 const SHOWN_MS = 50;
 const QUIET_MS = 60;
@@ -27,7 +27,9 @@ export async function seat(stage, driver, dashboard, { size = undefined, growth 
 }
 
 /** One step. Its CPU time runs from before the page's own `change` to the call of `end`, so that it has work left for later. */
-async function sample(player, { step, needs }) {
+async function sample(seated, { step, needs, fresh, site }) {
+  await using open = new AsyncDisposableStack();
+  const player = fresh ? { stage: open.adopt(await seated.stage.afresh(), (stage) => stage.close()) } : seated;
   const { processes } = player.stage;
   const taken = {};
   async function measure(work, change) {
@@ -39,19 +41,20 @@ async function sample(player, { step, needs }) {
     await rest(processes(), QUIET_MS);
     taken.end = () => (taken.cpu ??= cpuOf(...processes()) - before);
     // A server that was only started is closed at once, and takes its count with it.
-    if (!needs) taken.end();
+    if (!needs || fresh) taken.end();
     taken.bytes = Buffer.byteLength(reply.text ?? "") + (reply.image?.length ?? 0);
     return reply;
   }
-  const { missed = false, doneAfter = 0 } = (await step(player, measure)) ?? {};
-  return Object.assign(taken, { missed, ms: Math.max(taken.ms, doneAfter) });
+  const { missed = false, doneAfter = 0, tokens } = (await step(player, measure, site)) ?? {};
+  return Object.assign(taken, { missed, tokens, ms: Math.max(taken.ms, doneAfter) });
 }
 
 function figuresOf(samples) {
   const of = (field) => samples.map((taken) => taken[field]);
   // A mean for CPU time, so that work which is done only now and then counts.
   const cpu = sum(of("cpu")) / samples.length;
-  return { ms: median(of("ms")), bytes: median(of("bytes")), cpu, missed: sum(of("missed")), rounds: samples.length };
+  const [ms, bytes, tokens] = ["ms", "bytes", "tokens"].map((field) => median(of(field)));
+  return { ms, times: of("ms"), bytes, tokens, cpu, missed: sum(of("missed")), rounds: samples.length };
 }
 
 /** Has the players do a row in turn, and gives each one's figures. With `rounds`, nobody leaves early. */
@@ -72,7 +75,7 @@ export async function play(players, row, rounds = undefined) {
   await Bun.sleep(LAST_QUIET_MS);
   for (const { player, samples } of turns) {
     samples.at(-1).end();
-    await player.page?.("reset");
+    if (!row.app) await player.page?.("reset");
   }
   return Object.fromEntries(turns.map(({ name, samples }) => [name, figuresOf(samples)]));
 }

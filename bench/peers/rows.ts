@@ -1,8 +1,10 @@
 // The work that is compared. Each row's `step` has the player do it once inside `measure`, and checks its effect.
-// `target` is how many times faster glovebox should be than the best peer, or than the one named by `against`.
+// A row is compared with the fastest peer, and also with the one named by `against`. One that is `fresh` gets a new stage
+// for each step, and `app` names the site that its step is given.
 import sharp from "sharp";
 import { check, prose } from "../measure.ts";
 import { SLOW_MS } from "./dashboard.ts";
+import { addCustomer } from "./job.ts";
 
 // Clicks alternate, so that the pointer always has to move.
 const BUTTONS = ["Add order", "Add refund"];
@@ -64,38 +66,42 @@ async function initializing({ stage }, measure) {
   await client.close();
 }
 
+async function starting({ stage }, measure, dashboard) {
+  const { text } = await measure(async () => {
+    const driver = await stage.drive();
+    await dashboard.load((url) => driver.open(url));
+    return (driver.firstList ?? driver.list)();
+  });
+  return { missed: !LABELS.every((label) => text.includes(label)) };
+}
+
 export const ROWS = {
   changes: {
     title: "Click an element and get what changed",
     needs: "clickAndSee",
     step: clicking(clickAndSee),
-    target: 1,
-    bytesTarget: 5,
   },
   slow: {
     title: `The same, after a request of ${SLOW_MS} ms`,
     needs: "clickAndSee",
     step: clicking(clickAndSee, true),
-    rounds: 3,
+    rounds: 9,
   },
   click: {
     title: "Click an element",
     needs: "click",
     step: blind(clicking(({ driver, handles }, label) => driver.click(handles[label]))),
-    target: 1.5,
   },
   point: {
     title: "Click a point",
     needs: "clickAt",
     step: blind(clicking(({ driver, points }, label) => driver.clickAt(points[label]))),
-    target: 1.5,
   },
-  screenshot: { title: "Screenshot after a scroll", needs: "screenshot", step: shooting(true), target: 1.5 },
+  screenshot: { title: "Screenshot after a scroll", needs: "screenshot", step: shooting(true) },
   "screenshot-small": {
     title: "Screenshot after a small change",
     needs: "screenshot",
     step: shooting(false),
-    target: 1.5,
   },
   type: {
     title: "Type 1,000 characters as key events",
@@ -105,15 +111,32 @@ export const ROWS = {
     rounds: 3,
     budgetMs: 2500,
     cold: true,
-    target: 2,
   },
-  list: { title: "List the elements, unchanged", needs: "list", step: listing(false), target: 1 },
-  "list-changed": { title: "List the elements after a small change", needs: "list", step: listing(true), target: 1 },
+  list: { title: "List the elements, unchanged", needs: "list", step: listing(false) },
+  "list-changed": { title: "List the elements after a small change", needs: "list", step: listing(true) },
   initialize: {
     title: "Start and answer `initialize`",
     step: initializing,
     rounds: 5,
-    target: 5,
     against: "playwright",
+  },
+  start: {
+    title: "From nothing to a loaded page that has been read",
+    needs: "list",
+    step: starting,
+    app: "dashboard",
+    fresh: true,
+    cold: true,
+    rounds: 7,
+    budgetMs: 30_000,
+  },
+  // Last, since it leaves the dashboard.
+  job: {
+    title: "A whole job: log in, fill a form, check",
+    needs: "submit",
+    step: addCustomer,
+    app: "django",
+    rounds: 7,
+    budgetMs: 30_000,
   },
 };

@@ -33,6 +33,10 @@ export async function openStage(contender) {
   const stage = {
     connect,
     processes,
+    /** The calls and replies that a model would have written and read. */
+    exchanged: [],
+    /** Another stage of the same contender, on which nothing has run. */
+    afresh: () => openStage(contender),
     async drive() {
       const client = await connect();
       /** A reply is what a model would be given: its text, and its image. */
@@ -40,6 +44,7 @@ export async function openStage(contender) {
         const { content, isError } = await client.callTool({ name, arguments: args });
         const text = content.map((item) => item.text ?? "").join("");
         check(!isError, `${name} succeeds: ${text}`);
+        stage.exchanged.push(name, JSON.stringify(args), text);
         const image = content.find((item) => item.type === "image");
         return { text, image: image && Buffer.from(image.data, "base64") };
       };
