@@ -245,3 +245,23 @@ test("a query finds the text that a parse lists, where its control takes no clic
   expect((await ok("wait_for_text", { text: "Start here", timeout_ms: 0 })).found).toBe(true);
   expect((await fails("click_element", { text: "Start here", timeout_ms: 0 })).cause).toBe("covered");
 });
+
+test("a control's name follows each kind of change from one list to the next", async () => {
+  await show(`<style>button { width: 300px } :checked ~ #sibling::after { content: " on" } .done #outer::after { content: " done" }
+    #styled::after { content: " one" }</style><span id=title>Old title</span><input id=box type=checkbox>
+    <button id=text><b id=bold>Old text</b></button><button id=sibling>Light</button><button id=outer>Task</button>
+    <button id=styled>Step</button><button aria-labelledby=title></button><button id=inner><i>Shown</i> part</button>`);
+  const changes = {
+    "New text": `bold.firstChild.data = "New text"`,
+    "New title": `document.getElementById("title").firstChild.data = "New title"`,
+    "Light on": `box.checked = true`,
+    "Step two": `document.styleSheets[0].cssRules[3].style.content = '" two"'`,
+    part: `document.styleSheets[0].insertRule("i { visibility: hidden }")`,
+    "Task done": `document.body.className = "done"`,
+  };
+  for (const [label, js] of Object.entries(changes)) {
+    expect(labels(await parse())).not.toContain(label);
+    await ok("browser", { action: "eval", js });
+    expect(labels(await parse())).toContain(label);
+  }
+});

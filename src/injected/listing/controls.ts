@@ -47,12 +47,12 @@ function shortValue(value: string, query: string): string {
   return shorten(isCut ? `…${tidy(value).slice(Math.max(0, at - 50))}` : value, MAX_VALUE);
 }
 
-export function traitsOf(element: Element, type: ElementType, query = ""): Traits {
+export function traitsOf(element: Element, type: ElementType, query = "", names = nameOf): Traits {
   const kind = fieldKindAs(element, type);
   const checkable = type === "checkbox" || type === "radio";
   // A checkbox that the page draws itself has its label inside it.
   const isField = kind !== undefined && (!checkable || element instanceof HTMLInputElement);
-  const { label, naming, hints, value: caption } = nameOf(element, isField);
+  const { label, naming, hints, value: caption } = names(element, isField);
   const states = statesOf(element);
   const value = checkable || (type === "input" && isSecret(element)) ? undefined : kind ? kind.value(element) : caption;
   const wordless = naming === "guess" && !kind;

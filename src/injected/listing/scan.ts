@@ -11,14 +11,16 @@ import { parentOf } from "../dom/tree.ts";
 import { type HitTest, isRendered, isUnderBar, isVisibleAt, mayBeSeen } from "../dom/visibility.ts";
 import { isListBox } from "../fields/choices/list-box.ts";
 import { contentName, declaredName } from "../names/accessible.ts";
-import { hasWords } from "../names/name.ts";
+import { hasWords, type nameOf } from "../names/name.ts";
 import { textsOnShape } from "../names/shape.ts";
+import { takeChanges } from "./changes.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { isStacked } from "./flat-lists.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
+import { cachedNames } from "./name-cache.ts";
 import {
   type Control,
   isWrapper,
@@ -76,7 +78,8 @@ function listElements(query: string, holes: Box[]) {
   const folded = fold(query);
   const { found: walked, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
   const found = mergeWidgets(walked);
-  const list = new ElementList(folded, holes, cachedHitTest(layout));
+  const changes = takeChanges(layout);
+  const list = new ElementList(folded, holes, cachedHitTest(changes), cachedNames(layout, changes));
   list.addControls(found.filter(isControl));
   for (const candidate of found) {
     if (candidate.run) list.addText(candidate, candidate.run);
@@ -102,6 +105,7 @@ class ElementList {
     private readonly query: string,
     private readonly holes: Box[],
     private readonly hitTest: HitTest,
+    private readonly names: typeof nameOf,
   ) {
     this.isPiece = splitTest(query);
   }
@@ -172,7 +176,7 @@ class ElementList {
     // Where it holds others, a twin among them may be all that a click can get to.
     let place = inner.length ? undefined : findPlace();
     if (!place && inner.length === 0) return undefined;
-    let traits = withReadName(element, traitsOf(element, type, this.query), this.query);
+    let traits = withReadName(element, traitsOf(element, type, this.query, this.names), this.query);
     if (inferred) {
       if (isCard(element)) listing.aim = textNodeIn(element, Boolean);
       // A bar or row may act on each of its parts, so a click goes to the words that were asked for.

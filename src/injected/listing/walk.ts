@@ -5,9 +5,9 @@ import { boxOf, overlap, viewportBox } from "../dom/boxes.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { childrenOf, labelsOf, shadowOf } from "../dom/tree.ts";
 import { fieldKindOf } from "../fields/kinds.ts";
+import type { Layout } from "./changes.ts";
 import { declaredType } from "./controls.ts";
 import { drawingsOf } from "./drawn.ts";
-import type { Layout } from "./hit-cache.ts";
 import { mayHaveClosedRoot } from "./hosts.ts";
 import { clickHandling, inferredType, PICTURES, type Surroundings } from "./infer.ts";
 

@@ -36,6 +36,11 @@ export const holdsValue = (element: Element) =>
   HOLDS_VALUE.test(element.role ?? "") ||
   (element.hasAttribute("contenteditable") && element.getAttribute("contenteditable") !== "false");
 
+let cssWords = 0;
+
+/** How often a name has had text from a style sheet so far, other than an icon font's glyph. */
+export const cssWordsRead = (): number => cssWords;
+
 /** The text of `::before` or `::after`. What follows a slash in `content` is said in place of what is drawn. */
 function cssText(element: Element, pseudo: string): string {
   const style = getComputedStyle(element, pseudo);
@@ -47,6 +52,7 @@ function cssText(element: Element, pseudo: string): string {
     if (slash) [text, apart] = ["", true];
     else text += string.replace(/\\(?:[\da-f]{1,6} ?|(.))/g, (_, escaped = " ") => escaped);
   }
+  if (tidy(text)) cssWords++;
   return apart && text ? ` ${text} ` : text;
 }
 

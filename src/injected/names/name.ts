@@ -26,7 +26,7 @@ const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder", 
 export const isInputButton = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement && /^(button|submit|reset|image)$/.test(element.type);
 
-type Name = Pick<Traits, "label" | "naming" | "value"> & { hints: string[] };
+export type Name = Pick<Traits, "label" | "naming" | "value"> & { hints: string[] };
 
 /** Whether a text has a letter or digit. */
 export const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
