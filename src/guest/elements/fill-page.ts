@@ -107,7 +107,7 @@ class PageFill {
           step.keys.map((key) => KEYS[key]),
           NO_WAIT,
         );
-        return this.sent({ keys: step.keys.length });
+        return this.sent(step.toPopup ? {} : { keys: step.keys.length });
       case "type": {
         if (step.selectAllFirst) await actor.press([KEYS.SelectAll], NO_WAIT);
         const keys = (await actor.type(step.text ?? value, NO_WAIT)) + Number(step.selectAllFirst);

@@ -15,7 +15,8 @@ export type Step<Target = Element> = {
       /** If the click fails, its error is thrown at the `yield`, so that the kind can clean up. */
       rethrow?: boolean;
     }
-  | { do: "press"; keys: KeyName[] }
+  /** With `toPopup`, the keys go to a list that the browser draws, and the page sees none of them. */
+  | { do: "press"; keys: KeyName[]; toPopup?: boolean }
   /** Types the value that was asked for, or else `text`, key by key. */
   | { do: "type"; selectAllFirst: boolean; text?: string }
   /** Puts that value in place of the selection at once, with no key events. */

@@ -2,7 +2,7 @@ import { gone } from "../../../base/element-errors.ts";
 import { Failure } from "../../../base/errors.ts";
 import { PAGE_MS } from "../../../base/timeouts.ts";
 import { isDisabled } from "../../dom/states.ts";
-import { waitFor } from "../../dom/wait.ts";
+import { queuedTasks, waitFor } from "../../dom/wait.ts";
 import type { FieldKind } from "../kind.ts";
 import { focusWithoutClick, repeat } from "../steps.ts";
 import {
@@ -18,8 +18,9 @@ import {
 /** A list with more options than this is slow to open and to step through, so its choice is assigned. */
 const LONG_LIST = 300;
 
+const tellsIfOpen = () => CSS.supports("selector(:open)");
 /** An older browser cannot tell, and is taken to have opened it. */
-const isOpen = (field: Element) => !CSS.supports("selector(:open)") || field.matches(":open");
+const isOpen = (field: Element) => !tellsIfOpen() || field.matches(":open");
 
 /** A `<select>` that drops down. It is set in its open list, so that the page hears of one change and no more. */
 export const select: FieldKind<HTMLSelectElement> = {
@@ -46,7 +47,9 @@ export const select: FieldKind<HTMLSelectElement> = {
       const fix = "Call parse_screen: the page may draw a list of its own.";
       throw new Failure("refused", `${request.name} was clicked but did not open`, fix);
     }
-    yield { do: "press", keys: ["Home", ...repeat("Down", position), "Return"], sets: true };
+    const toPopup = tellsIfOpen();
+    yield { do: "press", keys: ["Home", ...repeat("Down", position), "Return"], sets: true, toPopup };
+    if (toPopup && (await waitFor(() => !isOpen(field), PAGE_MS.listOpens))) await queuedTasks(PAGE_MS.queuedTasks);
     return setting;
   },
 };
