@@ -77,7 +77,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       return { cursor, events: await events.since(since ?? cursor), dialog, pageErrors };
     },
     activity: ({ actions }) => desktop.settleSignals.activity(actions),
-    pageIdle: async ({ actions }) => ({ idle: await desktop.settleSignals.pageIdle(actions) }),
+    pageIdle: async ({ actions }, signal) => ({ idle: await desktop.settleSignals.pageIdle(actions, signal) }),
 
     files: ({ limit }) => desktop.staging.list(limit),
     execute: (command, signal) => desktop.commands.execute(command, signal),

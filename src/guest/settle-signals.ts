@@ -1,3 +1,4 @@
+import { until } from "../base/deadline.ts";
 import type { GuestReply } from "../protocol/methods.ts";
 import type { Browsers } from "./browser/browsers.ts";
 import type { Barrier } from "./display/barrier.ts";
@@ -5,6 +6,8 @@ import type { Windows } from "./display/windows.ts";
 
 const APP_MS = 300;
 const IDLE_MS = 100;
+/** After longer requests, the quiet period is little more to wait. */
+const REQUESTS_MS = 1000;
 /** More than a batch has steps. */
 const KEPT_ACTIONS = 200;
 
@@ -36,13 +39,16 @@ export class SettleSignals {
     return { requesting: browsers.busySince(since), appBehind };
   }
 
-  async pageIdle(actions: number): Promise<boolean> {
+  async pageIdle(actions: number, signal: AbortSignal): Promise<boolean> {
     const { windows, browsers } = this;
     const since = this.startOf(actions);
     const tab = await browsers.shownIn((await windows.activeId()) ?? 0);
-    const quiet = () => tab !== undefined && tab.traffic.lastAt < since && !browsers.busySince(since);
-    if (!tab || !quiet()) return false;
-    return (await tab.idle(since, IDLE_MS)) && quiet();
+    if (!tab) return false;
+    const { traffic } = tab;
+    const isBusy = () => browsers.busySince(since);
+    await until(() => !isBusy() || traffic.navigatingSince(since), { ms: REQUESTS_MS, every: 3, signal });
+    const sent = traffic.sentSince(since);
+    return !isBusy() && (await tab.idle(since, sent, IDLE_MS)) && !isBusy() && traffic.sentSince(since) === sent;
   }
 
   /** When the first of the last `actions` began. */

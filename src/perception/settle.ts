@@ -38,7 +38,7 @@ export interface SettleSignals {
    * has yet to handle its input or draw, so that a still screen only means a busy machine.
    */
   activity(actions: number): Promise<{ requesting: boolean; appBehind: boolean }>;
-  /** Whether those actions were one click, which the active page has answered with no request, timer or animation. */
+  /** Whether those actions were one click, which the active page has answered with no request, timer or animation left. */
   pageIdle(actions: number): Promise<boolean>;
 }
 
@@ -48,9 +48,9 @@ export async function settle(
   signals: SettleSignals,
   signal: AbortSignal,
 ): Promise<Settled & { idlePage?: true }> {
+  const end = performance.now() + timeoutMs;
   if (trustsIdlePage && actions && (await signals.pageIdle(actions)))
     return { stable: true, change: 0, frames: 0, idlePage: true };
-  const end = performance.now() + timeoutMs;
   using pixels = await signals.meter();
   let quietFrom = performance.now();
   let [frames, change] = [1, 0];

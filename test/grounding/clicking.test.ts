@@ -155,9 +155,18 @@ test.each([
   ["frames", `requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done)))`],
   ["an animation", `out.animate({ opacity: [1, 0.2] }, 200).finished.then(done)`],
   ["sliced work", `slice(15)`],
+  ["a request", `ask().then(done)`],
+  ["a second request", `ask().then(() => { out.textContent = 'Half'; return ask() }).then(done)`],
+  ["the slower of two requests", `ask(20).then(() => out.textContent = 'Half'); ask(200).then(done)`],
+  ["a timer after a request", `ask().then(() => { out.textContent = 'Half'; setTimeout(done, 40) })`],
+  ["a worker after a request", `ask().then(() => worker.postMessage(40))`],
 ])("changes waits for what a click leaves to %s", async (_, rest) => {
+  site.routes["/answer"] = (request) => Bun.sleep(Number(request.url.split("?")[1])).then(() => new Response("yes"));
   await show(`<p id=out>Idle</p><button onclick="out.textContent = 'Working'; ${rest}">Go</button><script>
     const done = () => out.textContent = "Done";
+    const ask = (ms = 60) => fetch("/answer?" + ms).then((response) => response.text());
+    const worker = new Worker("data:text/javascript,onmessage = ({ data }) => setTimeout(postMessage, data, 0)");
+    worker.onmessage = done;
     function slice(left) {
       for (const end = performance.now() + 3; performance.now() < end; );
       left ? scheduler.postTask(() => slice(left - 1)) : done();

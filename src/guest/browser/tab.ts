@@ -170,9 +170,9 @@ export class Tab {
     }
   }
 
-  /** Whether the only input since a time was one click, which the page has answered with nothing left pending. */
-  async idle(since: number, ms: number): Promise<boolean> {
-    const asked = this.unblocked(async () => this.top?.call("idle", [since], ms));
+  /** Whether the only input since a time was one click, whose `requests` the page has answered with nothing left pending. */
+  async idle(since: number, requests: number, ms: number): Promise<boolean> {
+    const asked = this.unblocked(async () => this.top?.call("idle", [since, requests], ms));
     return (await asked.catch(dropped("asking whether a page is idle"))) === true;
   }
 

@@ -6,6 +6,7 @@ const SCRIPT_MS = 10_000;
 const CODE_SHOWS_MS = 500;
 /** The requests that begin this long after a click on a link are taken for its router's, and are waited for so long. */
 const ROUTE_MS = { earliest: -20, latest: 500, limit: 5000 };
+const KEPT_SENDS = 100;
 
 /** A tab's requests and loads that are under way. Times are as `Date.now()` gives them. */
 export class Traffic {
@@ -15,8 +16,8 @@ export class Traffic {
   leaving = false;
   /** The HTTP status of the last document. */
   status: number | undefined;
-  /** When the last request or load began, or a WebSocket last sent. */
-  lastAt = 0;
+  /** When the last requests and loads began, or a WebSocket sent. */
+  private readonly sentAt: number[] = [];
   /** When the load that is under way began. */
   private loadStartedAt: number | undefined;
   private loadEndedAt = 0;
@@ -25,6 +26,13 @@ export class Traffic {
   private linkClickedAt = 0;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
+
+  /** How many requests, loads and WebSocket messages have left since a time. */
+  sentSince(since: number): number {
+    const first = this.sentAt.findIndex((at) => at >= since);
+    if (first === 0 && this.sentAt.length === KEPT_SENDS) return Number.MAX_SAFE_INTEGER;
+    return first < 0 ? 0 : this.sentAt.length - first;
+  }
 
   busySince(since: number): boolean {
     const gotCode = this.scriptAt >= since && this.loadEndedAt < since && Date.now() - this.scriptAt < CODE_SHOWS_MS;
@@ -81,7 +89,7 @@ export class Traffic {
         this.pending.delete(event.id);
         return;
       case "sent":
-        this.lastAt = Date.now();
+        if (this.sentAt.push(Date.now()) > KEPT_SENDS) this.sentAt.shift();
         return;
       case "status":
         this.status = event.status;

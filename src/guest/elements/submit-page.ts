@@ -31,7 +31,7 @@ export async function submitPage(actor: Actor, target: PageTarget, onReturn: Fie
     await actor.press([KEYS.Return]);
     const brokeLine = onReturn === "mayBreakLine" && ((await afterwards(typingState))?.lines ?? 0) > before.lines;
     // A chat box may send on Return, and let it start a line too.
-    const sent = async () => tab.traffic.lastAt >= since || (await attempt()).submitted;
+    const sent = async () => tab.traffic.sentSince(since) > 0 || (await attempt()).submitted;
     if (brokeLine && !(await until(sent, { ms: SEND_MS }))) {
       await actor.press([KEYS.BackSpace]);
       if (!(await submitForm())) throw new Error(ONLY_BREAKS_LINE);

@@ -2,7 +2,7 @@
 // A document gives its timers and callbacks ids in sequence, across worlds, so a gap shows one that the page has set.
 import { listen } from "../dom/listen.ts";
 import { hasShadowRoots, isAnimating } from "../dom/tree.ts";
-import { delay } from "../dom/wait.ts";
+import { delay, queuedTasks } from "../dom/wait.ts";
 
 /** A page that has changed this shortly before a click may be changing by itself. */
 const RECENT_CHANGE_MS = 100;
@@ -11,12 +11,23 @@ const OBSERVER_PAUSE_MS = 30;
 /** The last press. It has `ids` only where its effects can be followed. */
 let click: { at: number; ids?: number[] } | undefined;
 let earlierInputAt = 0;
-/** When the document last changed; 0 once that is accounted for. */
+/** When the document last changed, as `performance.now()` counts; 0 once that is accounted for. */
 let changedAt = 0;
+/** The responses to the requests that the page's scripts have made since the last press. */
+let responses = { since: 0, count: 0, lastAt: 0 };
+
+function noteResponses(entries: PerformanceEntry[]): void {
+  for (const { initiatorType, startTime, responseEnd } of entries as PerformanceResourceTiming[]) {
+    if (startTime < responses.since || !/^(fetch|xmlhttprequest)$/.test(initiatorType)) continue;
+    responses.count++;
+    responses.lastAt = Math.max(responses.lastAt, responseEnd);
+  }
+}
+const responseObserver = new PerformanceObserver((list) => noteResponses(list.getEntries()));
 
 // It pauses after each change, so that a busy page pays little for it.
 const observer = new MutationObserver(() => {
-  changedAt = Date.now();
+  changedAt = performance.now();
   observer.disconnect();
   delay(OBSERVER_PAUSE_MS).then(observe);
 });
@@ -42,22 +53,33 @@ const nothingScheduled = (before: number[], own: number[]) =>
 export function watchForIdle(): void {
   if (window !== top) return;
   observe();
+  responseObserver.observe({ type: "resource" });
   listen("keydown", () => (earlierInputAt = Date.now()));
   listen("pointerdown", ({ button, target }) => {
     earlierInputAt = Math.max(earlierInputAt, click?.at ?? 0);
     click = { at: Date.now() };
     // These can open a window of the browser's, which the page knows nothing of.
     const mayOpenPopup = button !== 0 || (target instanceof Element && target.closest("select, input, label"));
-    if (mayOpenPopup || hasShadowRoots() || click.at - changedAt < RECENT_CHANGE_MS) return;
+    const now = performance.now();
+    if (mayOpenPopup || hasShadowRoots() || now - changedAt < RECENT_CHANGE_MS) return;
+    responses = { since: now, count: 0, lastAt: 0 };
     [click.ids, changedAt] = [takeIds(), 0];
     observe();
   });
 }
 
-/** Whether the only input since a time was one click, which changed the document and left nothing pending. */
-export async function idle(since: number): Promise<boolean> {
+/**
+ * Whether the only input since a time was one click, which changed the document and left nothing pending. The browser
+ * has seen it send `requests`. Each must have been a script's, and the change must have come after their responses.
+ */
+export async function idle(since: number, requests: number): Promise<boolean> {
   const { at = 0, ids } = click ?? {};
-  if (!ids || at < since || earlierInputAt >= since || !changedAt || !nothingScheduled(ids, [0, 0, 0])) return false;
+  if (!ids || at < since || earlierInputAt >= since) return false;
+  // A response's callbacks run a few tasks after the browser has reported it.
+  if (requests > 0) await queuedTasks(OBSERVER_PAUSE_MS);
+  noteResponses(responseObserver.takeRecords());
+  const hasAnswered = responses.count === requests && changedAt > 0 && changedAt >= responses.lastAt;
+  if (!hasAnswered || !nothingScheduled(ids, [0, 0, 0])) return false;
   changedAt = 0;
   observe();
   // Observers run with the next frame, and a framework's sliced work before any background task.
