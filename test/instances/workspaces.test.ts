@@ -252,7 +252,24 @@ test("on an attached display, openbox's own keys and wheel are undone for the ag
     ])
       expect((await server.fails(tool, args)).error).toContain("the person is on workspace 2");
     expect(await x.shown()).toBe(2);
-    await server.ok("manage_window", { action: "show_workspace", workspace: 0 });
+
+    const comeBack = { action: "show_workspace", workspace: 0 };
+    for (const [tool, args] of [
+      ["manage_window", comeBack],
+      ["manage_window", { action: "focus", window: "own" }],
+      ["launch_app", { command: "xterm", workspace: 0, instance: 1 }],
+    ]) {
+      await desk.witness("xdotool", "key", "p");
+      expect((await server.fails(tool, args)).error).toContain("the person is at work on workspace 2");
+    }
+    const { warnings } = await server.ok("terminal_execute", { command: "wmctrl -a own" });
+    expect([warnings.join(), await x.shown()]).toEqual([expect.stringContaining("undid a switch from workspace 2"), 2]);
+    expect(readFileSync(join(files_dir, "own.txt"), "utf8")).toBe("");
+    await eventually(
+      () => Bun.sleep(500).then(async () => (await server.call("manage_window", comeBack)).ok),
+      "they rest",
+      40_000,
+    );
     await server.ok("screenshot");
   } finally {
     await home.close();

@@ -6,7 +6,7 @@ import { type Handlers, wrapHandlers } from "../../../protocol/link.ts";
 import { hasTrait } from "../../../protocol/methods.ts";
 import type { Desktop } from "../../desktop.ts";
 import type { DesktopApi } from "../../handlers.ts";
-import { keepsSwitching, type WorkspaceLimit } from "./limit.ts";
+import { AT_WORK_MS, keepsSwitching, type WorkspaceLimit } from "./limit.ts";
 
 const MAX_READS = 5;
 /** A command's result does not wait long for a display that is frozen. */
@@ -36,6 +36,17 @@ async function requireAllowedShown(limit: WorkspaceLimit, repainted = true): Pro
     "refused",
     `the person is on workspace ${limit.shownBeyond}, and ${rule(limit)}`,
     `Wait until they leave it, or call manage_window(action="show_workspace", workspace=${limit.allowed[0]}).`,
+  );
+}
+
+/** Comes before a call that may bring the screen back from a workspace of the person's. */
+async function requireNotInUse(limit: WorkspaceLimit): Promise<void> {
+  await limit.settled();
+  if (!(await limit.isInUse())) return;
+  throw new Failure(
+    "refused",
+    `the person is at work on workspace ${limit.shownBeyond}, and their keys would follow the screen`,
+    `Call it again once they have left it, or have not used their keys or pointer for ${AT_WORK_MS / 1000} s.`,
   );
 }
 
@@ -83,14 +94,18 @@ function particular(desktop: Desktop, limit: WorkspaceLimit, handlers: Handlers<
   const { browsers, windows } = desktop;
   const current = () => limit.settled().then(() => browsers.withholdTabs());
   let wholeAt = -1;
+  let handover: Promise<unknown> = Promise.resolve();
   return {
     async setControl(params, signal) {
       if (params.person) await current().catch(dropped("placing the tabs before a takeover"));
-      await limit.setControl(params.person).catch(dropped("returning to the agent's workspace"));
+      handover = limit.setControl(params.person).catch(dropped("returning to the agent's workspace"));
+      await handover;
       return handlers.setControl(params, signal);
     },
     // Each report builds on the last. So after a change none is good until the whole screen has been asked for.
     async damage(params, signal) {
+      // After a new link to a pod, the supervisor does not wait for the handover.
+      await handover;
       if (limit.personHasControl) return handlers.damage(params, signal);
       await requireAllowedShown(limit, params.all);
       if (params.all) wholeAt = limit.changes;
@@ -114,7 +129,7 @@ function particular(desktop: Desktop, limit: WorkspaceLimit, handlers: Handlers<
     async changeWindow(params, signal) {
       const { action, id, workspace } = params;
       requireAllowed(limit, workspace);
-      await (action === "show_workspace" || action === "focus" ? limit.settled() : requireAllowedShown(limit));
+      await (action === "show_workspace" || action === "focus" ? requireNotInUse(limit) : requireAllowedShown(limit));
       if (action !== "show_workspace" && !(await windows.ids()).includes(id))
         throw new Failure("not-found", "that window is gone", "Call window_info to see the windows.");
       const reply = await handlers.changeWindow(params, signal);
@@ -140,7 +155,10 @@ export function withWorkspaceLimit(desktop: Desktop, handlers: Handlers<DesktopA
     ...particular(desktop, limit, handlers),
     async launch(params, signal) {
       requireAllowed(limit, params.workspace);
-      if (params.workspace !== undefined) await arranger.showExisting(params.workspace);
+      if (params.workspace !== undefined) {
+        await requireNotInUse(limit);
+        await arranger.showExisting(params.workspace);
+      }
       return guarded.launch(params, signal);
     },
   };

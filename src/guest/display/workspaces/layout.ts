@@ -28,14 +28,25 @@ export interface Corrected {
 /**
  * Takes back what led across the limit between `before` and `now`, and keeps the rest. With `placesNew`, a new window
  * that has asked for a workspace beyond the limit is put on the one that is shown, unless its app is there already.
+ * With `isInUse`, the screen stays on a workspace of the person's.
  */
-export function correct(allowed: number[], before: Layout, now: Layout, placesNew: boolean): Corrected {
+export function correct(
+  allowed: number[],
+  before: Layout,
+  now: Layout,
+  placesNew: boolean,
+  isInUse = false,
+): Corrected {
   const within = (workspace: number) => isAllowed(allowed, workspace);
   // The window manager gathers the windows of removed workspaces on the last one that is left.
   const shrunk = now.count < before.count;
   const left = within(before.shown) && !within(now.shown);
-  const shown = shrunk || left ? before.shown : now.shown;
-  const refused = shrunk ? ["the removal of workspaces"] : left ? [`a switch to workspace ${now.shown}`] : [];
+  const taken = isInUse && !within(before.shown) && within(now.shown);
+  const shown = shrunk || left || taken ? before.shown : now.shown;
+  const refused: string[] = [];
+  if (shrunk) refused.push("the removal of workspaces");
+  else if (left) refused.push(`a switch to workspace ${now.shown}`);
+  else if (taken) refused.push(`a switch from workspace ${before.shown}, on which the person is at work`);
   const isBeyond = (pid: number | null) =>
     before.windows.values().some((place) => place.pid === pid && !within(place.workspace));
 

@@ -10,6 +10,7 @@ import type { Arranger } from "../arrange.ts";
 import type { Barrier } from "../barrier.ts";
 import type { Windows } from "../windows.ts";
 import { type Connection, eventMask } from "../x11/connection.ts";
+import { idleTimer } from "./idle.ts";
 import { correct, isAllowed, type Layout, type Place } from "./layout.ts";
 
 /** Each is a property of the layout, and also the message with which a program asks to change it. */
@@ -20,6 +21,8 @@ const REPAINT_MS = 1000;
 const MAX_UNTOLD = 5;
 /** Longer than a frozen display takes to be named. */
 const SETTLE_MS = FROZEN_MS.display + 1000;
+/** For so long after their last key or move, the screen is not taken from a person: their next keys would go with it. */
+export const AT_WORK_MS = 15_000;
 
 export function keepsSwitching(): never {
   throw new Failure("refused", "a program keeps changing the workspaces", "See app_log, and end that program.");
@@ -48,6 +51,7 @@ export class WorkspaceLimit {
   private checking: Promise<void> | undefined;
   private blankedAt = 0;
   private repainting: Promise<void> | undefined;
+  private readonly idleMs: () => Promise<number>;
 
   private constructor(
     readonly allowed: number[],
@@ -55,6 +59,7 @@ export class WorkspaceLimit {
     private readonly parts: Parts,
   ) {
     this.lastAllowed = allowed[0] ?? 0;
+    this.idleMs = idleTimer(parts.x);
   }
 
   /** Undefined for an instance without a limit. The window manager must be running. */
@@ -74,6 +79,12 @@ export class WorkspaceLimit {
 
   allows(workspace: number): boolean {
     return isAllowed(this.allowed, workspace);
+  }
+
+  /** Whether the person is using a workspace of their own. They are taken to be where the display cannot tell. */
+  async isInUse(): Promise<boolean> {
+    if (this.shownBeyond === undefined || !this.hasKeyboard) return false;
+    return (await this.idleMs().catch(dropped("asking how long the display has been idle", 0))) < AT_WORK_MS;
   }
 
   /** Resolves once every change so far has been checked, and undone where it had to be. */
@@ -110,6 +121,10 @@ export class WorkspaceLimit {
   /** What was refused while no action could hear of it. */
   takeUntold(): string[] {
     return this.untold.splice(0);
+  }
+
+  private get hasKeyboard(): boolean {
+    return Boolean(this.spec.host ?? this.spec.attach);
   }
 
   /** A window that has not been checked yet counts by where it says that it is. */
@@ -155,12 +170,12 @@ export class WorkspaceLimit {
     const now = await this.read();
     const acting = this.actions.size > 0;
     // A change that neither the agent nor a program has asked for came from the keyboard or mouse, where there is one.
-    const byHand = Boolean(spec.host ?? spec.attach) && !acting && !requested && !this.requested;
+    const byHand = this.hasKeyboard && !acting && !requested && !this.requested;
     // An attached display has the person's own apps, and the person's rules for where those open.
     const { layout, refused } =
       this.personHasControl || byHand
         ? { layout: now, refused: [] }
-        : correct(this.allowed, this.layout, now, acting || !spec.attach);
+        : correct(this.allowed, this.layout, now, acting || !spec.attach, await this.isInUse());
     if (refused.length) this.tell(refused);
     const absent = await this.absentFrom(now);
     this.layout = { ...layout, windows: new Map([...absent, ...layout.windows]) };

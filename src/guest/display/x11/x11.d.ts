@@ -95,6 +95,7 @@ declare module "x11" {
       firstEvent: number;
       XIQueryDevice(device: number, done: Done<{ deviceId: number; use: number; name: string }[]>): void;
     };
+    "screen-saver": { QueryInfo(window: number, done: Done<{ idle: number }>): void };
     randr: { GetScreenResources(window: number, done: Done<unknown>): void };
     res: { QueryClientIds(specs: { client: number; mask: number }[], done: Done<{ value: number[] }[]>): void };
   }
