@@ -9,3 +9,6 @@ export const bare = (folded: string): string => folded.replace(/[ :*.]{1,8}$/, "
 
 export const shorten = (text: string, maxLength: number): string =>
   text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+
+/** Control characters, and the marks that change the direction of text. With them, one name can read as another. */
+export const HIDDEN_MARKS = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;

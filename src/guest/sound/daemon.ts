@@ -6,7 +6,7 @@ import { RUN_VARIABLE } from "../../base/system/processes.ts";
 import { findPulseAudio, pulseAudioPaths } from "../../base/system/pulseaudio.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { isListening } from "../../protocol/link.ts";
-import { SAMPLE_RATE } from "../../protocol/sound/pcm.ts";
+import { CHANNELS, SAMPLE_RATE } from "../../protocol/sound/format.ts";
 import { startChild, startFailure } from "../children.ts";
 import { RestartingProcess } from "../restarting-process.ts";
 import { SINK, soundFolder } from "./environment.ts";
@@ -14,7 +14,7 @@ import { SINK, soundFolder } from "./environment.ts";
 /** The socket on which the daemon sends what its sink plays, as raw PCM. */
 export const MONITOR_SOCKET = "monitor";
 const START_MS = 20_000;
-const FORMAT = `format=s16le rate=${SAMPLE_RATE} channels=2`;
+const FORMAT = `format=s16le rate=${SAMPLE_RATE} channels=${CHANNELS}`;
 
 /** None of these opens a device or a port. Sockets lie in PULSE_RUNTIME_PATH, which only its owner can enter. */
 const MODULES = [

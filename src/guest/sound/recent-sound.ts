@@ -1,4 +1,5 @@
-import { FRAME_BYTES, MAX_CAPTURED_BYTES, SAMPLE_RATE } from "../../protocol/sound/pcm.ts";
+import { FRAME_BYTES, SAMPLE_RATE } from "../../protocol/sound/format.ts";
+import { MAX_CAPTURED_BYTES } from "../../protocol/sound/pcm.ts";
 
 /** A pause shorter than this is part of the sound, and is sent with it. */
 const PAUSE_BYTES = (SAMPLE_RATE / 2) * FRAME_BYTES;

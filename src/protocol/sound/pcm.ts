@@ -1,10 +1,8 @@
-// An instance's sound travels as raw PCM: 48 kHz, stereo, 16 bits, little-endian. A frame is one sample of each channel.
+// How an instance's sound is asked for and handed on.
 import * as z from "zod/mini";
 import { bytes, count } from "../shapes.ts";
+import { FRAME_BYTES, FRAMES_PER_MS } from "./format.ts";
 
-export const SAMPLE_RATE = 48_000;
-export const FRAME_BYTES = 4;
-export const FRAMES_PER_MS = SAMPLE_RATE / 1000;
 /** The most that the guest keeps, and so the most that one reply puts ahead of others on its stream. */
 export const MAX_CAPTURED_BYTES = 500 * FRAMES_PER_MS * FRAME_BYTES;
 /** The most that the supervisor keeps for a listener that has fallen behind. */

@@ -1,6 +1,6 @@
 // How a command or a change to a file reads on the desk.
 import { isUtf8 } from "node:buffer";
-import { shorten } from "../../base/text.ts";
+import { HIDDEN_MARKS, shorten } from "../../base/text.ts";
 import type { Job, JobLine } from "../../protocol/desk/activity.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 
@@ -8,7 +8,7 @@ const MAX_LINES = 6;
 /** As much as the action log keeps of a command or a path. */
 const MAX_LENGTH = 200;
 /** What a terminal would take for colours and cursor movement, and marks that could make one command read as another. */
-const ESCAPES = /\p{Cc}\[[\d;?]*[a-z]|(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/giu;
+const ESCAPES = new RegExp(String.raw`\p{Cc}\[[\d;?]*[a-z]|(?![\n\t])${HIDDEN_MARKS.source}`, "giu");
 
 export type JobMethod = "execute" | "writeFile" | "editFile";
 export type JobCall = { [Name in JobMethod]: { method: Name; params: GuestParams<Name> } }[JobMethod];

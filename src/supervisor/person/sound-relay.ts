@@ -1,10 +1,9 @@
 import { abortable, sleep, within } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
+import { FRAME_BYTES, FRAMES_PER_MS } from "../../protocol/sound/format.ts";
 import {
   type Captured,
   durationMs,
-  FRAME_BYTES,
-  FRAMES_PER_MS,
   type Heard,
   LISTENER_GONE_MS,
   type ListenRequest,

@@ -1,3 +1,5 @@
+import { HIDDEN_MARKS } from "../../base/text.ts";
+
 /** An element of the page's own HTML. */
 export function byId(id: string): HTMLElement;
 export function byId<Type extends HTMLElement>(id: string, type: new () => Type): Type;
@@ -33,5 +35,5 @@ export function notify(text: string): void {
 
 export const report = (cause: unknown): void => notify(cause instanceof Error ? cause.message : String(cause));
 
-/** For names that others have chosen. Marks that change the direction of text could make one read as another. */
-export const plain = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+/** For names that others have chosen. */
+export const plain = (text: string): string => text.replace(HIDDEN_MARKS, "\ufffd");

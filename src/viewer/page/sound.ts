@@ -1,9 +1,8 @@
+import { CHANNELS, SAMPLE_RATE } from "../../protocol/sound/format.ts";
 import { byId, notify, report } from "./dom.ts";
 import type { LiveScreen } from "./screen.ts";
 import type { View } from "./view.ts";
 
-/** The format of protocol/sound/pcm.ts. */
-const [SAMPLE_RATE, CHANNELS] = [48_000, 2];
 /** How long a piece waits before it plays, so that the next can be late by as much. It grows on an uneven link. */
 const [LEAST_CUSHION_S, MOST_CUSHION_S] = [0.1, 0.4];
 /** With more than this queued the sound would trail the picture, so a piece is dropped. */

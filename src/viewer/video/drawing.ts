@@ -1,6 +1,7 @@
 // What a video has drawn over the screen, as small pictures with an alpha channel.
 import sharp from "sharp";
 import type { Point } from "../../base/geometry.ts";
+import { HIDDEN_MARKS } from "../../base/text.ts";
 import type { Size } from "../../protocol/desktop.ts";
 import type { RgbFrame } from "./encoder.ts";
 
@@ -30,7 +31,7 @@ export const ring = (): Promise<Sprite> =>
 
 /** One line of white text on a box of a colour. */
 export async function caption(words: string, background: string): Promise<Sprite> {
-  const escaped = words.replace(/\p{Cc}/gu, " ").replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const escaped = words.replace(HIDDEN_MARKS, " ").replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
   const text = { text: `<span foreground="white">${escaped.toWellFormed()}</span>`, font: "sans 15", rgba: true };
   const padding = { top: PADDING, bottom: PADDING, left: PADDING, right: PADDING, background };
   return spriteOf(sharp({ text }).flatten({ background }).extend(padding));

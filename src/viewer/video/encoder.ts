@@ -3,7 +3,7 @@ import { Writable } from "node:stream";
 import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Size } from "../../protocol/desktop.ts";
-import { SAMPLE_RATE } from "../../protocol/sound/pcm.ts";
+import { CHANNELS, SAMPLE_RATE } from "../../protocol/sound/format.ts";
 
 /** A frame's time is counted in these. */
 export const TICKS_PER_SECOND = 25;
@@ -29,7 +29,7 @@ const NO_PROBING = ["-probesize", "32", "-analyzeduration", "0"];
 /** Its queue holds 10 s, so that sound never waits for the next frame of a still screen. */
 const SOUND_INPUT = [
   ...[...NO_PROBING, "-thread_queue_size", "512"],
-  ...["-f", "s16le", "-ar", `${SAMPLE_RATE}`, "-ac", "2", "-i", "pipe:3"],
+  ...["-f", "s16le", "-ar", `${SAMPLE_RATE}`, "-ac", `${CHANNELS}`, "-i", "pipe:3"],
 ];
 
 function ffmpegArguments(path: string, { width, height }: Size, sound: boolean): string[] {

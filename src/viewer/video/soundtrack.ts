@@ -2,7 +2,8 @@
 import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
 import type { Connected } from "../../instances/connect.ts";
-import { FRAME_BYTES, FRAMES_PER_MS, type Heard, MAX_BACKLOG_MS, SOUND_WAIT_MS } from "../../protocol/sound/pcm.ts";
+import { FRAME_BYTES, FRAMES_PER_MS } from "../../protocol/sound/format.ts";
+import { type Heard, MAX_BACKLOG_MS, SOUND_WAIT_MS } from "../../protocol/sound/pcm.ts";
 
 /** A stretch that is nearer than this to the track's end is joined to it, since a cut can be heard. */
 const TOLERANCE_FRAMES = 60 * FRAMES_PER_MS;
