@@ -1,4 +1,5 @@
 import { eventually } from "./glovebox.ts";
+import { startBrowser, startView } from "./viewer.ts";
 
 /** Runs in the viewer's page. After each frame of WebGL, it notes what is lit, across from the middle of the laptop. */
 function watchFrames() {
@@ -25,6 +26,26 @@ function watchFrames() {
     }
     return { lit: [...lit].sort((a, b) => a - b), glows: glowing.size > 50 };
   }
+}
+
+/**
+ * For a file of tests on one desk. `open` runs `glovebox view --scene` and shows it in a browser, and `close` ends those,
+ * the home and the site.
+ */
+export function deskFixture(home, site) {
+  let view, browser;
+  return {
+    async open(args = []) {
+      [view, browser] = await Promise.all([startView(home.env, [...args, "--scene"]), startBrowser(home.folder)]);
+      const desk = await openDesk(browser, view.url);
+      await desk.ready();
+      return { view, browser, desk, page: desk.page };
+    },
+    async close() {
+      await Promise.all([browser?.close(), view?.stop(), home.close()]);
+      site.close();
+    },
+  };
 }
 
 /** Opens a link to the desk. `received` has each message of its socket, and `fetched` each path. */

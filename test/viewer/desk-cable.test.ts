@@ -2,10 +2,10 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
-import { openDesk } from "../support/desk.ts";
+import { deskFixture } from "../support/desk.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { serveSite } from "../support/site.ts";
-import { openSocket, startBrowser, startView } from "../support/viewer.ts";
+import { openSocket } from "../support/viewer.ts";
 
 let visits = 0;
 const site = serveSite({
@@ -20,21 +20,15 @@ const home = makeHome({
   GLOVEBOX_ALLOW: allowed,
 });
 const PULLED = "has pulled the network cable of instance 2";
-let agent, launched, view, browser, desk, page;
+const fixture = deskFixture(home, site);
+let agent, launched, browser, page;
 
 beforeAll(async () => {
   agent = await home.serve();
   launched = await agent.ok("launch_app", { command: "xterm", size: "640x400" });
-  [view, browser] = await Promise.all([startView(home.env, ["--scene"]), startBrowser(home.folder)]);
-  desk = await openDesk(browser, view.url);
-  ({ page } = desk);
-  await desk.ready();
+  ({ browser, page } = await fixture.open());
 }, 120_000);
-
-afterAll(async () => {
-  await Promise.all([browser?.close(), view?.stop(), home.close()]);
-  site.close();
-}, 30_000);
+afterAll(fixture.close, 30_000);
 
 const curl = (words) => agent.ok("terminal_execute", { command: `curl -s ${words}` });
 const cableIs = (state) => page.locator(`.cable[data-state="${state}"]:visible`).waitFor();

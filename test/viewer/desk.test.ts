@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import sharp from "sharp";
-import { openDesk } from "../support/desk.ts";
+import { deskFixture, openDesk } from "../support/desk.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { leaks, setSecret } from "../support/secrets.ts";
 import { serveSite } from "../support/site.ts";
-import { openSocket, startBrowser, startView } from "../support/viewer.ts";
+import { openSocket } from "../support/viewer.ts";
 
 const SECRET = "Vq7-wombat-93Zx";
 const TYPING = { kind: "typing" };
@@ -22,22 +22,16 @@ const PAGE = `<body style="margin: 0; background: #000; caret-color: transparent
 </script>`;
 const home = makeHome({ GLOVEBOX_TOOLS: "desktop,workspace,view", GLOVEBOX_VISION: "none" });
 const site = serveSite({ "/": PAGE });
+const fixture = deskFixture(home, site);
 let agent, view, browser, desk, page;
 
 beforeAll(async () => {
   agent = await home.serve();
   await agent.ok("launch_app", { command: `chromium ${site.origin}/`, size: "640x400" });
   await agent.ok("wait_for_text", { text: "Token" });
-  [view, browser] = await Promise.all([startView(home.env, ["2", "--scene"]), startBrowser(home.folder)]);
-  desk = await openDesk(browser, view.url);
-  ({ page } = desk);
-  await desk.ready();
+  ({ view, browser, desk, page } = await fixture.open(["2"]));
 }, 120_000);
-
-afterAll(async () => {
-  await Promise.all([browser?.close(), view?.stop(), home.close()]);
-  site.close();
-}, 30_000);
+afterAll(fixture.close, 30_000);
 
 const press = (name, on = page) => on.getByRole("button", { name, exact: true }).click();
 const state = (text) => page.locator("#state", { hasText: text }).waitFor();
