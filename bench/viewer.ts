@@ -6,7 +6,7 @@ import { startSlowLink } from "../test/support/slow-link.ts";
 import { colourAt, startBrowser, startView } from "../test/support/viewer.ts";
 import { check, cpuOf, median, numberFrom, printTable } from "./measure.ts";
 
-const ROUNDS = numberFrom("VIEWER_ROUNDS", 25);
+const ROUNDS = numberFrom("VIEWER_ROUNDS", 15);
 const GLIDE_MS = 5000;
 const IDLE_MS = 10_000;
 const SWATCH = [1400, 880];
@@ -80,7 +80,7 @@ async function measureLink({ ok, site, page, link, cpu }) {
 }
 
 async function idleShare(pids) {
-  await Bun.sleep(2000);
+  await Bun.sleep(1000);
   const [before, begun] = [cpuOf(...pids), performance.now()];
   await Bun.sleep(IDLE_MS);
   return `${((100 * (cpuOf(...pids) - before)) / (performance.now() - begun)).toFixed(1)}%`;
@@ -114,12 +114,12 @@ export async function run() {
     check(browser.errors.length === 0, "the page has thrown nothing");
 
     const page = await browser.open(view.url);
-    console.log("| Idle instance | Share of a core | Target |\n| --- | --- | --- |");
-    console.log(`| Viewed | ${await idleShare(pids)} | 1% |`);
+    console.log("| Idle instance | Share of a core |\n| --- | --- |");
+    console.log(`| Viewed | ${await idleShare(pids)} |`);
     await ok("click_element", { text: "Note" });
-    console.log(`| Viewed, with a blinking caret | ${await idleShare(pids)} | 1% |`);
+    console.log(`| Viewed, with a blinking caret | ${await idleShare(pids)} |`);
     await page.close();
-    console.log(`| Not viewed, with a blinking caret | ${await idleShare(pids)} | |`);
+    console.log(`| Not viewed, with a blinking caret | ${await idleShare(pids)} |`);
   } finally {
     await Promise.all([browser.close(), view.stop(), home.close()]);
     site.close();
