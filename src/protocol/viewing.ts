@@ -55,6 +55,8 @@ export interface Status {
   title: string;
   /** Why the agent waits for its person, in its own words. */
   reason?: string;
+  /** The id of that request, which an answer names. */
+  request?: string;
 }
 
 /** How an agent's request for its person ended. `left`: their page closed while it had control. */
@@ -106,9 +108,12 @@ export interface ViewingApi extends FileApi {
   thumbnail(params: { known?: number }): { version: number; bytes?: Uint8Array };
   /** Waits until the status is not the `known` one. */
   status(params: { known?: Status }): Status;
-  answer(params: { answer: "done" | "declined" }): Nothing;
-  /** Control lasts until `giveBack`, or until the connection closes. After a gesture has failed, it lets input go on. */
-  takeControl(params: Nothing): Nothing;
+  answer(params: { request: string; answer: "done" | "declined" }): Nothing;
+  /**
+   * Control lasts until `giveBack`, or until the connection closes, and its end answers `request`. After a gesture has
+   * failed, it lets input go on.
+   */
+  takeControl(params: { request?: string }): Nothing;
   giveBack(params: Nothing): Nothing;
   gesture(params: Gesture): Nothing;
 }

@@ -14,6 +14,8 @@ import { prepareDownload, prepareUpload, type Transfer } from "./transfers.ts";
 const SOUND_BACKLOG_MS = 300;
 /** More than a supervisor queues, so it has stopped answering. */
 const MAX_PENDING = 2000;
+/** A page reads each picture before it asks for the next. One that leaves this much unread beside a picture has stopped. */
+const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
 const MAX_LISTED_FILES = 200;
 const MAX_PENDING_FOR_MOVES = 20;
 
@@ -23,6 +25,7 @@ export class ViewerConnection {
   private readonly activity: ActivityRelay;
   private readonly closed = new AbortController();
   private pending = 0;
+  private largestBytes = 0;
 
   constructor(
     private readonly socket: WebSocket,
@@ -78,10 +81,11 @@ export class ViewerConnection {
       case "gesture":
         return void (await this.sendGesture(viewed, message.gesture));
       case "takeControl":
+        return call("takeControl", { request: message.request });
       case "giveBack":
-        return call(message.type, {});
+        return call("giveBack", {});
       case "answer":
-        return call("answer", { answer: message.answer });
+        return call("answer", { request: message.request, answer: message.answer });
       case "allow":
       case "deny":
         viewed.network = await call(message.type, { host: message.host });
@@ -139,7 +143,13 @@ export class ViewerConnection {
   }
 
   private send(body: ServerMessage, bytes?: Uint8Array): void {
-    if (!this.closed.signal.aborted) this.socket.send(Buffer.concat(encodePacket({ body, bytes })));
+    if (this.closed.signal.aborted) return;
+    this.largestBytes = Math.max(this.largestBytes, bytes?.length ?? 0);
+    if (this.socket.bufferedAmount > MAX_UNREAD_BYTES + this.largestBytes) {
+      // No message may be left out, since each picture builds on the last. A page that is still there connects again.
+      logDropped("sending to a viewer", "it has stopped reading");
+      this.socket.terminate();
+    } else this.socket.send(Buffer.concat(encodePacket({ body, bytes })));
   }
 }
 

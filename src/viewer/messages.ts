@@ -27,12 +27,15 @@ const run = z.string();
 /** A message that has one gets a `reply`. */
 const id = z.int().optional();
 const name = z.string().max(1000);
+/** The agent's request that the page shows. */
+const request = z.string().max(100);
 export const pageMessage = z.discriminatedUnion("type", [
   /** A new `showing` says that the page has dropped the picture, and needs all of it. */
   z.object({ type: z.literal("next"), run, showing: z.int().optional() }),
-  z.object({ type: z.enum(["takeControl", "giveBack", "listFiles", "listen"]), run, id }),
+  z.object({ type: z.literal("takeControl"), run, id, request: request.optional() }),
+  z.object({ type: z.enum(["giveBack", "listFiles", "listen"]), run, id }),
   z.object({ type: z.literal("thumbnail"), run, id, known: z.int().optional() }),
-  z.object({ type: z.literal("answer"), run, answer: z.enum(["done", "declined"]) }),
+  z.object({ type: z.literal("answer"), run, request, answer: z.enum(["done", "declined"]) }),
   z.object({ type: z.literal("download"), run, id, name }),
   z.object({ type: z.literal("upload"), run, id, name, size: z.int().min(0) }),
   z.object({ type: z.literal("nextActivity"), run, since: z.int().min(0).optional() }),

@@ -172,6 +172,31 @@ test("an instance that cannot keep up takes the start of the input, and nothing 
   await eventually(async () => (await agent.call("get_screen_size")).ok);
 });
 
+test("a button that was down when input was lost is released", async () => {
+  await takeControl(page);
+  await page.mouse.move(...(await placeOf(page, pad)));
+  await page.mouse.down();
+  await site.take("down");
+  await paste("x".repeat(500_001));
+  await page.mouse.up();
+  await page.getByRole("button", { name: "Continue" }).click();
+  const [x, y] = await site.take("up");
+  expect(Math.hypot(x - pad[0], y - pad[1])).toBeLessThan(3);
+  await giveBack(page);
+
+  const { messages, send, close } = await openSocket(view.url);
+  const [{ run }] = (await eventually(() => messages[0])).instances;
+  const gesture = (gesture) => send({ type: "gesture", run, gesture });
+  await inPage("busy = 400");
+  send({ type: "takeControl", run });
+  gesture({ kind: "button", point: pad, button: 1, down: true, modifiers: [] });
+  gesture({ kind: "paste", text: "ana", chord: [0xffe3, 0x76] });
+  for (let count = 0; count < 600; count++) gesture({ kind: "away" });
+  expect(await site.take("up")).toEqual(pad);
+  close();
+  await eventually(async () => (await agent.call("get_screen_size")).ok);
+});
+
 test("a finger taps, scrolls, drags and right-clicks", async () => {
   const devtools = await browser.context.newCDPSession(page);
   await devtools.send("Emulation.setTouchEmulationEnabled", { enabled: true });
@@ -196,6 +221,14 @@ test("a finger taps, scrolls, drags and right-clicks", async () => {
   expect(await site.take("scrolled")).toBeGreaterThan(100);
   expect(site.all("down").map(({ at, button }) => isAt(at, pad) && button)).toEqual([0, 2, 0]);
   expect(site.all("up").map((at) => isAt(at, far))).toEqual([false, false, true]);
+
+  // DevTools has no pen that gives touch events. Its tap becomes a click only if their end is left alone.
+  const endsAlone = ([clientX, clientY]) => {
+    const changedTouches = [new Touch({ identifier: 9, target: frame, clientX, clientY })];
+    frame.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "pen", clientX, clientY }));
+    return frame.dispatchEvent(new TouchEvent("touchend", { changedTouches, cancelable: true }));
+  };
+  expect(await page.evaluate(endsAlone, await placeOf(page, pad))).toBe(true);
   await giveBack(page);
   await devtools.send("Emulation.setTouchEmulationEnabled", { enabled: false });
 });

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { eventually, makeHome, PATH, ROOT, UNDER_DENO } from "../support/glovebox.ts";
 import { startHost } from "../support/host.ts";
@@ -135,7 +137,7 @@ test("a watch-only link shows one instance, and can do nothing", async () => {
       send({ type: "allow", run, host });
       send({ type: "gesture", run, gesture: { kind: "keys", chords: [[97]] } });
       for (const type of ["listFiles", "download", "upload", "thumbnail", "answer"])
-        send({ type, run, name: "a.txt", size: 1, answer: "done" });
+        send({ type, run, name: "a.txt", size: 1, request: "", answer: "done" });
       send({ type: "next", run });
       await eventually(() => messages.length >= 10);
       const refusal = { type: "failure", error: expect.stringContaining("watching only") };
@@ -165,6 +167,44 @@ test("the controlling link sends no input before it takes control, and survives 
   expect(errors().filter((error) => error.includes("not understood"))).toHaveLength(4);
   expect(errors()[4]).toContain("does not have control");
   close();
+});
+
+test("a page that asks for pictures and reads none is cut off", async () => {
+  const { instance, files_dir } = await agent.ok("launch_app", { command: "xterm", size: "1000x700" });
+  writeFileSync(join(files_dir, "noise.ppm"), Buffer.concat([Buffer.from("P6 900 600 255\n"), randomBytes(1_620_000)]));
+  writeFileSync(join(files_dir, "noise.tcl"), "pack [label .noise -image [image create photo -file noise.ppm]]");
+  await agent.ok("launch_app", { instance, command: "wish noise.tcl" });
+  await eventually(async () => (await agent.ok("screenshot", { instance })).image.length > 500_000);
+  const reading = await openSocket(view.url);
+  const { run } = (await eventually(() => reading.messages[0])).instances.at(-1);
+  const holder = () => reading.messages.findLast((one) => one.status && one.run === run)?.status.holder;
+  const { origin, pathname, host, port } = new URL(view.url);
+  const headers = Object.entries({ ...UPGRADE, origin, host }).map(([name, value]) => `${name}: ${value}\r\n`);
+  const stuck = connect(Number(port), "127.0.0.1").on("error", () => {});
+  try {
+    stuck.write(`GET ${pathname}socket HTTP/1.1\r\n${headers.join("")}\r\n`);
+    let heard = "";
+    stuck.on("data", (bytes) => {
+      heard += bytes;
+    });
+    await eventually(() => heard.includes(run));
+    stuck.pause();
+    // A short frame with a mask of zeros. The pong keeps it from being dropped as silent.
+    const frame = (opcode, text = "") =>
+      Buffer.from([0x80 | opcode, 0x80 | text.length, 0, 0, 0, 0, ...Buffer.from(text)]);
+    const send = (message) => stuck.write(Buffer.concat([frame(1, JSON.stringify(message)), frame(10)]));
+    send({ type: "takeControl", run });
+    await eventually(() => holder() === "person");
+    let showing = 0;
+    await eventually(() => {
+      send({ type: "next", run, showing: ++showing });
+      return holder() === "agent";
+    });
+  } finally {
+    stuck.destroy();
+    reading.close();
+    await agent.ok("close_instance", { instance });
+  }
 });
 
 test("on a desktop the link is opened through a private file, never as an argument", async () => {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { PersonRequests } from "../../src/supervisor/person/requests.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { startNotifications } from "../support/notifications.ts";
+import { startSlowLink } from "../support/slow-link.ts";
 import { giveBack, openSocket, startBrowser, startView, takeControl } from "../support/viewer.ts";
 
 const MARKUP = `<img src=x onerror=alert(1)> & "ü'`;
@@ -85,8 +86,42 @@ test("an answer counts only for the reason that the person was shown", async () 
     requests.ask(reason);
     return requests.wait(1, new AbortController().signal);
   });
-  requests.answer("done");
+  requests.answer(requests.standing.id, "done");
   expect([(await first).answer, (await second).answer]).toEqual([undefined, "done"]);
+});
+
+test("a click that arrives late, or falls on a request that has just come, answers no newer one", async () => {
+  const link = await startSlowLink(view.url);
+  const slow = await browser.open(link.url);
+  const shows = (reason) => slow.locator("#reason", { hasText: reason }).waitFor();
+  try {
+    await ask("Read this", 0);
+    await shows("Read this");
+    let release = link.hold();
+    await slow.locator("#done").click();
+    await ask("Pay 5", 0);
+    release();
+    await notice("no longer stands", slow);
+    expect(await ask("Pay 5", 0)).toMatchObject({ state: "waiting" });
+
+    await slow.locator("#done").click({ trial: true });
+    release = link.hold();
+    await slow.locator("#control").click();
+    await ask("Pay 50", 0);
+    release();
+    await giveBack(slow);
+    expect(await ask("Pay 50", 0)).toMatchObject({ state: "waiting" });
+
+    await shows("Pay 50");
+    await slow.evaluate(() => new MutationObserver(() => done.click()).observe(reason, { childList: true }));
+    const waiting = ask("Pay 500", 40_000);
+    await shows("Pay 500");
+    await slow.locator("#decline").click();
+    expect(await waiting).toMatchObject({ state: "declined" });
+  } finally {
+    await slow.close();
+    link.close();
+  }
 });
 
 test("a request on another instance is found and declined, and one that the agent acts past is withdrawn", async () => {

@@ -1,5 +1,6 @@
 // What a live view asks of the supervisor. Whether its link may do so is the front end's to check.
 import { dropped } from "../../base/debug.ts";
+import { Failure } from "../../base/errors.ts";
 import type { Handlers, Link } from "../../protocol/link.ts";
 import type { FrontEndApi } from "../../protocol/survey.ts";
 import type { ViewingApi } from "../../protocol/viewing.ts";
@@ -33,18 +34,23 @@ export function viewingHandlers(instance: Instance, link: Link<FrontEndApi>): Ha
     },
     status: ({ known }, signal) => status.next(link, known, signal),
 
-    takeControl: () => control.take(link).then(() => ({})),
+    takeControl: ({ request }) => control.take(link, request).then(() => ({})),
     giveBack: () => control.giveBack(link, "done").then(() => ({})),
     async gesture(gesture) {
       await control.perform(link, gesture);
       if (gesture.kind !== "move" && gesture.kind !== "away") instance.memory.notePerson();
       return {};
     },
-    answer({ answer }) {
+    answer({ request, answer }) {
       // The agent could do nothing with the answer yet.
       control.requireAgent("Give control back, which answers the agent too.");
-      if (requests.reason !== undefined) actions.note("person", answer);
-      requests.answer(answer);
+      if (!requests.answer(request, answer))
+        throw new Failure(
+          "refused",
+          "that request no longer stands, so nothing was answered",
+          "See what the agent asks now.",
+        );
+      actions.note("person", answer);
       return {};
     },
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { abortable, within } from "../../base/deadline.ts";
 import type { Answer } from "../../protocol/viewing.ts";
 
@@ -6,6 +7,8 @@ const BETWEEN_NOTIFICATIONS_MS = 10_000;
 const MAX_DROPPED = 100;
 
 interface Request {
+  /** Random, so that none comes again under a pod's new supervisor. */
+  id: string;
   reason: string;
   dropped: string[];
   answer?: Answer;
@@ -19,9 +22,9 @@ export class PersonRequests {
   private request: Request | undefined;
   private notifiedAt = Number.NEGATIVE_INFINITY;
 
-  /** The reason of a request that has no answer yet. */
-  get reason(): string | undefined {
-    return this.request?.answer ? undefined : this.request?.reason;
+  /** A request that has no answer yet. */
+  get standing(): Pick<Request, "id" | "reason"> | undefined {
+    return this.request?.answer ? undefined : this.request;
   }
 
   /**
@@ -32,7 +35,7 @@ export class PersonRequests {
     const { request } = this;
     if (request?.reason === reason) return false;
     const dropped = request && !request.answer ? request.dropped : [];
-    this.request = { reason, dropped, answered: Promise.withResolvers(), waiters: 0 };
+    this.request = { id: randomUUID(), reason, dropped, answered: Promise.withResolvers(), waiters: 0 };
     this.changed();
     if (performance.now() - this.notifiedAt < BETWEEN_NOTIFICATIONS_MS) return false;
     this.notifiedAt = performance.now();
@@ -49,11 +52,13 @@ export class PersonRequests {
     return { answer: request.answer, dropped: request.dropped };
   }
 
-  answer(answer: Answer): void {
-    if (!this.request || this.request.answer) return;
+  /** Returns whether the request with this id still stood. */
+  answer(id: string | undefined, answer: Answer): boolean {
+    if (!this.request || this.request.answer || this.request.id !== id) return false;
     this.request.answer = answer;
     this.request.answered.resolve();
     this.changed();
+    return true;
   }
 
   noteDropped(name: string): void {

@@ -51,11 +51,12 @@ export class StatusBoard {
     this.pages.add(page);
     if (!this.followsTitle) this.followTitle();
     for (;;) {
-      const { reason } = requests;
+      const { id, reason } = requests.standing ?? {};
       const status: Status = {
         holder: control.holder(page),
         agent: reason !== undefined ? "waiting" : this.runningCalls > 0 || this.resting ? "busy" : "idle",
         ...secrets.reply({ title: this.title ?? "", reason }),
+        request: id,
       };
       if (JSON.stringify(status) !== JSON.stringify(known)) return status;
       const news = Promise.withResolvers<void>();

@@ -12,10 +12,19 @@ const BAND_ROWS = 64;
 /** The least time between two looks at a screen that is drawn on without changing. */
 const PAUSE_MS = 25;
 
+interface Seen {
+  pixels?: Uint8Array;
+  holder?: Holder;
+  step: number;
+  /** The counts of drawings and of handovers before the last refresh. */
+  drawing: number;
+  handovers: number;
+}
+
 /** What one viewer has not seen yet. It asks for each update, so a slow one gets fewer and nothing piles up. */
 export class Watcher {
   private readonly bands = new Map<number, Box>();
-  private seen: { pixels?: Uint8Array; holder?: Holder; step: number; drawing: number } = { step: 0, drawing: -1 };
+  private seen: Seen = { step: 0, drawing: -1, handovers: -1 };
   private news = Promise.withResolvers<void>();
   /** The picture that the viewer has, for one that can scroll it. */
   private shown: Frame | undefined;
@@ -50,13 +59,16 @@ export class Watcher {
     const { framebuffer, actions, control, drawings, secrets } = this.instance;
     for (const { seen } = this; ; ) {
       const looked = performance.now();
-      // A call that does not wait would not hear of the latest drawing.
-      if (seen.drawing !== drawings.count || waitMs === 0) {
-        seen.drawing = drawings.count;
+      const { handovers } = control;
+      // A call that does not wait would not hear of the latest drawing. After a takeover, the copy shows what the person saw.
+      const refreshes = seen.drawing !== drawings.count || waitMs === 0 || seen.handovers !== handovers;
+      if (refreshes) {
+        Object.assign(seen, { drawing: drawings.count, handovers });
         await framebuffer.refresh().catch((cause) => {
           seen.drawing = -1;
           throw cause;
         });
+        if (control.handovers !== handovers) continue;
       }
       this.news = Promise.withResolvers();
       const holder = control.holder(this.connection);
@@ -69,7 +81,7 @@ export class Watcher {
         const isMasked = watchOnly && secrets.any && boxes.length > 0;
         const pixels = isMasked ? await this.masked(signal) : { width, height, ...this.encode(boxes, scrolls) };
         // What is on the screen after a person has taken control is theirs.
-        if (control.holder(this.connection) !== holder) {
+        if (control.handovers !== handovers) {
           seen.pixels = undefined;
           continue;
         }
@@ -82,7 +94,7 @@ export class Watcher {
         await (end === Infinity ? news : within(end - looked, news));
       }
       const early = looked + PAUSE_MS - performance.now();
-      if (early > 0) await sleep(early, signal);
+      if (refreshes && early > 0) await sleep(early, signal);
     }
   }
 

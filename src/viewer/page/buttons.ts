@@ -1,3 +1,6 @@
+/** A button that has just come to its place, or changed its meaning, takes no click: that was meant for what was there. */
+export const SETTLE_MS = 800;
+
 const isOnButton = ({ target }: Event) => target instanceof Element && target.closest("button") !== null;
 
 /** A double click, or a held key, presses a button once. By its second press the button may mean something else. */

@@ -38,7 +38,9 @@ export function followScreen(view: View): void {
       return decode(bytes.subarray(end - length, end));
     });
     // The next one is on its way while this one is decoded, but never more than that.
-    const earlier = drawing.then(() => showing === shown.showing && askAgain(EVERY_MS));
+    // An update that only tells of an action must not hold up the picture of what that did.
+    const pause = decoded.length > 0 || update.scrolled ? EVERY_MS : 0;
+    const earlier = drawing.then(() => showing === shown.showing && askAgain(pause));
     drawing = Promise.all([Promise.all(decoded), earlier]).then(([images]) => {
       if (showing === shown.showing) screen.apply(update, images);
       for (const image of images) image.close();

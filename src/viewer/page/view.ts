@@ -6,6 +6,8 @@ import type { ViewSocket } from "./socket.ts";
 
 const ENDED = { ended: true, claim: undefined, lostInput: "" };
 
+type ClaimMessage = { type: "takeControl"; request?: string } | { type: "giveBack" };
+
 /** What the page knows: the instances, and which of them is on show. Each part of the page draws itself from this. */
 export class View {
   /** By run. */
@@ -15,6 +17,8 @@ export class View {
   online = false;
   /** False for a watch-only link. */
   controls = false;
+  /** The agent's request that is on show, once the person can have read it. */
+  readRequest: string | undefined;
   private readonly listeners: (() => void)[] = [];
 
   constructor(readonly socket: ViewSocket) {
@@ -67,11 +71,11 @@ export class View {
 
   /** Also lets input go on after some was lost. */
   takeControl(): void {
-    this.changeClaim("takeControl", "taking", "held");
+    this.changeClaim({ type: "takeControl", request: this.readRequest }, "taking", "held");
   }
 
   giveBack(): void {
-    if (this.live?.claim !== "leaving") this.changeClaim("giveBack", "leaving", undefined);
+    if (this.live?.claim !== "leaving") this.changeClaim({ type: "giveBack" }, "leaving", undefined);
   }
 
   /** Stops this page's input until the person has read why some did not arrive. */
@@ -109,14 +113,14 @@ export class View {
     this.changed();
   }
 
-  private changeClaim(type: "takeControl" | "giveBack", during: LiveScreen["claim"], after: LiveScreen["claim"]) {
+  private changeClaim(message: ClaimMessage, during: LiveScreen["claim"], after: LiveScreen["claim"]) {
     const screen = this.live;
     if (!screen) return;
     const settle = (claim: LiveScreen["claim"]) => {
       if (screen.claim === during) screen.claim = claim;
       this.changed();
     };
-    this.socket.request({ type, run: screen.listed.run }).then(
+    this.socket.request({ ...message, run: screen.listed.run }).then(
       () => settle(after),
       (cause) => {
         report(cause);

@@ -31,8 +31,11 @@ export interface Recording {
 async function follow({ link }: Connected, scene: Scene, end: AbortSignal): Promise<void> {
   for (let isLast = false; !isLast; ) {
     isLast = end.aborted;
+    // More updates than two for each frame would never be seen.
+    const paced = sleep(isLast ? 0 : FRAME_MS / 2);
     try {
       await scene.apply(await link.call("watch", { watchOnly: true, waitMs: isLast ? 0 : STILL_MS }));
+      await paced;
     } catch (cause) {
       if (cause instanceof LinkClosed) return;
       scene.stalled = `No picture: ${Failure.from(cause).message}`;

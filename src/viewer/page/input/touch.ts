@@ -22,6 +22,8 @@ interface Touch {
 export function captureTouch(target: InputTarget, surface: Surface): void {
   const { element } = surface;
   let touch: Touch | undefined;
+  /** A pen on a touch screen gives touch events too. It clicks by the mouse events that follow those. */
+  let isFinger = false;
 
   const button = (point: Point, button: number, down: boolean) =>
     target.send({ kind: "button", point, button, down, modifiers: [] });
@@ -53,7 +55,8 @@ export function captureTouch(target: InputTarget, surface: Surface): void {
     touch = undefined;
   });
   target.on(element, "pointerdown", (event) => {
-    if (event.pointerType !== "touch") return;
+    isFinger = event.pointerType === "touch";
+    if (!isFinger) return;
     // A second finger zooms this page.
     abandon();
     const start = event.isPrimary && isOnScreen(surface, event) && pointOf(surface, event, target.size);
@@ -68,7 +71,10 @@ export function captureTouch(target: InputTarget, surface: Surface): void {
     if (!touch.kind) {
       if (Math.hypot(event.clientX - touch.down.clientX, event.clientY - touch.down.clientY) < SLOP_PX) return;
       touch.kind = isLong(touch, event) ? "drag" : "swipe";
-      if (touch.kind === "drag") button(touch.start, LEFT, true);
+      if (touch.kind === "drag") {
+        focusKeys(touch.down);
+        button(touch.start, LEFT, true);
+      }
     }
     if (touch.kind === "swipe") return swipe(touch, point);
     touch.reached = point;
@@ -86,6 +92,6 @@ export function captureTouch(target: InputTarget, surface: Surface): void {
   // Else a tap would take the focus from the keys.
   target.on(element, "touchend", (event) => {
     const [finger] = event.changedTouches;
-    if (event.cancelable && finger && isOnScreen(surface, finger)) event.preventDefault();
+    if (isFinger && event.cancelable && finger && isOnScreen(surface, finger)) event.preventDefault();
   });
 }

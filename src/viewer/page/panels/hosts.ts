@@ -1,9 +1,7 @@
 import type { NetworkState } from "../../../protocol/network.ts";
+import { SETTLE_MS } from "../buttons.ts";
 import { byId, make } from "../dom.ts";
 import type { View } from "../view.ts";
-
-/** A row that has just come to its place takes no click, which was meant for what stood there before. */
-const SETTLE_MS = 800;
 
 type State = "blocked" | "chore" | "allowed" | "denied";
 

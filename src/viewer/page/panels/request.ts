@@ -1,3 +1,4 @@
+import { SETTLE_MS } from "../buttons.ts";
 import { byId, plain, setText } from "../dom.ts";
 import type { View } from "../view.ts";
 
@@ -6,19 +7,40 @@ export function showRequest(view: View): void {
   const next = byId("waiting", HTMLButtonElement);
   const others = () =>
     [...view.screens.values()].filter((screen) => screen !== view.chosen && screen.status?.agent === "waiting");
+  let shown: { run?: string; request?: string } = {};
+  let settling: number | undefined;
 
-  view.onChange(() => {
-    byId("done", HTMLButtonElement).disabled = view.holder === "person";
-    byId("decline", HTMLButtonElement).disabled = view.holder !== "agent";
-    next.disabled = view.holder === "you";
-    // Nothing may move the screen under the pointer of somebody who works in it.
-    if (view.holder === "you") return;
-    const reason = view.live?.status?.reason;
+  /** A request that takes another's place cannot be answered at once. */
+  function show(run: string | undefined, request: string | undefined) {
+    if (request === shown.request) return;
+    const replaces = run === shown.run && shown.request !== undefined && request !== undefined;
+    shown = { run, request };
+    view.readRequest = replaces ? undefined : request;
+    clearTimeout(settling);
+    if (!replaces) return;
+    settling = window.setTimeout(() => {
+      view.readRequest = request;
+      view.changed();
+    }, SETTLE_MS);
+  }
+
+  function showBanner() {
+    const { reason, request } = view.live?.status ?? {};
+    show(view.live?.listed.run, request);
     byId("request").hidden = reason === undefined;
     setText("reason", plain(reason ?? ""));
     const { length } = view.online ? others() : [];
     next.hidden = length === 0;
     setText("waiting", `${length} waiting`);
+  }
+
+  view.onChange(() => {
+    // Nothing may move the screen under the pointer of somebody who works in it.
+    if (view.holder !== "you") showBanner();
+    const isUnread = view.readRequest === undefined;
+    byId("done", HTMLButtonElement).disabled = view.holder === "person" || isUnread;
+    byId("decline", HTMLButtonElement).disabled = view.holder !== "agent" || isUnread;
+    next.disabled = view.holder === "you";
   });
 
   next.onclick = () => {
@@ -26,8 +48,10 @@ export function showRequest(view: View): void {
     const screen = waiting.find(({ listed }) => listed.instance > number) ?? waiting[0];
     if (screen) view.choose(screen);
   };
-  const answer = (answer: "done" | "declined") =>
-    view.live && view.socket.send({ type: "answer", run: view.live.listed.run, answer });
+  const answer = (answer: "done" | "declined") => {
+    const { run, request } = shown;
+    if (run && request) view.socket.send({ type: "answer", run, request, answer });
+  };
   byId("done").onclick = () => (view.holder === "you" ? view.giveBack() : answer("done"));
   byId("decline").onclick = () => answer("declined");
 }
