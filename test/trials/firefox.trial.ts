@@ -24,6 +24,7 @@ describeOnFirefox([
     "content",
     "gestures",
     "listing",
+    "loading",
     "menus",
     "miniwob",
     "names",

@@ -58,6 +58,11 @@ export class Traffic {
     );
   }
 
+  /** Whether what was read from a time on may be of a half-loaded document. A load can end before the reading does. */
+  loadingSince(since: number): boolean {
+    return this.loading || this.loadEndedAt > since;
+  }
+
   navigatingSince(since: number): boolean {
     return this.loadStartedAt !== undefined && this.loadStartedAt >= since;
   }

@@ -36,18 +36,19 @@ async function readEditor(actor: Actor, editor: PageTarget): Promise<Content> {
 
 export async function readPage(actor: Actor, target: PageTarget, request: CellRequest): Promise<Content> {
   const { tab, ref, name } = target;
+  const begun = Date.now();
   const reading = await target.ask((frame) => frame.call("readContent", [ref || null, name, request], READ_MS));
   if ("failure" in reading) throw Failure.fromFields(reading.failure);
   if ("editor" in reading) return readEditor(actor, target.sibling(reading.editor, name));
-  const loading = tab.traffic.loading ? ["The page is still loading."] : [];
+  const ifLoading = () => (tab.traffic.loadingSince(begun) ? ["The page is still loading."] : []);
   if ("content" in reading) {
-    const { content } = reading;
+    const [{ content }, loading] = [reading, ifLoading()];
     return { ...content, unknown: content.unknown || loading.length > 0, warnings: [...content.warnings, ...loading] };
   }
   const [page, pdfs] = await target.ask((frame) =>
     Promise.all([readText(frame, MAX_CONTENT, reading.textOf), ref ? undefined : readPdfs(tab, actor.signal)]),
   );
-  const warnings = [...page.warnings, ...(pdfs?.warnings ?? []), ...loading];
+  const warnings = [...page.warnings, ...(pdfs?.warnings ?? []), ...ifLoading()];
   const text = [page.text, ...(pdfs?.texts ?? [])].filter(Boolean).join("\n\n");
   return { text, unknown: warnings.length > 0, warnings };
 }
@@ -75,9 +76,10 @@ export async function selectInPage(
   { text, nth }: SelectRequest,
 ): Promise<Selection> {
   const { tab, name } = target;
+  const begun = Date.now();
   const all = await target.ask((frame) => occurrencesIn(frame, text, rootOf(target)));
   const found = all.filter((one) => one !== undefined);
-  const isWhole = found.length === all.length && !tab.traffic.loading;
+  const isWhole = found.length === all.length && !tab.traffic.loadingSince(begun);
   const chosen = chooseOccurrence(found, text, nth);
   if (!isWhole && (!chosen || chosen.partial))
     throw unknownWords(text, "the page is still loading, or has a PDF or frame that could not be searched");

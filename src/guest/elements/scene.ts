@@ -48,7 +48,7 @@ export class Scene {
       window: window?.id,
       front: stack.isFront(id),
     }));
-    if (!rootsOf) return { elements: [], layers, blind: [], warnings: [] };
+    if (!rootsOf) return { elements: [], layers, blind: [], warnings: [], unknown: await this.loadingAreas(stack) };
     const visible = stack.layers.filter((layer) => stack.shown(layer.id, clientBox(layer)).length > 0);
     const processes = [...Map.groupBy(stack.layers, ({ pid }) => pid)].filter(([, own]) =>
       own.some((layer) => visible.includes(layer)),
@@ -103,6 +103,7 @@ export class Scene {
     query: string,
     depth: Depth,
   ): Promise<ProcessScan> {
+    const begun = Date.now();
     const pages = await this.pagesIn(stack, layers);
     const reading = this.readTrees(stack, layers, roots, query, pages, depth);
     // A page whose place in its window is not known yet gets that from the tree.
@@ -112,10 +113,12 @@ export class Scene {
       ...pages.map(async (page) => ({ page, wasLoading: isLoading(page), found: await scanPage(stack, page, query) })),
     ]);
     const elements = this.nativeElements(stack, layers, views, pages, query);
-    const isOpening = pages.length === 0 && this.isOpeningPage(layers);
+    const isOpening = pages.length === 0 && this.isOpeningPage(layers, begun);
     const isBrowser = (layer: Layer) => pages.some((page) => page.layer === layer);
     const unknown = [
-      ...fromPages.flatMap(({ page, found, wasLoading }) => unknownIn(page, found, wasLoading)),
+      ...fromPages.flatMap(({ page, found, wasLoading }) =>
+        unknownIn(page, found, wasLoading || page.tab.traffic.loadingSince(begun)),
+      ),
       ...(isOpening ? layers : []).map(({ box }): UnknownArea => ({ box, part: "page", state: "changing" })),
       ...(warnings.length ? layers : []).map(
         (layer): UnknownArea => ({
@@ -181,8 +184,20 @@ export class Scene {
       });
   }
 
-  private isOpeningPage([layer]: Layer[]): boolean {
-    return [...(this.browsers.ownerOf(layer?.pid ?? null)?.tabs ?? [])].some(({ traffic }) => traffic.loading);
+  private isOpeningPage([layer]: Layer[], since: number): boolean {
+    const tabs = this.browsers.ownerOf(layer?.pid ?? null)?.tabs ?? [];
+    return [...tabs].some(({ traffic }) => traffic.loadingSince(since));
+  }
+
+  /** The windows whose pages are loading, for a look at pixels alone. It asks nothing of a page. */
+  private async loadingAreas(stack: Stack): Promise<UnknownArea[]> {
+    const asked = stack.layers.map(async (layer): Promise<UnknownArea[]> => {
+      if (!layer.window || stack.shown(layer.id, layer.box).length === 0) return [];
+      const tab = await this.browsers.shownIn(layer.window);
+      const loading = tab ? tab.traffic.loading && !tab.dialog : this.isOpeningPage([layer], Date.now());
+      return loading ? [{ box: clientBox(layer), part: "page", state: "loading" }] : [];
+    });
+    return (await Promise.all(asked)).flat();
   }
 }
 

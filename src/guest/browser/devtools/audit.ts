@@ -34,8 +34,11 @@ function readTimings(tab: Tab) {
 }
 
 export async function audit(tab: Tab, { only }: GuestParams<"audit">): Promise<GuestReply<"audit">> {
-  const warnings = tab.traffic.loading ? ["The page is still loading, so this is not its final state."] : [];
+  const begun = Date.now();
+  const warnings: string[] = [];
   // The timings come first, since axe-core's own work is a long task.
   const timed = only === "accessibility" ? undefined : await readTimings(tab);
-  return { ...timed, faults: only === "timings" ? undefined : await findFaults(tab, warnings), warnings };
+  const faults = only === "timings" ? undefined : await findFaults(tab, warnings);
+  if (tab.traffic.loadingSince(begun)) warnings.unshift("The page is still loading, so this is not its final state.");
+  return { ...timed, faults, warnings };
 }

@@ -41,9 +41,9 @@ export async function inspectSelector(
     return { total: found.total, elements: found.nodes.map((node) => withKey(frame, node)) };
   };
   const look = () => inEachFrame(tab, warnings, search);
-  const wasLoading = tab.traffic.loading;
+  const begun = Date.now();
   let found = await look();
-  if (wasLoading && !found.some(({ total }) => total)) {
+  if (tab.traffic.loadingSince(begun) && !found.some(({ total }) => total)) {
     if (!(await until(() => !tab.traffic.loading, { ms: LOAD_MS })))
       warnings.push("The page is still loading, so more may match later.");
     found = await look();
