@@ -45,6 +45,8 @@ export class Call implements Disposable {
   readonly contexts = new Map<number, Survey>();
   /** Set for a flow's step: a label must match whole, and its element be of this type. `path` is its menu path's steps. */
   strict: (Pick<Lookup, "type" | "column" | "words"> & { path?: string[] }) | undefined;
+  /** Hears who holds the input during a long wait for it, and is called with no name when that is over. */
+  onWait: ((heldBy: string | undefined) => void) | undefined;
   /** How many actions it has sent. */
   actions = 0;
   /** This process's debug lines that the instance's log does not have yet. */
@@ -121,6 +123,10 @@ export class Call implements Disposable {
         },
         readPixels: this.client.pixels.serve,
         ping: () => ({}),
+        waiting: ({ heldBy }) => {
+          this.onWait?.(heldBy);
+          return {};
+        },
         nameIcons: this.client.pixels.nameIcons,
       });
       const begun = link.call("begin", requestFor(entry), this.signal);

@@ -91,7 +91,8 @@ async function runTool(tool: Tool, given: { _: string[] } & Args, settings: Sett
   const session = new Session({ ...settings, cleanup_on_exit: false }, [...new Set([tool, ...steps])], { shell: true });
   const cancel = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
-  const { body, picture } = await callTool(session, tool.name, args, cancel.signal);
+  const onWait = (heldBy: string | undefined) => heldBy && log.info(`Waiting for the input, which ${heldBy} holds.`);
+  const { body, picture } = await callTool(session, tool.name, args, cancel.signal, { onWait });
   await session.close();
   if (picture) Object.assign(body, saveImage(body, picture, out, settings));
   else if (out && body.ok) body.warnings = [...(body.warnings ?? []), "There was no image for --out."];

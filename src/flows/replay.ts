@@ -87,7 +87,7 @@ export class Replay {
     const planned = planCall(tool, step, this.known, this.flow.timeout_ms);
     const args: Args = { ...planned.args, ...("instance" in tool.input.shape && { instance: this.instance }) };
     for (const [name, located] of Object.entries(planned.locate ?? {})) args[name] = await this.locate(located);
-    const { body } = await callTool(this.session, tool.name, args, this.signal, planned.strict);
+    const { body } = await callTool(this.session, tool.name, args, this.signal, { strict: planned.strict });
     if (!body.ok) {
       const { ok: _, action: __, instance: ___, display: ____, ...failure } = body;
       throw Failure.fromFields(failure);

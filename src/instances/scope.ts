@@ -99,6 +99,7 @@ export class InstanceScope {
       launched_here: this.launched.some(({ run }) => run === entry.run),
       isolation: hello?.isolation ?? null,
       owner: entry.instance === PERSON ? "person" : "agent",
+      held_by: hello?.heldBy,
     }));
   }
 

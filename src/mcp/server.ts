@@ -47,16 +47,20 @@ export function createServer(session: Session): Server {
     if (typeof name !== "string") throw new McpError(ErrorCode.InvalidParams, "The tool's name is missing");
     const progressToken = params._meta?.progressToken;
     const begun = performance.now();
+    let waiting = "";
+    const onWait = (heldBy: string | undefined) => {
+      waiting = heldBy ? `, and waits for the input, which ${heldBy} holds` : "";
+    };
     const ticker = setInterval(() => {
       if (progressToken === undefined) return;
       const progress = Math.round((performance.now() - begun) / 1000);
-      const message = `${name} has run for ${progress} s`;
+      const message = `${name} has run for ${progress} s${waiting}`;
       sendNotification({ method: "notifications/progress", params: { progressToken, progress, message } }).catch(
         dropped("sending progress"),
       );
     }, PROGRESS_MS);
     try {
-      return toResult(await callTool(session, name, params.arguments, signal));
+      return toResult(await callTool(session, name, params.arguments, signal, { onWait }));
     } finally {
       clearInterval(ticker);
     }

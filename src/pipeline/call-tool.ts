@@ -89,12 +89,12 @@ export async function callTool(
   name: string,
   raw: unknown,
   cancelled: AbortSignal,
-  strict?: Call["strict"],
+  { strict, onWait }: Partial<Pick<Call, "strict" | "onWait">> = {},
 ): Promise<Outcome> {
   using deadline = new Deadline(cancelled, session.scope.grant?.revoked);
   const { signal } = deadline.stop;
   using call = new Call(session, signal);
-  call.strict = strict;
+  [call.strict, call.onWait] = [strict, onWait];
   const envelope = <Fields extends object, const Ok extends boolean>(ok: Ok, fields: Fields) => {
     const warnings = [...new Set(call.warnings)].slice(0, MAX_WARNINGS);
     return { ok, action: name.slice(0, 64), ...call.subject, ...fields, ...(warnings.length > 0 && { warnings }) };

@@ -61,6 +61,8 @@ export interface Hello {
   files_dir: string;
   /** Only a fork has it. */
   from?: ForkSource;
+  /** Who has the input at this moment. Only the answer to `hello` has it. */
+  heldBy?: string;
 }
 
 /** How a new supervisor takes over a guest that runs on another machine. */

@@ -66,6 +66,8 @@ export interface Survey {
 /** What a supervisor sends to the front end whose call it is answering. */
 export interface FrontEndApi {
   ping(params: Nothing): Nothing;
+  /** Who holds the input that the call has been waiting for. It is sent again, with no name, when the wait is over. */
+  waiting(params: { heldBy?: string }): Nothing;
   /** The reply of an `act`, sent ahead of its observation. If the instance ends meanwhile, the action still counts. */
   acted(params: { reply: object }): Nothing;
   /** Pixels are read there because vision is heavy, and its settings are the caller's. */

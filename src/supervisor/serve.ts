@@ -65,7 +65,7 @@ export function serve(instance: Instance, socket: Socket): void {
       return instance.secrets.reply({ warnings, debugLines: debugTap?.take() });
     },
     usedSecrets: () => ({ secrets: instance.secrets.masker.secrets }),
-    hello: () => instance.hello,
+    hello: () => ({ ...instance.hello, heldBy: control.holder() === "agent" ? instance.queue.heldBy : "a person" }),
     stop: () => instance.end().then(() => ({})),
     closeWindows: (_, signal) => (instance.starting ? { open: [] } : instance.call("closeWindows", {}, signal)),
     restart: () => instance.restart(),

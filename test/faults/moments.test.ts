@@ -1,5 +1,7 @@
 // Faults at the moments that a random round seldom hits.
 import { afterEach, beforeEach, expect, test } from "bun:test";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, eventually, makeHome, run } from "../support/glovebox.ts";
@@ -115,4 +117,33 @@ print(bool(Gdk.get_default_root_window().get_pointer().mask & Gdk.ModifierType.B
   await holder.ok("type_text", { text: "d", instance: 2 });
   await eventually(() => app.text().endsWith("d"));
   expect(app.text()).toBe("abd");
+});
+
+test("those who wait behind a running client are told who it is, and go ahead after its batch", async () => {
+  const app = await recorder("typed");
+  const holder = await home.serve({ GLOVEBOX_TOOLS: "desktop,workspace" });
+  const name = `the client in process ${holder.pid}`;
+  const heldBy = async () => (await server.ok("list_instances")).instances[0].held_by;
+  expect(await heldBy()).toBeUndefined();
+  const steps = [
+    { tool: "type_text", args: { text: "a" } },
+    { tool: "terminal_execute", args: { command: "until [ -e go ]; do sleep 0.1; done" } },
+    { tool: "type_text", args: { text: "b" } },
+  ];
+  const batch = holder.ok("batch", { steps, instance: 2 });
+  await eventually(app.text);
+  expect(await heldBy()).toBe(name);
+
+  let [progress, stderr] = ["", ""];
+  const typing = server.ok("type_text", { text: "c" }, { onprogress: ({ message }) => (progress = message) });
+  const command = spawn(BINARY, ["type-text", "c", "--json"], { env: home.env });
+  const exited = once(command, "exit");
+  command.stderr.on("data", (chunk) => (stderr += chunk));
+  await eventually(() => progress.endsWith(`waits for the input, which ${name} holds`));
+  await eventually(() => stderr.includes(`Waiting for the input, which ${name} holds.`));
+
+  await holder.ok("write_file", { path: "go", content: "", instance: 2 });
+  expect([(await batch).completed, (await typing).warnings, (await exited)[0]]).toEqual([3, undefined, 0]);
+  await eventually(() => app.text() === "abcc");
+  await eventually(async () => !(await heldBy()));
 });
