@@ -57,3 +57,15 @@ export async function buildImage() {
   }
   return settings;
 }
+
+/** Builds an image on glovebox's own, with a layer for each list of packages, and gives its settings. */
+export async function buildImageWith(name, ...packages) {
+  const [image, folder] = [`localhost/glovebox-test-${name}`, join(STORE, name)];
+  const settings = { ...(await buildImage()), GLOVEBOX_CONTAINER_IMAGE: image };
+  const layers = packages.map((list) => `RUN apt-get update && apt-get install -y --no-install-recommends ${list}\n`);
+  await Bun.write(join(folder, "Containerfile"), `FROM localhost/glovebox:1\n${layers.join("")}`);
+  // As glovebox does: Podman's own limits may be above root's, and crun refuses hybrid cgroups.
+  const flags = ["--network=host", "--layers", "--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"];
+  await must(["podman", "--runtime=runc", "build", ...flags, "--tag", image, folder], settings);
+  return settings;
+}

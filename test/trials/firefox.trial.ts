@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { checkBrowser, HOME, makeMachine, passesDemo } from "../browsers/machine.ts";
 import { describeOnFirefox } from "../grounding/setup.ts";
 import { mainPath } from "../isolation/suites.ts";
-import { buildImage, must, STORE } from "../support/containers.ts";
+import { buildImageWith } from "../support/containers.ts";
 import { FIREFOX, firefox } from "../support/firefox.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
 import { inspect, proc } from "../support/processes.ts";
@@ -80,18 +80,9 @@ describe("Firefox in a sandbox", () => {
 });
 
 describe("Firefox in a container", () => {
-  const image = "localhost/glovebox-test-firefox";
   let settings;
   beforeAll(async () => {
-    settings = { ...(await buildImage()), GLOVEBOX_CONTAINER_IMAGE: image };
-    const file = `${STORE}/firefox/Containerfile`;
-    await Bun.write(
-      file,
-      "FROM localhost/glovebox:1\nRUN apt-get update && apt-get install -y --no-install-recommends firefox-esr\n",
-    );
-    // As glovebox does: Podman's own limits may be above root's, and crun refuses hybrid cgroups.
-    const flags = ["--network=host", "--layers", "--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"];
-    await must(["podman", "--runtime=runc", "build", ...flags, "--tag", image, `${STORE}/firefox`], settings);
+    settings = await buildImageWith("firefox", "firefox-esr");
   }, 1_200_000);
   mainPath((more) => makeHome({ ...settings, ...more }), "container", FIREFOX);
   listensPrivately((more) => makeHome({ ...settings, ...more }));
