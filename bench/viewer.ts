@@ -6,7 +6,7 @@ import { startSlowLink } from "../test/support/slow-link.ts";
 import { colourAt, startBrowser, startView } from "../test/support/viewer.ts";
 import { check, cpuOf, median, numberFrom, printTable } from "./measure.ts";
 
-const ROUNDS = numberFrom("VIEWER_ROUNDS", 15);
+const ROUNDS = numberFrom("VIEWER_ROUNDS", 11);
 const GLIDE_MS = 5000;
 const IDLE_MS = 10_000;
 const SWATCH = [1400, 880];

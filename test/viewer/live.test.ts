@@ -109,6 +109,13 @@ test("the screen comes first in a small window, and every button stays", async (
   await page.setViewportSize({ width: 390, height: 844 });
   const places = () => Promise.all(["#frame", "#control"].map((one) => page.locator(one).boundingBox()));
   const before = await places();
+  const offCentre = await page.locator("#control").evaluate((button) => {
+    const words = new Range();
+    words.selectNodeContents(button);
+    const [inner, outer] = [words, button].map((one) => one.getBoundingClientRect());
+    return Math.abs(inner.left - outer.left - (outer.right - inner.right));
+  });
+  expect(offCentre).toBeLessThan(1);
   await takeControl();
   expect(await places()).toEqual(before);
   await giveBack();

@@ -44,6 +44,12 @@ test("a tile has a picture, its window's title as text, its isolation and what t
   expect(await page.locator("img").count()).toBe(0);
 });
 
+test("a mark that turns text round cannot make an action read as another", async () => {
+  await agent.ok("terminal_execute", { instance: 2, command: "echo \u202etxt.exe" });
+  for (const place of ["#feed li", ".caption"])
+    await page.locator(place, { hasText: "echo \ufffdtxt.exe" }).waitFor({ state: "attached" });
+});
+
 test("ask_person shows its reason as text, notifies once, and is continued until control is given back", async () => {
   const first = await ask(MARKUP, 0);
   expect(first).toMatchObject({ state: "waiting", timed_out: true, notified: true });

@@ -1,4 +1,4 @@
-import { byId, notify, setText } from "./dom.ts";
+import { byId, notify, plain, setText } from "./dom.ts";
 import type { View } from "./view.ts";
 
 const CLAIMS = { taking: "Taking control…", held: "You have control", leaving: "Giving back…" };
@@ -20,10 +20,10 @@ export function showHeader(view: View): void {
     Object.assign(document.body.dataset, { holder, online, controls, ended: chosen?.ended ?? false });
     const isAsked = [...view.screens.values()].some(({ status }) => status?.agent === "waiting");
     const warning = online ? (isAsked ? "An agent asks for you · " : "") : "Disconnected: ";
-    const title = `${warning}${chosen ? `${chosen.listed.instance} ${chosen.name} · ` : ""}glovebox`;
+    const title = `${warning}${chosen ? `${chosen.listed.instance} ${plain(chosen.name)} · ` : ""}glovebox`;
     if (document.title !== title) document.title = title;
     setText("state", stateOf(view));
-    setText("title", chosen?.name ?? "");
+    setText("title", plain(chosen?.name ?? ""));
     setText("facts", chosen ? `instance ${chosen.listed.instance} · ${chosen.listed.isolation} isolation` : "");
     setText("control", holder === "you" ? "Give back" : "Take control");
     // Not `disabled`, which would take the keyboard's focus from it.

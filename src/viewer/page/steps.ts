@@ -2,9 +2,10 @@
 import type { Point } from "../../base/geometry.ts";
 import type { Size } from "../../protocol/desktop.ts";
 import type { Step } from "../../protocol/steps.ts";
-import { byId, make } from "./dom.ts";
+import { byId, make, plain } from "./dom.ts";
 
 const nameOf = ({ action, by }: Step) => (by === "agent" ? action : action.replace("_", " "));
+const oneLine = (text: string) => plain(text.replace(/\s/g, " "));
 
 /** The content of a step's row in the list. */
 export function describe(step: Step): Node[] {
@@ -12,8 +13,8 @@ export function describe(step: Step): Node[] {
   return [
     make("b", step.ok ? step.by : "failed", nameOf(step)),
     make("time", "", time),
-    make("span", "detail", step.detail),
-    ...(step.ok ? [] : [make("span", "detail failed", step.error ?? "")]),
+    make("span", "detail", oneLine(step.detail)),
+    ...(step.ok ? [] : [make("span", "detail failed", oneLine(step.error ?? ""))]),
   ];
 }
 
@@ -33,5 +34,5 @@ export function annotate({ width, height }: Size, pointer?: Point, step?: Step) 
   if (marks.dataset.step === key) return;
   marks.dataset.step = key;
   marks.replaceChildren(...(step?.points ?? []).map((point) => place(make("i", "ring"), point)));
-  if (step) marks.append(make("p", "caption", make("b", "", nameOf(step)), ` ${step.error ?? step.detail}`));
+  if (step) marks.append(make("p", "caption", make("b", "", nameOf(step)), ` ${oneLine(step.error ?? step.detail)}`));
 }

@@ -7,14 +7,15 @@ export function showRequest(view: View): void {
   const next = byId("waiting", HTMLButtonElement);
   const others = () =>
     [...view.screens.values()].filter((screen) => screen !== view.chosen && screen.status?.agent === "waiting");
-  let shown: { run?: string; request?: string } = {};
+  let shown: { run?: string; request?: string; since: number } = { since: 0 };
   let settling: number | undefined;
 
-  /** A request that takes another's place cannot be answered at once. */
+  /** A request that takes another's place, or follows right on its end, cannot be answered at once. */
   function show(run: string | undefined, request: string | undefined) {
     if (request === shown.request) return;
-    const replaces = run === shown.run && shown.request !== undefined && request !== undefined;
-    shown = { run, request };
+    const now = performance.now();
+    const replaces = run === shown.run && (shown.request !== undefined || now - shown.since < SETTLE_MS);
+    shown = { run, request, since: now };
     view.readRequest = replaces ? undefined : request;
     clearTimeout(settling);
     if (!replaces) return;
