@@ -73,12 +73,12 @@ export class Checks {
   }
 
   /** Looks until `isMet` holds for the matches of some templates. */
-  private look(templates: string[], isMet: (found: Values[], whole: boolean) => boolean, oneWillDo = false) {
+  private look(templates: string[], isMet: (found: Values[], whole: boolean) => boolean, controlsFirst = false) {
     const patterns = templates.map((template) => patternOf(template, this.values));
     return this.shown.poll(this.timeoutMs, async (round) => {
       const { query = "" } = patterns[round % patterns.length] ?? {};
       const isQuick = round < QUICK_LOOKS && !isMet([], true);
-      const { texts, whole } = await this.shown.texts(query, !isQuick, isQuick && oneWillDo);
+      const { texts, whole } = await this.shown.texts(query, !isQuick, isQuick && controlsFirst);
       const found = texts
         .flatMap((text) => patterns.map((pattern) => pattern.match(text)))
         .filter((one) => one !== undefined);

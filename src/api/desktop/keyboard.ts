@@ -1,13 +1,14 @@
 import type { Chord } from "../../protocol/desktop.ts";
+import { KEYSYM } from "../../protocol/keysyms.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
 import { pageOfText } from "../tokens.ts";
 
-const BACKSPACE = 0xff08;
 /** The keysyms of function keys, arrows and modifiers. */
 const isCommandKey = (keysym: number) => keysym >= 0xfe00 && keysym <= 0xffff;
-const editsText = ([key = 0, ...others]: Chord) => others.length === 0 && (key === BACKSPACE || !isCommandKey(key));
+const editsText = ([key = 0, ...others]: Chord) =>
+  others.length === 0 && (key === KEYSYM.BackSpace || !isCommandKey(key));
 
 /** Keys for whichever window has the focus, and the instance's clipboard. */
 export class Keyboard {

@@ -5,9 +5,6 @@ import { keysymNamed } from "./key-names.ts";
 
 const MAX_CHORDS = 1000;
 const MAX_KEYS = 8;
-const F1 = 0xffbe;
-const BACKSPACE = 0xff08;
-const [CONTROL_R, ALT_R] = [0xffe4, 0xffea];
 /** Shift_L to Hyper_R, less the two locks, and the third-level shift. */
 const isModifier = (keysym: number) =>
   (keysym >= 0xffe1 && keysym <= 0xffee && keysym !== 0xffe5 && keysym !== 0xffe6) || keysym === 0xfe03;
@@ -34,8 +31,11 @@ function parseChord(word: string): Chord {
     throw new Failure("usage", `${quote(name)} is not a key, so nothing was pressed`, fix);
   });
   const has = (...keysyms: number[]) => keysyms.some((keysym) => chord.includes(keysym));
-  const switches = chord.some((keysym) => keysym === BACKSPACE || (keysym >= F1 && keysym < F1 + 12));
-  if (chord.some(isServerKey) || (switches && has(KEYSYM.Control_L, CONTROL_R) && has(KEYSYM.Alt_L, ALT_R))) {
+  const switches = chord.some((keysym) => keysym === KEYSYM.BackSpace || (keysym >= KEYSYM.F1 && keysym <= KEYSYM.F12));
+  if (
+    chord.some(isServerKey) ||
+    (switches && has(KEYSYM.Control_L, KEYSYM.Control_R) && has(KEYSYM.Alt_L, KEYSYM.Alt_R))
+  ) {
     throw new Failure(
       "refused",
       `${quote(word)} would act on the X server itself`,

@@ -12,12 +12,16 @@ export class Shown {
 
   /**
    * The texts of pages and apps, with those out of view that hold `query`. `whole` is false where some may be missing.
-   * With `oneWillDo`, tables and documents are searched only if no control has the text.
+   * With `controlsFirst`, tables and documents are searched only if no control has the text.
    */
-  async texts(query: string, withPixels: boolean, oneWillDo: boolean): Promise<{ texts: string[]; whole: boolean }> {
+  async texts(
+    query: string,
+    withPixels: boolean,
+    controlsFirst: boolean,
+  ): Promise<{ texts: string[]; whole: boolean }> {
     const reading = withPixels ? USUAL_READING : { ...USUAL_READING, source: "a11y" as const };
     const request = surveyRequest(this.call.settings, reading, query);
-    const survey = await this.call.ask("survey", { ...request, seeks: oneWillDo ? "text" : undefined });
+    const survey = await this.call.ask("survey", { ...request, seeks: controlsFirst ? "text" : undefined });
     // A page that is being left says nothing of the step that left it.
     const isLeaving = survey.unknown.some(({ state }) => state === "changing");
     const elements = isLeaving ? [] : survey.elements.filter(({ toolbar, covered }) => !toolbar && !covered);

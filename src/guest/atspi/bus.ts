@@ -4,6 +4,7 @@ import { dropped, logDropped } from "../../base/debug.ts";
 import { messageOf } from "../../base/errors.ts";
 import { FROZEN_MS } from "../../base/timeouts.ts";
 import { AppFrozen, meansAbsent, TreeUnavailable } from "./errors.ts";
+import { stateBits } from "./roles.ts";
 
 const MAX_IN_FLIGHT = 200;
 /** The longest that a call waits while its app answers others. */
@@ -103,6 +104,11 @@ export class AccessibilityBus {
   get<T>(ref: Ref, property: string): Promise<T | undefined> {
     const [name, member] = property.split(".");
     return this.call(ref, "Properties.Get", "ss", `${PREFIX}.${name}`, member);
+  }
+
+  /** An object's state set, for `has`. One that has gone has no states. */
+  async states(ref: Ref | undefined): Promise<number> {
+    return stateBits(ref && (await this.call<number[]>(ref, "Accessible.GetState")));
   }
 
   async setValue(ref: Ref, value: number): Promise<void> {

@@ -232,8 +232,8 @@ export class NativeWindows {
     const { bus } = this;
     const relative = toolkit === "gtk4";
     const scored = refs.slice(-100).map(async (window) => {
-      const [[states = 0] = [], name, { ref, extents }] = await Promise.all([
-        bus.call<number[]>(window, "Accessible.GetState"),
+      const [states, name, { ref, extents }] = await Promise.all([
+        bus.states(window),
         bus.get<string>(window, "Accessible.Name"),
         this.placed(window, toolkit),
       ]);

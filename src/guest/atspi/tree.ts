@@ -2,7 +2,7 @@ import { clipRange } from "../../base/content/cell-range.ts";
 import { area, type Box, center, intersect, type Point, shareInside } from "../../base/geometry.ts";
 import { type AccessibilityBus, isNull, type Ref } from "./bus.ts";
 import { type Accessible, boxOf, childAt, type Position } from "./node.ts";
-import { has, ROLE, roles, stateBits } from "./roles.ts";
+import { has, ROLE, roles } from "./roles.ts";
 import { Grid, positionsIn } from "./tables/grid.ts";
 
 /** Past this many children, the visible ones are found by position instead. */
@@ -98,7 +98,7 @@ export class TreeReader {
     if (this.cut || isNull(ref) || depth > MAX_DEPTH || this.visited.has(ref[1])) return undefined;
     if (options.only && !options.only.has(ref[1])) return undefined;
     this.visited.add(ref[1]);
-    const stated = stateBits(await bus.call<number[]>(ref, "Accessible.GetState"));
+    const stated = await bus.states(ref);
     // LibreOffice's formula bar says that it is defunct, and works all the same.
     const states =
       has(stated, "defunct") && parent?.count === 1 && parent.role === ROLE.filler ? parent.states : stated;

@@ -111,10 +111,7 @@ export class CellTarget implements Clickable {
       actor.warnings.push("It is frozen or hidden, so it was selected by its address and not clicked.");
       return { point: pointIn(found, grid.node.visible, name), label: this.label };
     }
-    const hasCursor = async () => {
-      const cell = await grid.cell(position);
-      return has(stateBits(cell && (await grid.bus.call<number[]>(cell, "Accessible.GetState"))), "focused");
-    };
+    const hasCursor = async () => has(await grid.bus.states(await grid.cell(position)), "focused");
     // The click has happened, so an app that is too busy to answer is no failure.
     const moved = await until(hasCursor, { ms: 1000 }).catch(dropped("checking a click on a cell", "unknown"));
     if (moved === "unknown") actor.warnings.push("The app is busy, so where its cursor went is not known.");

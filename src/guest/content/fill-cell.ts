@@ -9,7 +9,7 @@ import { isOnlyFormatted } from "../../base/formatted.ts";
 import { KEYSYM, keysymOf } from "../../protocol/keysyms.ts";
 import type { Ref } from "../atspi/bus.ts";
 import { AppFrozen } from "../atspi/errors.ts";
-import { has, stateBits } from "../atspi/roles.ts";
+import { has } from "../atspi/roles.ts";
 import { mayBeFormatted } from "../atspi/tables/copied.ts";
 import { CUT, isErrorValue, isSameFormula } from "../atspi/tables/formulas.ts";
 import { type Position, positionsIn } from "../atspi/tables/grid.ts";
@@ -27,13 +27,9 @@ const MAX_FILLED = 100_000;
 /** Of a larger range, half as many from each end are read back. */
 const MAX_CHECKED = 1000;
 const ENTERED = { ms: 3000 };
-const INTO_ALL_SELECTED = [0xffe9, KEYSYM.Return];
-const F2 = [0xffbf];
+const INTO_ALL_SELECTED = [KEYSYM.Alt_L, KEYSYM.Return];
 
 type Checked = Pick<FillOutcome, "verified" | "value">;
-
-const statesAt = async ({ grid }: FoundCells, cell: Ref) =>
-  stateBits(await grid.bus.call<number[]>(cell, "Accessible.GetState"));
 
 /** The cell must have the cursor, so that the formula bar shows it. */
 async function checkFirst(
@@ -87,14 +83,14 @@ async function fillSheet(
   const isRange = sizeOf(range) > 1;
   if (sizeOf(range) > MAX_FILLED)
     throw new Failure("usage", `${name} has more than ${MAX_FILLED} cells`, "Fill it a part at a time.");
-  const [states] = await Promise.all([statesAt(found, cell), requireNotEditing(sheet, name)]);
+  const [states] = await Promise.all([grid.bus.states(cell), requireNotEditing(sheet, name)]);
   requireUnblocked(found, name);
   if (!has(states, "editable")) throw readOnly(name);
   await takeKeyboard(parts, found, name);
   if (isRange) await target.select(found);
   else await Promise.all([sheet.clearSelection(), sheet.moveCursor(cell)]);
   const hasKeys = async () =>
-    has(await statesAt(found, cell), "focused") && has(await statesAt(found, grid.node.ref), "focused");
+    has(await grid.bus.states(cell), "focused") && has(await grid.bus.states(grid.node.ref), "focused");
   if (!(await until(hasKeys, ENTERED))) throw notFocused(name);
   // After the text, Delete drops what Calc has offered to complete it with. Alone, it empties the cells.
   const end = value === "" ? [] : [isRange ? INTO_ALL_SELECTED : KEYS.Return];
@@ -147,9 +143,9 @@ async function fillList(
   const isNumbered = await grid.hasAddresses();
   // A cell with no text may be a checkbox, which each click would turn.
   if (!isNumbered && (await grid.textOf(cell)) === "") throw notAField(target.name);
-  const tableHasFocus = async () => has(await statesAt(found, grid.node.ref), "focused");
+  const tableHasFocus = async () => has(await grid.bus.states(grid.node.ref), "focused");
   await target.select(found);
-  if (await tableHasFocus()) await (isNumbered ? actor.press([F2]) : actor.clickAfresh(target));
+  if (await tableHasFocus()) await (isNumbered ? actor.press([[KEYSYM.F2]]) : actor.clickAfresh(target));
   if (!(await until(async () => !(await tableHasFocus()), { ms: 1000 }))) throw readOnly(target.name);
   await actor.press([KEYS.SelectAll]);
   await actor.type(value);

@@ -4,12 +4,12 @@ import { until } from "../../base/deadline.ts";
 import { Failure } from "../../base/errors.ts";
 import { KEYSYM } from "../../protocol/keysyms.ts";
 import type { Ref } from "../atspi/bus.ts";
-import { has, stateBits } from "../atspi/roles.ts";
+import { has } from "../atspi/roles.ts";
 import type { Sheet } from "../atspi/tables/sheet.ts";
 import type { Actor } from "../elements/actor.ts";
 import { KEYS } from "../input/keys.ts";
 
-const TO_NAME_BOX = [KEYSYM.Control_L, KEYSYM.Shift_L, 0xffc2];
+const TO_NAME_BOX = [KEYSYM.Control_L, KEYSYM.Shift_L, KEYSYM.F5];
 const ANSWER = { ms: 2000 };
 
 export async function requireNotEditing(sheet: Sheet, name: string): Promise<void> {
@@ -23,7 +23,7 @@ export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promis
   const { bus, nameBox, grid } = sheet;
   const name = rangeName(range);
   await requireNotEditing(sheet, name);
-  const hasFocus = async (ref: Ref) => has(stateBits(await bus.call<number[]>(ref, "Accessible.GetState")), "focused");
+  const hasFocus = async (ref: Ref) => has(await bus.states(ref), "focused");
   if (nameBox) await actor.press([TO_NAME_BOX]);
   if (!nameBox || !(await until(() => hasFocus(nameBox), ANSWER)))
     throw new Failure(
@@ -41,9 +41,7 @@ export async function goTo(actor: Actor, sheet: Sheet, range: CellRange): Promis
       const named = await sheet.namedRange();
       return named !== undefined && rangeName(named) === name;
     }
-    const cell = await grid.cell(last);
-    const states = stateBits(cell && (await bus.call<number[]>(cell, "Accessible.GetState")));
-    return has(states, sizeOf(range) === 1 ? "focused" : "selected");
+    return has(await bus.states(await grid.cell(last)), sizeOf(range) === 1 ? "focused" : "selected");
   };
   if (!(await until(isThere, ANSWER)))
     throw new Failure("refused", `the sheet did not select ${name}`, "Look at the screen: its cells may be protected.");

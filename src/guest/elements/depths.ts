@@ -29,7 +29,7 @@ export function depthsFor({ query, within, seeks }: Asked, stack: Stack, windows
   const deeper: Depth = {
     ...whole,
     address: first.address,
-    oneWillDo: true,
+    stopsAtExact: true,
     // What is behind a modal dialog cannot be clicked.
     skips: (layer) => isHidden(layer) || (seeks === "element" && stack.modalOver(layer) !== undefined),
     isOvertaken: async () => shown(await windows.layers()) !== shown(stack.layers),

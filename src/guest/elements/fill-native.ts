@@ -6,7 +6,7 @@ import type { Filling } from "../../protocol/desktop.ts";
 import type { NativeField } from "../atspi/fields/kind.ts";
 import { nativeKindOf } from "../atspi/fields/kinds.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
-import { has, stateBits } from "../atspi/roles.ts";
+import { has } from "../atspi/roles.ts";
 import { KEYS } from "../input/keys.ts";
 import type { Actor } from "./actor.ts";
 import type { NativeTarget } from "./native-target.ts";
@@ -18,7 +18,7 @@ const READ_BACK = { ms: 1000 };
 
 function fieldOf(actor: Actor, target: NativeTarget, element: NativeElement): NativeField {
   const { name, bus } = target;
-  const states = async () => stateBits(await bus.call<number[]>(element.node.ref, "Accessible.GetState"));
+  const states = () => bus.states(element.node.ref);
   return {
     name,
     element,

@@ -12,8 +12,8 @@ export interface Depth {
   sought: string[];
   /** Whether a long list that is no table is read out of view too. */
   wholeLists?: boolean;
-  /** One exact match in view will do, and the rest need not be searched then. */
-  oneWillDo?: boolean;
+  /** Whether the search ends once it has an exact match. */
+  stopsAtExact?: boolean;
   /** Whether a layer is left out of all this. */
   skips?(layer: number): boolean;
   /** Whether the search has become pointless, since a window has come or gone. */

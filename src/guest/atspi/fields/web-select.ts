@@ -5,13 +5,12 @@ import { quote } from "../../../base/errors.ts";
 import { KEYS } from "../../input/keys.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
 import { isInWebPage } from "../loose-text.ts";
-import { has, ROLE, stateBits } from "../roles.ts";
+import { has, ROLE } from "../roles.ts";
 import { readName } from "../text.ts";
 import { comboBox } from "./combo-box.ts";
 import type { NativeField, NativeFieldKind } from "./kind.ts";
-import { pick } from "./options.ts";
+import { pick, toOptions } from "./options.ts";
 
-const MAX_LISTED = 40;
 const MAX_OPTIONS = 300;
 const ANSWER = { ms: 5000, every: 20 };
 
@@ -47,8 +46,8 @@ async function chosenInList(bus: AccessibilityBus, ref: Ref): Promise<string> {
 async function highlight(field: NativeField, { items }: Select, wanted: number): Promise<number> {
   let at = -1;
   const moves = async () => {
-    const states = await Promise.all(items.map((item) => field.bus.call<number[]>(item, "Accessible.GetState")));
-    const now = states.findIndex((bits) => has(stateBits(bits), "focused"));
+    const states = await Promise.all(items.map((item) => field.bus.states(item)));
+    const now = states.findIndex((bits) => has(bits, "focused"));
     if (now < 0 || now === at) return false;
     at = now;
     return true;
@@ -75,8 +74,7 @@ export const webSelect: NativeFieldKind = {
       return { ...content, value: chosen || content?.value };
     }
     const { names, chosen } = select;
-    const more = names.length > MAX_LISTED ? [`… ${names.length - MAX_LISTED} more`] : [];
-    return { value: names[chosen], options: [...names.slice(0, MAX_LISTED), ...more] };
+    return { value: names[chosen], options: toOptions(names) };
   },
 
   async fill(field, value) {

@@ -15,7 +15,7 @@ import { shorten } from "../../../base/text.ts";
 import type { Ref } from "../bus.ts";
 import { type Depth, isExactly, mentions, type Searched } from "../content/depth.ts";
 import type { Described } from "../describe.ts";
-import { has, ROLE, stateBits, statesOf } from "../roles.ts";
+import { has, ROLE, statesOf } from "../roles.ts";
 import { excerpt, tidy } from "../text.ts";
 import type { Accessible } from "../tree.ts";
 import { type Grid, type Position, positionsIn } from "./grid.ts";
@@ -66,9 +66,9 @@ export class CellLister {
     const [inView, cursor] = await Promise.all([textsAt(grid, positions.slice(0, MAX_IN_VIEW)), sheet.namedRange()]);
     const filled = inView.filter(({ text, row, column }) => text || (row === cursor?.top && column === cursor.left));
     const shown = await Promise.all(filled.map((cell) => this.byAddress(oneCell(cell.row, cell.column), cell.text)));
-    const willDo = depth.oneWillDo && filled.some(({ text }) => this.isMeant(text));
+    const isAnswered = depth.stopsAtExact && filled.some(({ text }) => this.isMeant(text));
     const isWhole = positions.length <= MAX_IN_VIEW;
-    if (depth.sought.length === 0 || willDo) return { found: shown, complete: isWhole };
+    if (depth.sought.length === 0 || isAnswered) return { found: shown, complete: isWhole };
 
     const bounds = await sheet.bounds(this.view);
     if (!bounds) return { found: shown, complete: false };
@@ -85,7 +85,7 @@ export class CellLister {
         this.view,
       );
     const likely = await search([...used].sort((a, b) => a - b));
-    const isEnough = depth.oneWillDo && likely.found.some(({ text }) => this.isMeant(text));
+    const isEnough = depth.stopsAtExact && likely.found.some(({ text }) => this.isMeant(text));
     const rest = await search(isEnough ? [] : span(0, bounds.right).filter((column) => !used.has(column)));
     const { found, complete } = await this.withRows([...likely.found, ...rest.found], [...used]);
     const hidden = found.filter((cell) => cell.text && !(this.view && isIn(this.view, cell)));
@@ -139,10 +139,10 @@ export class CellLister {
     const ref = await grid.cell({ row: range.top, column: range.left });
     const [text, states, visible] = await Promise.all([
       known ?? grid.textOf(ref),
-      ref && grid.bus.call<number[]>(ref, "Accessible.GetState").then(stateBits),
+      grid.bus.states(ref),
       ref && grid.shownBox(ref, grid.node.space),
     ]);
-    const isShown = ref && states && visible && has(states, "showing");
+    const isShown = ref && visible && has(states, "showing");
     return this.addressed(range, text, isShown ? { ref, states, visible } : undefined);
   }
 

@@ -3,7 +3,7 @@
 import { Recent } from "../../../base/recent.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
 import type { FormulaBar } from "../node.ts";
-import { has, stateBits } from "../roles.ts";
+import { has } from "../roles.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
 import { formulaBarOf, scrollBarsOf } from "./sheet.ts";
 
@@ -46,9 +46,9 @@ export class SheetPaths {
   private async stillShows({ nameBox, inputLine }: FormulaBar): Promise<boolean> {
     if (!nameBox || !inputLine) return false;
     const [states, paragraphs] = await Promise.all([
-      this.bus.call<number[]>(nameBox, "Accessible.GetState"),
+      this.bus.states(nameBox),
       this.bus.call<Ref[]>(inputLine, "Accessible.GetChildren"),
     ]);
-    return has(stateBits(states), "showing") && Boolean(paragraphs?.length);
+    return has(states, "showing") && Boolean(paragraphs?.length);
   }
 }

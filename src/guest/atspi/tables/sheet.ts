@@ -2,7 +2,7 @@
 import { type CellRange, parseRange } from "../../../base/content/cell-range.ts";
 import type { AccessibilityBus, Ref } from "../bus.ts";
 import type { FormulaBar } from "../node.ts";
-import { has, ROLE, stateBits } from "../roles.ts";
+import { has, ROLE } from "../roles.ts";
 import { readParagraphs, readText } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
 import { formulaOf } from "./formulas.ts";
@@ -83,9 +83,9 @@ export class Sheet {
     const children =
       (await this.bus.call<Ref[]>(this.grid.node.parent?.ref ?? ["", ""], "Accessible.GetChildren")) ?? [];
     const others = children.filter((child) => child[1] !== this.grid.node.ref[1]);
-    const states = await Promise.all(others.map((child) => this.bus.call<number[]>(child, "Accessible.GetState")));
+    const states = await Promise.all(others.map((child) => this.bus.states(child)));
     const roles = await Promise.all(others.map((child) => this.bus.call<number>(child, "Accessible.GetRole")));
-    return others.some((_, at) => roles[at] === ROLE.panel && has(stateBits(states[at]), "editable"));
+    return others.some((_, at) => roles[at] === ROLE.panel && has(states[at] ?? 0, "editable"));
   }
 
   /** Moves the cursor, with no scrolling and no change to the selection. */
