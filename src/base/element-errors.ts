@@ -2,7 +2,6 @@
 import { Failure, quote } from "./errors.ts";
 
 const NOTHING_DONE = "so nothing was done";
-export const WAS_OPENED = "it was opened";
 const ONLY_SCROLLED = "so it was only scrolled to";
 
 /** A failure's message without its claim that nothing was done. */

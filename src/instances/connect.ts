@@ -26,6 +26,12 @@ export interface Connected extends Disposable {
   link: Link<SupervisorApi>;
 }
 
+export class StillStarting extends Failure {
+  constructor(instance: number) {
+    super("backend", `instance ${instance} is still starting`, "Try again in a moment.");
+  }
+}
+
 export const notRunning = (
   number: number,
   fix = "Start one with launch_app, or see list_instances.",
@@ -65,8 +71,7 @@ export function usable({ entry, link, hello }: Greeted, signal?: AbortSignal): C
     if (!hello) throw new Failure("backend", `instance ${instance} is frozen: its supervisor does not answer`, close);
     if (hello.protocol !== PROTOCOL)
       throw new Failure("refused", `instance ${instance} was started by another release of glovebox`, close);
-    if (!hello.display)
-      throw new Failure("backend", `instance ${instance} is still starting`, "Try again in a moment.");
+    if (!hello.display) throw new StillStarting(instance);
   } catch (cause) {
     link.close();
     throw cause;

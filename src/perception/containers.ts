@@ -27,7 +27,7 @@ const saidIn = (container: Container, column: string | undefined) =>
     : saidBy(container);
 const summary = (container: Container) => shorten(saidBy(container).join(" | "), MAX_CONTEXT);
 
-export type Placed = Pick<FoundElement, "type" | "label" | "container" | "stacked">;
+export type Placed = Pick<FoundElement, "type" | "label" | "container" | "inList">;
 
 /** The container that `within` names, and whether a part of a text named it. */
 export interface Scope {
@@ -64,7 +64,7 @@ export class Containers {
   }
 
   /** Whether `wanted`, a part of one of an element's names, stops short of naming the record that it belongs to. */
-  namesAnotherRecord({ type, container, stacked }: Placed, name: string, wanted: string): boolean {
+  namesAnotherRecord({ type, container, inList }: Placed, name: string, wanted: string): boolean {
     const folded = fold(name);
     if (folded.replace(SHORTCUT, "") === wanted) return false;
     const begins = onlyBegins(folded, wanted);
@@ -76,7 +76,7 @@ export class Containers {
     if (type === "text" && name.length > LONGEST_NAME) return false;
     // A tab's count, as in `Issues 12`, is no part of its name.
     if (type === "tab") return cutsProperName(name.replace(/ \d+$/, ""), wanted);
-    if (!record) return stacked === true && cuts;
+    if (!record) return inList === true && cuts;
     const texts = saidBy(record).map((text) => bare(fold(text)));
     const others = texts.filter((text) => text !== bare(folded));
     const end = (placesIn(folded, wanted)[0] ?? 0) + wanted.length;

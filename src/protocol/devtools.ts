@@ -195,6 +195,8 @@ export const pagePicture = z.object({
   warnings,
 });
 
-/** One line for each kind of uncaught error and failed request. `omitted` counts the lines past the limit. */
-/** `gap` says why there may have been more. */
+/**
+ * One line for each kind of uncaught error and failed request. `omitted` counts the lines past the limit, and `gap`
+ * says why there may have been more.
+ */
 export const pageErrors = z.object({ lines: z.array(z.string()), omitted: count, gap: z.optional(z.string()) });

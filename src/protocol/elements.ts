@@ -41,7 +41,7 @@ const traits = z.object({
   /** What its tree does not tell, and it may draw on itself. */
   draws: z.optional(z.enum(["label", "value"])),
   /** It is one of several alike that stand below each other, as in a list. Set only where it has a part of a query. */
-  stacked: z.optional(z.boolean()),
+  inList: z.optional(z.boolean()),
   /** It says that a click opens a menu. */
   opensMenu: z.optional(z.boolean()),
   /** It is an item of a native menu that is open, or text in a popup. */
@@ -91,7 +91,7 @@ export type ScreenElement = {
   | "isCell"
   | "draws"
   | "wordBoxes"
-  | "stacked"
+  | "inList"
   | "opensMenu"
   | "inMenu"
   | "front"

@@ -2,7 +2,7 @@
 import { parseRange } from "../../base/content/cell-range.ts";
 import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
-import { leftUntouched, WAS_OPENED } from "../../base/element-errors.ts";
+import { leftUntouched } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
@@ -91,8 +91,8 @@ const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean
   );
 
 /** Whether a page's select lacks an option, and was not opened to find that out. */
-const lacksOption = ({ details, message }: Failure, { key }: Target) =>
-  details.options !== undefined && key.startsWith("dom ") && !message.includes(WAS_OPENED);
+const lacksOption = ({ details }: Failure, { key }: Target) =>
+  details.options !== undefined && key.startsWith("dom ") && !details.opened;
 
 /** An id names one node, so what lies within that has no successor. */
 const successionOf = ({ within, nth }: Lookup): Succession | undefined =>

@@ -2,8 +2,9 @@ import { until } from "../../base/deadline.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { displayNumber } from "../../base/system/x-display.ts";
+import { LAUNCH_MS } from "../../base/timeouts.ts";
 import { DEFAULT_SIZE, parseSize, splitCommand } from "../../instances/command.ts";
-import { connectTo, takeTurn } from "../../instances/connect.ts";
+import { connectTo, StillStarting, takeTurn } from "../../instances/connect.ts";
 import { findHostDisplay, ownDisplay, probeDisplay } from "../../instances/host-display.ts";
 import { launchInstance } from "../../instances/launch.ts";
 import type { ForeignDisplay } from "../../protocol/guest.ts";
@@ -42,8 +43,8 @@ async function attachable(display: string, settings: Settings): Promise<ForeignD
 
 /** Waits for an instance 1 that somebody else is starting, and gives it a browser again if its own was closed. */
 async function reuse(settings: Settings, browser: string, attach: ForeignDisplay | undefined): Promise<void> {
-  const starting = (cause: Failure) => (cause.message.endsWith("starting") ? undefined : Promise.reject(cause));
-  const ready = await until(() => connectTo(settings, PERSON).catch(starting), { ms: 45_000, every: 100 });
+  const starting = (cause: unknown) => (cause instanceof StillStarting ? undefined : Promise.reject(cause));
+  const ready = await until(() => connectTo(settings, PERSON).catch(starting), { ms: LAUNCH_MS.instance, every: 100 });
   using connected = ready ?? (await connectTo(settings, PERSON));
   const { display } = connected.hello;
   const refusal = accessRefusal(limitsOf(settings), connected.hello);

@@ -246,7 +246,7 @@ class ElementList {
     if (where.covered && isUnderBar(candidate.element, this.hitTest.elementAt(...where.center)))
       element.covered = undefined;
     if (this.query && fold(traits.label) !== this.query && matches() && isStacked(candidate.element))
-      element.stacked = true;
+      element.inList = true;
     this.listed.set(candidate, element);
     return element;
   }

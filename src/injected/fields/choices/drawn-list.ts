@@ -1,5 +1,5 @@
 // Choosing from a list that the page draws itself.
-import { bareCause, noOption, WAS_OPENED } from "../../../base/element-errors.ts";
+import { bareCause, noOption } from "../../../base/element-errors.ts";
 import { Failure, quote } from "../../../base/errors.ts";
 import { fold } from "../../../base/text.ts";
 import { PAGE_MS } from "../../../base/timeouts.ts";
@@ -110,7 +110,10 @@ export class DrawnList {
       // With no list open, Escape could close the dialog that the field is in.
       if (this.isExpanded() || this.options().length > 0) yield { do: "press", keys: ["Escape"] };
       const { code, fix, details } = Failure.from(cause);
-      throw new Failure(code, `${bareCause(cause)}: ${WAS_OPENED}, and nothing was chosen`, fix, details);
+      throw new Failure(code, `${bareCause(cause)}: it was opened, and nothing was chosen`, fix, {
+        ...details,
+        opened: true,
+      });
     }
   }
 
