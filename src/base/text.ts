@@ -12,3 +12,7 @@ export const shorten = (text: string, maxLength: number): string =>
 
 /** Control characters, and the marks that change the direction of text. With them, one name can read as another. */
 export const HIDDEN_MARKS = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** As in `2026-03-31T14:30:00`, in this machine's time zone. */
+export const localTime = (ms: number): string =>
+  new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);

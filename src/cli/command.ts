@@ -13,6 +13,7 @@ import {
   variableOf,
 } from "../base/settings/settings.ts";
 
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MAX_STDIN = 16 * 1024 * 1024;
 
 const MARKS: Partial<Record<LogType, [mark: string, colour: number]>> = {
@@ -82,8 +83,8 @@ export const SETTING_FLAGS: ArgsDef = Object.fromEntries(
   }),
 );
 
-/** The path of an --out file, checked before the work that fills it. */
-export function requireWritable(path: string): string {
+/** The path of an output file, checked before the work that fills it. */
+export function requireWritable(path: string, flag = "--out"): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new Error("it is a folder");
@@ -93,7 +94,7 @@ export function requireWritable(path: string): string {
     throw new Failure(
       "usage",
       `cannot write ${path}: ${messageOf(cause)}`,
-      "Give --out a file in a folder that exists.",
+      `Give ${flag} a file in a folder that exists.`,
     );
   }
 }

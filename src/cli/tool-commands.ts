@@ -13,7 +13,7 @@ import { type Schema, schemaOf, toJson } from "../pipeline/schema.ts";
 import { Session } from "../pipeline/session.ts";
 import type { Args, Tool } from "../pipeline/tool.ts";
 import { chooseTools, TOOLSETS } from "../tools/catalog.ts";
-import { type Command, complain, log, printable, readStdin, requireWritable } from "./command.ts";
+import { type Command, complain, log, printable, readStdin, requireWritable, STOP_SIGNALS } from "./command.ts";
 import { describeResult } from "./result-text.ts";
 
 const FORMATS: Record<string, string> = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
@@ -90,7 +90,7 @@ async function runTool(tool: Tool, given: { _: string[] } & Args, settings: Sett
   // An instance that ended with the command that launched it would be of no use.
   const session = new Session({ ...settings, cleanup_on_exit: false }, [...new Set([tool, ...steps])], { shell: true });
   const cancel = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
+  for (const signal of STOP_SIGNALS) process.once(signal, () => cancel.abort());
   const onWait = (heldBy: string | undefined) => heldBy && log.info(`Waiting for the input, which ${heldBy} holds.`);
   const { body, picture } = await callTool(session, tool.name, args, cancel.signal, { onWait });
   await session.close();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Api } from "../api/api.ts";
 import type { Call } from "../api/call.ts";
 import type { Picture } from "../api/screen/capture.ts";
+import { Failure } from "../base/errors.ts";
 import type { Point } from "../base/geometry.ts";
 
 export type Args = Record<string, unknown>;
@@ -66,6 +67,11 @@ export interface Tool<
 /** The arguments as a caller writes them, before defaults. */
 export type InputOf<One extends Tool> = z.input<One["input"]>;
 export type OutputOf<One extends Tool> = Awaited<ReturnType<One["run"]>>;
+
+/** For a tool's `check` that has many rules. */
+export function refuseIf(broken: unknown, error: string, fix: string): void {
+  if (broken) throw new Failure("usage", error, fix);
+}
 
 /** The one declaration of a tool, from which MCP, the command line, `batch` and the reference are made. */
 export function defineTool<const Name extends string, Shape extends z.ZodRawShape, Output extends Reply>(

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Question } from "../api/data.ts";
-import { Failure } from "../base/errors.ts";
 import type { Request } from "../data/gate.ts";
-import { defineTool, type Tool } from "../pipeline/tool.ts";
+import { defineTool, refuseIf, type Tool } from "../pipeline/tool.ts";
 
 const MAX_PATTERN = 10_000;
 const MAX_NAME = 1000;
@@ -90,15 +89,16 @@ const aggregate = dataTool({
     offset,
   },
   check({ format, group_by, numeric_op, column, filter_col, filter_val, percentile }) {
-    const rule = (broken: unknown, error: string, fix: string) => {
-      if (broken) throw new Failure("usage", error, fix);
-    };
     const halfFilter = filter_col ? filter_val === undefined : filter_val;
-    rule(format === "text" && (group_by || numeric_op || filter_col), "text has no columns", 'Pass format="csv".');
-    rule(group_by && numeric_op, "`group_by` and `numeric_op` do not go together", "Filter for each group in turn.");
-    rule(numeric_op && !column, "`numeric_op` needs a `column`", "Name the column that holds the numbers.");
-    rule(numeric_op === "percentile" && percentile === undefined, "`percentile` is missing", "Give 0 to 100.");
-    rule(halfFilter, "`filter_col` and `filter_val` go together", "Give both, or neither.");
+    refuseIf(format === "text" && (group_by || numeric_op || filter_col), "text has no columns", 'Pass format="csv".');
+    refuseIf(
+      group_by && numeric_op,
+      "`group_by` and `numeric_op` do not go together",
+      "Filter for each group in turn.",
+    );
+    refuseIf(numeric_op && !column, "`numeric_op` needs a `column`", "Name the column that holds the numbers.");
+    refuseIf(numeric_op === "percentile" && percentile === undefined, "`percentile` is missing", "Give 0 to 100.");
+    refuseIf(halfFilter, "`filter_col` and `filter_val` go together", "Give both, or neither.");
   },
   echo: ({ relative_path, format, group_by, numeric_op, column, filter_col, filter_val, percentile }) => ({
     path: relative_path,

@@ -1,5 +1,6 @@
 import { Failure, quote } from "../../base/errors.ts";
 import { readList } from "../../base/field-values.ts";
+import { localTime } from "../../base/text.ts";
 import { Action } from "../action.ts";
 import type { Call } from "../call.ts";
 import type { ObserveOptions } from "../screen/observation.ts";
@@ -16,9 +17,6 @@ interface Upload extends ObserveOptions {
   id?: number;
   page_url_contains: string;
 }
-
-const localTime = (ms: number): string =>
-  new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 
 /** One path, or a JSON list of them. */
 function pathsIn(filepath: string): string[] {

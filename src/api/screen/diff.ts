@@ -1,9 +1,10 @@
+import { shorten } from "../../base/text.ts";
 import { compare } from "../../perception/changes.ts";
 import { compactLine } from "../../perception/compact.ts";
 import type { ScreenElement } from "../../protocol/elements.ts";
 import { fitItems } from "../tokens.ts";
 import { NOT_ALL_FIT } from "./changes.ts";
-import { PAGE } from "./parse.ts";
+import { MAX_LISTED } from "./parse.ts";
 
 const MAX_GONE_LABEL = 40;
 const MAX_NAMED_GONE = 20;
@@ -24,8 +25,7 @@ function idRanges(elements: ScreenElement[]): string {
   return ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
 }
 
-const goneLine = ({ id, type, label }: ScreenElement) =>
-  `- ${id} ${type} ${label.length > MAX_GONE_LABEL ? `${label.slice(0, MAX_GONE_LABEL - 1)}…` : label}`.trim();
+const goneLine = ({ id, type, label }: ScreenElement) => `- ${id} ${type} ${shorten(label, MAX_GONE_LABEL)}`.trim();
 
 /**
  * The changes as compact lines, marked `+` for appeared, `~` for changed and `-` for gone, and what a client knows of
@@ -34,7 +34,7 @@ const goneLine = ({ id, type, label }: ScreenElement) =>
  */
 export function fitDiff(before: ScreenElement[], after: ScreenElement[], budget: number) {
   const { appeared, changed, disappeared } = compare(before, after);
-  const parse = fitItems(after.slice(0, PAGE).map(compactLine), budget);
+  const parse = fitItems(after.slice(0, MAX_LISTED).map(compactLine), budget);
   const present = [
     ...appeared.map((element) => `+ ${compactLine(element)}`),
     ...changed.map((element) => `~ ${compactLine(element)}`),

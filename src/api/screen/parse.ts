@@ -19,7 +19,7 @@ import { fitPicture, frameOf, type Picture } from "./capture.ts";
 import { toScreenElement, uncovered } from "./survey.ts";
 
 /** The most elements in one result. */
-export const PAGE = 300;
+export const MAX_LISTED = 300;
 const NO_VISION =
   "No pixel model runs in vision mode none, so only accessibility elements are listed. Use screenshot for the rest.";
 
@@ -82,7 +82,7 @@ export async function toParse(
   const matching = all
     .filter((element) => !region || (isOnScreen(element) && contains(region, element.center)))
     .filter((element) => !query || mentions(element, query) || lookAlikes.includes(element));
-  const wanted = matching.slice(offset, offset + PAGE).map(toScreenElement);
+  const wanted = matching.slice(offset, offset + MAX_LISTED).map(toScreenElement);
   const elements = fitItems<ScreenElement | string>(compact ? wanted.map(compactLine) : wanted, budget);
   const truncated = offset + elements.length < matching.length;
   const vision = chooseMode(call.settings).effective;

@@ -3,11 +3,8 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { Failure } from "../errors.ts";
-import { replaceFile } from "../files.ts";
-import { readStoredList } from "../stored-list.ts";
-import { withLock } from "../system/lock.ts";
+import { StoredList } from "../stored-list.ts";
 
-const FORMAT_VERSION = 1;
 const MAX_SECRETS = 500;
 
 const stored = z.object({
@@ -23,27 +20,26 @@ export type StoredSecret = z.infer<typeof stored>;
 
 export const storePath = (config: string): string => join(config, "secrets.json");
 
-export function readSecrets(config: string): StoredSecret[] {
-  return readStoredList(storePath(config), {
-    version: FORMAT_VERSION,
+const storeIn = (config: string) =>
+  new StoredList(storePath(config), {
+    version: 1,
     key: "secrets",
-    parse: (list) => z.array(stored).parse(list),
+    list: z.array(stored),
     fix: "Check its owner, or remove it and run `glovebox secret set` again.",
     holdsSecrets: true,
   });
-}
+
+export const readSecrets = (config: string): StoredSecret[] => storeIn(config).read();
 
 export function changeSecrets(config: string, change: (secrets: StoredSecret[]) => StoredSecret[]): Promise<void> {
-  const path = storePath(config);
-  return withLock(path, async () => {
-    const secrets = change(readSecrets(config));
-    if (secrets.length > MAX_SECRETS)
-      throw new Failure(
-        "refused",
-        `at most ${MAX_SECRETS} secrets are kept`,
-        "Remove one with `glovebox secret remove`.",
-      );
-    replaceFile(path, `${JSON.stringify({ version: FORMAT_VERSION, secrets }, null, 2)}\n`);
+  return storeIn(config).change((all) => {
+    const secrets = change(all);
+    if (secrets.length <= MAX_SECRETS) return secrets;
+    throw new Failure(
+      "refused",
+      `at most ${MAX_SECRETS} secrets are kept`,
+      "Remove one with `glovebox secret remove`.",
+    );
   });
 }
 

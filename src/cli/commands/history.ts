@@ -2,6 +2,7 @@
 import { join, resolve } from "node:path";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { localTime } from "../../base/text.ts";
 import { listRuns, readSteps, runsFolder, type Step } from "../../protocol/steps.ts";
 import { defineCommand, log as notice, printable, requireWritable } from "../command.ts";
 import { instanceNumber } from "./instances.ts";
@@ -31,10 +32,8 @@ async function findRun(args: { instance?: string; back: string }, settings: Sett
 }
 
 function lineOf({ at, by, action, detail, ok, error, ms }: Step): string {
-  const time = new Date(at);
-  const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
   const words = [action, detail, by === "agent" && `[${ms} ms]`, !ok && `FAILED ${error}`].filter(Boolean).join(" ");
-  return printable(`${local.replace("T", " ")}  ${by.padEnd(8)}  ${words}`.replaceAll("\n", " "));
+  return printable(`${localTime(Date.parse(at)).replace("T", " ")}  ${by.padEnd(8)}  ${words}`.replaceAll("\n", " "));
 }
 
 export const log = defineCommand({

@@ -6,7 +6,7 @@ import { keepUp } from "../../instances/upkeep.ts";
 import { Session } from "../../pipeline/session.ts";
 import { listEntries } from "../../protocol/registry.ts";
 import { chooseTools } from "../../tools/catalog.ts";
-import { defineCommand, log } from "../command.ts";
+import { defineCommand, log, STOP_SIGNALS } from "../command.ts";
 
 const SHORTEST_TOKEN = 16;
 const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|::1)$/.test(host);
@@ -51,7 +51,7 @@ export const mcp = defineCommand({
     const only = args.instance === undefined ? undefined : wholeNumber("instance", args.instance, 1, 999_999);
     const newSession = (grant?: TokenGrant) => new Session(settings, tools, { only, grant });
     const stopped = new Promise((resolve) => {
-      for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
+      for (const signal of STOP_SIGNALS) process.on(signal, resolve);
     });
     if (args.http === undefined && (args.host ?? args["server-name"] ?? args.metrics) !== undefined)
       throw new Failure("usage", "--host, --server-name and --metrics go with --http", "Add --http PORT.");

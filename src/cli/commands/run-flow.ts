@@ -16,7 +16,7 @@ import { toolNamed } from "../../pipeline/step.ts";
 import type { Args } from "../../pipeline/tool.ts";
 import { TOOLSETS } from "../../tools/catalog.ts";
 import { MAX_WAIT_MS, stepTools } from "../../tools/flows.ts";
-import { type Command, log, requireWritable } from "../command.ts";
+import { type Command, log, requireWritable, STOP_SIGNALS } from "../command.ts";
 import { argumentsFrom, commandTools, toolCommand } from "../tool-commands.ts";
 
 const FOR_ROWS: ArgsDef = {
@@ -61,7 +61,7 @@ function toRun(rows: Row[], known: Map<string, RowResult>, retry = ""): Row[] {
 /** The first Ctrl+C lets the rows that are under way end. The second stops them. */
 async function runRows(runner: RowRunner, rows: Row[], parallel: number, keep: (result: RowResult) => void) {
   const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       if (runner.stopped || signal !== "SIGINT")
         stop.abort(new Failure("backend", "it was stopped on its way", "Look at the app."));
@@ -108,7 +108,7 @@ async function runMany(given: { _: string[] } & Args, settings: Settings): Promi
       "Leave the other flags out.",
     );
   const [csv, junit] = [textOf(given.each), textOf(given.junit)].map((path) => path && resolve(path));
-  if (junit) requireWritable(junit);
+  if (junit) requireWritable(junit, "--junit");
   const parallel = parallelOf(textOf(given.parallel), settings);
   const path = flowPath(settings, String(name), true);
   const flowName = basename(path).replace(/\.ya?ml$/, "");

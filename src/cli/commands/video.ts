@@ -4,7 +4,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import { findProgram } from "../../base/system/programs.ts";
 import { connectTo } from "../../instances/connect.ts";
 import { PixelReader } from "../../vision/read.ts";
-import { defineCommand, log, requireWritable } from "../command.ts";
+import { defineCommand, log, requireWritable, STOP_SIGNALS } from "../command.ts";
 import { installAdvice } from "../install/packages.ts";
 import { instanceNumber } from "./instances.ts";
 
@@ -33,7 +33,7 @@ export const video = defineCommand({
   },
   async run(args, settings) {
     const stop = new AbortController();
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+    for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort());
     const seconds = args.seconds === undefined ? undefined : readSeconds(args.seconds);
     if (args.out !== undefined && extname(args.out).toLowerCase() !== ".webm")
       throw new Failure(

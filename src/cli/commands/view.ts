@@ -5,7 +5,7 @@ import { reattach } from "../../instances/reattach.ts";
 import { openOnDesktop } from "../../viewer/open.ts";
 import { ViewServer } from "../../viewer/server.ts";
 import { PixelReader } from "../../vision/read.ts";
-import { defineCommand, log } from "../command.ts";
+import { defineCommand, log, STOP_SIGNALS } from "../command.ts";
 import { instanceNumber } from "./instances.ts";
 
 const CONTROLS = "controls every instance, so keep it from the agent";
@@ -13,7 +13,7 @@ const CONTROLS = "controls every instance, so keep it from the agent";
 /** Prints the link, opens it where `desktop` is given, and waits for Ctrl+C. */
 async function offer(url: string, what: string, desktop: Settings | undefined, lost?: Promise<Failure>): Promise<void> {
   const stopped = Promise.withResolvers<Failure | undefined>();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => stopped.resolve(undefined));
+  for (const signal of STOP_SIGNALS) process.once(signal, () => stopped.resolve(undefined));
   lost?.then(stopped.resolve, stopped.reject);
   console.log(url);
   log.info(`This link ${what}. It works until you press Ctrl+C.`);

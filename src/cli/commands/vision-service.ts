@@ -3,7 +3,7 @@ import { dropped } from "../../base/debug.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { connectToService, greet, serviceState, socketPath } from "../../vision/service/api.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, STOP_SIGNALS } from "../command.ts";
 
 const ANSWER_MS = 10_000;
 
@@ -16,7 +16,7 @@ async function serve(settings: Settings): Promise<number> {
     print(`The vision service is running already, on ${socketPath(settings)}.`);
     return 0;
   }
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => service.stop(`it got ${signal}`));
+  for (const signal of STOP_SIGNALS) process.once(signal, () => service.stop(`it got ${signal}`));
   print(`The vision service is listening on ${service.path}.`);
   print(`The vision service has stopped: ${await service.run(settings.vision_idle_min * 60_000)}.`);
   return 0;

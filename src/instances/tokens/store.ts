@@ -5,14 +5,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { Failure } from "../../base/errors.ts";
-import { replaceFile } from "../../base/files.ts";
 import type { Folders } from "../../base/settings/folders.ts";
-import { readStoredList } from "../../base/stored-list.ts";
-import { withLock } from "../../base/system/lock.ts";
+import { StoredList } from "../../base/stored-list.ts";
 import { entryFor } from "../../protocol/registry.ts";
 import { recordPath } from "../../runtimes/remote-records.ts";
 
-const FORMAT_VERSION = 1;
 const MAX_PER_INSTANCE = 16;
 
 const stored = z.object({
@@ -28,28 +25,22 @@ export type StoredToken = z.infer<typeof stored>;
 /** A token is 192 random bits, so its hash needs no salt and need not be slow. */
 export const hashOf = (token: string): string => hash("sha256", token);
 
-const storePath = ({ config }: Folders) => join(config, "tokens.json");
+const storeIn = ({ config }: Folders) =>
+  new StoredList(join(config, "tokens.json"), {
+    version: 1,
+    key: "tokens",
+    list: z.array(stored),
+    fix: "No instance's token works meanwhile. Check its owner, or remove it and make new tokens.",
+  });
 
 export const runExists = (folders: Folders, { instance, run }: { instance: number; run: string }): boolean =>
   existsSync(entryFor(folders.runtime, instance, run).folder) || existsSync(recordPath(folders, { instance, run }));
 
-export function readTokens(folders: Folders): StoredToken[] {
-  return readStoredList(storePath(folders), {
-    version: FORMAT_VERSION,
-    key: "tokens",
-    parse: (list) => z.array(stored).parse(list),
-    fix: "No instance's token works meanwhile. Check its owner, or remove it and make new tokens.",
-  });
-}
+export const readTokens = (folders: Folders): StoredToken[] => storeIn(folders).read();
 
 /** Drops the tokens of runs that have ended, too. */
-function changeTokens(folders: Folders, change: (tokens: StoredToken[]) => StoredToken[]): Promise<void> {
-  const path = storePath(folders);
-  return withLock(path, async () => {
-    const tokens = change(readTokens(folders).filter((token) => runExists(folders, token)));
-    replaceFile(path, `${JSON.stringify({ version: FORMAT_VERSION, tokens }, null, 2)}\n`);
-  });
-}
+const changeTokens = (folders: Folders, change: (tokens: StoredToken[]) => StoredToken[]): Promise<void> =>
+  storeIn(folders).change((all) => change(all.filter((token) => runExists(folders, token))));
 
 /** Resolves to the token, which nothing can give again. */
 export async function issueToken(folders: Folders, granted: Omit<StoredToken, "sha256">): Promise<string> {

@@ -1,21 +1,23 @@
 // Which secrets a kept profile has been given. Its history and storage may hold them, so later runs mask them too.
+import * as z from "zod/mini";
 import { logDropped } from "../../base/debug.ts";
 import { messageOf, quote } from "../../base/errors.ts";
-import { readIfPresent, replaceFile } from "../../base/files.ts";
 import type { SecretValue } from "../../base/secrets/masking.ts";
 import { readSecrets } from "../../base/secrets/store.ts";
-
-const FORMAT_VERSION = 1;
+import { StoredList } from "../../base/stored-list.ts";
 
 /** Beside the profile's folder, where no sandbox can write. It holds only names. */
-const listPath = (profile: string) => `${profile}.secrets.json`;
-
-const namesIn = (profile: string): string[] => JSON.parse(readIfPresent(listPath(profile)) ?? "{}").names ?? [];
+const namesOf = (profile: string) =>
+  new StoredList(`${profile}.secrets.json`, {
+    version: 1,
+    key: "names",
+    list: z.array(z.string()),
+    fix: "Check its owner, or remove it. The profile's earlier secrets are then masked from their next use.",
+  });
 
 export function noteSecret(profile: string, name: string): void {
-  const names = namesIn(profile);
-  if (!names.includes(name))
-    replaceFile(listPath(profile), JSON.stringify({ version: FORMAT_VERSION, names: [...names, name] }));
+  const names = namesOf(profile).read();
+  if (!names.includes(name)) namesOf(profile).write([...names, name]);
 }
 
 /** Passes each to `use`, and returns warnings. A password manager is not asked, since it may want its person. */
@@ -25,7 +27,7 @@ export function useEarlierSecrets(
   use: (secret: SecretValue) => void,
 ): string[] {
   try {
-    const names = profile ? namesIn(profile) : [];
+    const names = profile ? namesOf(profile).read() : [];
     const earlier = names.length ? readSecrets(config).filter(({ name, totp }) => names.includes(name) && !totp) : [];
     return earlier.flatMap(({ name, value }) => {
       if (value === undefined)

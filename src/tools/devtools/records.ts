@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { BODY_PARTS } from "../../api/devtools/records.ts";
-import { Failure } from "../../base/errors.ts";
-import { defineTool } from "../../pipeline/tool.ts";
+import { defineTool, refuseIf } from "../../pipeline/tool.ts";
 import { MESSAGE_LEVELS } from "../../protocol/devtools.ts";
 import { instance, jsonText, tab } from "../parameters.ts";
 
@@ -64,26 +63,27 @@ export const browserNetwork = defineTool({
     instance,
   },
   check({ action = "list", id, part, pattern, method, fail, delay_ms, status, body }) {
-    const rule = (broken: unknown, error: string, fix: string) => {
-      if (broken) throw new Failure("usage", error, fix);
-    };
     const answers = status !== undefined || body !== undefined;
     const hasEffect = answers || fail || delay_ms;
     const lists = action === "list" || action === "har";
-    rule(
+    refuseIf(
       action !== "route" && (hasEffect || method || (lists && pattern)),
       `action "${action}" takes none of a rule's arguments`,
       'Pass action="route" to make a rule, or `query` to filter.',
     );
-    rule(part && id === undefined, "`part` needs `id`", "Pass the id of a request.");
-    rule(action !== "list" && id !== undefined, `action "${action}" takes no \`id\``, "Pass `id` alone.");
-    rule(
+    refuseIf(part && id === undefined, "`part` needs `id`", "Pass the id of a request.");
+    refuseIf(action !== "list" && id !== undefined, `action "${action}" takes no \`id\``, "Pass `id` alone.");
+    refuseIf(
       action === "route" && !pattern,
       'action "route" needs `pattern`',
       'Pass a part of the url, such as "/api/orders".',
     );
-    rule(action === "route" && !hasEffect, "the rule would do nothing", "Pass `fail`, `delay_ms`, `status` or `body`.");
-    rule(fail && answers, "a request cannot both fail and be answered", "Pass `fail`, or `status` and `body`.");
+    refuseIf(
+      action === "route" && !hasEffect,
+      "the rule would do nothing",
+      "Pass `fail`, `delay_ms`, `status` or `body`.",
+    );
+    refuseIf(fail && answers, "a request cannot both fail and be answered", "Pass `fail`, or `status` and `body`.");
   },
   async run(args, { records }) {
     const { action, id, pattern, method, fail, delay_ms, body, content_type } = args;

@@ -11,7 +11,7 @@ import type { TextAt } from "../tables/search.ts";
 import { tidy } from "../text.ts";
 import { type Accessible, ancestors, descendants } from "../tree.ts";
 import type { Depth } from "./depth.ts";
-import { Flows } from "./flow.ts";
+import { TextFlows } from "./flow.ts";
 import { hiddenParagraphs, isTextView, matchingLines } from "./passages.ts";
 
 const SEARCH_MS = 5000;
@@ -52,12 +52,12 @@ const isHolder = (node: Accessible) => node.grid !== undefined || node.role === 
 const textOf = ({ name, children }: Accessible) => tidy(name) || joinParts(children.map((part) => tidy(part.name)));
 
 export class Contents {
-  readonly flows: Flows;
+  readonly flows: TextFlows;
   readonly holders = new Recent<Holder>(KEPT_HOLDERS);
   readonly places = new Recent<Place>(KEPT_PLACES);
 
   constructor(private readonly bus: AccessibilityBus) {
-    this.flows = new Flows(bus);
+    this.flows = new TextFlows(bus);
   }
 
   /** Reads a tree, and again where its documents had to be refreshed. */

@@ -28,7 +28,7 @@ function firstOfBody({ children }: Accessible): Accessible | undefined {
 }
 
 /** The text documents of the apps on one bus. */
-export class Flows {
+export class TextFlows {
   /** The documents that have been gone through, each with how it looked when it last could not be refreshed. */
   private readonly walked = new Map<string, string>();
 

@@ -9,7 +9,7 @@ import { has, ROLE, roles } from "../roles.ts";
 import { excerpt, offsetsIn, readWholeText, tidy } from "../text.ts";
 import { type Accessible, descendants } from "../tree.ts";
 import { mentions, type Searched } from "./depth.ts";
-import type { Flows } from "./flow.ts";
+import type { TextFlows } from "./flow.ts";
 
 const MAX_PASSAGES = 1000;
 const MAX_TEXT = 1000;
@@ -42,7 +42,7 @@ const beside = ([x, y, width, height]: Box, lines: number): Box => [
 ];
 
 export async function hiddenParagraphs(
-  flows: Flows,
+  flows: TextFlows,
   document: Accessible,
   sought: string[],
   goesOn: () => Promise<boolean>,
