@@ -1,7 +1,7 @@
 // What a pod keeps, and what it lets go, when its link or its supervisor is lost. The cluster is the stand-in.
 import { afterAll, afterEach, beforeAll, expect, test } from "bun:test";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { Link } from "../../src/protocol/link.ts";
@@ -120,6 +120,18 @@ test("a guest starts no second desktop, as it would be asked to after a restart'
   } finally {
     process.kill(supervisor, "SIGCONT");
   }
+});
+
+test("a damaged record frees its instance's number, and a later release's keeps it", async () => {
+  const server = await launch();
+  await loseSupervisor();
+  const records = join(home.env.GLOVEBOX_HOME, "profiles/remote");
+  const [damaged] = readdirSync(records);
+  truncateSync(join(records, damaged), 100);
+  writeFileSync(join(records, "3-0123456789ab.json"), '{"version":2}');
+  expect((await server.ok("launch_app", TERMINAL)).instance).toBe(2);
+  expect((await server.ok("launch_app", TERMINAL)).instance).toBe(4);
+  expect(readdirSync(records)).toContain(`${damaged}.damaged`);
 });
 
 test("a launch outlasts a clash in counting the quota, and deletes the pods that never started", async () => {
