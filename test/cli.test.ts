@@ -257,3 +257,9 @@ describe("settings", () => {
     expect((await configured('{"colour": "red"}')).warnings).toEqual([expect.stringContaining('"colour"')]);
   });
 });
+
+test("a parameter from standard input is read as Windows saves it", async () => {
+  const input = Buffer.from("\ufeff5\r\n", "utf16le");
+  const { stdout } = await run([BINARY, "wait-ms", "--from-stdin", "ms", "--json"], home.env, { input });
+  expect(JSON.parse(stdout)).toMatchObject({ ok: true, waited_ms: 5 });
+});

@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import type { ArgDef, ArgsDef } from "citty";
 import type { Picture } from "../api/screen/capture.ts";
+import { decodeText } from "../base/encoding.ts";
 import { EXIT_CODES, Failure, messageOf, quote } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { makePrivateFolder } from "../base/settings/folders.ts";
@@ -17,6 +18,9 @@ import { type Command, complain, log, printable, readStdin, requireWritable, STO
 import { describeResult } from "./result-text.ts";
 
 const FORMATS: Record<string, string> = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
+
+/** These parameters are passed on as a file's content, of which a byte-order mark is a part. */
+const PASSED_ON = ["content", "stdin"];
 
 const NOTES: Record<string, string> = {
   instance: "Default: 1 if it runs, else the only one running",
@@ -58,7 +62,8 @@ export async function argumentsFrom(tool: Tool, given: { _: string[] } & Args): 
   if (piped !== undefined) {
     if (!Object.hasOwn(properties, piped) || args[piped] !== undefined)
       throw new Failure("usage", `--from-stdin names ${quote(piped)}, which is no parameter or is given already`, help);
-    args[piped] = String(await readStdin());
+    const bytes = await readStdin();
+    args[piped] = PASSED_ON.includes(piped) ? String(bytes) : decodeText(bytes);
   }
   const open = positionalsOf(tool).filter((name) => args[name] === undefined);
   for (const [index, word] of given._.entries()) {
