@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { doJob, HALTING, PASSWORD, SURVIVED, serveShop } from "../flows/shop.ts";
 import { eventually, makeHome } from "../support/glovebox.ts";
+import { damageIn } from "./jobs/damage.ts";
 import { cleanCopies, firstFault, RUNS, saveScreen } from "./jobs/runner.ts";
 import * as calc from "./native-apps/calc.ts";
 import { prepareFiles } from "./native-apps/files.ts";
@@ -32,13 +33,26 @@ async function record(agent, name, job, app) {
   return (copy) => ({ ...Object.fromEntries(places.map(([name]) => [name, placesOf(copy)[name]])), ...passwords });
 }
 
+/** Undefined where the witness finds nothing to read, as before a job has saved its file. */
+const reportOf = (job, app) =>
+  Promise.try(job.witness, app).catch((cause) => console.log(`  No data yet: ${cause.message}`));
+
+/** What is wrong with the app's data after a replay. One that halted may have left work undone, and nothing else. */
+async function faultAfter(result, agent, job, app, before) {
+  // With no steps, only the app's data is judged.
+  if (result.ok) return firstFault(agent, { ...job, steps: () => [] }, app);
+  const now = await reportOf(job, app);
+  const damage = now === undefined ? [] : damageIn(now, before, job.expected);
+  return damage.length ? `before it halted, the app's data went wrong: it ${damage.join(", ")}` : undefined;
+}
+
 test.each(Object.entries({ ...WEB, thunar, calc }))(
   "the job in %s is replayed",
   async (name, job) => {
     const flows = makeHome();
     const env = { GLOVEBOX_TOOLS: "desktop,flows", GLOVEBOX_FLOWS_DIR: flows.folder };
     const counts = { right: 0, halted: 0, wrong: 0 };
-    let [paramsFor, run] = [undefined, 0];
+    let [paramsFor, before, run] = [undefined, undefined, 0];
     for await (const { app, home } of cleanCopies(
       () => (name in WEB ? startApp(name) : prepareFiles(name, job)),
       env,
@@ -50,14 +64,17 @@ test.each(Object.entries({ ...WEB, thunar, calc }))(
           { name: "job", params: paramsFor(app), wait_ms: 280_000 },
           { timeout: 300_000 },
         );
-        // With no steps, only the app's data is judged.
-        const fault = result.ok && (await firstFault(agent, { ...job, steps: () => [] }, app));
-        const outcome = !result.ok ? "halted" : fault ? "wrong" : "right";
+        const fault = await faultAfter(result, agent, job, app, before);
+        const outcome = fault ? "wrong" : result.ok ? "right" : "halted";
         counts[outcome]++;
-        console.log(`${name}, replay ${++run}: ${outcome}, ${(result.error ?? fault) || `${result.elapsed_ms} ms`}`);
+        console.log(`${name}, replay ${++run}: ${outcome}, ${result.error ?? `${result.elapsed_ms} ms`}`);
+        if (fault) console.log(`  ${fault}`);
         const onItsInstance = { call: (tool, args) => agent.call(tool, { ...args, instance: result.instance }) };
         if (!result.ok) console.log(`  Screenshot: ${await saveScreen(onItsInstance, `flow-${name}-${run}`)}`);
-      } else paramsFor = await record(agent, name, job, app);
+      } else {
+        before = await reportOf(job, app);
+        paramsFor = await record(agent, name, job, app);
+      }
       await agent.close();
       await home.cli(["stop", "--all"]);
       if (run === RUNS) break;
