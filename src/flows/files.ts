@@ -31,7 +31,7 @@ export function flowPath(settings: Settings, name: string, takesPaths = false): 
   );
 }
 
-export const flowName = (path: string): string => basename(path, EXTENSION);
+export const flowName = (path: string): string => basename(path).replace(/\.ya?ml$/, "");
 
 /** The mend that a run has offered, as a unified diff. */
 export const mendPath = (path: string): string => `${path}.diff`;
@@ -39,7 +39,7 @@ export const mendPath = (path: string): string => `${path}.diff`;
 export function readFlowText(settings: Settings, path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) {
-    const meant = nearMiss(path.replace(/.*\/|\.ya?ml$/g, ""), flowNames(settings));
+    const meant = nearMiss(flowName(path), flowNames(settings));
     throw new Failure(
       "not-found",
       `there is no flow ${path}`,
@@ -48,5 +48,8 @@ export function readFlowText(settings: Settings, path: string): string {
   }
   if (!stats.isFile() || stats.size > MAX_BYTES)
     throw new Failure("usage", `${path} is not a file of at most 1 MB`, "Split the flow into several.");
-  return decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
+  return readSavedText(path);
 }
+
+/** A file that a person may have edited, with each line end as `\n`. */
+export const readSavedText = (path: string): string => decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");

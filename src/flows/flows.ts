@@ -1,18 +1,17 @@
 import { existsSync, rmSync } from "node:fs";
-import { applyPatch } from "diff";
 import { Recording } from "../api/recording.ts";
 import { Shown } from "../api/screen/shown.ts";
 import { fitItems, pageOfText } from "../api/tokens.ts";
 import { within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
 import { Failure, quote } from "../base/errors.ts";
-import { readIfPresent, replaceFile } from "../base/files.ts";
+import { replaceFile } from "../base/files.ts";
 import type { Context, Tool } from "../pipeline/tool.ts";
 import type { Memory } from "../protocol/flows/memory.ts";
 import { flowName, flowNames, flowPath, flowsFolder, mendPath, readFlowText } from "./files.ts";
 import { parseFlow, writeFlow } from "./format.ts";
 import { FILES_DIR, flowFrom } from "./from-memory.ts";
-import { mended } from "./mend.ts";
+import { mended, withMend } from "./mend.ts";
 import { valuesFor } from "./plan.ts";
 import { type Done, FlowRun, type RunStart } from "./run.ts";
 import { Runs } from "./runs.ts";
@@ -53,7 +52,7 @@ export class Flows {
   async save({ name, params, first, last, overwrite, mend }: SaveRequest) {
     const { call } = this;
     const path = this.pathOf(name);
-    if (mend) return this.write(path, this.withMend(path));
+    if (mend) return this.write(path, withMend(path, readFlowText(call.settings, path)));
     if (existsSync(path) && !overwrite)
       throw new Failure("refused", `the flow ${path} exists`, "Pass overwrite=true, or another name.");
     requireDistinct(params);
@@ -168,15 +167,6 @@ export class Flows {
       .then(() => new Recording(call).look())
       .catch(dropped("looking at what the last step changed"));
     return call.ask("recall", {});
-  }
-
-  private withMend(path: string): string {
-    const diff = readIfPresent(mendPath(path));
-    if (!diff)
-      throw new Failure("not-found", "no run has offered a mend of this flow", "Resume a halted run to its end first.");
-    const text = applyPatch(readFlowText(this.call.settings, path), diff);
-    if (text !== false) return text;
-    throw new Failure("refused", "the flow has changed where the mend belongs", `Edit it by ${mendPath(path)}.`);
   }
 
   private write(path: string, text: string) {

@@ -3,6 +3,7 @@ import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, v
 import { z } from "zod";
 import { Failure, quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
+import { shorten } from "../base/text.ts";
 import { LOOKUP_MS } from "../base/timeouts.ts";
 import { NAME } from "./template.ts";
 
@@ -11,6 +12,8 @@ const MAX_STEPS = 1000;
 const MAX_NESTING = 20;
 /** Each one multiplies the time that a text takes to match. */
 const MAX_WILDCARDS = 3;
+/** It may quote a key of any length. */
+const MAX_REASON = 500;
 const LONGEST_CHECK_MS = 3_600_000;
 const LAYOUT = { lineWidth: 0 };
 
@@ -91,7 +94,7 @@ function requireShallow(text: string, refuse: (line: number, why: string) => Fai
 /** Every value is read as text, so `007` and `no` stay what they are. A tool turns text into what it needs. */
 export function parseFlow(text: string, path: string): ParsedFlow {
   const refuse = (line: number, why: string, fix = "Correct that line.") =>
-    new Failure("usage", `${path}, line ${line}: ${why}`, `${fix} Nothing was done.`, { line });
+    new Failure("usage", `${path}, line ${line}: ${shorten(why, MAX_REASON)}`, `${fix} Nothing was done.`, { line });
   requireShallow(text, refuse);
   const lines = new LineCounter();
   const document = parseDocument(text, {

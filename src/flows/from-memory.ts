@@ -161,9 +161,13 @@ export function flowFrom(memory: Memory, { first, last }: Range, given: Values, 
   const writer = new Writer(steps, given, hidden, memory.files_dir);
   const written = writer.write();
   const { values, used } = writer.parameters;
+  // A file that the first app opened lies in the recording's staging folder, and in no other.
+  const { [FILES_DIR]: _, ...ofLaunch } = values;
   const launch = Object.entries(memory.launch).map(([name, value]) => [
     name,
-    OF_THE_LAUNCH.includes(name) && typeof value === "string" ? launchTemplate(value, writer.parameters) : value,
+    OF_THE_LAUNCH.includes(name) && typeof value === "string"
+      ? launchTemplate(value, new Parameters(ofLaunch, used))
+      : value,
   ]);
   const isUsed = (name: string) => used.has(name) || namesIn(written).includes(`${name}.name`);
   const names = Object.keys(values).filter((name) => isUsed(name) && name !== FILES_DIR);

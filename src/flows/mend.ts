@@ -1,8 +1,13 @@
 // Takes what an agent has done since a halt as the mend of the step that halted.
+
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { logDropped } from "../base/debug.ts";
+import { Failure } from "../base/errors.ts";
 import { labelParameter } from "../pipeline/recorder.ts";
 import type { Halt, Memory } from "../protocol/flows/memory.ts";
+import { mendPath, readSavedText } from "./files.ts";
 import { type FlowStep, parseFlow, spliceSteps } from "./format.ts";
 import { flowFrom } from "./from-memory.ts";
 import { isImpliedBy } from "./replay.ts";
@@ -67,3 +72,21 @@ export const diffOf = (path: string, before: string, after: string): string =>
     context: 2,
     headerOptions: FILE_HEADERS_ONLY,
   });
+
+/** A flow's text with the mend that a run has left beside its file. */
+export function withMend(path: string, flow: string): string {
+  const diff = mendPath(path);
+  if (!existsSync(diff))
+    throw new Failure("not-found", "no run has offered a mend of this flow", "Resume a halted run to its end first.");
+  let text: string | false = flow;
+  try {
+    text = applyPatch(flow, readSavedText(diff));
+  } catch (cause) {
+    logDropped("reading a mend", cause);
+  }
+  // The library passes over whatever it does not know, so a text that is no diff changes nothing.
+  if (text === flow)
+    throw new Failure("usage", `${diff} is damaged, or cannot be read`, "Edit the flow by it, or mend a run again.");
+  if (text !== false) return text;
+  throw new Failure("refused", "the flow has changed where the mend belongs", `Edit it by ${diff}.`);
+}

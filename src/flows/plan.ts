@@ -100,51 +100,60 @@ export function valuesFor({ params }: ParsedFlow, given: Values): Values {
     const fix = meant ? `Did you mean ${meant}?` : `Its parameters are: ${names.join(", ") || "none"}.`;
     throw new Failure("usage", `the flow has no parameter ${quote(name)}`, fix);
   }
-  const missing = names.filter((name) => (given[name] ?? params[name]) === undefined);
+  const values = { ...params, ...given };
+  const missing = names.filter((name) => values[name] === undefined);
   if (missing.length)
     throw new Failure("usage", `the flow needs a value for ${missing.join(", ")}`, "Pass it in `params`.");
-  return Object.fromEntries(names.map((name) => [name, given[name] ?? params[name] ?? ""]));
+  return Object.fromEntries(names.map((name) => [name, values[name] ?? ""]));
 }
+
+function requireKnown(data: unknown, values: Values): void {
+  const unknown = namesIn(data).find((name) => !Object.hasOwn(values, name));
+  if (unknown)
+    throw new Failure("usage", `{{${unknown}}} is no parameter, and no earlier step reads it`, "Add it to `params`.");
+}
+
+/** The names that have a value once a step is done: its `as`, and all those of a `read`. */
+export const outputsOf = ({ tool, args, as }: FlowStep): string[] => [
+  ...(tool === "read" ? namesIn(args) : []),
+  ...(as ? [as] : []),
+];
 
 /** Refuses, with its line, the first step that could not be run with these values. */
 export function checkFlow(flow: ParsedFlow, tools: Tool[], params: Values): void {
   // What is known only during the run gets a value that any argument takes.
   const values: Values = { [FILES_DIR]: "/", ...withFileNames(params) };
-  function check(path: PropertyKey[], step: FlowStep): void {
+  function checkStep(step: FlowStep): void {
+    requireKnown([step.tool !== "read" && step.args, step.window], values);
+    if (step.tool === "read") {
+      const read = namesIn(step.args).filter((name) => !Object.hasOwn(values, name));
+      if (read.length === 0 || read.length > 3)
+        throw new Failure(
+          "usage",
+          "`read` takes a text with 1 to 3 new names",
+          'Write it as in "Order {{number}} was placed".',
+        );
+    } else {
+      const tool = toolNamed(tools, step.tool);
+      if (tool.unbatchable) throw new Failure("usage", `${tool.name} cannot be a step`, "Remove it.");
+      checkCall(tool, step, values);
+    }
+    if (step.as && Object.hasOwn(params, step.as))
+      throw new Failure("usage", `${step.as} is a parameter's name`, "Give `as` another.");
+    for (const name of outputsOf(step)) if (!Object.hasOwn(values, name)) values[name] = "1";
+    requireKnown(step.expect, values);
+  }
+  function withLine(path: PropertyKey[], check: () => void): void {
     try {
-      const requireKnown = (data: unknown) => {
-        const unknown = namesIn(data).find((name) => !Object.hasOwn(values, name));
-        if (unknown)
-          throw new Failure(
-            "usage",
-            `{{${unknown}}} is no parameter, and no earlier step reads it`,
-            "Add it to `params`.",
-          );
-      };
-      requireKnown([step.tool !== "read" && step.args, step.window]);
-      if (step.tool === "read") {
-        const read = namesIn(step.args).filter((name) => !Object.hasOwn(values, name));
-        if (read.length === 0 || read.length > 3)
-          throw new Failure(
-            "usage",
-            "`read` takes a text with 1 to 3 new names",
-            'Write it as in "Order {{number}} was placed".',
-          );
-        for (const name of read) values[name] = "1";
-      } else {
-        const tool = toolNamed(tools, step.tool);
-        if (tool.unbatchable) throw new Failure("usage", `${tool.name} cannot be a step`, "Remove it.");
-        checkCall(tool, step, values);
-      }
-      if (step.as && Object.hasOwn(params, step.as))
-        throw new Failure("usage", `${step.as} is a parameter's name`, "Give `as` another.");
-      if (step.as) values[step.as] = "1";
-      requireKnown(step.expect);
+      check();
     } catch (cause) {
       if (!(cause instanceof Failure)) throw cause;
       throw flow.malformed(path, cause.message, cause.fix);
     }
   }
-  if (flow.launch?.command) check(["launch"], { tool: "launch_app", args: flow.launch });
-  for (const [at, step] of flow.steps.entries()) check(["steps", at], step);
+  const { launch, steps } = flow;
+  withLine(["launch"], () =>
+    launch?.command ? checkStep({ tool: "launch_app", args: launch }) : requireKnown(launch, values),
+  );
+  for (const [at, step] of steps.entries()) withLine(["steps", at], () => checkStep(step));
 }

@@ -11,7 +11,7 @@ import { toolNamed } from "../pipeline/step.ts";
 import type { Args, Reply } from "../pipeline/tool.ts";
 import { Checks } from "./checks.ts";
 import type { FlowStep, ParsedFlow } from "./format.ts";
-import { type Located, planCall } from "./plan.ts";
+import { type Located, outputsOf, planCall } from "./plan.ts";
 import { namesIn, patternOf, type Values } from "./template.ts";
 
 const MAX_OUTPUT = 20_000;
@@ -44,6 +44,7 @@ export class Replay {
       const { window, expect } = step;
       const files = expect?.download && !this.done ? await this.check((checks) => checks.files()) : [];
       if (!this.done) {
+        this.requireOutputs(step);
         if (window) await this.check((checks) => checks.window(window));
         await this.act(step);
         this.done = true;
@@ -72,11 +73,28 @@ export class Replay {
     return { ...this.values, ...this.outputs };
   }
 
+  private earlierOutputs(): string[] {
+    return this.flow.steps.slice(0, this.at).flatMap(outputsOf);
+  }
+
+  /** A run that began at a later step lacks what the steps before that would have read. */
+  private requireOutputs(step: FlowStep): void {
+    const needed = namesIn(step).filter((name) => this.earlierOutputs().includes(name));
+    const missing = needed.find((name) => !Object.hasOwn(this.known, name));
+    if (missing)
+      throw new Failure(
+        "refused",
+        `{{${missing}}} has no value, since the step that reads it was left out`,
+        "Run it from that step.",
+      );
+  }
+
   private async act(step: FlowStep): Promise<void> {
     if (step.tool === "read") {
-      // A run that goes back reads the value anew.
+      // An earlier step's output must match. The step's own is read anew by a run that has gone back.
+      const earlier = this.earlierOutputs();
       const values = Object.entries(this.known).filter(
-        ([name]) => name in this.values || !String(step.args.text).includes(name),
+        ([name]) => Object.hasOwn(this.values, name) || earlier.includes(name),
       );
       using call = this.call();
       const checks = new Checks(call, Object.fromEntries(values), this.flow.timeout_ms);

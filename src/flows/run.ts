@@ -110,7 +110,8 @@ export class FlowRun {
 
   private async launch(signal: AbortSignal): Promise<number> {
     const { flow, session, start } = this;
-    const args = fillArguments("launch_app", flow.launch ?? {}, withFileNames(start.params));
+    // The staging folder's path is not known before the launch, but an app starts in that folder.
+    const args = fillArguments("launch_app", flow.launch ?? {}, { ...withFileNames(start.params), [FILES_DIR]: "." });
     const { body } = await callTool(
       session,
       "launch_app",

@@ -1,7 +1,7 @@
 // `{{name}}` in a flow's texts. A value stays text wherever it is put.
 import { basename } from "node:path";
 import { join, split } from "shlex";
-import { Failure, quote } from "../base/errors.ts";
+import { Failure, messageOf, quote } from "../base/errors.ts";
 
 export type Values = Record<string, string>;
 
@@ -41,6 +41,18 @@ export function fillIn(template: string, values: Values, encode = (value: string
 
 const unicodeEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
+function wordsOf(command: string): string[] {
+  try {
+    return split(command);
+  } catch (cause) {
+    throw new Failure(
+      "usage",
+      `the command ${quote(command)} cannot be split: ${messageOf(cause)}`,
+      "Close each quote, as in a shell.",
+    );
+  }
+}
+
 function fillArgument(tool: string, name: string, template: string, values: Values): string {
   if (namesIn(template).length === 0) return fillIn(template, values);
   const refuse = (value: string, why: string, fix: string): never => {
@@ -54,7 +66,7 @@ function fillArgument(tool: string, name: string, template: string, values: Valu
     return fillIn(template, values, (value) =>
       /^[\w@%+=:,./-]*$/.test(value) ? value : refuse(value, "would be read by a shell", "Have the step use `args`."),
     );
-  if (name === "command" || name === "app") return join(split(template).map((word) => fillIn(word, values)));
+  if (name === "command" || name === "app") return join(wordsOf(template).map((word) => fillIn(word, values)));
   const text = fillIn(template, values);
   if (/^(within|from|to)$/.test(name) && /^\s*id:\d+\s*$/.test(text))
     refuse(text, "would be taken for an id", "A flow finds its targets by their text.");
@@ -89,7 +101,12 @@ export function patternOf(template: string, values: Values): TextPattern {
     if (typeof part === "string") return part.split("*").map(literal).join(".*?");
     if (unknown(part)) return `${at === 0 ? "^" : ""}(.+?)${at === parts.length - 1 ? "$" : ""}`;
     const [before, after] = [at === 0 ? `(?<!${WORD})` : "", at === parts.length - 1 ? `(?!${WORD})` : ""];
-    return before + literal(values[part.name]?.trim() ?? "") + after;
+    // A longer value could match no text either, and would pass the limit on a regular expression's size.
+    const value = (values[part.name] ?? "")
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(0, LONGEST_TEXT + 1);
+    return before + literal(value) + after;
   });
   const pattern = new RegExp(source.join(""), "isu");
   const names = parts.filter(unknown).flatMap((part) => (typeof part === "string" ? [] : part.name));

@@ -19,6 +19,22 @@ function finds(survey: Survey, lookup: Lookup, { id }: Identified): boolean {
   }
 }
 
+/** Tells whether a text is in view. Beside an element that is out of view itself, that is not known, and any text passes. */
+function shownTest({ elements }: Survey, element: Identified): (text: string) => boolean {
+  const isInView = ({ states }: Identified) => !states?.includes("offscreen");
+  const squeezed = (text: string) => fold(text).replaceAll(" ", "");
+  let shown: string | undefined;
+  return (text) => {
+    shown ??= squeezed(
+      elements
+        .filter(isInView)
+        .map(({ label }) => label)
+        .join(""),
+    );
+    return !isInView(element) || shown.includes(squeezed(text));
+  };
+}
+
 /** `given` is the lookup that found it, where that was by label. */
 export function describeTarget(survey: Survey, element: Identified, given?: Lookup): RecordedTarget {
   const { type, states = [] } = element;
@@ -33,8 +49,12 @@ export function describeTarget(survey: Survey, element: Identified, given?: Look
   const chain = new Containers(survey.containers).chain(element.container);
   // Every record has the same buttons, and what a field holds is about to change.
   const unfit = new Set(survey.elements.flatMap((one) => [/^(button|icon)$/.test(one.type) && one.label, one.value]));
-  const saidIn = ({ name, texts }: (typeof chain)[number]) => {
-    const said = [name, ...texts].filter((text) => text && !text.includes("…"));
+  const isShown = shownTest(survey, element);
+  const saidIn = (container: (typeof chain)[number]) => {
+    // A text that only a keyboard or a screen reader gets, such as a skip link's, names nothing. But the cell that names a
+    // row may only be scrolled away.
+    const texts = /^(row|item)$/.test(container.kind) ? container.texts : container.texts.filter(isShown);
+    const said = [container.name, ...texts].filter((text) => text && !text.includes("…"));
     const hasLetters = (text: string) => Number(/\p{L}/u.test(text));
     return said.sort((a, b) => hasLetters(b) - hasLetters(a));
   };

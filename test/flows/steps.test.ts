@@ -132,6 +132,46 @@ test("a drag keeps the record that its end lies in, and finds it in another orde
   await ok("browser", { action: "navigate", url: site.origin });
 });
 
+test("a read matches an earlier step's output, and a run that left that step out halts", async () => {
+  site.routes["/invoices"] =
+    "<p>Your order is A7</p><p>Invoice 41 for order B9</p><input aria-label='Note' value='kept'>";
+  const steps = [
+    { browser: { action: "navigate", url: `${site.origin}/invoices` } },
+    { read: "Your order is {{order}}" },
+    { read: "Invoice {{invoice}} for order {{order}}" },
+    { fill: { label: "Note", value: "{{invoice}}" } },
+  ];
+  await Bun.write(
+    join(home.env.GLOVEBOX_HOME, "flows/invoice.yaml"),
+    JSON.stringify({ version: 1, timeout_ms: 1000, steps }),
+  );
+  const run = { name: "invoice", instance };
+  expect(await fails("run_flow", run)).toMatchObject({ step: 3, outputs: { order: "A7" } });
+  expect((await fails("run_flow", { ...run, from_step: 4 })).error).toContain("{{invoice}} has no value");
+  expect((await ok("read_element", { label: "Note" })).text).toBe("kept");
+  site.routes["/invoices"] += "<p>Invoice 42 for order A7</p>";
+  expect((await ok("run_flow", run)).outputs).toEqual({ order: "A7", invoice: "42" });
+  await ok("browser", { action: "navigate", url: site.origin });
+});
+
+test("a skip link's text is not saved as what a target lies in", async () => {
+  site.routes["/panes"] = `<section><a href="#" style="position: absolute; top: -99px">Skip to main panel</a>
+    <p>Notebook</p><button>Run</button></section><section><p>Console</p><button>Run</button></section>`;
+  await ok("browser", { action: "navigate", url: `${site.origin}/panes` });
+  const { elements } = await ok("parse_screen", { image: false, query: "Run", within: "Notebook" });
+  await ok("click_element", { id: elements[0].id });
+  expect((await ok("save_flow", { name: "pane", first: -1 })).flow).toContain("within: Notebook");
+  await ok("browser", { action: "navigate", url: site.origin });
+});
+
+test("a launch's files_dir is the staging folder of the instance that it starts", async () => {
+  const launch = { command: "xterm -e sh -c 'echo here >{{files_dir}}/left.txt; sleep 60'" };
+  const steps = [{ wait_for_stable: {} }];
+  await Bun.write(join(home.env.GLOVEBOX_HOME, "flows/launch.yaml"), JSON.stringify({ version: 1, launch, steps }));
+  const { files_dir } = await ok("run_flow", { name: "launch" });
+  expect(readFileSync(join(files_dir, "left.txt"), "utf8")).toBe("here\n");
+});
+
 test("a fill that was not verified is saved with a warning", async () => {
   await ok("fill", { label: "Code", value: "12345", submit: true });
   const { flow, warnings } = await ok("save_flow", { name: "cut", first: -1 });

@@ -2,6 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { withMend } from "../../src/flows/mend.ts";
 import { Journal } from "../../src/flows/rows/journal.ts";
 import { readRows } from "../../src/flows/rows/table.ts";
 
@@ -33,4 +34,21 @@ test("a new parameter column does not make finished rows run again", () => {
   journal.close();
   journal.requireColumns(["who"]);
   expect(() => journal.requireColumns(["who", "amount"])).toThrow("other parameter columns (who)");
+});
+
+test("results that an editor has saved are read, and a status that is none is refused", () => {
+  const path = join(folder, "edited.jsonl");
+  const line = (status) =>
+    `{"version":1,"flow":"pay","row":2,"key":"a","status":"${status}","params":{},"note":"č"}\r\n`;
+  writeFileSync(path, Buffer.from(`\ufeff${line("done")}`, "utf16le"));
+  const journal = new Journal(path, "pay");
+  journal.close();
+  expect(journal.results.get("a")).toMatchObject({ status: "done", note: "č" });
+  writeFileSync(path, line("again"));
+  expect(() => new Journal(path, "pay")).toThrow("line 1, has no usable `status`");
+});
+
+test("a text that is no diff is not saved as a mend", () => {
+  writeFileSync(join(folder, "job.yaml.diff"), "Ask Omar\n");
+  expect(() => withMend(join(folder, "job.yaml"), "version: 1\n")).toThrow("is damaged");
 });

@@ -1,11 +1,14 @@
 import { expect, test } from "bun:test";
 import { drawCheck } from "../../src/flows/draw-check.ts";
+import { parseFlow } from "../../src/flows/format.ts";
 import { flowFrom } from "../../src/flows/from-memory.ts";
+import { checkFlow, valuesFor } from "../../src/flows/plan.ts";
 import { fillIn, withFileNames } from "../../src/flows/template.ts";
 import { pick } from "../../src/guest/atspi/fields/options.ts";
 import { describeTarget } from "../../src/perception/describe-target.ts";
 import { lookUp } from "../../src/perception/lookup.ts";
 import { StepMemory } from "../../src/supervisor/step-memory.ts";
+import { TOOLSETS } from "../../src/tools/catalog.ts";
 
 test("a flow takes no part of a native list's option for the option", () => {
   expect([pick(["Free", "Old Pro"], "Pro"), pick(["Free", "Old Pro"], "Pro", true)]).toEqual(["Old Pro", undefined]);
@@ -84,4 +87,22 @@ test("a text that came during a drag is no check, unless it is the next target",
   ];
   const step = { tool: "drag", args: {}, change: { appeared, gone: [] } };
   expect([drawCheck(step, {}, "Deploy"), drawCheck(step, {}, "Timer")]).toEqual([undefined, { text: ["Timer"] }]);
+});
+
+test("a file that the first app opened is saved by its path in the recording's staging folder", () => {
+  const steps = [{ tool: "press_keys", args: { keys: "F2" } }];
+  const memory = { launch: { command: "mousepad /staged/notes.txt" }, files_dir: "/staged", forgotten: 0, steps };
+  expect(flowFrom(memory, { first: 1, last: 1 }, {}).flow.launch).toEqual(memory.launch);
+});
+
+test.each([
+  ['launch: { from: "{{whom}}" }', "line 3: {{whom}} is no parameter"],
+  [`launch: { command: "sh -c '{{who}}" }`, "line 3: the command"],
+])("a flow with %s is refused before it starts", (launch, words) => {
+  const flow = parseFlow(`version: 1\nparams: { who: Ana }\n${launch}\nsteps: [{ wait_ms: { ms: 1 } }]`, "job");
+  expect(() => checkFlow(flow, TOOLSETS.desktop, { who: "Ana" })).toThrow(words);
+});
+
+test("a parameter may be called like a property of every object", () => {
+  expect(valuesFor({ params: { constructor: "Ferrari" } }, {})).toEqual({ constructor: "Ferrari" });
 });

@@ -1,14 +1,14 @@
 // The `run_flow` tool as a command, with what only a command does: a run for each row of a file, and a JUnit report.
 import { writeFileSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { ArgsDef } from "citty";
 import { Presets, SingleBar } from "cli-progress";
 import { EXIT_CODES, Failure, quote } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { withLock } from "../../base/system/lock.ts";
-import { flowPath, readFlowText } from "../../flows/files.ts";
+import { flowName, flowPath, readFlowText } from "../../flows/files.ts";
 import { RowRunner } from "../../flows/rows/each.ts";
-import { Journal, type RowResult } from "../../flows/rows/journal.ts";
+import { Journal, type RowResult, STATUSES } from "../../flows/rows/journal.ts";
 import { junitReport } from "../../flows/rows/junit.ts";
 import { type Row, readRows } from "../../flows/rows/table.ts";
 import { parseArguments } from "../../pipeline/arguments.ts";
@@ -19,6 +19,17 @@ import { MAX_WAIT_MS, stepTools } from "../../tools/flows.ts";
 import { type Command, log, requireWritable, STOP_SIGNALS } from "../command.ts";
 import { argumentsFrom, commandTools, toolCommand } from "../tool-commands.ts";
 
+/** In the place of the tool's own words, which are for an agent. */
+const FOR_ONE: ArgsDef = {
+  name: { type: "string", valueHint: "string", description: "A saved flow's name, or the path of a flow's file" },
+  instance: {
+    type: "string",
+    valueHint: "integer",
+    description: "Run on this instance. Default: one of the run's own",
+  },
+  resume: { type: "boolean", description: "Go on after a halt on --instance" },
+  "from-step": { type: "string", valueHint: "integer", description: "The step to begin with, from 1" },
+};
 const FOR_ROWS: ArgsDef = {
   each: { type: "string", valueHint: "CSV", description: "Run once for each row. The columns are the parameters" },
   parallel: { type: "string", valueHint: "N", description: "How many rows run at once. Default: 1" },
@@ -30,7 +41,6 @@ const FOR_ROWS: ArgsDef = {
   retry: { type: "string", valueHint: "ROWS", description: "Also run these again: row numbers, halted or uncertain" },
   junit: { type: "string", valueHint: "FILE", description: "Write a JUnit report" },
 };
-const STATUSES = ["done", "halted", "uncertain", "not started"] as const;
 
 const tool = toolNamed(TOOLSETS.flows ?? [], "run_flow");
 const single = toolCommand(tool);
@@ -111,8 +121,8 @@ async function runMany(given: { _: string[] } & Args, settings: Settings): Promi
   if (junit) requireWritable(junit, "--junit");
   const parallel = parallelOf(textOf(given.parallel), settings);
   const path = flowPath(settings, String(name), true);
-  const flowName = basename(path).replace(/\.ya?ml$/, "");
-  const resultsPath = csv && resolve(textOf(given.results) ?? `${csv.replace(/\.\w+$/, "")}.${flowName}.jsonl`);
+  const flow = flowName(path);
+  const resultsPath = csv && resolve(textOf(given.results) ?? `${csv.replace(/\.\w+$/, "")}.${flow}.jsonl`);
   const source = {
     path,
     text: readFlowText(settings, path),
@@ -124,14 +134,14 @@ async function runMany(given: { _: string[] } & Args, settings: Settings): Promi
   const rows = csv ? readRows(csv, Object.keys(runner.flow.params), warnings) : [{ number: 0, key: "", params: {} }];
   runner.check(rows);
   const defaulted = Object.keys(runner.flow.params).filter(
-    (one) => csv && !(one in { ...source.params, ...rows[0]?.params }),
+    (one) => csv && !Object.hasOwn({ ...source.params, ...rows[0]?.params }, one),
   );
   if (defaulted.length)
     warnings.push(`No column gives ${defaulted.join(", ")}, so every row has the flow's own value.`);
   for (const warning of warnings) log.warn(warning);
 
   return withLock(resultsPath ?? `${process.pid}`, async () => {
-    const journal = resultsPath ? new Journal(resultsPath, flowName) : undefined;
+    const journal = resultsPath ? new Journal(resultsPath, flow) : undefined;
     if (rows[0]) journal?.requireColumns(Object.keys(runner.resultFor(rows[0], "not started").params));
     const known = journal?.results ?? new Map<string, RowResult>();
     const waiting = toRun(rows, known, textOf(given.retry));
@@ -146,7 +156,7 @@ async function runMany(given: { _: string[] } & Args, settings: Settings): Promi
     }));
     for (const result of results) known.set(result.key, result);
     journal?.close();
-    if (junit) writeFileSync(junit, junitReport(flowName, results));
+    if (junit) writeFileSync(junit, junitReport(flow, results));
     return report(results, runner, resultsPath, given.json === true);
   });
 }
@@ -155,7 +165,7 @@ const { run: _, cancel: __, "wait-ms": ___, ...ownArgs } = single.args;
 
 export const runFlow: Command = {
   description: "Replay a saved flow, or a file of one, once or for each row of a CSV file",
-  args: { ...ownArgs, ...FOR_ROWS },
+  args: { ...ownArgs, ...FOR_ONE, ...FOR_ROWS },
   positionals: single.positionals,
   run(given, settings, flags) {
     const forRows = ["parallel", "results", "retry"].find((flag) => given[flag] !== undefined);

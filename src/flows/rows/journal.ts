@@ -1,26 +1,34 @@
 // The results of a flow's rows, one JSON object a line. A row is noted before it begins, so that it never runs twice.
-import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, statSync, writeFileSync } from "node:fs";
+import { z } from "zod";
 import { logDropped } from "../../base/debug.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
-import { readIfPresent, replaceFile } from "../../base/files.ts";
-import type { Values } from "../template.ts";
+import { replaceFile } from "../../base/files.ts";
+import { shorten } from "../../base/text.ts";
+import { readSavedText } from "../files.ts";
 
 const FORMAT_VERSION = 1;
 
-export interface RowResult {
-  row: number;
-  key: string;
-  /** `uncertain`: it was under way, and may have been done in whole or in part. `not started`: nothing of it was done. */
-  status: "done" | "halted" | "uncertain" | "not started";
+/** `uncertain`: it was under way, and may have been done in whole or in part. `not started`: nothing of it was done. */
+export const STATUSES = ["done", "halted", "uncertain", "not started"] as const;
+
+const values = z.record(z.string(), z.string());
+const rowResult = z.object({
+  row: z.int(),
+  key: z.string(),
+  status: z.enum(STATUSES),
   /** Without the required ones, which may be passwords. */
-  params: Values;
-  outputs?: Values;
-  elapsed_ms?: number;
-  step?: number;
-  error?: string;
-  image?: string;
-  warnings?: string[];
-}
+  params: values,
+  outputs: values.optional(),
+  elapsed_ms: z.number().optional(),
+  step: z.int().optional(),
+  error: z.string().optional(),
+  image: z.string().optional(),
+  warnings: z.array(z.string()).optional(),
+});
+export type RowResult = z.infer<typeof rowResult>;
+/** A field that a person or a later release has added is kept. */
+const storedResult = rowResult.loose();
 
 export class Journal {
   /** The last that is known of each row, by its key. */
@@ -31,7 +39,7 @@ export class Journal {
     private readonly path: string,
     private readonly flow: string,
   ) {
-    const text = readIfPresent(path) ?? "";
+    const text = statSync(path, { throwIfNoEntry: false })?.isFile() ? readSavedText(path) : "";
     const lines = text.split("\n");
     for (const [at, line] of lines.entries()) if (line.trim()) this.read(line, at + 1, at === lines.length - 1);
     try {
@@ -83,13 +91,9 @@ export class Journal {
   }
 
   private read(line: string, number: number, isLast: boolean): void {
-    const refuse = (why: string) =>
-      new Failure(
-        "refused",
-        `${this.path}, line ${number}, ${why}`,
-        "Give --results another file, which runs every row anew.",
-      );
-    let parsed: RowResult & { version?: unknown; flow?: unknown };
+    const refuse = (why: string, fix = "Give --results another file, which runs every row anew.") =>
+      new Failure("refused", `${this.path}, line ${number}, ${why}`, fix);
+    let parsed: { version?: unknown; flow?: unknown } | null;
     try {
       parsed = JSON.parse(line);
     } catch (cause) {
@@ -99,9 +103,12 @@ export class Journal {
       return;
     }
     const { version, flow, ...result } = parsed ?? {};
-    if (version !== FORMAT_VERSION || typeof result.key !== "string")
+    if (version !== FORMAT_VERSION || typeof flow !== "string")
       throw refuse(`is no result of version ${FORMAT_VERSION}`);
-    if (flow !== this.flow) throw refuse(`is a result of the flow ${flow}`);
-    this.results.set(result.key, result);
+    if (flow !== this.flow) throw refuse(`is a result of the flow ${shorten(flow, 100)}`);
+    const { data, error } = storedResult.safeParse(result);
+    if (error)
+      throw refuse(`has no usable \`${String(error.issues[0]?.path[0])}\``, "Correct it. --retry runs a row again.");
+    this.results.set(data.key, data);
   }
 }

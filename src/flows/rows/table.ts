@@ -1,12 +1,13 @@
 // The rows that a flow is run for: a CSV file as a spreadsheet saves it, with a column for each parameter.
 import { hash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import Papa from "papaparse";
-import { decodeText } from "../../base/encoding.ts";
 import { Failure, quote } from "../../base/errors.ts";
 import { nearMiss } from "../../base/near-miss.ts";
+import { shorten } from "../../base/text.ts";
 import { isFilled, layoutOf, reachOf } from "../../data/reader/layout.ts";
 import { OPENING_ROWS, startsWithUnits } from "../../data/reader/table.ts";
+import { readSavedText } from "../files.ts";
 import type { Values } from "../template.ts";
 
 const MAX_BYTES = 20_000_000;
@@ -32,13 +33,13 @@ const comparable = (name: string) =>
     .toLowerCase()
     .replace(/[\s_-]+/g, "_");
 
-function readCells(path: string, refuse: (why: string, fix: string) => Failure) {
+type Refuse = (why: string, fix: string) => Failure;
+
+function readCells(path: string, refuse: Refuse) {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new Failure("not-found", `there is no file ${path}`, "Give --each a CSV file.");
   if (stats.size > MAX_BYTES) throw refuse(`it is larger than ${MAX_BYTES / 1e6} MB`, "Split it.");
-  const text = `${decodeText(readFileSync(path))
-    .replace(/\r\n?/g, "\n")
-    .replace(/(?<!\p{Cc})[^\P{Cc}\t]+$/u, "")}\n`;
+  const text = `${readSavedText(path).replace(/(?<!\p{Cc})[^\P{Cc}\t]+$/u, "")}\n`;
   if (text.includes("\0")) throw refuse("it is not text, and may be a workbook", "Save it as CSV.");
   const { delimiter, above, fenced } = layoutOf(text.slice(0, SAMPLE_CHARACTERS));
   const { data, errors } = Papa.parse<string[]>(fenced ? text.replace(/\n```\s*$/, "\n") : text, {
@@ -56,10 +57,8 @@ function readCells(path: string, refuse: (why: string, fix: string) => Failure) 
 /** A title ends with an empty row, or is written as comments. Other rows above a header may be records. */
 const isTitle = (rows: string[][]) => !reachOf(rows.at(-1) ?? []) || rows.every(([first]) => first?.startsWith("#"));
 
-/** `names` are the flow's parameters. Columns that are none of them are left out, with a warning. */
-export function readRows(path: string, names: string[], warnings: string[]): Row[] {
-  const refuse = (why: string, fix: string) => new Failure("usage", `${path}: ${why}`, `${fix} Nothing was done.`);
-  const { data, above: guessed } = readCells(path, refuse);
+/** The header, how many rows stand above it, and the parameter that each column gives. */
+function findHeader(data: string[][], guessed: number, names: string[], refuse: Refuse) {
   const parameterFor = (title: string) => names.find((name) => comparable(name) === comparable(title));
   // The shape of a single column does not tell its header from a title above it.
   const named = data.slice(guessed, guessed + MAX_TITLE_ROWS).findIndex((cells) => cells.some(parameterFor));
@@ -81,27 +80,35 @@ export function readRows(path: string, names: string[], warnings: string[]): Row
     );
     if (meant) throw refuse(`the column ${quote(title)} is no parameter`, `Did you mean ${meant}?`);
   }
-  if (unused.length) warnings.push(`These columns are no parameters, and are left out: ${unused.join(", ")}.`);
+  return { above, header, columns, unused };
+}
 
+/** `names` are the flow's parameters. Columns that are none of them are left out, with a warning. */
+export function readRows(path: string, names: string[], warnings: string[]): Row[] {
+  const refuse: Refuse = (why, fix) => new Failure("usage", `${path}: ${why}`, `${fix} Nothing was done.`);
+  const { data, above: guessed } = readCells(path, refuse);
+  const { above, header, columns, unused } = findHeader(data, guessed, names, refuse);
+  if (unused.length)
+    warnings.push(`These columns are no parameters, and are left out: ${shorten(unused.join(", "), 1000)}.`);
+
+  const given = columns.flatMap((name, column) => (name ? [{ name, column }] : []));
+  const [headerText, lastNumber] = [String(header), data.findLastIndex(reachOf) + 1];
   const seen = new Map<string, number>();
   const rows = data.slice(above + 1).flatMap((cells, at): Row[] => {
     const number = above + at + 2;
     if (!reachOf(cells)) return [];
     if (reachOf(cells) > header.length)
       throw refuse(`row ${number} has more cells than there are columns`, "Put a cell with a comma in quotes.");
-    if (cells.length <= columns.findLastIndex(Boolean))
+    if (given.some(({ column }) => column >= cells.length))
       throw refuse(`row ${number} has fewer cells than there are columns`, "Complete it, or remove it.");
     if (cells.some((cell) => cell.includes("\ufffd")))
       throw refuse(`row ${number} has a broken character`, "Save the file as UTF-8.");
-    if (String(cells) === String(header)) throw refuse(`row ${number} repeats the header`, "Remove it.");
-    const params = Object.fromEntries(
-      columns.flatMap((name, column) => (name ? [[name, cells[column]?.trim() ?? ""]] : [])),
-    );
+    if (String(cells) === headerText) throw refuse(`row ${number} repeats the header`, "Remove it.");
+    const params = Object.fromEntries(given.map(({ name, column }) => [name, cells[column]?.trim() ?? ""]));
     const failed = Object.values(params).find((value) => FORMULA_ERROR.test(value));
     if (failed) throw refuse(`row ${number} holds ${failed}, a formula's error`, "Correct that cell.");
     const [label = "", ...sums] = cells.filter(isFilled).map((cell) => cell.trim());
-    const isLast = () => !data.slice(number).some(reachOf);
-    if (TOTAL.test(label) && sums.length > 0 && !sums.some((cell) => /\p{L}{4}/u.test(cell)) && isLast())
+    if (TOTAL.test(label) && sums.length > 0 && !sums.some((cell) => /\p{L}{4}/u.test(cell)) && number === lastNumber)
       throw refuse(`row ${number} looks like a total`, "Remove it, or move it up if it is a record.");
     const content = hash("sha256", JSON.stringify(Object.entries(params).sort())).slice(0, 20);
     seen.set(content, (seen.get(content) ?? 0) + 1);
