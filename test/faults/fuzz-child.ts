@@ -1,4 +1,4 @@
-// bun fuzz-child.ts HOME SEED CASES: feeds each parser, and prints a line of JSON before it and one after.
+// bun fuzz-child.ts HOME SEED CASES [PARSERS]: feeds each parser, and prints a line of JSON before it and one after.
 import assert from "node:assert";
 import { writeSync } from "node:fs";
 import * as fc from "fast-check";
@@ -9,7 +9,7 @@ const LONGEST_REFUSAL = 1500;
 /** Of the main thread's CPU time, which a busy machine does not stretch. */
 const CASE_MS = 1000;
 
-const [home, seed, cases] = process.argv.slice(2);
+const [home, seed, cases, only = ""] = process.argv.slice(2);
 const print = (fields) => writeSync(1, `${JSON.stringify(fields)}\n`);
 
 function refusal(cause) {
@@ -20,7 +20,8 @@ function refusal(cause) {
 }
 
 for (const [parser, { inputs, read }] of Object.entries(parsersIn(home))) {
-  const tally = { parser, taken: 0, refused: 0, slowestMs: 0 };
+  if (!new RegExp(only).test(parser)) continue;
+  const tally = { parser, taken: 0, refused: 0, slowestMs: 0, totalMs: 0 };
   print({ begins: parser });
   const property = fc.asyncProperty(inputs, async (input) => {
     // The cap is for what a parser takes or keeps, not for the garbage of thousands of large inputs.
@@ -31,6 +32,7 @@ for (const [parser, { inputs, read }] of Object.entries(parsersIn(home))) {
     const ms = Math.ceil((user + system) / 1000);
     assert(ms <= CASE_MS, `it took ${ms} ms`);
     tally[taken ? "taken" : "refused"]++;
+    tally.totalMs += (user + system) / 1000;
     tally.slowestMs = Math.max(tally.slowestMs, ms);
   });
   // Shrinking an input of a megabyte would take longer than the search.

@@ -35,6 +35,24 @@ export const deepJson = fc
   .tuple(fc.constantFrom(["[", "]"], ['{"a":', "}"]), fc.constantFrom(50, 3000, 100_000))
   .map(([[open, close], depth]) => `${open.repeat(depth)}1${close.repeat(depth)}`);
 
+export const anyJson = fc.oneof({ weight: 20, arbitrary: fc.json({ maxDepth: 2 }) }, deepJson);
+/** The text of a JSON object, from the texts of its fields. */
+export const objectOf = (fields, requiredKeys = []) =>
+  fc.record(fields, { requiredKeys }).map((own) => `{${Object.entries(own).map(([key, text]) => `"${key}":${text}`)}}`);
+export const mostly = (...texts) => fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...texts) }, anyJson);
+
+/** The text of a JSON object that is mostly this one, and may lack a field or have another value in it. */
+export const jsonLike = (sample) =>
+  fc
+    .tuple(fc.option(fc.constantFrom(...Object.keys(sample)), { freq: 2 }), fc.option(anyJson))
+    .map(([changed, other]) => {
+      const fields = Object.entries(sample).map(([key, value]) => [
+        key,
+        key === changed ? other : JSON.stringify(value),
+      ]);
+      return `{${fields.filter(([, text]) => text !== null).map(([key, text]) => `"${key}":${text}`)}}`;
+    });
+
 /** Any JSON value, and often one that fits a JSON schema or nearly does. */
 export function valueLike(schema, text) {
   const any = fc.oneof(fc.jsonValue({ maxDepth: 2 }), text, fc.constantFrom(1e308, -1, 0.5, 2 ** 53, { toString: 1 }));

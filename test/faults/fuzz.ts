@@ -7,10 +7,10 @@ import { proc } from "./enclosure.ts";
 
 const MEMORY_MB = 1024;
 
-/** Fuzzes every parser in a child, which is killed if it passes its memory, or its time for one parser. */
-export async function fuzz({ seed, cases }) {
+/** Fuzzes the parsers whose names match `only` in a child, which is killed if it passes its memory, or its time for one parser. */
+export async function fuzz({ seed, cases, only = "" }) {
   const home = mkdtempSync("/tmp/glovebox-test-");
-  const argv = [join(import.meta.dirname, "fuzz-child.ts"), home, seed, cases].map(String);
+  const argv = [join(import.meta.dirname, "fuzz-child.ts"), home, seed, cases, only].map(String);
   const child = spawn(process.execPath, argv, { stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
   const limitMs = 60_000 + cases * 20;

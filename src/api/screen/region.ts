@@ -1,7 +1,7 @@
 import { Failure, quote } from "../../base/errors.ts";
 import type { Box, Point } from "../../base/geometry.ts";
 
-const NUMBER = /^-?\d+(\.\d+)?$/;
+const NUMBER = /^-?\d{1,200}(\.\d+)?$/;
 
 /** `x,y,w,h`, with any brackets and spaces. Empty is the whole screen. */
 export function parseRegion(text: string): Box | undefined {
@@ -14,7 +14,7 @@ export function parseRegion(text: string): Box | undefined {
     .split(/\s*[,\s]\s*/);
   const numbers = parts.map((part) => (NUMBER.test(part) ? Math.round(Number(part)) : Number.NaN));
   const [x = 0, y = 0, width = 0, height = 0] = numbers;
-  if (text.length <= 200 && numbers.length === 4 && numbers.every(Number.isFinite) && width > 0 && height > 0)
+  if (text.length <= 200 && numbers.length === 4 && !numbers.some(Number.isNaN) && width > 0 && height > 0)
     return [x, y, width, height];
   throw new Failure(
     "usage",
