@@ -91,10 +91,20 @@ function requireShallow(text: string, refuse: (line: number, why: string) => Fai
   if (deep) throw refuse(text.slice(0, deep.index).split("\n").length, `it is nested more than ${MAX_NESTING} deep`);
 }
 
+/** For a faulty line that was copied from a chat or a web page, where the parser's words would not name the cause. */
+function pastingAdvice(line = ""): string | undefined {
+  if (line.startsWith("```")) return "Remove the ``` lines around the flow.";
+  if (/(^ *-?|:)\u00a0/.test(line))
+    return "That line has a no-break space, which YAML takes for text: use a plain one.";
+  return undefined;
+}
+
 /** Every value is read as text, so `007` and `no` stay what they are. A tool turns text into what it needs. */
 export function parseFlow(text: string, path: string): ParsedFlow {
-  const refuse = (line: number, why: string, fix = "Correct that line.") =>
-    new Failure("usage", `${path}, line ${line}: ${shorten(why, MAX_REASON)}`, `${fix} Nothing was done.`, { line });
+  const refuse = (line: number, why: string, fix = "Correct that line.") => {
+    const advice = `${pastingAdvice(text.split("\n", line).at(-1)) ?? fix} Nothing was done.`;
+    return new Failure("usage", `${path}, line ${line}: ${shorten(why, MAX_REASON)}`, advice, { line });
+  };
   requireShallow(text, refuse);
   const lines = new LineCounter();
   const document = parseDocument(text, {

@@ -19,9 +19,8 @@ export const runtimeOf = ({ isolation }: Pick<Settings, "isolation">): Runtime =
 export const runtimeNamed = (isolation: string | undefined): Runtime | undefined =>
   Object.entries(RUNTIMES).find(([name]) => name === isolation)?.[1];
 
-/** For a message: the isolations that have a capability, as in "sandbox or container". */
+/** For a message: the isolations that have a capability, as in "sandbox, container or kubernetes". */
 export const isolationsWith = (capability: keyof Capabilities): string =>
-  Object.entries(RUNTIMES)
-    .filter(([, runtime]) => runtime[capability])
-    .map(([name]) => name)
-    .join(" or ");
+  new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+    Object.entries(RUNTIMES).flatMap(([name, runtime]) => (runtime[capability] ? [name] : [])),
+  );

@@ -58,6 +58,12 @@ test.each([
   expect(stderr).not.toContain("hunter2");
 });
 
+test("empty lines after a value are dropped, and a space at its end is kept with a warning", async () => {
+  const { stderr } = await set("tr0ub4dor&3 \r\n\r\n", "spaced", ...FOR);
+  expect(stderr).toContain("ends with a space");
+  expect(JSON.parse(readFileSync(store, "utf8")).secrets.at(-1).value).toBe("tr0ub4dor&3 ");
+});
+
 test("a damaged store is left alone, and not quoted", async () => {
   const damaged = '{"version":1,"secrets":[{"value":hunter2}]}';
   writeFileSync(store, damaged);

@@ -106,3 +106,10 @@ test("a pattern matches a value as whole words, and reads what it has no value f
   ]);
   expect(patternOf("Order {{n}}", { n: "12" }).match("Order 125")).toBeUndefined();
 });
+
+test.each([
+  ["```yaml\nversion: 1\nsteps: [{ wait_ms: { ms: 1 } }]\n```\n", "Remove the ```"],
+  ["version:\u00a01\nsteps: [{ wait_ms: { ms: 1 } }]\n", "no-break space"],
+])("what pasting has done to %j is named", (pasted, words) => {
+  expect(() => parseFlow(pasted, "job")).toThrow(expect.objectContaining({ fix: expect.stringContaining(words) }));
+});

@@ -15,11 +15,7 @@ const running = async ({ folders }: Settings) => (await listInstances(folders)).
 export async function instanceNumber(written: string | undefined, settings: Settings): Promise<number> {
   if (written !== undefined) {
     if (/^\d{1,6}$/.test(written)) return Number(written);
-    throw new Failure(
-      "usage",
-      `${quote(written)} is not an instance's number`,
-      "See `glovebox check` for those that run.",
-    );
+    throw new Failure("usage", `${quote(written)} is not an instance's number`, "See `glovebox list-instances`.");
   }
   const [first, ...others] = await running(settings);
   if (first === undefined)

@@ -47,16 +47,23 @@ async function prompt(question: string): Promise<string> {
   }
 }
 
+/** Drops the line break that ends a text of one line, and any empty lines after it. */
+function withoutEmptyLines(text: string): string {
+  const end = text.search(/[\r\n]/);
+  return end >= 0 && text.slice(end).trim() === "" ? text.slice(0, end) : text;
+}
+
 async function readValue(name: string, totp: boolean): Promise<string> {
   const given = process.stdin.isTTY
     ? await prompt(`The ${totp ? "seed" : "value"} of ${name}: `)
-    : decodeText(await readStdin()).replace(/\r?\n$/, "");
+    : withoutEmptyLines(decodeText(await readStdin()));
   const value = requireUsable(given, "the value");
   if (totp) await codeGenerator(value, "the value");
   else if (isCommon(value))
     log.warn(
       "It is short or looks like a word, so the same word is masked wherever else it stands, and gives it away.",
     );
+  if (!totp && value !== value.trim()) log.warn("It begins or ends with a space, which is kept as a part of it.");
   return value;
 }
 
