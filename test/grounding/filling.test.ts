@@ -195,7 +195,10 @@ test("a drawn list is verified by its whole choice, from its own options, and is
     <select aria-label=Month><option>May<optgroup label=Past hidden><option>April</optgroup><option>June<option>July</select>`);
   expect((await ok("fill", { label: "Land", value: "Guinea" })).verified).toBe(false);
   expect(await ok("fill", { label: "Size", value: "Large" })).toMatchObject({ verified: true, value: "Large" });
-  expect((await fails("fill", { label: "Size", value: "Huge" })).options).toEqual(["Small", "Large"]);
+  expect(await fails("fill", { label: "Size", value: "Huge" })).toMatchObject({
+    options: ["Small", "Large"],
+    opened: true,
+  });
   expect((await ok("browser", { action: "eval", js: "sizes.hidden" })).result).toBe(true);
   expect(await ok("fill", { label: "Month", value: "June" })).toMatchObject({ verified: true, value: "June" });
   expect(site.all("wrong")).toEqual([]);
