@@ -4,43 +4,9 @@ import { until } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
-import { userId } from "../../base/settings/folders.ts";
 import { processState } from "../../base/system/processes.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import { isListening } from "../../protocol/link.ts";
-
-const FLAGS = [
-  "--no-first-run",
-  "--no-default-browser-check",
-  "--password-store=basic",
-  "--hide-crash-restore-bubble",
-  "--disable-search-engine-choice-screen",
-  "--ozone-platform=x11",
-  "--start-maximized",
-  // A tab would otherwise call itself hidden while another window lies over it.
-  "--disable-backgrounding-occluded-windows",
-  // Without the animation, a scroll is complete as soon as its input has been handled.
-  "--disable-smooth-scrolling",
-  // A prompt would otherwise drop, without a sign, any click within 500 ms of its appearing or of the click before.
-  "--disable-input-event-activation-protection",
-  // localStorage then reaches the disk within a second, and a fork can copy it. It would otherwise take 5 to 60 s.
-  "--enable-aggressive-domstorage-flushing",
-  // The address bar's suggestions are then drawn without a renderer of their own, which doubles the work of a start.
-  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
-  // Keeps the bar about unusual flags off the page.
-  "--test-type",
-];
-
-const DEVTOOLS_FLAGS = [
-  "--remote-debugging-pipe",
-  // With the pipe alone `navigator.webdriver` is true, and some sites then refuse a person's own login.
-  "--disable-blink-features=AutomationControlled",
-  // Reading the toolbar's tree would have each page build one too, which nobody reads.
-  "--disable-renderer-accessibility",
-];
-
-/** The browser's own background requests would be reported to the agent as blocked hosts. */
-const QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
 /** Bubbles that would cover the page. A person may turn them on again. */
 const FIRST_PREFERENCES = {
@@ -57,18 +23,6 @@ const LONGEST_TEMPORARY_PATH = 60;
 
 /** The last threads of a browser that was killed keep its socket for a moment. */
 const DYING_MS = 2000;
-
-export function browserFlags(folder: string, devtools: boolean): string[] {
-  const sandbox = userId() === 0 ? ["--no-sandbox"] : [];
-  return [`--user-data-dir=${folder}`, ...FLAGS, ...sandbox, ...(devtools ? DEVTOOLS_FLAGS : [])];
-}
-
-/** Sends all traffic, loopback too, through the proxy. Where the browser cannot make its own sandbox, turns that off. */
-export function isolationFlags({ limitsNetwork, nestsSandboxes }: DesktopSpec, env: Record<string, string>): string[] {
-  if (!limitsNetwork) return [];
-  const proxy = [`--proxy-server=${env.http_proxy}`, "--proxy-bypass-list=<-loopback>"];
-  return [...proxy, ...QUIET_FLAGS, ...(nestsSandboxes ? [] : ["--no-sandbox"])];
-}
 
 /** A browser that is killed leaves its socket and temporary files. In the runtime folder they go with the instance. */
 export function temporaryFolder({ folders, confined }: DesktopSpec): { TMPDIR?: string } {

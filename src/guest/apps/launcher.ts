@@ -12,13 +12,8 @@ import { snapFolder } from "../../base/system/snap-folders.ts";
 import type { DesktopSpec } from "../../protocol/guest.ts";
 import type { Browsers } from "../browser/browsers.ts";
 import { type Child, type ChildOptions, startChild } from "../children.ts";
-import {
-  browserFlags,
-  isolationFlags,
-  prepareProfile,
-  refuseLockedProfile,
-  temporaryFolder,
-} from "./browser-profile.ts";
+import { browserFlags, isolationFlags, withoutFeatures } from "./browser-flags.ts";
+import { prepareProfile, refuseLockedProfile, temporaryFolder } from "./browser-profile.ts";
 import { isElectron, npmElectron, passesPipeOn } from "./electron.ts";
 import { sharingFolders } from "./flatpak.ts";
 import { withJavaBridge } from "./java.ts";
@@ -127,10 +122,10 @@ export class Launcher {
     const piped = devtools && !running;
     const opensPage = app.args.some((arg) => !arg.startsWith("-") || arg.startsWith("--app="));
     const args = [
-      ...browserFlags(profile, piped),
+      ...browserFlags(app, profile, piped),
       runFlag(run),
       ...isolationFlags(this.spec, options.env),
-      ...this.placed(profile, [...app.args, ...(opensPage ? [] : ["about:blank"])]),
+      ...this.placed(profile, [...withoutFeatures(app.args), ...(opensPage ? [] : ["about:blank"])]),
     ];
     const env = {
       ...(!app.packaged && temporaryFolder(this.spec)),
