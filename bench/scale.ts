@@ -13,7 +13,8 @@ const CASES = {
   instances: { counts: [1, 4, 16], title: (count) => `${count} instance${count > 1 ? "s" : ""}` },
   elements: { title: () => "10 times the elements, below the fold", growth: ["lengthen", 10] },
   dense: { title: () => "10 times the elements in view", growth: ["crowd", 1400] },
-  "4k": { title: () => "A 3840x2160 display", size: "3840x2160" },
+  // The dashboard fits on this display, and a scroll would move nothing.
+  "4k": { title: () => "A 3840x2160 display", size: "3840x2160", growth: ["lengthen", 2] },
 };
 
 /** Times the newest instance while the others stand by, each with the dashboard open in a browser of its own. */

@@ -44,3 +44,12 @@ export function crop(frame: Frame, [x, y, width, height]: Box): Frame {
   }
   return { width, height, data };
 }
+
+/** The size of a picture at the `wanted` scale, or at the largest one below it that keeps within `longestSide`. */
+export function scaled({ width, height }: Pick<Frame, "width" | "height">, wanted: number, longestSide: number) {
+  const fitting = longestSide / Math.max(width, height);
+  // Three decimals, so that the scale that is reported is the one that was used.
+  const scale = wanted <= fitting ? wanted : Math.floor(fitting * 1000) / 1000;
+  const side = (length: number) => Math.max(1, Math.round(length * scale));
+  return { scale, width: side(width), height: side(height) };
+}

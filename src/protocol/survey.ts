@@ -81,7 +81,7 @@ export type ReadPixels = Handlers<FrontEndApi>["readPixels"];
 
 export interface CaptureRequest {
   region?: Box;
-  /** Asks for the whole screen as a PNG, where that is within these limits. */
+  /** Asks for the whole screen as a PNG, shrunk to `longestSide` if it is larger, where that is within `maxBytes`. */
   png?: { longestSide: number; maxBytes: number };
 }
 
@@ -89,6 +89,8 @@ export interface Capture extends Size {
   screen: Size;
   /** `raw` is a `Frame`'s pixels. */
   format: "png" | "raw";
+  /** Of a PNG: its size over the screen's. */
+  scale?: number;
   /** Set where a PNG was made, and passed `maxBytes`. */
   pngTooLarge?: boolean;
   warnings?: string[];

@@ -138,6 +138,27 @@ describe("headless", () => {
     await ok("close_instance", { instance });
   });
 
+  test("a large display is shrunk to what scrot sees, after each change", async () => {
+    const editor = await openEditor(world, "xterm", { size: "2560x1440" });
+    const [file, display] = [join(world.home.folder, "large.png"), await world.home.reach(editor.instance)];
+    for (const place of [
+      { x: 1500, y: 900 },
+      { x: 101, y: 77 },
+    ]) {
+      await editor.ok("manage_window", { action: "move", ...place, width: 900, height: 500 });
+      await editor.ok("wait_for_stable", { interval_ms: 100, threshold: 0 });
+      const shot = await editor.ok("screenshot");
+      await expectWithinLimits(shot);
+      expect(shot).toMatchObject({ width: 2560, height: 1440, format: "png", scale: 0.78 });
+      expect(shot.warnings.join()).toContain("0.78");
+      await run(["scrot", "-o", file], display);
+      const coarse = (image) => sharp(image).resize(160, 90, { fit: "fill" }).removeAlpha().raw().toBuffer();
+      const [ours, theirs] = await Promise.all([coarse(shot.image), coarse(file)]);
+      expect(ours.reduce((most, value, at) => Math.max(most, Math.abs(value - theirs[at])), 0)).toBeLessThan(16);
+    }
+    await editor.ok("close_instance");
+  });
+
   test("a full-screen photo becomes a JPEG of full size", async () => {
     const { instance } = await ok("launch_app", { command: `chromium ${site.origin}/noise`, size: "800x600" });
     await eventually(async () => (await ok("screenshot")).format === "jpeg");

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { inflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import sharp from "sharp";
-import { crop, union } from "../../src/base/geometry.ts";
+import { crop, scaled, union } from "../../src/base/geometry.ts";
 import { packRuns } from "../../src/protocol/runs.ts";
 import { Framebuffer } from "../../src/supervisor/screen/framebuffer.ts";
 import { PngEncoder } from "../../src/supervisor/screen/png.ts";
@@ -52,6 +52,53 @@ test("after any drawing and resizing, the PNG of the shadow decodes to the scree
       }
     }),
     { seed: 7, numRuns: 100 },
+  ));
+
+/** A channel's exact mean over the area of the screen that a pixel of the picture covers. */
+function meanAt(screen, picture, x, y, channel) {
+  const share = (side, at, source) => {
+    const step = screen[side] / picture[side];
+    return Math.max(0, Math.min((at + 1) * step, source + 1) - Math.max(at * step, source)) / step;
+  };
+  let sum = 0;
+  for (let row = 0; row < screen.height; row++) {
+    const tall = share("height", y, row);
+    for (let column = 0; tall && column < screen.width; column++)
+      sum += tall * share("width", x, column) * screen.data[(row * screen.width + column) * 4 + 2 - channel];
+  }
+  return sum;
+}
+
+test("a shrunk PNG holds the mean of each area, also when only its changed strips are encoded again", () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.tuple(fc.integer({ min: 1, max: 24 }), fc.integer({ min: 1, max: 300 })),
+      fc.integer({ min: 240, max: 999 }),
+      fc.array(fc.tuple(fc.nat(), fc.nat(), fc.uint8Array({ minLength: 1 })), { minLength: 1, maxLength: 4 }),
+      async ([width, height], thousandths, strokes) => {
+        const screen = { width, height, data: Buffer.alloc(width * height * 4, 255) };
+        const size = scaled(screen, thousandths / 1000, 1999);
+        const [encoder, versions] = [new PngEncoder(), new Uint32Array(height)];
+        let png = encoder.encode(screen, versions, size);
+        for (const [index, [top, rows, ink]] of strokes.entries()) {
+          const [from, to] = [top % height, Math.min(height, (top % height) + 1 + (rows % 70))];
+          screen.data.fill(ink, from * width * 4, to * width * 4);
+          versions.fill(index + 1, from, to);
+          encoder.update(screen, versions, size, from);
+          png = encoder.encode(screen, versions, size);
+        }
+        expect(png.equals(new PngEncoder().encode(screen, versions, size))).toBe(true);
+        const { data, info } = await sharp(png, { failOn: "warning" }).raw().toBuffer({ resolveWithObject: true });
+        expect(info).toMatchObject({ width: size.width, height: size.height, channels: 3 });
+        const errors = Array.from(data, (value, at) => {
+          const pixel = Math.floor(at / 3);
+          return Math.abs(value - meanAt(screen, size, pixel % size.width, Math.floor(pixel / size.width), at % 3));
+        });
+        // The weights are whole 256ths.
+        expect(Math.max(...errors)).toBeLessThan(4);
+      },
+    ),
+    { seed: 7, numRuns: 40 },
   ));
 
 test("noise as wide as the largest display keeps its checksum", async () => {

@@ -1,4 +1,4 @@
-import type { Box, Frame } from "../../base/geometry.ts";
+import { type Box, type Frame, scaled } from "../../base/geometry.ts";
 import type { CaptureRequest, Observed } from "../../protocol/survey.ts";
 import { encodePicture } from "../../vision/picture.ts";
 import type { Call } from "../call.ts";
@@ -28,42 +28,40 @@ export function frameOf({ capture, bytes }: Captured): Frame {
   return { width: capture.width, height: capture.height, data: bytes };
 }
 
-/** The supervisor makes the PNG of a whole, unscaled screen itself, since it need encode only what has changed. */
+/** The supervisor makes the PNG of a whole screen at the usual scale itself, since it need encode only what has changed. */
 export function captureRequest({ scale, format }: Framing = AS_IT_IS, region?: Box): CaptureRequest {
   const whole = !region && scale === 1 && format !== "jpeg";
   return whole ? { png: { longestSide: LONGEST_SIDE, maxBytes: MAX_BYTES } } : { region };
 }
 
+const shrunkWarning = (scale: number) =>
+  `The image was shrunk to fit: divide its pixels by ${scale}, then add any region's corner, to get screen pixels.`;
+
 /** Encodes a frame as asked, or as near to that as the limits on a result allow. */
 export async function fitPicture(frame: Frame, framing: Framing, call: Pick<Call, "warnings">) {
-  let scale = Math.min(framing.scale, LONGEST_SIDE / Math.max(frame.width, frame.height));
+  let longestSide = LONGEST_SIDE;
   for (let format = framing.format ?? "png"; ; ) {
-    // Three decimals, so that the scale that is reported is the one that was used.
-    if (scale !== framing.scale) scale = Math.floor(scale * 1000) / 1000;
-    const scaled = (side: number) => Math.max(1, Math.round(side * scale));
-    const size: [number, number] = [scaled(frame.width), scaled(frame.height)];
+    const { scale, width, height } = scaled(frame, framing.scale, longestSide);
+    const size: [number, number] = [width, height];
     const bytes = await encodePicture(frame, { size, format, quality: framing.quality });
     if (bytes.length <= MAX_BYTES) {
-      if (scale !== framing.scale) {
-        call.warnings.push(
-          `The image was shrunk to fit: divide its pixels by ${scale}, then add any region's corner, to get screen pixels.`,
-        );
-      }
+      if (scale !== framing.scale) call.warnings.push(shrunkWarning(scale));
       return { scale, format, bytes: bytes.length, image_size: size, picture: { bytes, format } };
     }
     if (format === "png" && !framing.format) format = "jpeg";
-    else scale *= Math.min(0.9, Math.sqrt(MAX_BYTES / bytes.length));
+    else longestSide = Math.max(frame.width, frame.height) * scale * Math.min(0.9, Math.sqrt(MAX_BYTES / bytes.length));
   }
 }
 
 export async function toScreenshot(call: Call, captured: Captured, framing: Framing = AS_IT_IS, box?: Box) {
   const frame = frameOf(captured);
-  const { screen, format: encoded, pngTooLarge } = captured.capture ?? {};
+  const { screen, format: encoded, pngTooLarge, scale = 1 } = captured.capture ?? {};
   const region = box ? [box[0], box[1], box[0] + box[2], box[1] + box[3]] : null;
   if (encoded === "png") {
     const picture: Picture = { bytes: frame.data, format: "png" };
     const image = { format: picture.format, bytes: picture.bytes.length, image_size: [frame.width, frame.height] };
-    return { ...screen, region, scale: 1, ...image, picture };
+    if (scale !== 1) call.warnings.push(shrunkWarning(scale));
+    return { ...screen, region, scale, ...image, picture };
   }
   const format = framing.format ?? (pngTooLarge ? "jpeg" : undefined);
   return { ...screen, region, ...(await fitPicture(frame, { ...framing, format }, call)) };

@@ -1,5 +1,5 @@
 import { dropped } from "../../base/debug.ts";
-import { type Box, intersect, union } from "../../base/geometry.ts";
+import { area, type Box, intersect, union } from "../../base/geometry.ts";
 import { type Damage, PART_ROWS, type Size } from "../../protocol/desktop.ts";
 import { packRuns } from "../../protocol/runs.ts";
 import { type Connection, replyTo, unlessGone } from "./x11/connection.ts";
@@ -7,6 +7,11 @@ import { type Connection, replyTo, unlessGone } from "./x11/connection.ts";
 const Z_PIXMAP = 2;
 const REPORT_NON_EMPTY = 3;
 const JOIN_ROWS = 16;
+/**
+ * A larger change is asked for part by part. The X server queues what its socket cannot take, and moves that whole
+ * queue after each write, so the cost of asking at once grows with the square of the pixels.
+ */
+const PIXELS_AT_ONCE = 1920 * 1200;
 
 /** Joins boxes that share rows, or nearly: one larger GetImage costs less than many small ones. */
 function intoBands(boxes: Box[]): Box[] {
@@ -27,6 +32,13 @@ function intoParts(boxes: Box[], { width, height }: Size): Box[][] {
   return slices
     .map((slice) => boxes.map((box) => intersect(box, slice)).filter((box) => box !== undefined))
     .filter((part) => part.length > 0);
+}
+
+function packed(images: (Buffer | undefined)[], boxes: Box[], size: Size): Damage {
+  // The window that shows the display was resized between the two requests.
+  if (!images.every((image) => image !== undefined)) return { ...size, boxes: [], stale: true };
+  const runs = images.map((image, index) => packRuns(image, boxes[index]?.[2] ?? 0));
+  return { ...size, boxes, bytes: runs.length === 1 ? runs[0] : Buffer.concat(runs) };
 }
 
 /** The screen's pixels, and where they were drawn on. */
@@ -68,23 +80,22 @@ export class Screen {
     const screen: Box = [0, 0, size.width, size.height];
     const drawn = rectangles.map(({ x, y, width, height }) => intersect([x, y, width, height], screen));
     const sameSize = before?.width === size.width && before.height === size.height;
-    const [first = [], ...later] = intoParts(
-      sameSize ? intoBands(drawn.filter((box) => box !== undefined)) : [screen],
-      size,
-    );
+    const bands = sameSize ? intoBands(drawn.filter((box) => box !== undefined)) : [screen];
+    const [first = [], ...later] = intoParts(bands, size);
     this.sent = size;
-    const part = this.read(first, size);
-    this.parts = later.map((boxes) => this.read(boxes, size));
+    const atOnce = bands.reduce((pixels, band) => pixels + area(band), 0) <= PIXELS_AT_ONCE;
+    let images = this.imagesOf(first);
+    const part = images.then((read) => packed(read, first, size));
+    this.parts = later.map((boxes) => {
+      images = atOnce ? this.imagesOf(boxes) : images.then(() => this.imagesOf(boxes));
+      return images.then((read) => packed(read, boxes, size));
+    });
     // Where the first part fails, nobody asks for the others.
     for (const one of this.parts) one.catch(dropped("reading a part of the screen"));
     return { ...(await part), more: later.length };
   }
 
-  private async read(boxes: Box[], size: Size): Promise<Damage> {
-    const images = await Promise.all(boxes.map((box) => this.pixels(box)));
-    // The window that shows the display was resized between the two requests.
-    if (!images.every((image) => image !== undefined)) return { ...size, boxes: [], stale: true };
-    const runs = images.map((image, index) => packRuns(image, boxes[index]?.[2] ?? 0));
-    return { ...size, boxes, bytes: runs.length === 1 ? runs[0] : Buffer.concat(runs) };
+  private imagesOf(boxes: Box[]): Promise<(Buffer | undefined)[]> {
+    return Promise.all(boxes.map((box) => this.pixels(box)));
   }
 }

@@ -8,6 +8,9 @@ import { LARGEST_DISPLAY } from "../../protocol/supervisor.ts";
 /** Hears of each row's changed pixels, before the framebuffer takes them. Both arrays start at `x`. */
 export type RowWatcher = (x: number, y: number, before: Uint32Array, after: Uint32Array) => void;
 
+/** Hears that a part of a refresh has come, and how many rows, from the top, no later part will touch. */
+export type PartWatcher = (readyRows: number) => void;
+
 const MAX_TRIES = 20;
 
 const whole = (value: number, most: number) => Number.isInteger(value) && value >= 0 && value <= most;
@@ -45,7 +48,7 @@ export class Framebuffer {
   constructor(private readonly fetch: (all: boolean) => Promise<Damage>) {}
 
   /** Brings the copy up to date. Each damage report builds on the last, so refreshes take turns. */
-  refresh(afterPart?: () => void): Promise<Frame> {
+  refresh(afterPart?: PartWatcher): Promise<Frame> {
     const next = this.last.then(async () => {
       for (let tries = 1; !(await this.catchUp(afterPart)); tries++) {
         if (tries === MAX_TRIES) throw new Failure("backend", "the display is being resized", "Call it again.");
@@ -67,7 +70,7 @@ export class Framebuffer {
     return Math.max(0, ...rows);
   }
 
-  private async catchUp(afterPart?: () => void): Promise<boolean> {
+  private async catchUp(afterPart?: PartWatcher): Promise<boolean> {
     const all = !this.inSync;
     this.inSync = false;
     const first = await this.fetch(all);
@@ -80,7 +83,7 @@ export class Framebuffer {
         const damage = await part;
         if (damage.stale) return false;
         this.apply(damage);
-        afterPart?.();
+        afterPart?.(damage.boxes.reduce((rows, [, top, , height]) => Math.max(rows, top + height), 0));
       }
     } finally {
       await ended;

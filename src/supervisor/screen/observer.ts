@@ -1,7 +1,7 @@
 import { sleep } from "../../base/deadline.ts";
 import { dropped, timed } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
-import { type Box, crop, shareInside } from "../../base/geometry.ts";
+import { type Box, crop, scaled, shareInside } from "../../base/geometry.ts";
 import { IDLE_PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
 import type { Call } from "../../protocol/link.ts";
 import type { GuestReply } from "../../protocol/methods.ts";
@@ -15,6 +15,7 @@ import type {
 } from "../../protocol/survey.ts";
 import type { Instance } from "../instance.ts";
 import type { Shown } from "../secrets/masked-screen.ts";
+import type { PartWatcher } from "./framebuffer.ts";
 import { startPixelMeter } from "./pixel-meter.ts";
 import type { Surveyor } from "./surveyor.ts";
 
@@ -42,12 +43,13 @@ export async function showScreen(
   { framebuffer, png, secrets, maskedScreen }: Instance,
   frontEnd: Call<FrontEndApi>,
   signal: AbortSignal,
-  afterPart?: () => void,
+  afterPart?: PartWatcher,
 ): Promise<Shown> {
   const frame = secrets.any ? undefined : await framebuffer.refresh(afterPart);
   // The first secret may have come meanwhile.
   if (!frame || secrets.any) return maskedScreen.take(frontEnd, signal);
-  return { frame, version: framebuffer.version, png: () => png.encode(frame, framebuffer.rowVersions), warnings: [] };
+  const { version, rowVersions } = framebuffer;
+  return { frame, version, png: (size) => png.encode(frame, rowVersions, size), warnings: [] };
 }
 
 export async function capture(
@@ -57,14 +59,17 @@ export async function capture(
   signal: AbortSignal,
 ): Promise<{ capture: Capture; bytes: Uint8Array }> {
   const { framebuffer } = instance;
-  const wantsPng = () => png && Math.max(framebuffer.frame.width, framebuffer.frame.height) <= png.longestSide;
   // The first rows are encoded while the guest still reads the later ones.
-  const encodePart = () => wantsPng() && instance.png.update(framebuffer.frame, framebuffer.rowVersions);
+  const encodePart: PartWatcher = (readyRows) => {
+    const { frame, rowVersions } = framebuffer;
+    if (png) instance.png.update(frame, rowVersions, scaled(frame, 1, png.longestSide), readyRows);
+  };
   const { frame, warnings, ...shown } = await showScreen(instance, surveyor.frontEnd, signal, encodePart);
   const screen = { width: frame.width, height: frame.height };
-  const encoded = wantsPng() ? shown.png() : undefined;
-  if (png && encoded && encoded.length <= png.maxBytes)
-    return { capture: { ...screen, screen, format: "png", warnings }, bytes: encoded };
+  const size = png && scaled(screen, 1, png.longestSide);
+  const encoded = size && shown.png(size);
+  if (png && size && encoded && encoded.length <= png.maxBytes)
+    return { capture: { ...size, screen, format: "png", warnings }, bytes: encoded };
   const whole: Box = [0, 0, screen.width, screen.height];
   if (region && shareInside(region, whole) < 1)
     throw new Failure("backend", "the display was resized", "Call it again.");

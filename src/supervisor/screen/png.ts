@@ -1,5 +1,7 @@
 import { constants, crc32, deflateRawSync } from "node:zlib";
 import type { Frame } from "../../base/geometry.ts";
+import type { Size } from "../../protocol/desktop.ts";
+import { Shrinker } from "./shrink.ts";
 
 const STRIP_ROWS = 64;
 const ADLER_BASE = 65_521;
@@ -50,13 +52,11 @@ function joinAdler(first: number, second: number, length: number): number {
   return high * 0x10000 + ((before + (second & 0xffff)) % ADLER_BASE);
 }
 
-function encodeStrip({ width, data }: Frame, top: number, rows: number, scratch: Uint8Array) {
+function encodeStrip(rowAt: (y: number) => Int32Array, width: number, top: number, rows: number, scratch: Uint8Array) {
   const [out, rowBytes] = [new DataView(scratch.buffer), width * 3 + 1];
   let adler = 1;
-  for (let row = 0; row < rows; row++) {
-    const pixels = new Int32Array(data.buffer, data.byteOffset + (top + row) * width * 4, width);
-    adler = joinAdler(adler, writeRow(pixels, out, row * rowBytes), rowBytes);
-  }
+  for (let row = 0; row < rows; row++)
+    adler = joinAdler(adler, writeRow(rowAt(top + row), out, row * rowBytes), rowBytes);
   const length = rowBytes * rows;
   // A sync flush ends on a byte boundary, so the strips join into one stream.
   return {
@@ -70,28 +70,47 @@ function encodeStrip({ width, data }: Frame, top: number, rows: number, scratch:
 export class PngEncoder {
   private strips: Strip[] = [];
   private scratch = new Uint8Array();
+  /** The sizes of the screen and the picture for which the strips were made. */
+  private sizes = "";
+  private shrinker: Shrinker | undefined;
 
-  /** Encodes the strips that changed. `rowVersions` must rise whenever a row does, and for all rows with the size. */
-  update(frame: Frame, rowVersions: Uint32Array): void {
-    const needed = (frame.width * 3 + 1) * STRIP_ROWS + 1;
-    if (this.scratch.length < needed) this.scratch = new Uint8Array(needed);
-    this.strips = Array.from({ length: Math.ceil(frame.height / STRIP_ROWS) }, (_, index) => {
-      const versions = rowVersions.subarray(index * STRIP_ROWS, (index + 1) * STRIP_ROWS);
-      const version = versions.reduce((newest, one) => Math.max(newest, one));
-      const kept = this.strips[index];
-      if (kept?.version === version) return kept;
-      return { version, ...encodeStrip(frame, index * STRIP_ROWS, versions.length, this.scratch) };
-    });
+  /**
+   * Encodes the strips that changed, of those within the screen's first `readyRows`. `rowVersions` must rise whenever
+   * a row does, and for all rows with the size. `size` is the picture's, which is no larger than the screen.
+   */
+  update(frame: Frame, rowVersions: Uint32Array, size: Size = frame, readyRows = frame.height): void {
+    this.prepare(frame, size);
+    const { shrinker, strips } = this;
+    const { data, width } = frame;
+    const rowAt = (y: number) =>
+      shrinker?.row(frame, y) ?? new Int32Array(data.buffer, data.byteOffset + y * width * 4, width);
+    for (let top = 0, index = 0; top < size.height; top += STRIP_ROWS, index++) {
+      const bottom = Math.min(size.height, top + STRIP_ROWS);
+      const [from, to] = shrinker?.sourceOf(top, bottom) ?? [top, bottom];
+      if (to > readyRows) return;
+      const version = Math.max(...rowVersions.subarray(from, to));
+      if (strips[index]?.version !== version)
+        strips[index] = { version, ...encodeStrip(rowAt, size.width, top, bottom - top, this.scratch) };
+    }
   }
 
-  encode(frame: Frame, rowVersions: Uint32Array): Buffer {
-    this.update(frame, rowVersions);
+  encode(frame: Frame, rowVersions: Uint32Array, size: Size = frame): Buffer {
+    this.update(frame, rowVersions, size);
     const checksum = Buffer.alloc(4);
     checksum.writeUInt32BE(this.strips.reduce((sum, { adler, length }) => joinAdler(sum, adler, length), 1));
     const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
-    header.writeUInt32BE(frame.width, 0);
-    header.writeUInt32BE(frame.height, 4);
+    header.writeUInt32BE(size.width, 0);
+    header.writeUInt32BE(size.height, 4);
     const image = chunk("IDAT", ZLIB_HEADER, ...this.strips.map(({ deflated }) => deflated), LAST_BLOCK, checksum);
     return Buffer.concat([SIGNATURE, chunk("IHDR", header), image, chunk("IEND")]);
+  }
+
+  private prepare({ width, height }: Size, size: Size): void {
+    const sizes = String([width, height, size.width, size.height]);
+    if (sizes === this.sizes) return;
+    [this.sizes, this.strips] = [sizes, []];
+    const needed = (size.width * 3 + 1) * STRIP_ROWS + 1;
+    if (this.scratch.length < needed) this.scratch = new Uint8Array(needed);
+    this.shrinker = size.width < width || size.height < height ? new Shrinker({ width, height }, size) : undefined;
   }
 }

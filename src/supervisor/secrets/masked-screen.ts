@@ -2,6 +2,7 @@ import { abortable } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { type Box, crop, type Frame, intersect } from "../../base/geometry.ts";
 import { hasPlaceholder } from "../../base/secrets/masking.ts";
+import type { Size } from "../../protocol/desktop.ts";
 import type { Call } from "../../protocol/link.ts";
 import type { GuestApi } from "../../protocol/methods.ts";
 import type { FrontEndApi, Reading } from "../../protocol/survey.ts";
@@ -19,7 +20,8 @@ export interface Shown {
   frame: Frame;
   /** The framebuffer's, when they were taken. */
   version: number;
-  png(): Uint8Array;
+  /** At the size of the frame, unless a smaller one is given. */
+  png(size?: Size): Uint8Array;
   warnings: string[];
 }
 
@@ -60,7 +62,7 @@ export class MaskedScreen {
     const warnings = read
       ? []
       : ["The pixels could not be searched for secrets, so what no page or tree describes is covered."];
-    const png = () => new PngEncoder().encode(frame, new Uint32Array(frame.height));
+    const png = (size?: Size) => new PngEncoder().encode(frame, new Uint32Array(frame.height), size);
     this.last = { frame, version, masker, png, warnings };
     return this.last;
   }
