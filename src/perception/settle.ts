@@ -1,5 +1,6 @@
 // The one rule for when a screen has settled. The page, the guest and the framebuffer only give it signals.
-import { sleep } from "../base/deadline.ts";
+import { sleep, within } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import type { Settled, SettleRule } from "../protocol/survey.ts";
 
 const QUIET_MS = 100;
@@ -48,11 +49,19 @@ export async function settle(
   signals: SettleSignals,
   signal: AbortSignal,
 ): Promise<Settled & { idlePage?: true }> {
-  const end = performance.now() + timeoutMs;
-  if (trustsIdlePage && actions && (await signals.pageIdle(actions)))
+  let end = performance.now() + timeoutMs;
+  // A busy page takes seconds to answer, or to be given up on. The time-out does not wait for that.
+  const inTime = <Answer>(asked: Promise<Answer>, late: Answer) =>
+    within(Math.max(1, end - performance.now()), asked, () => {
+      asked.catch(dropped("waiting for a signal of settling"));
+      return late;
+    });
+  if (trustsIdlePage && actions && (await inTime(signals.pageIdle(actions), false)))
     return { stable: true, change: 0, frames: 0, idlePage: true };
   using pixels = await signals.meter();
   let quietFrom = performance.now();
+  // Where only the pixels count, the first look must not use up the one quiet interval that a time-out allows.
+  if (actions === undefined) end = Math.max(end, quietFrom + quietMs);
   let [frames, change] = [1, 0];
   for (;;) {
     const due = Math.min(quietFrom + quietMs, end) - performance.now();
@@ -60,7 +69,7 @@ export async function settle(
     const looked = performance.now();
     const [share, activity] = await Promise.all([
       pixels.measure(),
-      actions === undefined ? undefined : signals.activity(actions),
+      actions === undefined ? undefined : inTime(signals.activity(actions), { requesting: false, appBehind: true }),
     ]);
     frames++;
     if (share > threshold || activity?.requesting || activity?.appBehind) {

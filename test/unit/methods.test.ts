@@ -97,3 +97,23 @@ test.each([
   const rule = { ...usual, quietMs: 20, timeoutMs: expected.stable ? 60_000 : 100 };
   expect(await settle(rule, signals, new AbortController().signal)).toMatchObject(expected);
 });
+
+test.each(["activity", "pageIdle"])(
+  "the settling rule ends at its time-out while %s has not answered",
+  async (silent) => {
+    const signals = {
+      meter: async () => ({ measure: async () => 0, reset() {}, [Symbol.dispose]() {} }),
+      activity: async () => ({}),
+      pageIdle: async () => false,
+      [silent]: () => new Promise(() => {}),
+    };
+    const rule = { ...SETTLE.afterActions(1, { typed: true, onlyElements: true }), timeoutMs: 30 };
+    expect(await settle(rule, signals, new AbortController().signal)).toMatchObject({ stable: false });
+  },
+);
+
+test("a still screen is stable within a time-out of one interval, also after a slow first look", async () => {
+  const meter = () => Bun.sleep(20).then(() => ({ measure: async () => 0, reset() {}, [Symbol.dispose]() {} }));
+  const rule = { quietMs: 30, timeoutMs: 30, threshold: 0 };
+  expect(await settle(rule, { meter }, new AbortController().signal)).toMatchObject({ stable: true });
+});
