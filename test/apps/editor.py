@@ -1,4 +1,7 @@
-"""A bare text editor that keeps its content in a file: editor.py gtk3|gtk4|qt FILE"""
+"""A bare text editor that keeps its content in a file: editor.py gtk3|gtk4|qt FILE
+
+With EDITOR_ANIMATES set, the GTK one draws every frame and never sleeps, as a game does. FILE.frames grows by a byte with each.
+"""
 import os
 import sys
 
@@ -40,6 +43,10 @@ else:
         save(buffer.props.text)
 
     buffer.connect("changed", lambda _: due or due.append(GLib.timeout_add(10, flush)))
+    if os.environ.get("EDITOR_ANIMATES"):
+        frames = open(path + ".frames", "wb", buffering=0)
+        view.add_tick_callback(lambda *_: view.queue_draw() or frames.write(b"."))
+        GLib.idle_add(lambda: True, priority=GLib.PRIORITY_LOW)
     window.props.child = pane
     window.show_all() if toolkit == "gtk3" else window.present()
     view.grab_focus()

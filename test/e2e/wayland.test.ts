@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { worldOn, X_SERVERS } from "../support/displays.ts";
 import { openEditor } from "../support/editors.ts";
-import { eventually, run } from "../support/glovebox.ts";
+import { eventually, ROOT, run } from "../support/glovebox.ts";
 
 setDefaultTimeout(90_000);
 const range = (first, count) => String.fromCodePoint(...Array.from({ length: count }, (_, at) => first + at));
@@ -78,6 +80,26 @@ describe.each(X_SERVERS)("foot on %s", (xServer) => {
     await onX.ok("manage_window", { action: "focus", window: String(onX.window.id) });
     await onX.ok("press_keys", { keys: "ctrl+v" });
     await onX.holds("from X č 東京");
+  });
+
+  test("an app that animates and never sleeps gets exact input, and is not waited out", async () => {
+    const file = join(world.home.folder, "animated");
+    const command = `env EDITOR_ANIMATES=1 /usr/bin/python3 ${ROOT}/test/apps/editor.py gtk3 ${file}`;
+    const { count } = await foot.ok("window_info");
+    const { pid } = await foot.ok("launch_app", { command, wayland: true });
+    // Its frames measure a wait, since a busy machine slows them too. Three seconds have over a hundred.
+    const [frames, waits] = [() => statSync(`${file}.frames`).size, []];
+    for (const text of ["č1", "东2", "ñ3"]) {
+      const before = frames();
+      await foot.ok("clipboard", { action: "set", text });
+      waits.push(frames() - before);
+      await foot.ok("press_keys", { keys: "ctrl+v" });
+      await foot.ok("type_text", { text: `ž${text} ` });
+    }
+    await eventually(async () => (await Bun.file(file).text()) === "č1žč1 东2ž东2 ñ3žñ3 ");
+    expect(Math.min(...waits)).toBeLessThan(40);
+    process.kill(pid);
+    await eventually(async () => (await foot.ok("window_info")).count === count);
   });
 
   test("a compositor that is killed is named", async () => {

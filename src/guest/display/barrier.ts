@@ -1,11 +1,14 @@
 import { sleep, until } from "../../base/deadline.ts";
 import { readIfPresent } from "../../base/files.ts";
 import { processState } from "../../base/system/processes.ts";
+import { drawnTimes } from "./drawing.ts";
 import type { Windows } from "./windows.ts";
 import type { Connection } from "./x11/connection.ts";
 
 const MANAGER_MS = 1000;
 const AWAKE_MS = 400;
+/** More frames than a compositor draws by itself, for the pointer or for a window that comes and goes. */
+const FRAMES = 6;
 /** The probe window goes round this many positions. */
 const PLACES = 1000;
 const placeAt = (turn: number) => 1 + (turn % PLACES);
@@ -49,11 +52,15 @@ export class Barrier {
       x.atom("WM_PROTOCOLS"),
     ]);
     if (!protocols.includes(ping)) {
-      for (const pid of [await this.windows.pid(window), ...(this.clientsOf.get(window) ?? [])]) {
-        // A game never sleeps, so only a stopped process counts as not keeping up.
-        if (pid && !(await this.asleep(pid, Math.min(ms, AWAKE_MS))) && processState(pid)?.state === "T") return false;
-      }
-      return true;
+      const pids = [await this.windows.pid(window), ...(this.clientsOf.get(window) ?? [])];
+      return this.unlessAnimated(window, async (signal) => {
+        for (const pid of pids) {
+          // A game never sleeps, so only a stopped process counts as not keeping up.
+          if (pid && !(await this.asleep(pid, Math.min(ms, AWAKE_MS), signal)) && processState(pid)?.state === "T")
+            return false;
+        }
+        return true;
+      });
     }
     const serial = ++this.serial;
     const answer = x.nextEvent(
@@ -70,8 +77,28 @@ export class Barrier {
     return Promise.race([answer.then(Boolean), closed()]).finally(() => outcome.abort());
   }
 
+  /** Waits for at most `ms` until the processes behind a compositor's window have caught up, one after another. */
+  async compositor(window: number, pids: number[], ms: number): Promise<void> {
+    const end = performance.now() + ms;
+    await this.unlessAnimated(window, async (signal) => {
+      for (const pid of pids) await this.asleep(pid, end - performance.now(), signal);
+      return true;
+    });
+  }
+
+  /**
+   * A Wayland app that animates may never sleep, but its frames show that it has caught up: the call for each frame
+   * comes to it on the same connection as its input, and behind that.
+   */
+  private async unlessAnimated(window: number, rests: (signal: AbortSignal) => Promise<boolean>): Promise<boolean> {
+    const outcome = new AbortController();
+    const { signal } = outcome;
+    const drawn = this.clientsOf.has(window) ? [drawnTimes(this.x, window, FRAMES, signal).then(() => true)] : [];
+    return Promise.race([rests(signal), ...drawn]).finally(() => outcome.abort());
+  }
+
   /** For an app that answers no ping, as xterm: it has caught up once it sleeps through a round trip to the server. */
-  async asleep(pid: number, ms: number): Promise<boolean> {
+  async asleep(pid: number, ms: number, signal?: AbortSignal): Promise<boolean> {
     const ran = () => readIfPresent(`/proc/${pid}/schedstat`);
     const sleeping = () => (processState(pid)?.state ?? "S") === "S";
     const idle = async () => {
@@ -82,6 +109,6 @@ export class Barrier {
       await this.x.sync();
       return sleeping() && ran() === before;
     };
-    return (await until(idle, { ms, every: 2 })) ?? false;
+    return (await until(idle, { ms, every: 2, signal })) ?? false;
   }
 }

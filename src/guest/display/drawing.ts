@@ -25,3 +25,26 @@ export class Drawing {
     return tracker;
   }
 }
+
+/** Resolves once a window has been drawn on so many times from now. Drawing under another window does not count. */
+export async function drawnTimes(x: Connection, window: number, times: number, signal: AbortSignal): Promise<void> {
+  const { damage: extension } = x.extensions;
+  const tracker = x.client.AllocID();
+  const { promise: done, resolve } = Promise.withResolvers<void>();
+  // A new tracker reports the whole window at once.
+  let seen = -1;
+  const stop = x.onEvent(({ name, damage }) => {
+    if (name !== "DamageNotify" || damage !== tracker) return;
+    if (++seen < times) extension.Subtract(tracker, 0, 0);
+    else resolve();
+  });
+  extension.Create(tracker, window, REPORT_NON_EMPTY);
+  try {
+    await abortable(done, signal);
+  } finally {
+    stop();
+    extension.Destroy(tracker);
+    // Its last events may still be on their way.
+    x.roundTrip().then(() => x.client.ReleaseID(tracker));
+  }
+}

@@ -21,8 +21,8 @@ import { KeymapMirror } from "./keymap-mirror.ts";
 
 const DRAW_MS = 15_000;
 const CATCH_UP_MS = 8000;
-/** An app that animates is never at rest. */
-const SETTLE_MS = 3000;
+/** For an app that neither rests nor draws. One in the background is about to get no keys, and may be covered. */
+const SETTLE_MS = { front: 3000, background: 300 };
 const WATCH_MS = 1000;
 const WESTON = ["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--no-config", "--idle-time=0"];
 const TOOLKITS = {
@@ -80,7 +80,7 @@ export class Compositors {
     const ready = async () => {
       if (!window || (await windows.activeId()) === window.id) return;
       await feignFocus(x, window.id);
-      await barrier.asleep(pid, CATCH_UP_MS);
+      await barrier.compositor(window.id, [pid], CATCH_UP_MS);
     };
     const rested = async (session: number) => {
       for (const member of membersOf(session)) await barrier.asleep(member, CATCH_UP_MS);
@@ -122,7 +122,8 @@ export class Compositors {
     if (this.byWindow.size === 0) return Promise.resolve();
     const followed = this.mirroring.then(async () => {
       if (!(await this.mirror.update())) return;
-      await Promise.all([...this.byWindow.values()].map(({ pid }) => this.parts.barrier.asleep(pid, CATCH_UP_MS)));
+      const { barrier } = this.parts;
+      await Promise.all([...this.byWindow].map(([window, { pid }]) => barrier.compositor(window, [pid], CATCH_UP_MS)));
     });
     this.mirroring = Promise.allSettled([followed]);
     return followed;
@@ -152,10 +153,10 @@ export class Compositors {
 
   /** The focus passes in several exchanges between a compositor and its app, so both must be seen at rest more than once. */
   private async focusSettled(compositor: number, window: number): Promise<void> {
-    const { barrier } = this.parts;
+    const { barrier, windows } = this.parts;
     const pids = [compositor, ...(barrier.clientsOf.get(window) ?? [])];
-    const end = performance.now() + SETTLE_MS;
-    for (const pid of [...pids, ...pids, ...pids]) await barrier.asleep(pid, end - performance.now());
+    const ms = (await windows.activeId()) === window ? SETTLE_MS.front : SETTLE_MS.background;
+    await barrier.compositor(window, [...pids, ...pids, ...pids], ms);
   }
 
   /** An empty Weston is of one colour. */

@@ -66,6 +66,7 @@ declare module "x11" {
     };
     damage: {
       Create(damage: number, window: number, level: number): void;
+      Destroy(damage: number): void;
       Subtract(damage: number, repair: number, parts: number): void;
     };
     fixes: {
@@ -106,6 +107,7 @@ declare module "x11" {
     require<Name extends keyof Extensions>(name: Name, done: Done<Extensions[Name]>): void;
     require(name: "randr", done: Done<RandR>): void;
     AllocID(): number;
+    ReleaseID(id: number): void;
     CreateWindow(
       id: number,
       parent: number,
