@@ -8,7 +8,13 @@ import { ROWS } from "./peers/rows.ts";
 import { openStage } from "./peers/stage.ts";
 
 const ROUNDS = 5;
-const WORK = { Click: ROWS.click, Screenshot: ROWS.screenshot, Parse: ROWS["list-changed"] };
+/** A browser takes longer to draw a large display, and that time is not the screenshot's. */
+const onceDrawn = (row) => ({
+  ...row,
+  step: (player, measure) =>
+    row.step(player, (work, change) => measure(work, () => change().then(() => rest(player.stage.processes(), 60)))),
+});
+const WORK = { Click: ROWS.click, Screenshot: onceDrawn(ROWS.screenshot), Parse: ROWS["list-changed"] };
 const CASES = {
   instances: { counts: [1, 4, 16], title: (count) => `${count} instance${count > 1 ? "s" : ""}` },
   elements: { title: () => "10 times the elements, below the fold", growth: ["lengthen", 10] },
