@@ -3,11 +3,12 @@
 //   says    what those calls must give as the cause of a failure, in its error or its warnings
 //   warns   a warning that any call may get
 //   ends    whether the instance goes with it, or may, or only its app may
+//   browser whether its target must be a browser
 //   churn   whether instances are launched and closed meanwhile
 import { copyFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { BINARY, eventually } from "../support/glovebox.ts";
 import { alive, runFolders } from "../support/processes.ts";
-import { census } from "./enclosure.ts";
+import { census, PROCESSES } from "./enclosure.ts";
 
 const BALLAST = "/tmp/ballast";
 const GONE = /instance \d+ is not running/;
@@ -37,9 +38,9 @@ export const FAULTS = {
     churn: true,
     strike: ({ rig }) => kill(rig.servers[0].pid),
   },
-  "supervisor killed": { hits: "target", says: GONE, ends: "instance", strike: killing(/__supervisor/) },
-  "guest killed": { hits: "target", says: GONE, ends: "instance", strike: killing(/__guest/) },
-  "X server killed": { hits: "target", says: GONE, ends: "instance", strike: killing(/Xvfb/) },
+  "supervisor killed": { hits: "target", says: GONE, ends: "instance", strike: killing(PROCESSES.supervisor) },
+  "guest killed": { hits: "target", says: GONE, ends: "instance", strike: killing(PROCESSES.guest) },
+  "X server killed": { hits: "target", says: GONE, ends: "instance", strike: killing(PROCESSES.display) },
   "window manager killed": { hits: "target", says: /window manager/, strike: killing(/openbox/) },
   "bus killed": {
     hits: "target",
@@ -48,20 +49,20 @@ export const FAULTS = {
     strike: ({ target, dice }) => kill(pidIn(target.run, dice.pick([/bus\.conf/, /accessibility\.conf/]))),
   },
   "browser killed": {
-    kind: "chromium",
+    browser: true,
     hits: "target",
     says: NO_APP,
     ends: "app",
     strike: ({ target }) => kill(target.pid),
   },
   "page killed": {
-    kind: "chromium",
+    browser: true,
     hits: "target",
     says: /crashed|no element|no field|is gone/,
     ends: "app",
     async strike({ target }) {
       const pages = census().filter(
-        ({ run, command }) => run === target.run && /type=renderer (?!--top-chrome)/.test(command),
+        ({ run, command }) => run === target.run && /type=renderer (?!--top-chrome)|-contentproc .* tab$/.test(command),
       );
       await Promise.all(pages.map(({ pid }) => kill(pid)));
     },
@@ -80,7 +81,7 @@ export const FAULTS = {
     hits: "churn",
     says: /is not running|did not start|ended as it started|before it opened a window/,
     async strike({ rig, targets, dice }) {
-      const pattern = dice.pick([/__supervisor/, /__guest/, /Xvfb/, /bus\.conf/, /openbox/, /xterm/]);
+      const pattern = dice.pick([...Object.values(PROCESSES), /bus\.conf/, /openbox/, /xterm/]);
       const isNew = ({ run, command }) => run && !targets.some((one) => one.run === run) && pattern.test(command);
       const struck = async () => {
         const victim = census().find(isNew);
@@ -96,9 +97,10 @@ export const FAULTS = {
   },
   "X server stopped": {
     hits: "target",
-    says: /the display is frozen/,
+    // Input that had been sent just before is rightly said to be unhandled.
+    says: /the display is frozen|The input was sent, but the app has not handled it yet/,
     limitMs: 10_000,
-    strike: (round) => freeze(pidIn(round.target.run, /Xvfb/), round, 6),
+    strike: (round) => freeze(pidIn(round.target.run, PROCESSES.display), round, 6),
   },
   "app stopped": {
     hits: "target",

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { proc } from "./enclosure.ts";
+import { proc } from "../support/processes.ts";
 
 const MEMORY_MB = 1024;
 

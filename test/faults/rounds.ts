@@ -1,19 +1,25 @@
-// Rounds of one fault each. Two instances are under load from two servers: one is struck, and the other must go on.
+// Rounds of one fault each. Two of three instances are under load from two servers: one is struck, and the other must go on.
 import { Database } from "bun:sqlite";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/glovebox.ts";
 import { alive } from "../support/processes.ts";
-import { DOCUMENT, documentOf } from "./actions.ts";
-import { auditLedger, auditUndisturbed, claimed, describe } from "./audit.ts";
+import { DOCUMENT, documentOf, LEAVING_STATE, namesFor, SCRATCH, WRITING } from "./actions.ts";
+import { auditLedger, auditUndisturbed, claimed, describe, TIME_OUT, warningsOf } from "./audit.ts";
 import { chance } from "./chance.ts";
 import { ASIDE } from "./enclosure.ts";
 import { FAULTS } from "./faults.ts";
-import { LOGIN, Rig } from "./rig.ts";
+import { saveAndReplay } from "./replay.ts";
+import { isBrowser, LOGIN, Rig } from "./rig.ts";
 
 const CALL_LIMIT_MS = 55_000;
 const NAMES = Object.keys(FAULTS);
-const NAMED = { chromium: { name: "kept" }, gtk: {} };
+const LAUNCHES = { chromium: { name: "kept-chromium", secret: true }, firefox: { name: "kept-firefox" }, gtk: {} };
+/** Where each browser keeps its cookies: the folder in the profile, the file and the table. */
+const COOKIES = {
+  chromium: ["chromium/Default", "Cookies", "cookies"],
+  firefox: ["firefox-esr", "cookies.sqlite", "moz_cookies"],
+};
 
 /** Keeps calls going until it is stopped: three clients on the target, one on the other, and what the fault asks for. */
 function startLoad(rig, target, other, fault, seed) {
@@ -35,8 +41,9 @@ function startLoad(rig, target, other, fault, seed) {
     calls.push({ ...launch, churn: true });
     return { ...(await rig.call(first, "close_instance", { instance: launch.answer.instance })), churn: true };
   };
+  const names = namesFor(target).filter((name) => !LEAVING_STATE.includes(name));
   const steps = [
-    ...[first, second, first].map((server) => (dice) => rig.act(server, target, dice)),
+    ...[first, second, first].map((server) => (dice) => rig.act(server, target, dice, dice.pick(names))),
     (dice) => rig.act(second, other, dice),
     ...(fault.also ? [(dice) => rig.act(second, target, dice, fault.also)] : []),
     ...(fault.churn ? [churn] : []),
@@ -63,9 +70,13 @@ function auditDisturbed(disturbed, calls, fault, struck) {
     const { answer, begun, ended } = call;
     if (!answer) return fault.hits === "server" ? [] : [`no answer to ${describe(call)}`];
     const waited = Math.round(ended - Math.max(begun, struck));
-    if (waited > (fault.limitMs ?? CALL_LIMIT_MS)) return [`late by ${waited} ms: ${describe(call)}`];
+    if (waited > (fault.limitMs ?? CALL_LIMIT_MS)) return [`${TIME_OUT}late by ${waited} ms: ${describe(call)}`];
     if (claimed(call) && fault.ends !== "app") return auditUndisturbed([call], calls);
-    const explained = answer.ok || (fault.says?.test(`${answer.error} ${answer.warnings ?? ""}`) && answer.fix);
+    if (claimed(call)) return [];
+    const said = `${answer.error} ${warningsOf(answer)}`;
+    // A warning that any call may get takes nothing from its result.
+    if (answer.ok && fault.warns?.test(said) && (call.holds?.(answer) ?? true)) return [];
+    const explained = (fault.says?.test(said) && (answer.ok || answer.fix)) || !auditUndisturbed([call], calls).length;
     return explained ? [] : [`wrong cause: ${describe(call)}`];
   });
 }
@@ -83,17 +94,15 @@ function auditDocument(target, calls) {
 }
 
 /** Reads a copy of the named profile's cookies, as the browser's next start would find them. */
-function savedCookies(rig) {
-  const named = join(rig.home.env.GLOVEBOX_HOME, "profiles/v1/display/named");
-  const profile = join(named, readdirSync(named)[0], "chromium/Default");
+async function savedCookies(rig, { kind, name }) {
+  const [folder, file, table] = COOKIES[kind];
   const copy = mkdtempSync(join(ASIDE, "cookies-"));
   try {
-    JSON.parse(readFileSync(join(profile, "Preferences"), "utf8"));
-    for (const name of readdirSync(profile).filter((one) => one.startsWith("Cookies")))
-      cpSync(join(profile, name), join(copy, name));
-    using database = new Database(join(copy, "Cookies"));
+    await rig.place.copyProfile(rig.home, name, folder, copy);
+    if (kind === "chromium") JSON.parse(readFileSync(join(copy, "Preferences"), "utf8"));
+    using database = new Database(join(copy, file));
     const [[verdict]] = database.query("pragma integrity_check").values();
-    return verdict === "ok" ? database.query("select name from cookies").values().flat() : [verdict];
+    return verdict === "ok" ? database.query(`select name from ${table}`).values().flat() : [verdict];
   } catch (cause) {
     return [cause.message];
   } finally {
@@ -116,31 +125,35 @@ async function recover(rig, targets, target, fault) {
   if (fault.ends === "app" && alive(target.pid)) process.kill(target.pid, "SIGKILL");
   if (!fault.ends) return problems;
   await eventually(() => !alive(target.pid));
-  const isBrowser = target.kind === "chromium";
-  if (isBrowser && !savedCookies(rig).includes("user")) problems.push(`the profile is damaged: ${savedCookies(rig)}`);
-  const fresh = await rig.open(target.kind, fault.ends === "app" ? { instance: target.instance } : NAMED[target.kind]);
+  const saved = isBrowser(target) && (await savedCookies(rig, target));
+  if (saved && !saved.includes("user")) problems.push(`the profile is damaged: ${saved}`);
+  const { name, secret } = LAUNCHES[target.kind];
+  const fresh = await rig.open(target.kind, {
+    secret,
+    ...(fault.ends === "app" ? { instance: target.instance } : { name }),
+  });
   targets[targets.indexOf(target)] = fresh;
-  if (isBrowser && !rig.cookies.get(fresh.id)?.includes(LOGIN)) problems.push("the login was lost");
+  if (isBrowser(target) && !rig.cookies.get(fresh.id)?.includes(LOGIN)) problems.push("the login was lost");
   // Each server is told once that the number has a new instance.
   await Promise.all(rig.servers.map((one) => one.ok("get_screen_size", { instance: fresh.instance })));
-  const drafts = readdirSync(fresh.files_dir).filter((name) => name !== DOCUMENT);
+  const drafts = readdirSync(fresh.files_dir).filter((name) => ![DOCUMENT, SCRATCH].includes(name));
   return [...problems, ...drafts.map((name) => `left among the staged files: ${name}`)];
 }
 
 /** Shows that the target takes input again, and leaves its field empty. */
 async function prove(rig, target, fault, dice) {
   const calls = [];
-  for (const name of ["fill", "click", "type", "parse", "write", ...(fault.also ? [fault.also] : [])])
+  for (const name of ["fill", "click", "type", "parse", "write", "select", ...(fault.also ? [fault.also] : [])])
     calls.push(await rig.act(rig.servers[0], target, dice, name));
   const problems = [...auditUndisturbed(calls), ...(await auditLedger(target, calls))];
+  problems.push(...(await saveAndReplay(rig, target)).problems);
   return problems.map((problem) => `afterwards, ${problem}`);
 }
 
 async function playRound(rig, targets, name, seed) {
   const [fault, dice] = [FAULTS[name], chance(seed)];
-  const [target, other] = fault.kind
-    ? targets.toSorted((one) => (one.kind === fault.kind ? -1 : 1))
-    : dice.shuffle(targets);
+  const target = dice.pick(fault.browser ? targets.filter(isBrowser) : targets);
+  const other = dice.pick(targets.filter((one) => one !== target));
   const load = startLoad(rig, target, other, fault, seed);
   await Bun.sleep(dice.between(50, 500));
   const struck = performance.now();
@@ -152,7 +165,9 @@ async function playRound(rig, targets, name, seed) {
   }
   const { calls } = load;
   const exposed = { target: (call) => call.target === target, server: (call) => call.server === rig.servers[0] };
-  const isHit = { ...exposed, churn: (call) => call.churn, all: (call) => call.churn || call.version }[fault.hits];
+  const isHit = { ...exposed, churn: (call) => call.churn, all: (call) => call.churn || WRITING.includes(call.name) }[
+    fault.hits
+  ];
   const isDisturbed = (call) =>
     call.ended > struck && (isHit?.(call) || call.name === "read" || fault.warns?.test(call.answer?.raw));
   const [disturbed, calm] = [calls.filter(isDisturbed), calls.filter((call) => !isDisturbed(call))];
@@ -180,15 +195,21 @@ async function playRound(rig, targets, name, seed) {
     calls: calls.length,
     refusals: disturbed.filter((call) => !claimed(call)).length,
     slowest: waits.sort((a, b) => b.ms - a.ms)[0],
-    problems: [...new Set([...problems, ...(await prove(rig, successor, fault, dice))])],
+    problems: [...new Set([...problems, ...(await prove(rig, successor, fault, dice)), ...rig.auditSecret()])],
   };
 }
 
 /** Yields the result of each round, then of the closing. Each run of as many rounds as there are faults has them all. */
-export async function* main({ seed, first = 0, rounds = NAMES.length, only = "" }) {
-  const rig = await Rig.start(2);
-  const targets = await Promise.all([rig.open("chromium", { ...NAMED.chromium, login: true }), rig.open("gtk")]);
-  await eventually(() => savedCookies(rig).includes("user"), "the login is saved");
+export async function* main({ seed, place, first = 0, rounds = NAMES.length, only = "" }) {
+  await using rig = await Rig.start(2, place);
+  const targets = [];
+  for (const [kind, launch] of Object.entries(LAUNCHES)) targets.push(await rig.open(kind, { ...launch, login: true }));
+  for (const target of targets.filter(isBrowser))
+    await eventually(
+      async () => (await savedCookies(rig, target)).includes("user"),
+      `${target.kind} saves the login`,
+      40_000,
+    );
   const names = NAMES.filter((name) => new RegExp(only).test(name));
   for (let round = first; round < first + rounds; round++) {
     const fault = chance(seed, Math.floor(round / names.length)).shuffle(names)[round % names.length];
