@@ -1,4 +1,4 @@
 // The main page tests on Firefox. test/trials/firefox.trial.ts has the rest.
 import { describeOnFirefox } from "./setup.ts";
 
-describeOnFirefox(["browser", "filling"]);
+describeOnFirefox(["browser", "busy-pages", "filling"]);

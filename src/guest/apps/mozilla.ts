@@ -9,6 +9,8 @@ const PREFERENCES = {
   "browser.startup.homepage_override.mstone": "ignore",
   "browser.sessionstore.resume_from_crash": false,
   "datareporting.policy.dataSubmissionEnabled": false,
+  // Keys and clicks then wait for a page that is in a synchronous request. Firefox would drop them.
+  "dom.input_events.canSuspendInBCG.enabled": true,
   "termsofuse.bypassNotification": true,
   "toolkit.startup.max_resumed_crashes": -1,
   "browser.download.folderList": 2,

@@ -1,0 +1,23 @@
+import { expect, test } from "bun:test";
+import { eventually } from "../support/glovebox.ts";
+import { useBrowser } from "./setup.ts";
+
+const { site, ok, show } = useBrowser();
+
+test("keys that come while a page waits for a synchronous request are not lost", async () => {
+  let asked = false;
+  site.routes["/slow"] = async () => {
+    asked = true;
+    return new Response(await Bun.sleep(1000));
+  };
+  await show(`<input aria-label="Note" oninput="report('typed', value)" onclick="setTimeout(ask, 300)"><script>
+    function ask() {
+      const request = new XMLHttpRequest();
+      request.open("GET", "/slow", false);
+      request.send();
+    }</script>`);
+  await ok("click_element", { text: "Note" });
+  await eventually(() => asked);
+  expect((await ok("type_text", { text: "abc" })).warnings).toBeUndefined();
+  await eventually(() => site.all("typed").includes("abc"), "the field has the keys", 10_000);
+});
