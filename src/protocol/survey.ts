@@ -12,6 +12,8 @@ export interface Reading {
   source: "auto" | "a11y" | "vision";
   granularity: "line" | "word";
   boxThreshold: number;
+  /** Adds the words that OCR is too unsure of to list. */
+  unsure?: boolean;
 }
 
 export interface SurveyRequest {

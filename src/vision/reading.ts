@@ -19,6 +19,8 @@ export interface Icon {
 export interface Reading {
   /** Each is one target: a line is split at wide gaps. */
   lines: Word[][];
+  /** All the words of each line that lacks some in `lines`, since they may be no text at all. */
+  unsure?: Word[];
   icons: Icon[];
   /** Small square frames. Each is among the icons too. */
   squares?: Box[];
@@ -47,6 +49,7 @@ export interface PixelElement extends Pick<FoundElement, "label" | "states" | "n
 export interface ElementOptions {
   granularity: "line" | "word";
   boxThreshold: number;
+  unsure?: boolean;
 }
 
 export const OUT_OF_TIME = "There was too much text to read in time. Parse again for the rest, or give a `region`.";
@@ -94,7 +97,7 @@ const field = (type: "input" | "checkbox", label: string, box: Box): PixelElemen
 });
 
 /** A detected box around one line of text is a control, and that text is its label. */
-export function toElements(reading: Reading, { granularity, boxThreshold }: ElementOptions): PixelElement[] {
+export function toElements(reading: Reading, { granularity, boxThreshold, unsure }: ElementOptions): PixelElement[] {
   const { lines, icons, squares = [], emptyFields = [] } = reading;
   const texts = lines.map((words) => ({ words, line: textElement(words), taken: false }));
   const controls: PixelElement[] = [];
@@ -131,5 +134,6 @@ export function toElements(reading: Reading, { granularity, boxThreshold }: Elem
     if (granularity === "word") return words.map((word) => ({ ...textElement([word]), interactive: line.interactive }));
     return taken ? [] : [line];
   });
-  return [...plain, ...controls];
+  const doubted = (unsure && reading.unsure) || [];
+  return [...plain, ...controls, ...doubted.map((word) => textElement([word]))];
 }

@@ -10,7 +10,8 @@ import type { Framebuffer } from "../screen/framebuffer.ts";
 import { PngEncoder } from "../screen/png.ts";
 import type { UsedSecrets } from "./used-secrets.ts";
 
-const BY_WORD: Reading = { source: "vision", granularity: "word", boxThreshold: 1 };
+/** OCR is least sure of what is no word, such as a good password. */
+const BY_WORD: Reading = { source: "vision", granularity: "word", boxThreshold: 1, unsure: true };
 const MARGIN = 3;
 const TITLE_BAR = 32;
 const GREY = 0x40;

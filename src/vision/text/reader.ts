@@ -23,6 +23,7 @@ export interface Recogniser {
 
 export interface TextReading {
   lines: Word[][];
+  unsure: Word[];
   squares: Box[];
   /** The blobs that are no text. */
   nonText: Box[];
@@ -46,6 +47,7 @@ export class TextReader {
     const separated = found.runs.map((run) => separateIcons(screen, run));
     const reading: TextReading = {
       lines,
+      unsure: [],
       squares,
       nonText: [...squares, ...found.nonText, ...separated.flatMap(({ nonText }) => nonText)],
     };
@@ -53,9 +55,10 @@ export class TextReader {
       signal.throwIfAborted();
       const lineImage = cropLine(screen, run.box);
       const legible = run.box[3] >= 6 && run.box[2] >= 3 && lineImage.borderNoise <= MAX_BORDER_NOISE;
-      const words = legible ? await this.words(lineImage, deadline) : [];
-      if (!words) reading.unfinished = OUT_OF_TIME;
-      const verified = verifyWords(words ?? [], run);
+      const all = legible ? await this.recognise(lineImage, deadline) : [];
+      if (!all) reading.unfinished = OUT_OF_TIME;
+      const verified = verifyWords(this.confident(all ?? [], lineImage), run);
+      if (all && verified.words.length < all.length) reading.unsure.push(...onScreen(all, lineImage));
       lines.push(...splitAtGaps(verified.words));
       reading.nonText.push(...verified.nonText);
     }
@@ -64,21 +67,33 @@ export class TextReader {
 
   /** The confident words of a line, in screen pixels; undefined where there was no time to read it. */
   async words(lineImage: LineImage, deadline: number): Promise<Word[] | undefined> {
+    const all = await this.recognise(lineImage, deadline);
+    return all && this.confident(all, lineImage);
+  }
+
+  private async recognise(lineImage: LineImage, deadline: number): Promise<Word[] | undefined> {
     const key = `${lineImage.width} ${hash("sha1", lineImage.data, "base64")}`;
-    let words = this.known.get(key);
-    if (!words && performance.now() > deadline) return undefined;
-    words ??= this.known.set(key, await this.recogniser.read(lineImage));
+    const words = this.known.get(key);
+    return words || performance.now() > deadline ? words : this.known.set(key, await this.recogniser.read(lineImage));
+  }
+
+  private confident(words: Word[], lineImage: LineImage): Word[] {
     const { long, short } = this.recogniser.minConfidence;
     // Among sure words, an unsure one is a word too.
     const inProse = words.filter(({ text, confidence }) => text.length > 2 && confidence >= short).length >= 2;
     // A photo is full of shapes that read as a few unsure letters.
     if (!lineImage.flat && !words.some(({ text, confidence }) => /[\p{L}\p{N}]{3}/u.test(text) && confidence >= 0.85))
       return [];
-    return words.flatMap((word, index) => {
-      const within = inProse && index > 0 && index < words.length - 1;
-      if (!within && word.confidence < (word.text.length > 2 ? long : short)) return [];
-      const box = intersect(moved(word, [lineImage.box[0], lineImage.box[1]]).box, lineImage.box);
-      return box ? [{ ...word, box }] : [];
-    });
+    const kept = words.filter(
+      ({ text, confidence }, index) =>
+        (inProse && index > 0 && index < words.length - 1) || confidence >= (text.length > 2 ? long : short),
+    );
+    return onScreen(kept, lineImage);
   }
 }
+
+const onScreen = (words: Word[], line: LineImage): Word[] =>
+  words.flatMap((word) => {
+    const box = intersect(moved(word, [line.box[0], line.box[1]]).box, line.box);
+    return box ? [{ ...word, box }] : [];
+  });
