@@ -26,6 +26,7 @@ import { ActivityFeed } from "./desk/activity-feed.ts";
 import { fetchLogins } from "./fork.ts";
 import type { GuestHost, GuestServices } from "./guest.ts";
 import { InputQueue } from "./input-queue.ts";
+import { startJanitor } from "./janitor.ts";
 import { localHost } from "./local-host.ts";
 import { ActionLog, FIRST_SCREEN } from "./logs/action-log.ts";
 import { AppLog } from "./logs/app-log.ts";
@@ -212,6 +213,7 @@ export class Instance {
   }
 
   private async startDesktop(signal?: AbortSignal): Promise<DesktopReady & { warnings: string[] }> {
+    if (this.runtime.confined && !this.remote) startJanitor(this.entry);
     const guest = await this.host.open(this.services, signal);
     if (this.ending) throw await guest.dismiss().then(() => this.guest.notRunning());
     this.guest.use(guest);

@@ -70,7 +70,7 @@ describe("sandboxes", () => {
     const second = inspect(home, 2);
     expect(second.left()).toContain("sleep 600");
     process.kill(second.pid(/__supervisor/), "SIGKILL");
-    await second.ended();
+    await second.gone();
     expect((await server.ok("list_instances")).count).toBe(0);
   });
 
