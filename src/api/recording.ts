@@ -49,8 +49,16 @@ export class Recording {
     return focused.some(({ label, value }) => namesSecret(label) || (hasTyped && value === undefined));
   }
 
-  /** The supervisor keeps each look, and draws from them what a step has changed. */
-  look(): Promise<Survey> {
-    return this.call.ask("survey", surveyRequest(this.call.settings, { ...USUAL_READING, source: "a11y" }));
+  /**
+   * The supervisor keeps each look, and draws from them what a step has changed. Its warnings stay in the survey: in a
+   * step's result they would put the step itself in doubt.
+   */
+  async look(): Promise<Survey> {
+    const { call } = this;
+    await call.begin();
+    const earlier = call.warnings.length;
+    const survey = await call.ask("survey", surveyRequest(call.settings, { ...USUAL_READING, source: "a11y" }));
+    call.warnings.splice(earlier);
+    return survey;
   }
 }

@@ -165,6 +165,7 @@ export class Flows {
     await new Shown(call)
       .settle(false)
       .then(() => new Recording(call).look())
+      .then(({ warnings }) => call.warnings.push(...warnings))
       .catch(dropped("looking at what the last step changed"));
     return call.ask("recall", {});
   }

@@ -12,6 +12,9 @@ const SCRIPT = 'read _; sleep 1; chmod -R u+rwX "$1"; rm -rf "$1"';
  */
 export function startJanitor({ run, folder }: Entry): void {
   const env = { PATH: process.env.PATH, [RUN_VARIABLE]: run };
-  spawn("/bin/sh", ["-c", SCRIPT, "glovebox-janitor", folder], { env, detached: true, stdio: ["pipe", "ignore", "ignore"] })
-    .on("error", dropped("starting the janitor"));
+  spawn("/bin/sh", ["-c", SCRIPT, "glovebox-janitor", folder], {
+    env,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  }).on("error", dropped("starting the janitor"));
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { eventually } from "../support/glovebox.ts";
 import { useBrowser } from "./setup.ts";
 
-const { site, ok, show } = useBrowser();
+const { home, site, ok, show } = useBrowser();
 
 test("keys that come while a page waits for a synchronous request are not lost", async () => {
   let asked = false;
@@ -20,4 +20,14 @@ test("keys that come while a page waits for a synchronous request are not lost",
   await eventually(() => asked);
   expect((await ok("type_text", { text: "abc" })).warnings).toBeUndefined();
   await eventually(() => site.all("typed").includes("abc"), "the field has the keys", 10_000);
+});
+
+test("a look that only serves flows adds no warning to a step", async () => {
+  const recording = await home.serve({ GLOVEBOX_TOOLS: "desktop,flows" });
+  await show(`<button onclick="alert('Saved'); report('closed')">Save</button>`);
+  await ok("click_element", { text: "Save" });
+  await eventually(async () => (await ok("parse_screen", { image: false, source: "a11y" })).unknown);
+  expect((await recording.ok("press_keys", { keys: "shift", instance: 2 })).warnings).toBeUndefined();
+  await ok("browser", { action: "dialog" });
+  await site.take("closed");
 });
