@@ -1,19 +1,16 @@
 // A flow as a YAML file. docs/flows.md describes it.
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { Document, isMap, isNode, isSeq, parseDocument, visit } from "yaml";
 import { z } from "zod";
-import { Failure, quote } from "../base/errors.ts";
+import { quote } from "../base/errors.ts";
 import { nearMiss } from "../base/near-miss.ts";
-import { shorten } from "../base/text.ts";
 import { LOOKUP_MS } from "../base/timeouts.ts";
 import { NAME } from "./template.ts";
+import { type Lines, readYaml } from "./yaml.ts";
 
 export const FLOW_VERSION = 1;
 const MAX_STEPS = 1000;
-const MAX_NESTING = 20;
 /** Each one multiplies the time that a text takes to match. */
 const MAX_WILDCARDS = 3;
-/** It may quote a key of any length. */
-const MAX_REASON = 500;
 const LONGEST_CHECK_MS = 3_600_000;
 const LAYOUT = { lineWidth: 0 };
 
@@ -76,63 +73,12 @@ export interface Flow {
   steps: FlowStep[];
 }
 
-export interface ParsedFlow extends Flow {
+export interface ParsedFlow extends Flow, Lines {
   timeout_ms: number;
-  lineOf(...path: PropertyKey[]): number;
-  /** The refusal of what stands at a path, such as `["steps", 2]`. */
-  malformed(path: PropertyKey[], why: string, fix?: string): Failure;
 }
 
-function requireShallow(text: string, refuse: (line: number, why: string) => Failure): void {
-  const deep = new RegExp(
-    `([[{]\\s*){${MAX_NESTING}}|^\\s*(- ){${MAX_NESTING}}|^ {${4 * MAX_NESTING}} *[^ \\n]*:$`,
-    "m",
-  ).exec(text);
-  if (deep) throw refuse(text.slice(0, deep.index).split("\n").length, `it is nested more than ${MAX_NESTING} deep`);
-}
-
-/** For a faulty line that was copied from a chat or a web page, where the parser's words would not name the cause. */
-function pastingAdvice(line = ""): string | undefined {
-  if (line.startsWith("```")) return "Remove the ``` lines around the flow.";
-  if (/(^ *-?|:)\u00a0/.test(line))
-    return "That line has a no-break space, which YAML takes for text: use a plain one.";
-  return undefined;
-}
-
-/** Every value is read as text, so `007` and `no` stay what they are. A tool turns text into what it needs. */
 export function parseFlow(text: string, path: string): ParsedFlow {
-  const refuse = (line: number, why: string, fix = "Correct that line.") => {
-    const advice = `${pastingAdvice(text.split("\n", line).at(-1)) ?? fix} Nothing was done.`;
-    return new Failure("usage", `${path}, line ${line}: ${shorten(why, MAX_REASON)}`, advice, { line });
-  };
-  requireShallow(text, refuse);
-  const lines = new LineCounter();
-  const document = parseDocument(text, {
-    schema: "failsafe",
-    lineCounter: lines,
-    prettyErrors: false,
-    logLevel: "silent",
-  });
-  const lineAt = (offset: number) => lines.linePos(offset).line;
-  const [error] = document.errors;
-  if (error)
-    throw refuse(lineAt(error.pos[0]), error.message, "Correct the YAML. Put a text with : # { or * in quotes.");
-  visit(document, {
-    Alias(_, { range }) {
-      throw refuse(lineAt(range?.[0] ?? 0), "a flow has no aliases", "Put a text that begins with * in quotes.");
-    },
-    Pair(_, { key }) {
-      if (isNode(key) && !isScalar(key))
-        throw refuse(lineAt(key.range?.[0] ?? 0), "YAML reads {{ as a map", 'Put the text in quotes, as in "{{who}}".');
-    },
-  });
-  function lineOf(...keys: PropertyKey[]): number {
-    const holder = document.getIn(keys.slice(0, -1), true);
-    const pair = isMap(holder) ? holder.items.find(({ key }) => isScalar(key) && key.value === keys.at(-1)) : undefined;
-    const node = pair?.key ?? document.getIn(keys, true);
-    return isNode(node) && node.range ? lineAt(node.range[0]) : keys.length ? lineOf(...keys.slice(0, -1)) : 1;
-  }
-  const malformed: ParsedFlow["malformed"] = (keys, why, fix) => refuse(lineOf(...keys), why, fix);
+  const { written, lineOf, malformed } = readYaml(text, path);
   function checked<Schema extends z.ZodType>(schema: Schema, value: unknown, keys: PropertyKey[]): z.output<Schema> {
     const { data, error } = schema.safeParse(value);
     const [issue] = error?.issues ?? [];
@@ -144,7 +90,6 @@ export function parseFlow(text: string, path: string): ParsedFlow {
     throw malformed(at, `${what}: ${issue.message.replace(/^Invalid input: /, "")}`);
   }
 
-  const written = document.toJS();
   const version = Object(written).version;
   if (version !== String(FLOW_VERSION)) {
     const why =
@@ -210,7 +155,8 @@ export function writeFlow({ params, launch, steps }: Flow): string {
 
 /** A flow's text with some steps in the place of others, and any new parameters. Its comments stay. */
 export function spliceSteps(text: string, at: number, count: number, added: Pick<Flow, "steps" | "params">): string {
-  const document: Document = parseDocument(text, { schema: "failsafe" });
+  // Silent, since a `---` at the end would otherwise be an error.
+  const document: Document = parseDocument(text, { schema: "failsafe", logLevel: "silent" });
   const steps = document.get("steps");
   if (!isSeq(steps)) throw new Error("the flow has no list of steps");
   // This schema writes only text, so the new parts are read from text too.

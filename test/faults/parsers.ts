@@ -214,7 +214,8 @@ export const parsersIn = (home) => ({
     inputs: textLike(["swordfish", "tr0ub4dor&3", "4111 1111 1111", "a'b\\c"]),
     read(text) {
       const masker = new Masker([{ name: "shop", value: requireUsable(text, "the value") }]);
-      return assert.match(masker.text(`It is ${text} now`), /^It is ?\[secret:shop\] ?now$/) ?? true;
+      // A number is known by its digits, so a separator at its ends stays.
+      return assert.match(masker.text(`It is ${text} now`), /^It is[ ./-]*\[secret:shop\][ ./-]*now$/) ?? true;
     },
   },
   "one-time codes' seeds": {
@@ -257,7 +258,11 @@ export const parsersIn = (home) => ({
   },
   "flows' patterns": {
     inputs: fc.tuple(sought(500, [...WORDS, "{{who}}", "{{new}}", "*"]), upTo(100_000, WORDS)),
-    read: ([[template, text], who]) => template.split("*").length <= 4 && patternOf(template, { who }).match(text),
+    read([[template, text], who]) {
+      // A flow with more of either is refused.
+      const isAllowed = ["*", "{{new}}"].every((open) => template.split(open).length <= 4);
+      return isAllowed && patternOf(template, { who }).match(text);
+    },
   },
   "the live view's messages": {
     inputs: fromPage,

@@ -113,3 +113,20 @@ test.each([
 ])("what pasting has done to %j is named", (pasted, words) => {
   expect(() => parseFlow(pasted, "job")).toThrow(expect.objectContaining({ fix: expect.stringContaining(words) }));
 });
+
+test("no step is lost to a second document or a repeated key, and a marker at either end does no harm", () => {
+  const flow = "version: 1\nsteps:\n  - wait_ms: { ms: 1 }\n";
+  expect(() => parseFlow(`${flow}---\n  - wait_ms: { ms: 2 }\n`, "job")).toThrow("line 4: a second YAML document");
+  expect(() => parseFlow(`${flow}    wait_ms: { ms: 2 }\n`, "job")).toThrow('line 4: "wait_ms" is given twice');
+  const [step] = parseFlow(flow, "job").steps;
+  const mended = spliceSteps(`---\n${flow}---\n`, 1, 0, { params: {}, steps: [step] });
+  expect(parseFlow(`${mended}---\n# End\n`, "job").steps).toEqual([step, step]);
+});
+
+test("a flow of 1,000 long steps is read, and a file of a million signs is refused", () => {
+  const args = { text: "Remove", type: "button", within: "{{who}}", column: "Name", nth: "2" };
+  const step = { click_element: args, window: "Shop", expect: { text: ["Removed", "Undo", "Close"] } };
+  const text = JSON.stringify({ version: 1, steps: Array(1000).fill(step) }, null, 2);
+  expect(parseFlow(text, "job").steps).toHaveLength(1000);
+  expect(() => parseFlow("]".repeat(1e6), "job")).toThrow("more than 200000 tokens");
+});

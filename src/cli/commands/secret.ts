@@ -9,6 +9,7 @@ import { APP } from "../../base/secrets/places.ts";
 import { changeSecrets, describeSecret, readSecrets, storePath } from "../../base/secrets/store.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { browserFamily, isMozilla } from "../../base/system/browsers.ts";
+import { shorten } from "../../base/text.ts";
 import { splitCommand } from "../../instances/command.ts";
 import { visibleInside } from "../../runtimes/visible-paths.ts";
 import { defineCommand, log, printable, readStdin } from "../command.ts";
@@ -27,7 +28,8 @@ export function parsePlace(written: string): string {
   const wildcard = written.includes("://*.");
   const url = URL.parse(written.replace("://*.", "://"));
   if (!url || !/^https?:$/.test(url.protocol) || url.host.includes("*")) throw refuse("is no web origin and no app");
-  if (url.href !== `${url.origin}/`) throw refuse(`says more than its origin, ${url.origin}, and only that counts`);
+  if (url.href !== `${url.origin}/`)
+    throw refuse(`says more than its origin, ${shorten(url.origin, 300)}, and only that counts`);
   if (!wildcard) return url.origin;
   const { isIp, domain } = parseDomain(url.hostname, { allowPrivateDomains: true, validHosts: ["localhost"] });
   if (isIp || !domain) throw refuse("would cover other people's sites");
