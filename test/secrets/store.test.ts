@@ -49,6 +49,7 @@ test.each([
   ["", ["x", ...FOR], "is empty"],
   ["hunter2\nhunter3\n", ["x", ...FOR], "line break"],
   ["hunter2".repeat(200), ["x", ...FOR], "too long"],
+  [`hunter2${"\\".repeat(40)}`, ["x", ...FOR], "in a row"],
   ["hunter2!", ["x", "--totp", ...FOR], "no seed"],
   ["hunter2", ["x"], "needs 1 to 50 places"],
   ["hunter2", ["../x", ...FOR], "is no name"],

@@ -5,6 +5,7 @@ import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
 import { decodeText } from "../../base/encoding.ts";
 import { errno, Failure, quote } from "../../base/errors.ts";
+import { hasLongSignRun, LONGEST_SIGN_RUN } from "../../base/secrets/masking.ts";
 import type { StoredSecret } from "../../base/secrets/store.ts";
 import { findProgram, selfEnvironment } from "../../base/system/programs.ts";
 
@@ -22,6 +23,12 @@ export function requireUsable(value: string, what: string): string {
   if (value.trim().length < SHORTEST) throw refuse(value.trim() ? "is too short" : "is empty");
   if (value.length > LONGEST) throw refuse("is too long");
   if (/[\p{Cc}\p{Cs}\ufffd]/u.test(value)) throw refuse("holds a line break, a control character or broken text");
+  if (hasLongSignRun(value))
+    throw new Failure(
+      "usage",
+      `${what} has over ${LONGEST_SIGN_RUN} backslashes, quotes, plus signs and spaces in a row, and could not be masked`,
+      "Choose another.",
+    );
   return value;
 }
 

@@ -20,6 +20,11 @@ const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"'
 /** Short, or possibly a word. Such a secret is masked only where it stands whole and in its own case. */
 export const isCommon = (value: string): boolean => value.length < 8 || /^\p{L}{1,12}$/u.test(value);
 
+/** Each of these signs can also be a part of another's escaped form, so the time to search doubles with each in a row. */
+export const LONGEST_SIGN_RUN = 12;
+export const hasLongSignRun = (value: string): boolean =>
+  (value.replace(/\s+/g, " ").match(/[\\'"+ ]+/g) ?? []).some(({ length }) => length > LONGEST_SIGN_RUN);
+
 /** A pattern for hex digits, in either case. */
 const anyCase = (hex: string) => hex.replace(/[a-f]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 
