@@ -2,6 +2,7 @@
 // one that shares the page's DOM, but none of its variables. guest/browser/page-scripts.ts bundles it.
 import { api } from "./api.ts";
 import { listen } from "./dom/listen.ts";
+import { useListenerProbe } from "./dom/listeners.ts";
 import { type Arrival, watchArrivals } from "./input/arrival.ts";
 import { watchPresses } from "./input/hit-target.ts";
 import { watchForIdle } from "./input/idle.ts";
@@ -9,7 +10,6 @@ import { watchKeys } from "./input/key-guard.ts";
 import { watchLinks } from "./input/links.ts";
 import { watchFirstPaint } from "./input/paint.ts";
 import { watchInput } from "./input/received.ts";
-import { useListenerProbe } from "./listing/infer.ts";
 
 /** What the script tells its driver without being asked. */
 export type PageReport =

@@ -265,3 +265,18 @@ test("a control's name follows each kind of change from one list to the next", a
     expect(labels(await parse())).toContain(label);
   }
 });
+
+test("a listener that comes or goes, with no other change, makes or unmakes a control", async () => {
+  await show(`<div id=late>Later</div><div id=early>Earlier</div><script>
+    const listener = () => {};
+    early.addEventListener("click", listener);</script>`);
+  const types = async () => {
+    const elements = await parse();
+    return ["Later", "Earlier"].map((label) => named(elements, label).type);
+  };
+  for (const _ of [1, 2]) expect(await types()).toEqual(["text", "button"]);
+  await ok("browser", { action: "eval", js: `late.addEventListener("click", listener)` });
+  for (const _ of [1, 2]) expect(await types()).toEqual(["button", "button"]);
+  await ok("browser", { action: "eval", js: `early.removeEventListener("click", listener)` });
+  expect(await types()).toEqual(["button", "text"]);
+});

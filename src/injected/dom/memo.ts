@@ -13,6 +13,8 @@ export function whileReading<T>(work: () => T): T {
   }
 }
 
+export const isReading = (): boolean => answers !== undefined;
+
 export function memoized<T>(read: (element: Element) => T): (element: Element) => T {
   return (element) => {
     if (!answers) return read(element);

@@ -1,19 +1,10 @@
 // Finds controls that no tag or role declares, by how they behave.
 import type { ElementType } from "../../protocol/elements.ts";
+import { hasClickListener } from "../dom/listeners.ts";
 
 export const PICTURES = /^(img|canvas|video|embed|object|iframe|frame)$/;
 const CONTROL_CURSORS = /^(pointer|move|grab|grabbing|all-scroll|(ew|ns|col|row)-resize)$/;
 const LISTS = /^(ul|ol|tbody)$/;
-
-let probeEvent = "";
-
-export function useListenerProbe(event: string): void {
-  probeEvent = event;
-}
-
-/** Asks main-world/listener-probe.ts, since a page's listeners cannot be seen from this world. */
-const hasClickListener = (element: Element) =>
-  !element.dispatchEvent(new Event(probeEvent, { cancelable: true, composed: true }));
 
 /** Whether its cursor or markup says that it is there to be clicked or dragged, which a listener alone does not. */
 export const invitesClick = (element: Element): boolean =>

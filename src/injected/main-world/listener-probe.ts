@@ -1,4 +1,4 @@
-// Runs among the page's own scripts, where DevTools' `getEventListeners` can see their listeners. listing/infer.ts sends
+// Runs among the page's own scripts, where DevTools' `getEventListeners` can see their listeners. dom/listeners.ts sends
 // an event to an element, and the probe cancels it if that element acts on a click: through a listener of its own, or
 // one that jQuery delegates to it.
 
@@ -14,6 +14,10 @@ const ROOT_TYPES = 16;
 const listenersOf = getEventListeners;
 /** For one scan: the selectors that each node and its ancestors delegate to. */
 const delegated = new Map<Node, string>();
+/** More answers take longer to check than a scan takes to ask for those that it needs. */
+const MAX_KEPT = 1500;
+/** The answers that the other world may have kept. Undefined where they cannot all be vouched for. */
+let given: Map<Element, boolean> | undefined;
 
 function jQueryEvents(node: Node): JQueryEvents | undefined {
   return window.jQuery?._data?.(node, "events");
@@ -45,6 +49,20 @@ function actsOnClick(element: Element): boolean {
   return Boolean(selectors) && element.matches(`:is(${selectors})`);
 }
 
+function answerFor(element: Element): boolean {
+  const answer = actsOnClick(element);
+  if (given?.get(element) === !answer || given?.size === MAX_KEPT) given = undefined;
+  given?.set(element, answer);
+  return answer;
+}
+
+/** Whether every answer since the last "no" would be the same now. */
+function answersHold(): boolean {
+  const hold = given && [...given].every(([element, answer]) => element.isConnected && actsOnClick(element) === answer);
+  if (!hold) given = new Map();
+  return hold === true;
+}
+
 /** Resolves to the probe's first error, if it ever has one. That reaches the debug log, and the page sees nothing. */
 export function start(probeEvent: string): Promise<string> {
   return new Promise((report) => {
@@ -52,7 +70,7 @@ export function start(probeEvent: string): Promise<string> {
       event.stopImmediatePropagation();
       try {
         const [target] = event.composedPath();
-        if (target instanceof Element && actsOnClick(target)) event.preventDefault();
+        if (target instanceof Element ? answerFor(target) : answersHold()) event.preventDefault();
       } catch (cause) {
         // The page may have replaced the built-ins.
         report(`${cause}`);
