@@ -175,6 +175,28 @@ test.each([
   expect(labels((await ok("click_element", { text: "Go", observe: "changes" })).changes.changed)).toContain("Done");
 });
 
+test("changes waits for what the server pushes just after it has answered a click's request", async () => {
+  let stream;
+  const events = { headers: { "content-type": "text/event-stream" } };
+  const start = (opened) => {
+    stream = opened;
+    stream.enqueue("data: Listening\n\n");
+  };
+  site.routes["/events"] = () => new Response(new ReadableStream({ start }), events);
+  site.routes["/send"] = () => {
+    setTimeout(() => stream.enqueue("data: Delivered\n\n"), 110);
+    return Bun.sleep(60).then(() => new Response("queued"));
+  };
+  await show(`<p id=out></p><button onclick="fetch('/send').then((sent) => sent.text()).then(() => this.textContent = 'Sent')">Go</button>
+    <script>new EventSource("/events").onmessage = ({ data }) => out.textContent = data</script>`);
+  await ok("wait_for_text", { text: "Listening" });
+  await ok("wait_for_stable");
+  await parse();
+  const { changes } = await ok("click_element", { text: "Go", observe: "changes" });
+  expect(labels(changes.changed)).toContain("Delivered");
+  stream.close();
+});
+
 test("a debounced suggestion list is in the changes after typing, and a later change in the next ones", async () => {
   await show(
     `<input aria-label=City oninput="clearTimeout(window.t); t = setTimeout(() => towns.innerHTML = '<li>Ljubljana', 300)"><ul id=towns></ul><p id=late></p>`,

@@ -13,3 +13,16 @@ test("a load counts for a reading that it overlapped, also once it has ended", (
   traffic.track({ type: "loadEnded" });
   expect([1000, 2500, 3500].map((begun) => traffic.loadingSince(begun))).toEqual([true, true, false]);
 });
+
+test("a server can push to a page with a stream or a held request, until its document is replaced", () => {
+  const traffic = new Traffic();
+  const after = (event) => {
+    traffic.track(event);
+    return traffic.mayGetPush;
+  };
+  expect(after({ type: "requestStarted", id: "poll", at: 0 })).toBe(true);
+  expect(after({ type: "requestEnded", id: "poll" })).toBe(false);
+  expect(after({ type: "streamOpened" })).toBe(true);
+  expect(after({ type: "navigated", newDocument: false })).toBe(true);
+  expect(after({ type: "navigated", newDocument: true })).toBe(false);
+});

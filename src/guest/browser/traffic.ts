@@ -24,6 +24,8 @@ export class Traffic {
   private scriptAt = 0;
   /** When a link was clicked that has not changed the address yet. */
   private linkClickedAt = 0;
+  /** Whether its document has opened a WebSocket or an event stream. */
+  private hasStream = false;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
@@ -32,6 +34,11 @@ export class Traffic {
     const first = this.sentAt.findIndex((at) => at >= since);
     if (first === 0 && this.sentAt.length === KEPT_SENDS) return Number.MAX_SAFE_INTEGER;
     return first < 0 ? 0 : this.sentAt.length - first;
+  }
+
+  /** Whether a server can send the page news at any moment: on a stream, or as the answer to a request that it holds. */
+  get mayGetPush(): boolean {
+    return this.hasStream || this.pending.size > 0;
   }
 
   busySince(since: number): boolean {
@@ -77,6 +84,10 @@ export class Traffic {
         return;
       case "navigated":
         [this.leaving, this.linkClickedAt] = [false, 0];
+        if (event.newDocument) this.hasStream = false;
+        return;
+      case "streamOpened":
+        this.hasStream = true;
         return;
       case "loadEnded":
         [this.loading, this.leaving, this.loadStartedAt] = [false, false, undefined];
