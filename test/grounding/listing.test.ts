@@ -250,13 +250,15 @@ test("a control's name follows each kind of change from one list to the next", a
   await show(`<style>button { width: 300px } :checked ~ #sibling::after { content: " on" } .done #outer::after { content: " done" }
     #styled::after { content: " one" }</style><span id=title>Old title</span><input id=box type=checkbox>
     <button id=text><b id=bold>Old text</b></button><button id=sibling>Light</button><button id=outer>Task</button>
-    <button id=styled>Step</button><button aria-labelledby=title></button><button id=inner><i>Shown</i> part</button>`);
+    <button id=styled>Step</button><button aria-labelledby=title></button><button id=inner><i>Shown</i> part</button>
+    <p><button style="height: 20px; border: 0; background: var(--paint, #f00)"></button></p>`);
   const changes = {
     "New text": `bold.firstChild.data = "New text"`,
     "New title": `document.getElementById("title").firstChild.data = "New title"`,
     "Light on": `box.checked = true`,
     "Step two": `document.styleSheets[0].cssRules[3].style.content = '" two"'`,
     part: `document.styleSheets[0].insertRule("i { visibility: hidden }")`,
+    blue: `document.styleSheets[0].insertRule(":root { --paint: #00f }")`,
     "Task done": `document.body.className = "done"`,
   };
   for (const [label, js] of Object.entries(changes)) {

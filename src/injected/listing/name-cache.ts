@@ -26,8 +26,9 @@ export function cachedNames(layout: Layout, changes: Changes): typeof nameOf {
     if (kept) return kept;
     const earlierWords = cssWordsRead();
     const name = nameOf(control, isField);
-    if (!isField && layout.has(control) && cssWordsRead() === earlierWords && isSelfContained(control))
-      names.set(control, name);
+    // A style sheet can change with no sign in the markup, and a guess may rest on a colour or a background picture.
+    const isFromStyles = cssWordsRead() !== earlierWords || name.naming === "guess";
+    if (!isField && !isFromStyles && layout.has(control) && isSelfContained(control)) names.set(control, name);
     return name;
   };
 }
