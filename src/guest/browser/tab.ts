@@ -46,6 +46,8 @@ export class Tab {
   /** Called when a dialog opens. */
   private readonly onDialog = new Set<(dialog: Dialog) => void>();
   private lastViewport: Viewport | undefined;
+  /** The document that did not answer when it was last measured. */
+  private frozen: Frame | undefined;
   /** The documents that are known to be on the screen. */
   private readonly drawn = new WeakSet<Frame>();
 
@@ -201,12 +203,21 @@ export class Tab {
       if (!top) return undefined;
       await this.devtools.followWindow(window);
       const viewport = await top.call("viewport", [], ms);
+      this.frozen = undefined;
       this.noteViewport(top, viewport);
       return (
         this.lastView(window) ?? viewAt(window, viewport, { offset: await this.estimateOffset(window, viewport, ms) })
       );
     };
-    return this.unblocked(measure).catch(dropped("measuring a page"));
+    return this.unblocked(measure).catch((cause) => {
+      this.frozen = this.isFrozenBy(cause) ? top : undefined;
+      return dropped("measuring a page")(cause);
+    });
+  }
+
+  /** Whether the last `view` found this very document frozen. */
+  get wasFrozen(): boolean {
+    return this.frozen !== undefined && this.frozen === this.top;
   }
 
   /** The view by the size that the page last gave, if its place for that size has been measured. It may be outdated. */

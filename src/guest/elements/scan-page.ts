@@ -10,6 +10,8 @@ import type { Page } from "./trees.ts";
 
 /** A page that has not given its size after this long is taken to be frozen. */
 export const VIEW_MS = 2500;
+/** The same for a document that has replaced another during the scan. */
+const NEW_VIEW_MS = 1000;
 
 /** The elements of the page in a window. Where it cannot be read, the result says why, and leaves it to the pixels. */
 export async function scanPage(stack: Stack, page: Page, query: string, tries = 3): Promise<Found> {
@@ -18,7 +20,7 @@ export async function scanPage(stack: Stack, page: Page, query: string, tries = 
   try {
     return await tab.unblocked(async () => {
       // A document that was being replaced could not say where it lies, and its successor can.
-      view ??= layer.window && (await tab.view(layer.window));
+      if (!tab.wasFrozen) view ??= layer.window && (await tab.view(layer.window));
       if (!view || !tab.top)
         throw tab.top && !tab.traffic.loading
           ? new Failure("backend", "the page is frozen", "")
@@ -32,7 +34,7 @@ export async function scanPage(stack: Stack, page: Page, query: string, tries = 
       // The document was replaced while it was being read.
       logDropped("reading a page", cause);
       await sleep(100);
-      return scanPage(stack, { ...page, view: await tab.view(layer.window) }, query, tries - 1);
+      return scanPage(stack, { ...page, view: await tab.view(layer.window, NEW_VIEW_MS) }, query, tries - 1);
     }
     const title = quote(tab.title);
     // A search leaves out the pixels of a page that is on its way.
