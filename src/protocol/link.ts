@@ -49,10 +49,18 @@ interface Message {
 }
 
 export class LinkClosed extends Failure {
-  constructor(cause = "the other process closed the link") {
-    super("backend", cause, "Try again; `glovebox check` shows what is running.");
+  /** `fault` is what went wrong, where the link did not simply end. */
+  constructor(readonly fault?: string) {
+    super(
+      "backend",
+      fault ?? "the other process closed the link",
+      "Try again; `glovebox check` shows what is running.",
+    );
   }
 }
+
+/** Whether a link closed for a reason other than its plain end. */
+export const isFault = (reason: Failure): boolean => !(reason instanceof LinkClosed) || reason.fault !== undefined;
 
 /** Calls and answers over one byte stream. Either side may call the other. */
 export class Link<Remote extends Methods<Remote> = Nothing> {

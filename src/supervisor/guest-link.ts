@@ -3,7 +3,7 @@ import { debug, timed } from "../base/debug.ts";
 import { Failure } from "../base/errors.ts";
 import { FROZEN_MS } from "../base/timeouts.ts";
 import type { GuestHostApi } from "../protocol/guest.ts";
-import { type Call, type Handlers, Link, LinkClosed } from "../protocol/link.ts";
+import { type Call, type Handlers, isFault, Link, LinkClosed } from "../protocol/link.ts";
 import type { GuestApi } from "../protocol/methods.ts";
 import type { GuestStreams } from "../runtimes/runtime.ts";
 import type { GuestServices } from "./guest.ts";
@@ -55,9 +55,9 @@ export class GuestLink {
       this.bytesHeard += length;
       if (stdin.writableLength > MAX_UNREAD_BYTES) this.link.close(new LinkClosed("the guest reads no answers"));
     });
-    this.link.closed.then(({ message }) => {
-      if (message === new LinkClosed().message) return;
-      log.append(`glovebox: the instance was ended: ${message}\n`);
+    this.link.closed.then((reason) => {
+      if (!isFault(reason)) return;
+      log.append(`glovebox: the instance was ended: ${reason.message}\n`);
       stdout.destroy();
     });
   }

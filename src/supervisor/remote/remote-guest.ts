@@ -2,7 +2,7 @@ import { abortable, sleep, within } from "../../base/deadline.ts";
 import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { REMOTE_MS, SHUTDOWN_MS } from "../../base/timeouts.ts";
-import { type Call, LinkClosed } from "../../protocol/link.ts";
+import { type Call, isFault, LinkClosed } from "../../protocol/link.ts";
 import type { GuestApi, GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { PROTOCOL } from "../../protocol/supervisor.ts";
 import type { RemoteDesktop } from "../../runtimes/runtime.ts";
@@ -169,6 +169,6 @@ export class RemoteGuest implements Guest {
     this.drop(link);
     // The guest has given up its ends of them, and could not say so.
     this.services.tunnels.closeAll();
-    return reason.message === new LinkClosed().message ? undefined : reason;
+    return isFault(reason) ? reason : undefined;
   }
 }
