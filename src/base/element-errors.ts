@@ -14,7 +14,10 @@ export function afterScrolling(cause: unknown): unknown {
   return cause;
 }
 
-/** Whether a failure says that this element was gone, disabled or covered before a click or a key reached it. */
+/**
+ * Whether a failure says that this element was gone, disabled or covered before a click or a key reached it. It goes by
+ * the message on purpose: a caller that has acted rewords that but keeps the details, and must not be tried again.
+ */
 export const leftUntouched = ({ message, details }: Failure, name: string): boolean =>
   /^(gone|disabled|covered)$/.test(String(details.cause)) &&
   message.startsWith(name) &&
@@ -38,6 +41,14 @@ export const covered = (
   by: string,
   fix = "Close or move what covers it: parse_screen lists what is on top.",
 ): Failure => new Failure("refused", `${name} is covered by ${by}, ${NOTHING_DONE}`, fix, { cause: "covered" });
+
+export const inHiddenTab = (name: string, tab: number): Failure =>
+  new Failure(
+    "refused",
+    `${name} is in a tab that is not on the screen, ${NOTHING_DONE}`,
+    `Bring it to the front with browser(action="switch_tab", tab=${tab}).`,
+    { cause: "covered" },
+  );
 
 export const notInView = (name: string): Failure =>
   new Failure(

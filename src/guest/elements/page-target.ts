@@ -1,5 +1,5 @@
 import { dropped, logDropped } from "../../base/debug.ts";
-import { afterScrolling, covered, disabled, gone, notInView } from "../../base/element-errors.ts";
+import { afterScrolling, covered, disabled, gone, inHiddenTab, notInView } from "../../base/element-errors.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Box } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
@@ -142,12 +142,7 @@ export class PageTarget implements Clickable {
   async measuredPosition(): Promise<FramePosition> {
     const { tab, frame, name } = this;
     const { stack, layer } = await this.findWindow();
-    if (!layer) {
-      const fix = `Bring it to the front with browser(action="switch_tab", tab=${tab.number}).`;
-      throw new Failure("refused", `${name} is in a tab that is not on the screen, so nothing was done`, fix, {
-        cause: "covered",
-      });
-    }
+    if (!layer) throw inHiddenTab(name, tab.number);
     const view = await this.parts.scene.viewOf(tab, layer, stack);
     if (!view)
       throw tab.driver.frames().includes(frame) ? new PageFrozen(VIEW_MS) : gone(name, "is gone with its page");
