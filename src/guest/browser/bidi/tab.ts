@@ -2,16 +2,9 @@ import { within } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
 import type { Box } from "../../../base/geometry.ts";
 import type { CookieJar, PageRecord } from "../capabilities.ts";
-import type {
-  ChooserInterception,
-  FileChooser,
-  Frame,
-  NavigationStart,
-  TabDriver,
-  TabEvent,
-  WindowBounds,
-} from "../driver.ts";
+import type { ChooserInterception, FileChooser, Frame, NavigationStart, TabDriver, WindowBounds } from "../driver.ts";
 import { PageFrozen } from "../errors.ts";
+import { TabEvents } from "../tab-events.ts";
 import type { BidiEvent, Connection } from "./connection.ts";
 import { cookieJar } from "./devtools/cookies.ts";
 import type { Recording } from "./devtools/recording.ts";
@@ -33,7 +26,7 @@ export interface TabHost {
   openTab(beside: string): Promise<BidiTab>;
 }
 
-export class BidiTab implements TabDriver {
+export class BidiTab extends TabEvents implements TabDriver {
   title = "";
   readonly isContent = true;
   readonly browserName = "Firefox";
@@ -42,7 +35,6 @@ export class BidiTab implements TabDriver {
   private readonly documents: Documents;
   private onRecord: ((record: PageRecord) => void) | undefined;
   private readonly network: NetworkEvents;
-  private readonly listeners = new Set<(event: TabEvent) => void>();
   /** The address that its own document was last asked from, after any redirects. */
   private requested = "";
   private onNavigation: ((start: NavigationStart) => void) | undefined;
@@ -54,6 +46,7 @@ export class BidiTab implements TabDriver {
     readonly context: string,
     public url: string,
   ) {
+    super();
     [this.connection, this.documents, this.cookies] = [
       browser.connection,
       browser.documents,
@@ -72,11 +65,6 @@ export class BidiTab implements TabDriver {
 
   frames(): Frame[] {
     return [...this.documents.frames.values()].filter(({ context }) => this.documents.topOf(context) === this.context);
-  }
-
-  listen(listener: (event: TabEvent) => void): Disposable {
-    this.listeners.add(listener);
-    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
   }
 
   async refresh(): Promise<void> {
@@ -180,10 +168,6 @@ export class BidiTab implements TabDriver {
     return { opened, [Symbol.dispose]: () => void release() };
   }
 
-  emit(event: TabEvent): void {
-    for (const listener of this.listeners) listener(event);
-  }
-
   receive(event: BidiEvent): void {
     this.network.track(event);
     this.track(event);
@@ -214,11 +198,9 @@ export class BidiTab implements TabDriver {
         this.emit({ type: "crashed" });
         return;
       case "glovebox:bridge.dialogFound":
-      case "browsingContext.userPromptOpened": {
-        const { type, message, defaultValue = "" } = event.params;
-        this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultValue });
+      case "browsingContext.userPromptOpened":
+        this.emitDialog(event.params, event.params.defaultValue);
         return;
-      }
       case "browsingContext.userPromptClosed":
         this.emit({ type: "dialogClosed" });
         return;

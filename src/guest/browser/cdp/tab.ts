@@ -3,16 +3,9 @@ import { dropped } from "../../../base/debug.ts";
 import type { Box } from "../../../base/geometry.ts";
 import type { Emulation } from "../../../protocol/devtools.ts";
 import type { CookieJar, HeldRequest, PageRecord, Verdict } from "../capabilities.ts";
-import type {
-  ChooserInterception,
-  FileChooser,
-  Frame,
-  NavigationStart,
-  TabDriver,
-  TabEvent,
-  WindowBounds,
-} from "../driver.ts";
+import type { ChooserInterception, FileChooser, Frame, NavigationStart, TabDriver, WindowBounds } from "../driver.ts";
 import { unlessRefused } from "../errors.ts";
+import { TabEvents } from "../tab-events.ts";
 import type { CdpEvent, Connection } from "./connection.ts";
 import { cookieJar } from "./devtools/cookies.ts";
 import { Emulator } from "./devtools/emulation.ts";
@@ -32,7 +25,7 @@ const ATTACHED_IN_TAB = [{ type: "iframe" }, { type: "worker" }, { type: "servic
 /** For a PDF or a picture of a long page. */
 const DRAW_MS = 30_000;
 
-export class CdpTab implements TabDriver {
+export class CdpTab extends TabEvents implements TabDriver {
   readonly cookies: CookieJar;
   private readonly sessions: Sessions;
   private readonly recording: Recording;
@@ -40,7 +33,6 @@ export class CdpTab implements TabDriver {
   private readonly interception: Interception;
   private readonly documents: Documents;
   private readonly network: NetworkEvents;
-  private readonly listeners = new Set<(event: TabEvent) => void>();
   private onFileChooser: ((chooser: FileChooser | undefined) => void) | undefined;
   /** Also the id of its top frame. */
   private readonly targetId: string;
@@ -52,6 +44,7 @@ export class CdpTab implements TabDriver {
     nextFrameSerial: () => string,
     readonly openTab: () => Promise<TabDriver>,
   ) {
+    super();
     this.targetId = info.targetId;
     this.documents = new Documents(connection, nextFrameSerial);
     this.network = new NetworkEvents(info.targetId, (event) => this.emit(event));
@@ -84,11 +77,6 @@ export class CdpTab implements TabDriver {
 
   frames(): Frame[] {
     return [...this.documents.frames.values()];
-  }
-
-  listen(listener: (event: TabEvent) => void): Disposable {
-    this.listeners.add(listener);
-    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
   }
 
   async refresh(): Promise<void> {
@@ -281,20 +269,14 @@ export class CdpTab implements TabDriver {
   private readonly send: Connection["send"] = (method, params, options) =>
     this.connection.send(method, params, { sessionId: this.sessionId, ...options });
 
-  private emit(event: TabEvent): void {
-    for (const listener of this.listeners) listener(event);
-  }
-
   private track(event: CdpEvent, sessionId: string): void {
     switch (event.method) {
       case "Runtime.bindingCalled":
         if (event.params.name === REPORT_BINDING) this.emit(JSON.parse(event.params.payload));
         return;
-      case "Page.javascriptDialogOpening": {
-        const { type, message, defaultPrompt = "" } = event.params;
-        this.emit({ type: "dialogOpened", dialog: { type, message }, defaultAnswer: defaultPrompt });
+      case "Page.javascriptDialogOpening":
+        this.emitDialog(event.params, event.params.defaultPrompt);
         return;
-      }
       case "Page.javascriptDialogClosed":
         this.emit({ type: "dialogClosed" });
         return;
