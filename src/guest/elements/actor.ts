@@ -53,7 +53,7 @@ export class Actor implements Acted {
         throw new Failure("refused", error, "That has probably closed it. Look, then try again.", { cause: "covered" });
       }
       if (outcome !== "blocked") return at;
-      await this.parts.input.afresh(at.point, this.signal);
+      await this.parts.input.avoidDoubleClick(at.point, this.signal);
     }
     throw new Failure(
       "refused",
@@ -64,7 +64,7 @@ export class Actor implements Acted {
 
   /** As `click`, but never as the second half of a double click. */
   async clickAfresh(target: Clickable, press?: Press): Promise<ClickPoint> {
-    await this.parts.input.afresh((await target.locate()).point, this.signal);
+    await this.parts.input.avoidDoubleClick((await target.locate()).point, this.signal);
     return this.click(target, press);
   }
 

@@ -11,7 +11,7 @@ import type { Compositors } from "../display/wayland/compositors.ts";
 import type { Windows } from "../display/windows.ts";
 import type { Connection } from "../display/x11/connection.ts";
 import { Keyboard } from "./keyboard.ts";
-import { endsEntry } from "./keys.ts";
+import { endsEntry, isShortcut } from "./keys.ts";
 import { Pointer, toward } from "./pointer.ts";
 
 const APP_MS = 2000;
@@ -30,9 +30,6 @@ interface ClickOptions extends PageWait {
   /** Is asked before the press, where the page says that the element to click has moved. Gives its place now. */
   relocate?(): Promise<{ point: Point; page?: PageAt }>;
 }
-
-/** Several keys together, or one that types nothing. Those have the keysyms from 0xff00 to 0xffff. */
-const isShortcut = (chord: Chord): boolean => chord.length > 1 || chord.some((keysym) => keysym >> 8 === 0xff);
 
 /** The pointer is at a point. `tab` is the one whose page is there, and `arrival` its word that it has seen that. */
 interface Approached {
@@ -70,7 +67,7 @@ export class Input {
     { awaitPage = true, relocate }: ClickOptions = {},
   ): Promise<Acted> {
     const freed = await this.releaseHeld(button);
-    if (count > 1) await this.afresh(point, signal);
+    if (count > 1) await this.avoidDoubleClick(point, signal);
     const { tab, arrival } = await this.approach(point, signal, page);
     const moved = arrival?.targetMoved && (await relocate?.());
     if (moved) await this.approach(moved.point, signal, moved.page);
@@ -90,8 +87,8 @@ export class Input {
   }
 
   /** Waits until a press at `point` would not make a double click of the last one. */
-  afresh(point: Point, signal: AbortSignal): Promise<void> {
-    return this.pointer.afresh(point, signal);
+  avoidDoubleClick(point: Point, signal: AbortSignal): Promise<void> {
+    return this.pointer.avoidDoubleClick(point, signal);
   }
 
   async move({ point }: GuestParams<"move">, signal: AbortSignal, page?: PageAt): Promise<Acted> {
@@ -109,7 +106,7 @@ export class Input {
   /** With `pressesFirst`, the modifiers go down after the button. */
   async drag(path: Drag, signal: AbortSignal, pressesFirst = false): Promise<Acted> {
     const freed = await this.releaseHeld(path.button);
-    await this.pointer.afresh(path.from, signal);
+    await this.pointer.avoidDoubleClick(path.from, signal);
     const { tab } = await this.approach(path.from, signal);
     const holding = (work: () => Promise<void>) => this.keyboard.holding(path.modifiers ?? [], work);
     const drag = (around?: typeof holding) => this.pointer.drag(path, this.stepwise(tab), signal, around);
@@ -123,7 +120,7 @@ export class Input {
       const fix = down ? "Let go of it with left_mouse_up." : "Press it with left_mouse_down.";
       throw new Failure("usage", `the left button is ${down ? "down already" : "not down"}`, fix);
     }
-    if (down) await this.pointer.afresh(point, signal);
+    if (down) await this.pointer.avoidDoubleClick(point, signal);
     const { tab } = down ? await this.approach(point, signal) : await this.moveHeld(point, signal);
     this.pointer.holdLeft(down);
     return this.handled(() => tab?.painted());

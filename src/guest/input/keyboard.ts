@@ -23,7 +23,7 @@ export class Keyboard {
     private readonly windows: Windows,
     private readonly barrier: Barrier,
     /** Resolves once those who keep a copy of the keymap have the current one. */
-    private readonly copied: () => Promise<unknown>,
+    private readonly keymapCopied: () => Promise<unknown>,
   ) {}
 
   /**
@@ -44,7 +44,7 @@ export class Keyboard {
     try {
       for (const batch of planBatches(chords, keys, lent)) {
         if (batch.spares) await this.remapSpares(batch.spares);
-        await this.copied();
+        await this.keymapCopied();
         // At each change of keymap or device the window manager lets go of its shortcuts, and then grabs them again.
         if (batch.chords.some((chord) => chord.length > 1)) await this.barrier.windowManager();
         for (const chord of batch.chords) {

@@ -5,7 +5,7 @@ import { KEYSYM } from "../../protocol/keysyms.ts";
 /** The keys with which fields are filled. */
 export const KEYS = {
   SelectAll: [KEYSYM.Control_L, 0x61],
-  BackSpace: [0xff08],
+  BackSpace: [KEYSYM.BackSpace],
   Delete: [0xffff],
   Tab: [KEYSYM.Tab],
   ShiftTab: [KEYSYM.Shift_L, KEYSYM.Tab],
@@ -21,6 +21,9 @@ export const KEYS = {
 
 /** Keysyms of keys that type nothing, such as arrows and modifiers, lie in this block. */
 const isFunctionKey = (keysym: number) => keysym >> 8 === 0xff;
+
+/** Several keys together, or one that types nothing. */
+export const isShortcut = (chord: Chord): boolean => chord.length > 1 || chord.some(isFunctionKey);
 
 /** Whether the chord at a place is a Return or Tab that follows a typed character. */
 export function endsEntry(chords: Chord[], at: number): boolean {

@@ -13,8 +13,6 @@ import { Keyboard } from "./keyboard.ts";
 import { PersonClipboard, type Progress } from "./person-clipboard.ts";
 import { Pointer } from "./pointer.ts";
 
-const BUTTON_PRESS = 4;
-const BUTTON_RELEASE = 5;
 /** With Control, these copy: C, X and Insert. */
 const COPY_KEYS = [keysymOf("c"), keysymOf("x"), 0xff63];
 
@@ -29,7 +27,7 @@ export class PersonInput {
   private sent = { since: 0, count: 0 };
 
   constructor(
-    private readonly x: Connection,
+    x: Connection,
     private readonly windows: Windows,
     private readonly barrier: Barrier,
     private readonly browsers: Browsers,
@@ -50,7 +48,7 @@ export class PersonInput {
     if (gesture.kind === "move") return;
     await this.keyboard.holding(gesture.modifiers, async () => {
       if (gesture.kind === "wheel") this.pointer.wheel(gesture.button, gesture.notches);
-      else this.button(gesture.down ? BUTTON_PRESS : BUTTON_RELEASE, gesture.button);
+      else this.pointer.setButton(gesture.button, gesture.down);
     });
     // The window manager holds a click back while it moves the focus, and keys would overtake it.
     if (gesture.kind === "button") await this.barrier.windowManager();
@@ -58,7 +56,7 @@ export class PersonInput {
 
   async releaseInput(signal: AbortSignal): Promise<void> {
     // The server drops the release of a button that is not down.
-    for (const button of [1, 2, 3]) this.button(BUTTON_RELEASE, button);
+    for (const button of [1, 2, 3]) this.pointer.setButton(button, false);
     await this.keyboard.releaseStuck();
     await this.clipboard.release(signal);
     this.sent.count = 0;
@@ -81,9 +79,5 @@ export class PersonInput {
     if (!(await tab.received("key", this.sent.since, this.sent.count, PERSON_MS.paste))) return "frozen";
     this.sent.count = 0;
     return "confirmed";
-  }
-
-  private button(type: number, button: number): void {
-    this.x.extensions.xtest.FakeInput(type, button, 0, 0, 0, 0);
   }
 }

@@ -66,7 +66,7 @@ export class Pointer {
   }
 
   /** Waits until a press at `point` would not count as a double click, which starts no drag and selects a word. */
-  async afresh(point: Point, signal: AbortSignal): Promise<void> {
+  async avoidDoubleClick(point: Point, signal: AbortSignal): Promise<void> {
     const { at, time } = this.lastPress;
     const left = time + DOUBLE_CLICK_MS - performance.now();
     if (left > 0 && Math.hypot(at[0] - point[0], at[1] - point[1]) <= DOUBLE_CLICK_PX) await sleep(left, signal);
@@ -81,15 +81,15 @@ export class Pointer {
     for (let done = 0; done < count; done++) {
       // Chromium counts no two presses with one time stamp, which is what they get while the manager holds them back.
       if (done > 0) await this.barrier.windowManager().then(() => sleep(BETWEEN_CLICKS_MS));
-      this.button(BUTTON_PRESS, button);
-      this.button(BUTTON_RELEASE, button);
+      this.setButton(button, true);
+      this.setButton(button, false);
     }
   }
 
   wheel(button: number, notches: number): void {
     for (let done = 0; done < notches; done++) {
-      this.button(BUTTON_PRESS, button);
-      this.button(BUTTON_RELEASE, button);
+      this.setButton(button, true);
+      this.setButton(button, false);
     }
   }
 
@@ -105,10 +105,10 @@ export class Pointer {
   ): Promise<void> {
     let isDown = true;
     const release = () => {
-      if (isDown) this.button(BUTTON_RELEASE, path.button);
+      if (isDown) this.setButton(path.button, false);
       isDown = false;
     };
-    this.button(BUTTON_PRESS, path.button);
+    this.setButton(path.button, true);
     try {
       await seen();
       await around(() => this.moveHeld(path, seen, signal).finally(release));
@@ -129,12 +129,12 @@ export class Pointer {
   }
 
   holdLeft(down: boolean): void {
-    this.button(down ? BUTTON_PRESS : BUTTON_RELEASE, 1);
+    this.setButton(1, down);
     this.leftHeld = down;
   }
 
-  private button(type: number, button: number): void {
-    if (type === BUTTON_PRESS && button <= 3) this.lastPress = { at: this.at, time: performance.now() };
-    this.x.extensions.xtest.FakeInput(type, button, 0, 0, 0, 0);
+  setButton(button: number, down: boolean): void {
+    if (down && button <= 3) this.lastPress = { at: this.at, time: performance.now() };
+    this.x.extensions.xtest.FakeInput(down ? BUTTON_PRESS : BUTTON_RELEASE, button, 0, 0, 0, 0);
   }
 }
