@@ -19,7 +19,7 @@ interface Parts {
 }
 
 /** Returns a test of whether a process has ended, or has been idle since the test was made or last saw it work. */
-function restOf(pid: number): () => boolean {
+function idleTest(pid: number): () => boolean {
   let [ticks, busyAt] = [-1, 0];
   return () => {
     const now = processState(pid);
@@ -33,7 +33,7 @@ function restOf(pid: number): () => boolean {
 async function closeApp({ windows, arranger }: Parts, pid: number, own: WindowInfo[], end: number): Promise<void> {
   const wait = (isDone: () => boolean | Promise<boolean>) => until(isDone, { ms: end - performance.now(), every: 10 });
   for (const { id } of own.toReversed()) {
-    const rests = restOf(pid);
+    const rests = idleTest(pid);
     const isGone = async () => !(await windows.everyId()).includes(id);
     const asksBack = async () =>
       (await windows.everyWindow()).some(
@@ -43,7 +43,7 @@ async function closeApp({ windows, arranger }: Parts, pid: number, own: WindowIn
     await wait(async () => (await isGone()) || (await asksBack()) || rests());
   }
   // An app tidies up after its last window has gone.
-  if (!(await windows.everyWindow()).some((window) => window.pid === pid)) await wait(restOf(pid));
+  if (!(await windows.everyWindow()).some((window) => window.pid === pid)) await wait(idleTest(pid));
 }
 
 /** Resolves to the titles of the windows that were asked, and are still open. */

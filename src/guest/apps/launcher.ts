@@ -40,10 +40,10 @@ export function recognise(program: string, args: string[], configured?: string[]
 
 const MOZILLA_PROFILE_FLAG = /^--?(P|profile|ProfileManager)(=|$)/i;
 /** An Electron app's own `--profile`, such as VS Code's, only picks one inside the person's folder. */
-const ELECTRON_PROFILE_FLAG = /^--user-data-dir(=|$)/;
+const CHROMIUM_PROFILE_FLAG = /^--user-data-dir(=|$)/;
 
 export const namesProfile = ({ kind, args }: App): boolean =>
-  args.some((arg) => (kind === "electron" ? ELECTRON_PROFILE_FLAG : MOZILLA_PROFILE_FLAG).test(arg));
+  args.some((arg) => (kind === "electron" ? CHROMIUM_PROFILE_FLAG : MOZILLA_PROFILE_FLAG).test(arg));
 
 /** Starts apps on this instance's profiles, and hands those that can be driven to `Browsers`. */
 export class Launcher {
@@ -86,7 +86,7 @@ export class Launcher {
   /** The instance's profile on which an app is started. Undefined where it gets none, or its command names its own. */
   profileFor(app: App): string | undefined {
     if (app.kind === "browser")
-      return app.args.some((arg) => ELECTRON_PROFILE_FLAG.test(arg)) ? undefined : this.profileOf(app, app.family);
+      return app.args.some((arg) => CHROMIUM_PROFILE_FLAG.test(arg)) ? undefined : this.profileOf(app, app.family);
     if (app.kind === "other" || namesProfile(app)) return undefined;
     return this.profileOf(app, app.kind === "electron" ? join("electron", basename(app.name)) : app.name);
   }

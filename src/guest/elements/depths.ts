@@ -38,7 +38,7 @@ export function depthsFor({ query, within, seeks }: Asked, stack: Stack, windows
 }
 
 /** Whether nothing in a table or document could be a better answer than one of these elements. */
-export function settles(elements: FoundElement[], query: string, seeks: Seeks | undefined): boolean {
+export function answersQuery(elements: FoundElement[], query: string, seeks: Seeks | undefined): boolean {
   return elements.some(({ label, value = "", hints = [], interactive, isCell, states, covered, toolbar }) => {
     if (covered || toolbar) return false;
     if (seeks === "text") return [isCell ? "" : label, value].some((text) => placesIn(fold(text), fold(query)).length);

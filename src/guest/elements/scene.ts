@@ -14,7 +14,7 @@ import type { View } from "../browser/view.ts";
 import type { Screen } from "../display/screen.ts";
 import type { Layer, Windows } from "../display/windows.ts";
 import { type Sources, withContainers } from "./containers.ts";
-import { depthsFor, settles } from "./depths.ts";
+import { answersQuery, depthsFor } from "./depths.ts";
 import { scanPage, VIEW_MS } from "./scan-page.ts";
 import { placeOnScreen, Stack } from "./stack.ts";
 import type { Page, Trees } from "./trees.ts";
@@ -57,7 +57,7 @@ export class Scene {
     const scanOne = ([pid, own]: (typeof processes)[number], depth: Depth) =>
       this.scanProcess(stack, own, () => rootsOf(pid), query, depth);
     let found = await Promise.all(processes.map((process) => scanOne(process, first)));
-    if (deeper && !found.some(({ elements }) => settles(elements, query, seeks))) {
+    if (deeper && !found.some(({ elements }) => answersQuery(elements, query, seeks))) {
       const again = processes.map((process, at) =>
         found[at]?.shallow === false ? found[at] : scanOne(process, deeper),
       );

@@ -59,7 +59,7 @@ export function flatRowOf(node: Node): Node[] | undefined {
 }
 
 /** Whether it is one of at least three that are built alike and stand below each other. */
-export function isStacked(element: Element): boolean {
+export function isInList(element: Element): boolean {
   if (element.matches("p, h1, h2, h3, h4, h5, h6")) return false;
   const { left, top, height } = element.getBoundingClientRect();
   let alike = 0;

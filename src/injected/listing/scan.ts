@@ -16,7 +16,7 @@ import { textsOnShape } from "../names/shape.ts";
 import { takeChanges } from "./changes.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
-import { isStacked } from "./flat-lists.ts";
+import { isInList } from "./flat-lists.ts";
 import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
@@ -245,7 +245,7 @@ class ElementList {
     if (offscreen) element.states = [...(traits.states ?? []), "offscreen"];
     if (where.covered && isUnderBar(candidate.element, this.hitTest.elementAt(...where.center)))
       element.covered = undefined;
-    if (this.query && fold(traits.label) !== this.query && matches() && isStacked(candidate.element))
+    if (this.query && fold(traits.label) !== this.query && matches() && isInList(candidate.element))
       element.inList = true;
     this.listed.set(candidate, element);
     return element;
