@@ -141,3 +141,6 @@ const scan = z.object({
 export type Scan = z.infer<typeof scan>;
 
 export const screenScan = z.extend(scan, { screen: size });
+
+/** Whether a key names an element of a web page, and not one of an accessibility tree or of pixels. */
+export const isPageKey = (key: string): boolean => key.startsWith("dom ");

@@ -12,7 +12,7 @@ import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
 import { hidingAreas, isLoading, isPassing, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { Succession } from "../../protocol/desktop.ts";
-import type { Remembered, Seeks } from "../../protocol/elements.ts";
+import { isPageKey, type Remembered, type Seeks } from "../../protocol/elements.ts";
 import type { Identified, Survey } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
 import type { Action } from "../action.ts";
@@ -92,7 +92,7 @@ const isInDoubt = (survey: Survey, { key, center }: Identified, partial: boolean
 
 /** Whether a page's select lacks an option, and was not opened to find that out. */
 const lacksOption = ({ details }: Failure, { key }: Target) =>
-  details.options !== undefined && key.startsWith("dom ") && !details.opened;
+  details.options !== undefined && isPageKey(key) && !details.opened;
 
 /** An id names one node, so what lies within that has no successor. */
 const successionOf = ({ within, nth }: Lookup): Succession | undefined =>

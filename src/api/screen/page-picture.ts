@@ -1,6 +1,8 @@
 // Screenshots of a whole page, and of one element.
+
 import { Failure } from "../../base/errors.ts";
 import { type Box, intersect } from "../../base/geometry.ts";
+import { isPageKey } from "../../protocol/elements.ts";
 import type { GuestParams } from "../../protocol/methods.ts";
 import { decodePng } from "../../vision/picture.ts";
 import type { Call } from "../call.ts";
@@ -62,7 +64,7 @@ export async function takeElement(call: Call, framing: Framing, id: number) {
     const survey = await call.ask("survey", surveyRequest(call.settings, USUAL_READING));
     const shown = uncovered(survey).find((one) => one.id === id);
     if (shown) return takeRegion(call, framing, shown.box);
-    if (!key.startsWith("dom "))
+    if (!isPageKey(key))
       throw new Failure(
         "not-found",
         `${name} is gone, covered or out of view`,

@@ -2,6 +2,7 @@ import { within } from "../../base/deadline.ts";
 import { dropped, logDropped } from "../../base/debug.ts";
 import { disabled } from "../../base/element-errors.ts";
 import { Failure, quote } from "../../base/errors.ts";
+import { isPageKey } from "../../protocol/elements.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import type { ActionParts } from "../elements/actions.ts";
 import { Actor } from "../elements/actor.ts";
@@ -38,7 +39,7 @@ async function findTarget(
   { key, selector, urlPart }: Request,
   warnings: string[],
 ): Promise<PageTarget> {
-  if (key?.startsWith("dom ")) return PageTarget.byKey(parts, key, "the element");
+  if (key && isPageKey(key)) return PageTarget.byKey(parts, key, "the element");
   if (key)
     throw new Failure(
       "usage",

@@ -1,4 +1,5 @@
 // Reading and selecting, in whatever shows the content: a page, or a native app.
+
 import { Failure } from "../../base/errors.ts";
 import { fold } from "../../base/text.ts";
 import {
@@ -9,6 +10,7 @@ import {
   type SelectRequest,
 } from "../../protocol/content.ts";
 import type { Target } from "../../protocol/desktop.ts";
+import { isPageKey } from "../../protocol/elements.ts";
 import { Actor } from "../elements/actor.ts";
 import { PageTarget } from "../elements/page-target.ts";
 import { readNative } from "./native-content.ts";
@@ -21,7 +23,7 @@ const MAX_SELECTED = 2000;
 
 /** The page's element that a target is, or the page that its window shows. Undefined for what is native. */
 async function pageOf(parts: ContentParts, target: Target | undefined): Promise<PageTarget | undefined> {
-  if (target?.key.startsWith("dom ")) return PageTarget.byKey(parts, target.key, target.name);
+  if (target && isPageKey(target.key)) return PageTarget.byKey(parts, target.key, target.name);
   const window = (await windowOf(parts, await parts.scene.stack(), target))?.window;
   const tab = window && (await parts.browsers.shownIn(window.id));
   if (!tab) return undefined;

@@ -2,6 +2,7 @@ import { bareCause, leftUntouched } from "../../base/element-errors.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import type { Point } from "../../base/geometry.ts";
 import type { Filled, Target } from "../../protocol/desktop.ts";
+import { isPageKey } from "../../protocol/elements.ts";
 import type { GuestParams, GuestReply } from "../../protocol/methods.ts";
 import { CellTarget } from "../content/cell-target.ts";
 import { fillCell } from "../content/fill-cell.ts";
@@ -25,7 +26,7 @@ function find(
   actor: Actor,
   { key, name, succession }: Target,
 ): PageTarget | CellTarget | NativeTarget {
-  if (key.startsWith("dom ")) return PageTarget.byKey(parts, key, name, succession);
+  if (isPageKey(key)) return PageTarget.byKey(parts, key, name, succession);
   const since = succession && freshSince(parts);
   return CellTarget.byKey(parts, actor, key, name) ?? new NativeTarget(parts.scene, actor, key, name, since);
 }

@@ -3,7 +3,7 @@ import { dropped } from "../../base/debug.ts";
 import { bare, fold } from "../../base/text.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { type Container, type ContainerRequest, windowKey } from "../../protocol/containers.ts";
-import { FIELD_TYPES, type FoundElement, type Scan } from "../../protocol/elements.ts";
+import { FIELD_TYPES, type FoundElement, isPageKey, type Scan } from "../../protocol/elements.ts";
 import { nativeContainers } from "../atspi/containers.ts";
 import type { NativeElement } from "../atspi/native-windows.ts";
 import type { Frame } from "../browser/driver.ts";
@@ -88,7 +88,7 @@ export async function withContainers(
   const keyOf = (layer: number) => windows.get(layer)?.key ?? windowKey(layer);
   const keys = [...wanted.map((element) => element.key), ...(key ? [key] : [])];
   const inPages = pages
-    .filter(({ tab, view }) => view && !tab.dialog && (text || keys.some((one) => one.startsWith("dom "))))
+    .filter(({ tab, view }) => view && !tab.dialog && (text || keys.some(isPageKey)))
     .map(({ tab, layer }) => (tab.top ? inFrame(tab.top, keyOf(layer.id), keys, { text, always }) : []));
   // A browser's tab bears its page's title, and must not be taken for a row or a group with that name.
   const toolbar = new Set(scan.elements.filter((element) => element.toolbar).map((element) => element.key));

@@ -1,9 +1,11 @@
 // The guest's methods for whoever debugs a page.
+
 import { within } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
 import { Failure } from "../../../base/errors.ts";
 import type { Target } from "../../../protocol/desktop.ts";
 import type { InTab } from "../../../protocol/devtools.ts";
+import { isPageKey } from "../../../protocol/elements.ts";
 import type { Handlers } from "../../../protocol/link.ts";
 import type { GuestApi } from "../../../protocol/methods.ts";
 import type { Desktop } from "../../desktop.ts";
@@ -29,7 +31,7 @@ export function devtoolsHandlers(desktop: Desktop) {
     async (params: Params, signal: AbortSignal) =>
       work(await findTab(browsers, params.tab), params, signal);
   const pageTarget = ({ key, name }: Target) => {
-    if (key.startsWith("dom ")) return PageTarget.byKey(desktop, key, name);
+    if (isPageKey(key)) return PageTarget.byKey(desktop, key, name);
     throw new Failure(
       "usage",
       `${name} is not part of a web page`,
