@@ -10,7 +10,7 @@ import type { EventLog } from "../event-log.ts";
 import { bidiDriver } from "./bidi/browser.ts";
 import { cdpDriver } from "./cdp/browser.ts";
 import { type DevtoolsContext, TabDevtools } from "./devtools/tab-devtools.ts";
-import type { BrowserDriver, Driver, DriverHost, PrintPreview, TabDriver } from "./driver.ts";
+import type { BrowserDriver, BrowserPrompt, Driver, DriverHost, TabDriver } from "./driver.ts";
 import { Tab } from "./tab.ts";
 
 /** A browser is driven by the first of these that connects to it. */
@@ -123,10 +123,10 @@ export class Browser implements DriverHost {
     this.events.add(() => ({ kind: "download", name: path ? basename(path) : download.name, state }));
   }
 
-  printPreviewOpened(preview: PrintPreview): void {
+  promptOpened(prompt: BrowserPrompt): void {
     this.frontTab([...this.tabs].filter(({ isContent }) => isContent))
-      .then((tab) => tab?.showPrintPreview(preview))
-      .catch(dropped("finding the tab that is being printed"));
+      .then((tab) => tab?.showPrompt(prompt))
+      .catch(dropped("finding the tab under a prompt"));
   }
 
   nextFrameSerial(): string {

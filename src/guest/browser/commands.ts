@@ -15,8 +15,8 @@ import type { Tab } from "./tab.ts";
 
 const MAX_CONTENT = 4_000_000;
 const OPEN_TAB_MS = 5000;
-const PREVIEW_CLOSE_MS = 3000;
-const PREVIEW_PING_MS = 1000;
+const PROMPT_CLOSE_MS = 3000;
+const PROMPT_PING_MS = 1000;
 
 /** The parts of the desktop that bring a tab to the front. */
 export interface TabParts {
@@ -68,15 +68,15 @@ async function evaluate(tab: Tab, js: string): Promise<string> {
   throw new Failure("usage", `the script threw: ${withoutStack}`, "Correct `js`.");
 }
 
-async function cancelPrinting({ printPreview }: Tab): Promise<void> {
-  if (!printPreview) return;
-  await unlessRefused("closing the print preview", printPreview.cancel());
-  await within(PREVIEW_CLOSE_MS, printPreview.closed);
+async function cancelPrompt({ browserPrompt }: Tab): Promise<void> {
+  if (!browserPrompt) return;
+  await unlessRefused("closing the browser's prompt", browserPrompt.cancel());
+  await within(PROMPT_CLOSE_MS, browserPrompt.closed);
 }
 
 /** As `Tab.unblocked`. But a page goes on running under a print preview that it has not opened itself. */
 async function inPage<T>(tab: Tab, work: () => Promise<T>): Promise<T> {
-  const ping = tab.printPreview && tab.top?.call("ping", [], PREVIEW_PING_MS);
+  const ping = tab.browserPrompt && tab.top?.call("ping", [], PROMPT_PING_MS);
   return (await ping?.catch(dropped("calling a page that is being printed"))) ? work() : tab.unblocked(work);
 }
 
@@ -125,7 +125,7 @@ export async function runBrowserCommand(
   const { browsers } = parts;
   const tab = await chooseTab(parts, request, signal);
   if (["navigate", "new_tab", "back", "forward", "reload"].includes(request.action)) {
-    await cancelPrinting(tab);
+    await cancelPrompt(tab);
     if (tab.dialog) throw new DialogOpen(tab.dialog);
     if ((await browsers.shownIn((await parts.windows.activeId()) ?? 0)) !== tab) await showTab(parts, tab);
   }
@@ -203,9 +203,9 @@ export async function runBrowserCommand(
           "no dialog is open",
           "A dialog that a page or an app draws itself is answered with click_element.",
         );
-      if (tab.printPreview && request.accept) throw new DialogOpen(dialog);
-      await (tab.printPreview
-        ? cancelPrinting(tab)
+      if (tab.browserPrompt && request.accept) throw new DialogOpen(dialog);
+      await (tab.browserPrompt
+        ? cancelPrompt(tab)
         : tab.driver.answerDialog(request.accept, request.text || tab.defaultAnswer));
       await until(() => tab.dialog !== dialog, { ms: 2000, every: 5 });
       // The script goes on from here, and may open another.

@@ -22,14 +22,15 @@ export interface DriverHost {
   downloadStarted(id: string, name: string): void;
   /** `path` is the saved file's, where the browser gives it. */
   downloadEnded(id: string, state: "completed" | "failed", path?: string): void;
-  /** The browser's print preview has opened over the tab in front. */
-  printPreviewOpened(preview: PrintPreview): void;
+  /** A prompt of the browser's own has opened over the tab in front. */
+  promptOpened(prompt: BrowserPrompt): void;
   /** A new value for `Frame.serial`. */
   nextFrameSerial(): string;
 }
 
-export interface PrintPreview {
-  /** For another prompt of the browser's own that blocks the page in the same way. */
+/** What the browser itself lays over a page: the print preview, or a question such as for a password. */
+export interface BrowserPrompt {
+  /** Missing for the print preview. */
   readonly dialog?: Dialog;
   readonly closed: Promise<void>;
   cancel(): Promise<void>;

@@ -8,7 +8,7 @@ import type { Viewport } from "../../injected/input/viewport.ts";
 import type { Dialog, TabInfo, WindowInfo } from "../../protocol/desktop.ts";
 import type { EventLog } from "../event-log.ts";
 import type { TabDevtools } from "./devtools/tab-devtools.ts";
-import type { Frame, PrintPreview, TabDriver, TabEvent } from "./driver.ts";
+import type { BrowserPrompt, Frame, TabDriver, TabEvent } from "./driver.ts";
 import { DialogOpen, PageFrozen, pageCrashed, unlessRefused } from "./errors.ts";
 import { Traffic } from "./traffic.ts";
 import { type Measurement, statedSize, type View, viewAt } from "./view.ts";
@@ -31,8 +31,8 @@ export class Tab {
   /** Where the browser's accessibility tree last said that the page lies in its window. */
   measured: Measurement | undefined;
   dialog: Dialog | undefined;
-  /** Set while `dialog` is the print preview. */
-  printPreview: PrintPreview | undefined;
+  /** Set while `dialog` is the browser's own, and not the page's. */
+  browserPrompt: BrowserPrompt | undefined;
   /** The text with which an open prompt is filled in. */
   defaultAnswer = "";
   crashed = false;
@@ -102,13 +102,13 @@ export class Tab {
     }
   }
 
-  /** The preview counts as a dialog: it takes all input, and `print()` blocks the page's thread until it has closed. */
-  async showPrintPreview(preview: PrintPreview): Promise<void> {
-    const dialog = preview.dialog ?? { type: "print", message: "The print preview is open." };
-    this.printPreview = preview;
+  /** It counts as a dialog: it takes all input, and `print()` blocks the page's thread until it has closed. */
+  async showPrompt(prompt: BrowserPrompt): Promise<void> {
+    const dialog = prompt.dialog ?? { type: "print", message: "The print preview is open." };
+    this.browserPrompt = prompt;
     this.openDialog(dialog);
-    await preview.closed;
-    if (this.printPreview === preview) this.printPreview = undefined;
+    await prompt.closed;
+    if (this.browserPrompt === prompt) this.browserPrompt = undefined;
     if (this.dialog === dialog) this.dialog = undefined;
   }
 

@@ -143,7 +143,7 @@ class BidiBrowser implements BrowserDriver, TabHost {
         this.onPromptClosed?.();
         this.onPromptClosed = resolve;
         const cancel = async () => void (await this.connection.send("glovebox:bridge.cancelPrompt", {}));
-        this.host.printPreviewOpened({ closed, cancel, dialog: event.params });
+        this.host.promptOpened({ closed, cancel, dialog: event.params });
         return;
       }
       case "glovebox:bridge.promptClosed":

@@ -138,7 +138,7 @@ class CdpBrowser implements BrowserDriver {
     if (this.tabs.values().some(({ info }) => info.targetId === targetId)) return;
     const { promise: closed, resolve } = Promise.withResolvers<void>();
     this.previews.set(targetId, resolve);
-    this.host.printPreviewOpened({ closed, cancel: () => this.cancelPrintPreview(targetId) });
+    this.host.promptOpened({ closed, cancel: () => this.cancelPrintPreview(targetId) });
   }
 
   /** Sends what its Cancel button sends, since `Target.closeTarget` leaves it open. */
