@@ -1,7 +1,8 @@
 import { abortable } from "../../base/deadline.ts";
 import type { Connection } from "./x11/connection.ts";
 
-const REPORT_NON_EMPTY = 3;
+/** The level of the DAMAGE extension that sends one event, and no more until the damage is subtracted. */
+export const REPORT_NON_EMPTY = 3;
 
 /** Tells when the screen is drawn on. The server sends one event for each wait, and none while nobody waits. */
 export class Drawing {

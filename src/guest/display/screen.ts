@@ -2,10 +2,10 @@ import { dropped } from "../../base/debug.ts";
 import { area, type Box, intersect, union } from "../../base/geometry.ts";
 import { type Damage, PART_ROWS, type Size } from "../../protocol/desktop.ts";
 import { packRuns } from "../../protocol/runs.ts";
+import { REPORT_NON_EMPTY } from "./drawing.ts";
 import { type Connection, replyTo, unlessGone } from "./x11/connection.ts";
 
 const Z_PIXMAP = 2;
-const REPORT_NON_EMPTY = 3;
 const JOIN_ROWS = 16;
 /**
  * A larger change is asked for part by part. The X server queues what its socket cannot take, and moves that whole

@@ -125,23 +125,16 @@ export class PageTarget implements Clickable {
   /** The frame's position by the page's last known size, which costs no call to it. Only a top frame has one. */
   async assumedPosition(): Promise<FramePosition | undefined> {
     if (this.frame !== this.tab.top) return undefined;
-    const { stack, layer } = await this.findWindow();
+    const { stack, layer } = await this.parts.scene.windowOf(this.tab);
     const view = layer?.window && this.tab.lastView(layer.window);
     return view && this.tab.isPlaced(view)
       ? position(stack, layer, view, Placement.ofTop(this.frame, view))
       : undefined;
   }
 
-  private async findWindow(): Promise<{ stack: Stack; layer: Layer | undefined }> {
-    const { scene, browsers } = this.parts;
-    const stack = await scene.stack();
-    const shown = await Promise.all(stack.layers.map(({ window }) => window && browsers.shownIn(window.id)));
-    return { stack, layer: stack.layers[shown.lastIndexOf(this.tab)] };
-  }
-
   async measuredPosition(): Promise<FramePosition> {
     const { tab, frame, name } = this;
-    const { stack, layer } = await this.findWindow();
+    const { stack, layer } = await this.parts.scene.windowOf(this.tab);
     if (!layer) throw inHiddenTab(name, tab.number);
     const view = await this.parts.scene.viewOf(tab, layer, stack);
     if (!view)

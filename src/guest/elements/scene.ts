@@ -75,6 +75,13 @@ export class Scene {
     return withContainers(scan, { layers: stack.layers, pages, native }, query, containers);
   }
 
+  /** The windows as they are now, and the one that shows a tab. */
+  async windowOf(tab: Tab): Promise<{ stack: Stack; layer: Layer | undefined }> {
+    const stack = await this.stack();
+    const shown = await Promise.all(stack.layers.map(({ window }) => window && this.browsers.shownIn(window.id)));
+    return { stack, layer: stack.layers[shown.lastIndexOf(tab)] };
+  }
+
   /** The page in a window, and its place. The browser's own tree corrects that where a side panel shifts it. */
   async viewOf(tab: Tab, layer: Layer, stack: Stack): Promise<View | undefined> {
     const view = layer.window && (await tab.view(layer.window, VIEW_MS));

@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import type { Box, Point } from "../../base/geometry.ts";
+import { Recent } from "../../base/recent.ts";
 import type { Ref } from "../atspi/bus.ts";
 import type { Depth } from "../atspi/content/depth.ts";
 import { clientBox, type NativeView, type NativeWindows } from "../atspi/native-windows.ts";
@@ -10,6 +11,8 @@ import type { Screen } from "../display/screen.ts";
 import type { Layer } from "../display/windows.ts";
 import type { Stack } from "./stack.ts";
 import { subtract } from "./visibility.ts";
+
+const KEPT_APPS = 8;
 
 export interface Page {
   layer: Layer;
@@ -27,7 +30,7 @@ function place(page: Page, found: Box | undefined): void {
 /** Reads an app's accessibility tree. A browser's is read around its pages, which its driver reads. */
 export class Trees {
   /** A browser's own interface, kept while its pixels stay the same. */
-  private readonly toolbars = new Map<string, { pixels: string; view: NativeView }>();
+  private readonly toolbars = new Recent<{ pixels: string; view: NativeView }>(KEPT_APPS);
 
   /** The last scan's view of each app, and when it ended. */
   private scanned = new Map<string, { view: NativeView; at: number }>();
@@ -40,7 +43,7 @@ export class Trees {
 
   noteScanned([app]: Ref, view: NativeView): void {
     this.scanned.set(app, { view, at: performance.now() });
-    if (this.scanned.size > 8) this.scanned = new Map([...this.scanned].slice(1));
+    if (this.scanned.size > KEPT_APPS) this.scanned = new Map([...this.scanned].slice(1));
   }
 
   /** What a scan that ended after `since` found of an app. It is given once. */
@@ -73,7 +76,6 @@ export class Trees {
     const kept = this.toolbars.get(root[0]);
     const view =
       pixels && kept?.pixels === pixels ? kept.view : await native.read(root, stack.layers, "", false, sizes);
-    if (this.toolbars.size > 8) this.toolbars.clear();
     // The tree is built a moment after it is first asked for.
     if (pixels && view.elements.length && view.insets.size === 0) this.toolbars.set(root[0], { pixels, view });
     if (view.elements.length > 0) for (const page of pages) place(page, view.pages.get(page.layer.id));

@@ -16,11 +16,9 @@ type Parts = TabParts & { scene: Scene };
 
 /** Where the page lies in its window, while it has no emulated size. */
 async function measureStage(parts: Parts, tab: Tab): Promise<Stage> {
-  const { scene, browsers } = parts;
+  const { scene } = parts;
   const look = async () => {
-    const stack = await scene.stack();
-    const shown = await Promise.all(stack.layers.map(({ window }) => window && browsers.shownIn(window.id)));
-    const layer = stack.layers[shown.lastIndexOf(tab)];
+    const { stack, layer } = await scene.windowOf(tab);
     const view = layer && (await scene.viewOf(tab, layer, stack));
     return view && layer.window && new Stage(layer.window, view.box, view.scale / (await tab.driver.zoom(RESIZE_MS)));
   };

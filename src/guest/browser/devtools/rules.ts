@@ -1,8 +1,10 @@
 // Rules that fail, delay or answer requests, so that a page's error states can be tried.
+
 import { sleep } from "../../../base/deadline.ts";
 import { Failure } from "../../../base/errors.ts";
 import type { Rule } from "../../../protocol/devtools.ts";
 import type { HeaderList, HeldRequest, Verdict } from "../capabilities.ts";
+import { headerOf } from "./records/bodies.ts";
 
 const MAX_RULES = 20;
 
@@ -16,15 +18,13 @@ export function matchesPattern(pattern: string, url: string): boolean {
   });
 }
 
-const header = ({ headers }: HeldRequest, name: string) => headers.find(([one]) => one.toLowerCase() === name)?.[1];
-
 /** A made-up answer to another origin is meant to be read. */
 function corsHeaders(request: HeldRequest): HeaderList {
   const allowed = {
-    origin: header(request, "origin"),
-    credentials: header(request, "origin") && "true",
-    methods: header(request, "access-control-request-method"),
-    headers: header(request, "access-control-request-headers"),
+    origin: headerOf(request.headers, "origin"),
+    credentials: headerOf(request.headers, "origin") && "true",
+    methods: headerOf(request.headers, "access-control-request-method"),
+    headers: headerOf(request.headers, "access-control-request-headers"),
   };
   return Object.entries(allowed).flatMap(([name, value]) => (value ? [[`access-control-allow-${name}`, value]] : []));
 }
@@ -56,7 +56,8 @@ export class Rules {
   }
 
   readonly decide = async (request: HeldRequest): Promise<Verdict> => {
-    const preflightOf = request.method === "OPTIONS" ? header(request, "access-control-request-method") : undefined;
+    const preflightOf =
+      request.method === "OPTIONS" ? headerOf(request.headers, "access-control-request-method") : undefined;
     const rule = this.list.findLast(
       ({ pattern, method }) =>
         (!method || method === (preflightOf ?? request.method)) && matchesPattern(pattern, request.url),
