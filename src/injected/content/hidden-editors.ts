@@ -11,10 +11,6 @@ export function drawnEditorAround(node: Node): Element | undefined {
     .find((drawn) => drawn && !isEditingHost(drawn) && encloses(drawn, node));
 }
 
-/** Whether an empty block keeps the place of lines that are not drawn. */
-export const leavesLinesOut = (host: Element): boolean =>
-  [...host.children].some((one) => !one.hasChildNodes() && one.clientHeight > 100);
-
 /** What is selected in an editor that has the keyboard; null where it does not say. */
 export function editorSelection(number: number): string | null {
   const [editor, input] = [elementByNumber(number), focusedElement()];

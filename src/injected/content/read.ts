@@ -7,11 +7,10 @@ import { elementByNumber, numberOf } from "../dom/numbers.ts";
 import { isShown } from "../dom/page-text.ts";
 import { isChecked, isSecret } from "../dom/states.ts";
 import { closest, queryAll } from "../dom/tree.ts";
-import { isEditingHost } from "../fields/editor-text.ts";
+import { isEditingHost, leavesLinesOut } from "../fields/editor-text.ts";
 import { fieldKindOf } from "../fields/kinds.ts";
 import { standInOf } from "../fields/stand-in.ts";
 import { listingOf } from "../listing/listed.ts";
-import { leavesLinesOut } from "./hidden-editors.ts";
 import { readTable, TABLE } from "./table.ts";
 
 /** The page's answer: the content, or how the guest gets it. */

@@ -6,6 +6,10 @@ const isEditable = (element: Element | null) => element instanceof HTMLElement &
 /** The outermost element of a `contenteditable` region. */
 export const isEditingHost = (element: Element): boolean => isEditable(element) && !isEditable(element.parentElement);
 
+/** Whether an empty block keeps the place of lines that are not drawn. */
+export const leavesLinesOut = (host: Element): boolean =>
+  [...host.children].some((one) => !one.hasChildNodes() && one.clientHeight > 100);
+
 /**
  * One line for each paragraph and line break. `innerText` has two breaks between paragraphs, and counts the `<br>` that
  * only keeps an empty one open.

@@ -3,7 +3,7 @@ import { readOnly } from "../../base/element-errors.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { waitFor } from "../dom/wait.ts";
-import { copied, isEditingHost, linesOf, paste } from "./editor-text.ts";
+import { copied, isEditingHost, leavesLinesOut, linesOf, paste } from "./editor-text.ts";
 import type { FieldKind, FillRequest, Setting, Steps } from "./kind.ts";
 import { standInOf } from "./stand-in.ts";
 import { byScript, focus, isTypable, keepingFocus, leave, requireKeyboard } from "./steps.ts";
@@ -54,16 +54,13 @@ async function* fillEditable(host: Element, { value, name }: FillRequest): Steps
   }
   // Which lines are drawn changes as it scrolls, so a text that was copied stands.
   const text = () => whole?.text ?? textOf(host);
-  const isPartial = () => !whole && text() !== "" && host.scrollHeight > host.clientHeight && hasGap(host);
+  const isPartial = () => !whole && text() !== "" && host.scrollHeight > host.clientHeight && leavesLinesOut(host);
   return {
     holds: () => isSame(text(), value) || (isPartial() ? null : false),
     value: () => (isPartial() ? undefined : text()),
     warning: () => (isPartial() ? UNREADABLE : undefined),
   };
 }
-
-/** Whether an empty block keeps the place of lines that are not drawn. */
-const hasGap = (host: Element) => [...host.children].some((one) => !one.hasChildNodes() && one.clientHeight > 100);
 
 /** An editor that takes its keys in a hidden element, and draws its text elsewhere. */
 async function* fillThroughInput(input: Element, editor: Element, request: FillRequest): Steps<Setting> {

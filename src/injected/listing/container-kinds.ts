@@ -87,7 +87,7 @@ function isNamedAfterText(element: Element): boolean {
 }
 
 /** A box that is built like the one beside it, and holds a control and something else: a row made of `<div>`s. */
-function isCard(element: Element): boolean {
+function isBuiltAsRecord(element: Element): boolean {
   if (element.matches("td, th, tbody, thead, body, [role$=cell]")) return false;
   const isPart = recordAround(element) !== undefined;
   const isLike = (other: Element | null) =>
@@ -113,7 +113,7 @@ export const kindOf: (element: Element) => ContainerKind | undefined = memoized(
   const { role, localName } = element;
   const [declared] = KINDS.find(([, roles, tags]) => (role ? roles.test(role) : tags.test(localName))) ?? [];
   if (declared) return declared;
-  if (isCard(element) || isDiagramNode(element)) return "card";
+  if (isBuiltAsRecord(element) || isDiagramNode(element)) return "card";
   const isHeaded = localName !== "body" && element.firstElementChild?.matches(HEADING);
   if (!isHeaded || findBelow(element, isControl, 1).length === 0) return undefined;
   // A record's only heading names all of it.

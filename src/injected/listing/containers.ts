@@ -40,7 +40,7 @@ class Finder {
     if (!this.found.has(element)) {
       const { heading = "", texts = [], holders = [] } = /^(page|frame)$/.test(kind) ? {} : this.read(element, row);
       const columns = this.readsColumns && kind === "row" ? holders.map(columnHeader) : undefined;
-      const title = kind === "frame" ? tidy(document.title) : (!row && declaredName(element)) || heading;
+      const title = kind === "frame" ? tidy(document.title) : (!row && containerName(element)) || heading;
       const [name, parent] = [shorten(title, MAX_LABEL), this.around(parentOf(element))];
       this.found.set(element, { key, kind, name, texts, columns, parent, covered: isCovered(element) });
     }
@@ -82,7 +82,7 @@ class Finder {
   }
 }
 
-function declaredName(element: Element): string {
+function containerName(element: Element): string {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const labelled = ids.map((id) => rootOf(element).getElementById(id)?.textContent ?? "").join(" ");
   return firstText([labelled, element.ariaLabel, element.getAttribute("title")], (text) => text);
@@ -103,7 +103,7 @@ function mentioning(text: string): Element[] {
     const value = element instanceof HTMLInputElement ? element.value : "";
     const says =
       own ||
-      has(`${declaredName(element)} ${value}`) ||
+      has(`${containerName(element)} ${value}`) ||
       (!inner.length && has((shadowOf(element) ?? element).textContent));
     if (says && (element.checkVisibility() || getComputedStyle(element).display === "contents")) found.push(element);
     return says || inner.length > 0;

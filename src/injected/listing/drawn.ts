@@ -39,7 +39,7 @@ export const isClippedAway = (element: Element): boolean =>
   (getComputedStyle(element).position === "absolute" && element.getBoundingClientRect().right + scrollX < -500);
 
 /** Whether it is such an input, and nothing of it can be seen. */
-const isConcealed = (element: Element): element is HTMLInputElement =>
+const isHiddenInput = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement &&
   /^(checkbox|radio|range)$/.test(element.type) &&
   (!isRendered(element) || !hasSize(element) || isClippedAway(element));
@@ -74,7 +74,7 @@ function neighbour(input: HTMLInputElement): Element | undefined {
 export const drawingsOf = (element: Element): Element[] => (element.localName === "input" ? findDrawings(element) : []);
 
 const findDrawings = memoized((element): Element[] => {
-  if (!isConcealed(element)) return [];
+  if (!isHiddenInput(element)) return [];
   const labels = labelsOf(element).filter((label) => isRendered(label) && hasSize(label) && !hidesContent(label));
   // A slider's label is only its name.
   const near = labels.length === 0 || element.type === "range" ? neighbour(element) : undefined;

@@ -22,6 +22,7 @@ export function textsOnShape(shape: Element): Element[] {
   );
   return texts.length <= MAX_TEXTS ? texts : [];
 }
+
 /** A group with one shape that has words on it. Its other parts, such as ports, belong to that shape. */
 export const isDiagramNode = (element: Element): boolean =>
   element instanceof SVGGElement &&
