@@ -48,7 +48,7 @@ export class SettleSignals {
     const isBusy = () => browsers.busySince(since);
     await until(() => !isBusy() || traffic.navigatingSince(since), { ms: REQUESTS_MS, every: 3, signal });
     const sent = traffic.sentSince(since);
-    // The effect of a request may be pushed just after its response, as a chat's new message is.
+    // The effect of a request may come just after its response: a chat's server pushes it, or a worker works it out.
     if (sent > 0 && traffic.mayGetPush) return false;
     return !isBusy() && (await tab.idle(since, sent, IDLE_MS)) && !isBusy() && traffic.sentSince(since) === sent;
   }

@@ -175,6 +175,18 @@ test.each([
   expect(labels((await ok("click_element", { text: "Go", observe: "changes" })).changes.changed)).toContain("Done");
 });
 
+test("changes waits for a worker that goes on with a response which the page has answered already", async () => {
+  site.routes["/slow"] = () => Bun.sleep(60).then(() => new Response("yes"));
+  await show(`<p id=out>Idle</p><button onclick="fetch('/slow').then((got) => got.text()).then(pass)">Go</button><script>
+    const worker = new Worker("data:text/javascript,onmessage = () => setTimeout(postMessage, 50, 'Done'); postMessage('Ready')");
+    worker.onmessage = ({ data }) => out.textContent = data;
+    const pass = () => { out.textContent = "Half"; worker.postMessage(0) }</script>`);
+  await ok("wait_for_text", { text: "Ready" });
+  await ok("wait_for_stable");
+  await parse();
+  expect(labels((await ok("click_element", { text: "Go", observe: "changes" })).changes.changed)).toContain("Done");
+});
+
 test("changes waits for what the server pushes just after it has answered a click's request", async () => {
   let stream;
   const events = { headers: { "content-type": "text/event-stream" } };

@@ -22,7 +22,7 @@ test("a server can push to a page with a stream or a held request, until its doc
   };
   expect(after({ type: "requestStarted", id: "poll", at: 0 })).toBe(true);
   expect(after({ type: "requestEnded", id: "poll" })).toBe(false);
-  expect(after({ type: "streamOpened" })).toBe(true);
+  expect(after({ type: "channelOpened" })).toBe(true);
   expect(after({ type: "navigated", newDocument: false })).toBe(true);
   expect(after({ type: "navigated", newDocument: true })).toBe(false);
 });

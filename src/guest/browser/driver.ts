@@ -69,8 +69,8 @@ export type TabEvent =
   /** A request, or an inner frame's load, that is expected to end and may then change the page. A frame counts as a script. */
   | { type: "requestStarted"; id: string; at: number; isScript?: boolean }
   | { type: "requestEnded"; id: string }
-  /** The page has opened a WebSocket or an event stream, on which its server can speak unasked. */
-  | { type: "streamOpened" }
+  /** The page has opened a WebSocket or an event stream, or started a worker. Each can send it news unasked. */
+  | { type: "channelOpened" }
   /** The page has sent anything at all: any request, or a WebSocket message. */
   | { type: "sent" };
 

@@ -24,8 +24,8 @@ export class Traffic {
   private scriptAt = 0;
   /** When a link was clicked that has not changed the address yet. */
   private linkClickedAt = 0;
-  /** Whether its document has opened a WebSocket or an event stream. */
-  private hasStream = false;
+  /** Whether its document has a WebSocket, an event stream or a worker. */
+  private hasChannel = false;
   /** When each request began, by its id. */
   private readonly pending = new Map<string, { at: number; isScript?: boolean }>();
 
@@ -36,9 +36,9 @@ export class Traffic {
     return first < 0 ? 0 : this.sentAt.length - first;
   }
 
-  /** Whether a server can send the page news at any moment: on a stream, or as the answer to a request that it holds. */
+  /** Whether the page can get news at any moment: from a stream or worker, or as the answer to a request that a server holds. */
   get mayGetPush(): boolean {
-    return this.hasStream || this.pending.size > 0;
+    return this.hasChannel || this.pending.size > 0;
   }
 
   busySince(since: number): boolean {
@@ -84,10 +84,10 @@ export class Traffic {
         return;
       case "navigated":
         [this.leaving, this.linkClickedAt] = [false, 0];
-        if (event.newDocument) this.hasStream = false;
+        if (event.newDocument) this.hasChannel = false;
         return;
-      case "streamOpened":
-        this.hasStream = true;
+      case "channelOpened":
+        this.hasChannel = true;
         return;
       case "loadEnded":
         [this.loading, this.leaving, this.loadStartedAt] = [false, false, undefined];

@@ -132,6 +132,11 @@ class BidiBrowser implements BrowserDriver, TabHost {
         this.host.downloadStarted(event.params.id, basename(event.params.path));
         for (const tab of this.tabs.values()) tab.receive(event);
         return;
+      case "script.realmCreated":
+        // A worker's event does not name its tab.
+        if (event.params.type.endsWith("worker"))
+          for (const tab of this.tabs.values()) tab.emit({ type: "channelOpened" });
+        return;
       case "glovebox:bridge.probeFailed":
         logDropped("probing for listeners", event.params.error);
         return;

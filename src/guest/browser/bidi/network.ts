@@ -48,7 +48,7 @@ export class NetworkEvents {
         const staysOpen = request.headers.some(
           ({ name, value }) => /^(accept|upgrade)$/i.test(name) && /^(text\/event-stream|websocket)$/.test(value.value),
         );
-        if (staysOpen) this.emit({ type: "streamOpened" });
+        if (staysOpen) this.emit({ type: "channelOpened" });
         const isUnawaited =
           UNAWAITED_DESTINATIONS.includes(request.destination) ||
           UNAWAITED_INITIATORS.includes(request.initiatorType ?? "");

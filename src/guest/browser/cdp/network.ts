@@ -41,14 +41,14 @@ export class NetworkEvents {
       case "Network.requestWillBeSent": {
         const { requestId, loaderId, type = "Other", wallTime } = event.params;
         this.emit({ type: "sent" });
-        if (type === "EventSource") this.emit({ type: "streamOpened" });
+        if (type === "EventSource") this.emit({ type: "channelOpened" });
         // A document's request is covered by its frame's load, and a worker's ends in a session that is not watched.
         if (UNAWAITED.includes(type) || type === "Document" || !loaderId) return;
         this.start(requestId, wallTime * 1000, sessionId, loaderId, type === "Script");
         return;
       }
       case "Network.webSocketCreated":
-        this.emit({ type: "streamOpened" });
+        this.emit({ type: "channelOpened" });
         return;
       case "Network.webSocketFrameSent":
         this.emit({ type: "sent" });

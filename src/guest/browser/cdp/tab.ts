@@ -223,6 +223,7 @@ export class CdpTab extends TabEvents implements TabDriver {
     const { send } = session;
     const inject = { source: START_INJECTED, worldName: WORLD, runImmediately: true };
     const hasDocuments = kind !== "worker";
+    if (!hasDocuments) this.emit({ type: "channelOpened" });
     const commands = [
       ...(hasDocuments ? [send("Page.enable", {}), send("Inspector.enable", undefined)] : []),
       this.recording.setUp(session),
