@@ -4,7 +4,7 @@ import { sleep } from "../../../base/deadline.ts";
 import { Failure } from "../../../base/errors.ts";
 import type { Rule } from "../../../protocol/devtools.ts";
 import type { HeaderList, HeldRequest, Verdict } from "../capabilities.ts";
-import { headerOf } from "./records/bodies.ts";
+import { headerOf } from "./headers.ts";
 
 const MAX_RULES = 20;
 

@@ -1,16 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { within } from "../../../../base/deadline.ts";
 import { dropped } from "../../../../base/debug.ts";
-import type { HeaderList } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
+import { headerOf } from "../headers.ts";
 import type { Request } from "./records.ts";
 
 const READ_MS = 3000;
 
 export type Side = "request" | "response";
-
-export const headerOf = (headers: HeaderList | undefined, name: string): string | undefined =>
-  headers?.find(([one]) => one.toLowerCase() === name)?.[1];
 
 function answersWithBody({ status = 0, method, kind, responseHeaders }: Request): boolean {
   const isEmpty = status < 200 || status === 204 || headerOf(responseHeaders, "content-length") === "0";

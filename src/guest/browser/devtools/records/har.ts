@@ -2,7 +2,8 @@
 import { VERSION } from "../../../../base/version.ts";
 import type { HeaderList } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
-import { bodyOf, hasBody, headerOf, type Side, textOf } from "./bodies.ts";
+import { headerOf } from "../headers.ts";
+import { bodyOf, hasBody, type Side, textOf } from "./bodies.ts";
 import { errorOf } from "./network.ts";
 import type { Request } from "./records.ts";
 

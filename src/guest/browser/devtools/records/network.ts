@@ -4,7 +4,8 @@ import type { ListedRequest } from "../../../../protocol/devtools.ts";
 import type { GuestParams, GuestReply } from "../../../../protocol/methods.ts";
 import type { HeaderList } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
-import { bodyOf, hasBody, headerOf, isUnfinished, type Side, textOf } from "./bodies.ts";
+import { headerOf } from "../headers.ts";
+import { bodyOf, hasBody, isUnfinished, type Side, textOf } from "./bodies.ts";
 import { hasFailed, KEPT, type Request } from "./records.ts";
 import { includesText, newest } from "./wording.ts";
 

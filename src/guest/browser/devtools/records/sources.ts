@@ -4,7 +4,8 @@ import { within } from "../../../../base/deadline.ts";
 import { dropped } from "../../../../base/debug.ts";
 import type { SourcePlace } from "../../capabilities.ts";
 import type { Tab } from "../../tab.ts";
-import { bodyOf, hasBody, headerOf, textOf } from "./bodies.ts";
+import { headerOf } from "../headers.ts";
+import { bodyOf, hasBody, textOf } from "./bodies.ts";
 
 const MAX_FILES = 20;
 /** Characters on each side of the column, for a line that is minified. */
