@@ -132,7 +132,9 @@ export class Link<Remote extends Methods<Remote> = Nothing> {
     if (this.reason) return;
     this.reason = reason;
     for (const call of this.calls.values()) call.reject(reason);
-    for (const { controller } of this.running.values()) controller.abort(reason);
+    // Not a `LinkClosed`: a handler that calls on over another link would take that one to have closed.
+    const callerGone = new Failure(reason.code, reason.message, reason.fix, reason.details);
+    for (const { controller } of this.running.values()) controller.abort(callerGone);
     this.output.end(() => this.input.destroy());
     this.closing.resolve(reason);
   }

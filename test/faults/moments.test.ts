@@ -54,6 +54,17 @@ test("typing stops when the window manager is killed, and the next call waits fo
   await eventually(() => app.text().endsWith("!"));
 });
 
+test("a server that is killed after its action, while that is observed, frees the input", async () => {
+  const app = await recorder("typed");
+  const killed = await home.serve();
+  const typing = killed.call("type_text", { text: "a", settle_ms: 5000, instance: 2 });
+  await eventually(app.text);
+  process.kill(killed.pid, "SIGKILL");
+  await expect(typing).rejects.toThrow("Connection closed");
+  await server.ok("type_text", { text: "!" }, { timeout: 15_000 });
+  await eventually(() => app.text() === "a!");
+});
+
 test("a hung browser and a half-written file do not outlast a killed guest", async () => {
   const { pid, files_dir } = await server.ok("launch_app", { command: "chromium", size: "600x400" });
   writeFileSync(join(files_dir, ".glovebox-0123456789ab.partial"), "half");
