@@ -69,7 +69,7 @@ async function withWindowManager(
 async function guardInput(desktop: Desktop, signal: AbortSignal, work: Work): Promise<object> {
   const { apps, browsers, scene } = desktop;
   const bus = scene.trees?.native.bus;
-  const hadBus = bus?.open;
+  const [hadBus, begun] = [bus?.open, Date.now()];
   const outcome = await withWindowManager(desktop, signal, work).catch(async (cause) => {
     const crashes = await apps.crashes();
     if (hadBus && !bus?.open) crashes.push("the accessibility bus died");
@@ -79,11 +79,16 @@ async function guardInput(desktop: Desktop, signal: AbortSignal, work: Work): Pr
   });
   if ("died" in outcome) throw outcome.died;
   const acted = outcome.result;
-  const crashed = browsers.tabs().filter((tab) => tab.crashed && tab.shownAt);
+  // A key or a click can press the Reload button that stands in for a crashed page.
+  const crashed = browsers.tabs().filter((tab) => (tab.crashed && tab.shownAt) || tab.revivedAt > begun);
   const warnings = [
     ...("warnings" in acted && Array.isArray(acted.warnings) ? acted.warnings : []),
     ...(await apps.crashes()).map((crash) => `${crash}, and may not have got this input.`),
-    ...crashed.map((tab) => `The page in tab ${tab.number} has crashed, and takes no input: reload it.`),
+    ...crashed.map((tab) =>
+      tab.crashed
+        ? `The page in tab ${tab.number} has crashed, and takes no input: reload it.`
+        : `The page in tab ${tab.number} had crashed, and may not have got this input. It has been loaded again.`,
+    ),
   ];
   return { ...acted, warnings };
 }

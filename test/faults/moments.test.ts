@@ -65,6 +65,18 @@ test("a server that is killed after its action, while that is observed, frees th
   await eventually(() => app.text() === "a!");
 });
 
+test("keys that press a crashed page's Reload button are not said to have reached the page", async () => {
+  await server.ok("launch_app", { command: "chromium data:text/html,<title>Alive</title>Alive", size: "800x600" });
+  const text = () => server.call("browser", { action: "text" });
+  for (const { pid, command } of inspect(home, 2).processes)
+    if (/type=renderer/.test(command)) process.kill(pid, "SIGKILL");
+  await eventually(async () => /has crashed/.test((await text()).error));
+  // The page is back long before the last key.
+  const { warnings } = await server.ok("type_text", { text: ` ${"a".repeat(3000)}` });
+  expect(warnings).toEqual([expect.stringContaining("crashed")]);
+  await eventually(async () => (await text()).text === "Alive");
+});
+
 test("a hung browser and a half-written file do not outlast a killed guest", async () => {
   const { pid, files_dir } = await server.ok("launch_app", { command: "chromium", size: "600x400" });
   writeFileSync(join(files_dir, ".glovebox-0123456789ab.partial"), "half");

@@ -36,6 +36,8 @@ export class Tab {
   /** The text with which an open prompt is filled in. */
   defaultAnswer = "";
   crashed = false;
+  /** When a new document last took the place of a crashed one. */
+  revivedAt = 0;
   /** It may lie on a workspace that the agent may not use, and so is in no result. */
   withheld = false;
   /** When it came to the front; 0 while it is hidden. */
@@ -285,6 +287,7 @@ export class Tab {
         this.crashed = true;
         return;
       case "navigated":
+        if (event.newDocument && this.crashed) this.revivedAt = Date.now();
         if (event.newDocument) [this.crashed, this.hasSeenPointer] = [false, false];
         this.events.add(async () => {
           const { url, title } = await this.describe();
