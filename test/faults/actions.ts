@@ -29,7 +29,8 @@ const batchOf = (...steps) => ({ tool: "batch", args: { steps: steps.map(([tool,
 /** Enters a line, and in the same turn asks a tool for what the app has made of it. `found` must give that line. */
 const lineSeenBy = (step, found) => (dice, id) => {
   const entry = `<${id} ${dice.pick(BUTTONS)}${dice.pick(FOREIGN)}>`;
-  const holds = ({ results }) => found(results[1], id, entry) === entry;
+  // Typing that a fault has cut short stays in front of the line. The ledger's audit accounts for that text.
+  const holds = ({ results }) => String(found(results[1], id, entry)).endsWith(entry);
   return { ...batchOf(["type_text", { text: `${entry}\n` }], step(id)), entry, holds };
 };
 
