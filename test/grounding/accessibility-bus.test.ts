@@ -79,6 +79,7 @@ test.each([
   await listsTree();
   process.kill(inspect(home, 2).pid(pattern), "SIGKILL");
   expect(fromTree(await warnsOf(/lost it when the accessibility bus died/))).toEqual([]);
+  expect(String((await server.ok("click_element", { text: "Remember" })).warnings)).toMatch(/Only pixels.*bus died/);
   process.kill(pid, "SIGKILL");
   await eventually(() => !alive(pid));
   await server.ok("launch_app", { command: form("qt"), instance: 2 });

@@ -217,10 +217,14 @@ export async function withTargets<const All extends Wanted[], Result>(
       if (target instanceof Failure) return target;
       targets.push(target);
     }
+    // What kept a tree or page from being read is why pixels had to do.
+    const whyPixels = targets.some(({ key }) => isPixelKey(key)) ? search.doubts : [];
     search.doubts = [];
     try {
       // There is one target for each that was wanted.
-      return { result: await act(targets as { [At in keyof All]: Target }) };
+      const result = await act(targets as { [At in keyof All]: Target });
+      call.warnings.push(...whyPixels);
+      return { result };
     } catch (cause) {
       const labelled = targets.filter((_, at) => wanted[at]?.id === undefined);
       if (cause instanceof Failure && labelled.some(({ name }) => leftUntouched(cause, name))) return cause;
