@@ -13,11 +13,11 @@ from torch.nn import functional as F
 
 from common import ROOT, WORK, Residual, convolution, export, train
 
-STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 2300
+STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 8000
 FOLDER = Path(sys.argv[2]) if len(sys.argv) > 2 else ROOT / "src/vision/icons/trained"
 SIDE, BATCH = 24, 128
 # The names are noisy. A sample whose answer is less likely than this stops pulling on the weights.
-NOISE = 0.02
+NOISE = 0.15
 
 about = json.loads((WORK / "namer.json").read_text())
 classes, turns = about["classes"], about["turns"]
@@ -44,6 +44,7 @@ network = nn.Sequential(
     nn.Linear(160 * 9, 384, bias=False),
     nn.BatchNorm1d(384),
     nn.ReLU(inplace=True),
+    nn.Dropout(0.15),
     nn.Linear(384, len(classes)),
 ).to(memory_format=torch.channels_last)
 
@@ -57,7 +58,7 @@ def augmented(pictures, right):
     right = torch.where(flip.view(-1, 1) & (right >= 0), mirrored[right], right)
     pictures = where(rotates[right[:, 0]] & chance(0.2), pictures.transpose(2, 3))
     pictures = where(rotates[right[:, 0]] & chance(0.15), pictures.flip(2))
-    bent = BATCH // 2
+    bent = BATCH * 2 // 3
     grid = F.affine_grid(torch.eye(2, 3).expand(bent, 2, 3), [bent, 2, SIDE, SIDE], align_corners=False)
     bends = F.interpolate(torch.randn(bent, 2, 4, 4) * 0.05, size=SIDE, mode="bilinear", align_corners=True)
     pictures[:bent] = F.grid_sample(pictures[:bent], grid + bends.permute(0, 2, 3, 1), align_corners=False)
@@ -86,11 +87,11 @@ def batches():
 
 def loss_at(step, batch):
     pictures, right = augmented(Bytes()(batch[0].float()), batch[1])
-    return loss_of(network(pictures), right, 1e-9 + NOISE * min(1, step / 2000) ** 2)
+    return loss_of(network(pictures), right, 1e-9 + NOISE * (step / STEPS) ** 2)
 
 
 if __name__ == "__main__":
-    train(network, batches(), loss_at, STEPS, {15 / 23: 1, 22 / 23: 4 / 11, 1: 0}, WORK / "namer.pt")
+    train(network, batches(), loss_at, STEPS, {0.2: 1, 1: 0}, WORK / "namer.pt")
     whole = nn.Sequential(Bytes(), network.to(memory_format=torch.contiguous_format), nn.Softmax(1))
     export(whole, torch.zeros(1, 2, SIDE, SIDE), {0: "icons"}, FOLDER / "namer.onnx")
     (FOLDER / "namer.json").write_text(json.dumps(classes[1:], indent=2) + "\n")

@@ -30,8 +30,8 @@ interface Seen {
   swatch?: string;
 }
 
-/** Chosen on the tuning sets: see `bench/vision/icon-sets.ts`. */
-export const LEAST_CONFIDENCE = 0.85;
+/** The least at which under 2% of the tuning sets are named wrongly: see `bench/vision/icon-sets.ts`. */
+export const LEAST_CONFIDENCE = 0.75;
 /** More than this on one screen are a pattern, and would take a second. */
 const MAX_ICONS = 1000;
 const REMEMBERED_ICONS = 10_000;
