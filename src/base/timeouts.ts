@@ -123,6 +123,8 @@ export const PAGE_MS = {
   inputGap: 150,
   /** For the work that keys have left behind. A browser passes on further input ahead of that. */
   queuedTasks: 300,
+  /** Longer than the guest waits for any input, so that it is the guest that gives up. */
+  listeners: 20_000,
   lateClick: LATE_CLICK,
   clickResultCall: LATE_CLICK + 1000,
   /** For a field to take the focus, or to show what it was given. */

@@ -15,7 +15,7 @@ import { cancelExpectedClick, clickResult } from "./input/hit-target.ts";
 import { idle } from "./input/idle.ts";
 import { locateAtRest, scrollAndLocate, scrollTo } from "./input/locate.ts";
 import { painted } from "./input/paint.ts";
-import { received } from "./input/received.ts";
+import { listenersEnded, received } from "./input/received.ts";
 import { viewport } from "./input/viewport.ts";
 import { containers } from "./listing/containers.ts";
 import { scan } from "./listing/scan.ts";
@@ -87,6 +87,7 @@ export const api = {
   idle,
   /** Is answered once the page's running task has ended. */
   ping: () => true,
+  listenersEnded,
 
   ...devtoolsApi,
 

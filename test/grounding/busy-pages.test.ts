@@ -4,6 +4,23 @@ import { useBrowser } from "./setup.ts";
 
 const { home, site, ok, show } = useBrowser();
 
+test("a key or click whose listener waits for a synchronous request returns after that listener", async () => {
+  site.routes["/slowly"] = () => Bun.sleep(500).then(() => new Response("yes"));
+  await show(`<input autofocus onkeydown="work()"><button onclick="work()">Go</button><script>
+    let done = 0;
+    function work() {
+      const request = new XMLHttpRequest();
+      request.open("GET", "/slowly", false);
+      request.send();
+      document.title = ++done;
+    }</script>`);
+  const title = async () => (await ok("browser", { action: "eval", js: "document.title" })).result;
+  await ok("press_keys", { keys: "Return" });
+  expect(await title()).toBe("1");
+  await ok("click_element", { text: "Go" });
+  expect(await title()).toBe("2");
+});
+
 test("keys that come while a page waits for a synchronous request are not lost", async () => {
   let asked = false;
   site.routes["/slow"] = async () => {

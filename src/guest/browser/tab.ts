@@ -128,7 +128,7 @@ export class Tab {
     // The first answer leaves before the page's own listeners run. After a click the page's tasks wait for a frame,
     // and a second call does not.
     const handled = async (frame: Frame) =>
-      (await frame.call("received", [kind, since, count], ms)) && frame.call("ping", [], ms);
+      (await frame.call("received", [kind, since, count], ms)) && frame.call("listenersEnded", [], ms);
     const ask = () => {
       const frames = this.driver.frames().slice(0, MAX_WATCHED_FRAMES);
       return firstTrueOrAll(frames.map((frame) => unlessRefused("waiting for input to arrive", handled(frame))));

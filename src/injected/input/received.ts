@@ -1,15 +1,18 @@
 // Notes the real input that reaches this document, so that an action can wait until its own has arrived.
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { listen } from "../dom/listen.ts";
-import { delay, nextTask, queuedTasks } from "../dom/wait.ts";
+import { delay, nextTask, queuedTasks, waitFor } from "../dom/wait.ts";
 
 export type InputKind = "key" | "press" | "release" | "wheel";
 
 const KEPT_TIMES = 400;
+/** The events in whose listeners pages act on input. */
+const ACTING_EVENTS = ["keydown", "keyup", "input", "mousedown", "mouseup", "click", "wheel"] as const;
 const times: Record<InputKind, number[]> = { key: [], press: [], release: [], wheel: [] };
 const waiters = new Set<() => void>();
 let keys = 0;
 let hoverIsStale = false;
+let lastEvent: Event | undefined;
 
 function note(kind: InputKind): void {
   if (kind === "key") keys++;
@@ -22,9 +25,13 @@ export function watchInput(): void {
   listen("pointerdown", () => note("press"));
   listen("pointerup", () => note("release"));
   listen("wheel", () => note("wheel"));
+  for (const type of ACTING_EVENTS) listen(type, (event) => (lastEvent = lastEvent?.eventPhase ? lastEvent : event));
   listen("mouseover", () => (hoverIsStale = true));
   listen("mousemove", () => (hoverIsStale = false));
 }
+
+/** Resolves once no listener of an input is running. Firefox runs other tasks while one is in a synchronous request. */
+export const listenersEnded = (): Promise<boolean> => waitFor(() => !lastEvent?.eventPhase, PAGE_MS.listeners);
 
 /** Whether something has come under the resting pointer, and the page has seen no motion since. */
 export const isHoverStale = (): boolean => hoverIsStale;
