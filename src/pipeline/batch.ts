@@ -101,6 +101,8 @@ async function runSteps(steps: ParsedStep[], context: Context) {
       results.push(result);
     }
   } catch (cause) {
+    // The failed step has no result to hold its warnings, which may name the cause.
+    own.push(...call.warnings);
     throw atStep(results.length, cause, results);
   } finally {
     call.warnings = own;

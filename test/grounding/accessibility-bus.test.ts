@@ -80,6 +80,8 @@ test.each([
   process.kill(inspect(home, 2).pid(pattern), "SIGKILL");
   expect(fromTree(await warnsOf(/lost it when the accessibility bus died/))).toEqual([]);
   expect(String((await server.ok("click_element", { text: "Remember" })).warnings)).toMatch(/Only pixels.*bus died/);
+  const steps = [{ tool: "fill", args: { label: "Name", value: "Ana", timeout_ms: 0 } }];
+  expect(String((await server.fails("batch", { steps })).warnings)).toContain("bus died");
   process.kill(pid, "SIGKILL");
   await eventually(() => !alive(pid));
   await server.ok("launch_app", { command: form("qt"), instance: 2 });
