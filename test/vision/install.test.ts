@@ -102,6 +102,15 @@ test("a busy hub is asked again, a missing file is not, and the token goes to th
   expect([[...hub.tokens], [...store.tokens]]).toEqual([["Bearer hf_example"], [undefined]]);
 });
 
+test("a proxy's refusal is no missing file, and a hub that stays busy is no bad connection", async () => {
+  hub.hiccups = [451];
+  expect(await install()).toMatchObject({ code: 4, stderr: expect.stringMatching(/refuses .*451/s) });
+  hub.hiccups = [429, 429, 429, 429];
+  const busy = await install();
+  expect(busy).toMatchObject(failure("answered 429"));
+  expect([hub.hiccups, busy.stderr.includes("connection")]).toEqual([[429], false]);
+});
+
 test("models that download whole but do not run are never chosen", async () => {
   hub.files["text-detector.onnx"] = Buffer.from("no model");
   expect(await install()).toMatchObject(failure("text-detector.onnx does not run on cpu"));

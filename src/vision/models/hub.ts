@@ -39,12 +39,14 @@ function headersFor(url: string): Record<string, string> {
   return { "accept-encoding": "identity", ...(secret && { authorization: `Bearer ${secret}` }) };
 }
 
-const unreachable = (url: string, cause: unknown) =>
-  new Failure(
+function cannotDownload(url: string, cause: unknown): Failure {
+  const first = cause instanceof Busy ? "Wait a while" : "Check the connection";
+  return new Failure(
     "backend",
     `cannot download ${url}: ${messageOf(cause)}`,
-    `Check the connection and run \`glovebox install local\` again, which resumes. Or ${BY_HAND}`,
+    `${first} and run \`glovebox install local\` again, which resumes. Or ${BY_HAND}`,
   );
+}
 
 const asError = (cause: unknown): Error => (cause instanceof Error ? cause : new Error(messageOf(cause)));
 
@@ -63,7 +65,7 @@ function refusalOrBusy({ status, headers }: Response, url: string): Busy {
   if (status >= 500 || status === 408 || status === 429) {
     return new Busy(status, Math.min(LONGEST_RETRY_WAIT_MS, Number(headers.get("retry-after")) * 1000 || 0));
   }
-  if (status === 401 || status === 403) {
+  if (status !== 404 && status !== 410) {
     const access = token() ? "Check that HF_TOKEN may read it" : "If it needs an account, set HF_TOKEN";
     throw new Failure(
       "refused",
@@ -90,7 +92,7 @@ async function head(url: string, at: string): Promise<Headers> {
     const response = await fetch(at, { ...request, signal: AbortSignal.timeout(STALL_MS) }).catch(asError);
     if (!(response instanceof Error) && response.status < 400) return response.headers;
     const trouble = response instanceof Error ? response : refusalOrBusy(response, url);
-    if (tries === TRIES_WITHOUT_PROGRESS) throw unreachable(url, trouble);
+    if (tries === TRIES_WITHOUT_PROGRESS) throw cannotDownload(url, trouble);
     await pauseAfter(trouble, tries);
   }
 }
@@ -115,12 +117,13 @@ export async function describeFile(url: string, pin?: PinnedFile): Promise<HubFi
     }
     const digest = /^(?:W\/)?"?([\da-f]{64}|[\da-f]{40})"?$/.exec(linked ?? headers.get("etag") ?? "")?.[1];
     const bytes = Number(headers.get("x-linked-size") ?? headers.get("content-length"));
-    if (!digest) throw unreachable(url, "the server gave no checksum");
-    if (!(bytes > 0 && bytes <= LARGEST_FILE)) throw unreachable(url, `its size, ${bytes}, is not from 1 byte to 2 GB`);
+    if (!digest) throw cannotDownload(url, "the server gave no checksum");
+    if (!(bytes > 0 && bytes <= LARGEST_FILE))
+      throw cannotDownload(url, `its size, ${bytes}, is not from 1 byte to 2 GB`);
     if (pin && bytes !== pin.bytes) throw notPinned(url, `it has ${bytes} bytes, not ${pin.bytes}`);
     return { url, bytes, digest, pinned: pin?.sha256 };
   }
-  throw unreachable(url, "too many redirects");
+  throw cannotDownload(url, "too many redirects");
 }
 
 /** Appends to `part` until the file or the connection ends. Returns what cut it short, unless that was the disk. */
@@ -165,14 +168,14 @@ export async function download(source: HubFile, path: string, progress: (done: n
     const trouble = await resume(source, part, progress);
     triesWithoutProgress = size() > most ? 0 : triesWithoutProgress + 1;
     if (!trouble) continue;
-    if (triesWithoutProgress === TRIES_WITHOUT_PROGRESS) throw unreachable(source.url, trouble);
+    if (triesWithoutProgress === TRIES_WITHOUT_PROGRESS) throw cannotDownload(source.url, trouble);
     await pauseAfter(trouble, triesWithoutProgress);
   }
   const sha256 = await digestOf(part);
   const digest = source.digest.length === 64 ? sha256 : await digestOf(part, "sha1", `blob ${source.bytes}\0`);
   if (digest !== source.digest) {
     rmSync(part);
-    throw unreachable(source.url, `its checksum is ${digest}, not ${source.digest}`);
+    throw cannotDownload(source.url, `its checksum is ${digest}, not ${source.digest}`);
   }
   if (source.pinned && sha256 !== source.pinned) {
     rmSync(part);
