@@ -10,6 +10,7 @@ import type { FrontEndApi, ReadPixels } from "../protocol/survey.ts";
 import { EnginePool, type Parse } from "./engines/pool.ts";
 import type { Setup } from "./engines/setup.ts";
 import { mapBox } from "./image/grid.ts";
+import { pixelKey } from "./image/pixel-key.ts";
 import { type ElementOptions, moved, type PixelElement, type Reading, toElements } from "./reading.ts";
 import { MAX_PIXELS, type ServiceApi } from "./service/api.ts";
 import { inService, ServiceUnreachable } from "./service/client.ts";
@@ -66,7 +67,7 @@ export class PixelReader implements AsyncDisposable {
     const warnings = new Set<string>();
     for (const box of distinctAreas(options.areas ?? [whole], whole)) {
       const part = area(box) === area(whole) ? frame : crop(frame, box);
-      const key = `${JSON.stringify(setup)} ${part.width} ${hash("sha256", part.data, "base64")}`;
+      const key = `${JSON.stringify(setup)} ${pixelKey(part)}`;
       let seen = this.known.get(key);
       if (!seen) {
         const parse = await abortable(this.parse(setup, part, deadline, stop, warnings), stop);

@@ -119,7 +119,8 @@ export function toElements(reading: Reading, { granularity, boxThreshold, unsure
     if (text) text.taken = true;
     else if (controls.some((other) => isSameIcon(other.box, box))) continue;
     const label = text?.line.label ?? caption ?? "icon";
-    const looksLike = caption ? undefined : name;
+    // A letter or two may be the picture itself, as with bold's B. More is a real label.
+    const looksLike = caption || (text && label.length > 2) ? undefined : name;
     controls.push({
       type: "icon",
       label,

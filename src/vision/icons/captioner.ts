@@ -1,11 +1,11 @@
 // Names icons with Florence-2, for as long as a parse can spare.
 
-import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { crop, type Frame } from "../../base/geometry.ts";
 import { Recent } from "../../base/recent.ts";
+import { pixelKey } from "../image/pixel-key.ts";
 import { IMAGENET_RGB, imageTensor } from "../models/image-tensor.ts";
 import { checkedFile, REINSTALL } from "../models/models.ts";
 import type { Model, OnnxModels, Tensor } from "../models/onnx.ts";
@@ -58,7 +58,7 @@ export class Captioner {
     for (const icon of icons) {
       signal.throwIfAborted();
       const picture = crop(frame, icon.box);
-      const key = `${picture.width} ${hash("sha1", picture.data, "base64")}`;
+      const key = pixelKey(picture);
       let caption = this.known.get(key);
       if (caption === undefined && performance.now() + this.lastCostMs > deadline) skipped++;
       else caption ??= this.known.set(key, await this.describe(picture));

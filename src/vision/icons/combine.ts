@@ -31,8 +31,11 @@ export function withDetected({ icons, lines }: Reading, detected: Icon[]): { add
   return { added, kept: icons.filter(({ box, caption }) => caption || !pieces.has(box)) };
 }
 
-/** Without the words that are these icons misread: a magnifier as `Q`, or a whole toolbar as `B-5-B-`. */
-export function withoutMisread(lines: Word[][], icons: Icon[]): Word[][] {
+/**
+ * Without the words that are these icons misread: a magnifier as `Q`, or a whole toolbar as `B-5-B-`. A password looks
+ * much the same, so their lines are kept whole among the unsure words, which are searched for secrets.
+ */
+export function withoutMisread({ lines, unsure = [] }: Reading, icons: Icon[]): Pick<Reading, "lines" | "unsure"> {
   const grid = new Grid<Icon>();
   for (const icon of icons) grid.add(icon.box, icon);
   const isMisread = (word: Word) => {
@@ -40,9 +43,11 @@ export function withoutMisread(lines: Word[][], icons: Icon[]): Word[][] {
     if (over.reduce((sum, { box }) => sum + shareInside(word.box, box), 0) < 0.5 || isProse(word)) return false;
     return word.confidence < SURE_WORD || over.length > 1 || over.some(({ name }) => name && !WRITTEN.test(name));
   };
-  return lines.flatMap((line) => {
+  const doubted = lines.filter((line) => line.some(isMisread));
+  const kept = lines.flatMap((line) => {
     const parts: Word[][] = [[]];
     for (const word of line) isMisread(word) ? parts.push([]) : parts.at(-1)?.push(word);
     return parts.filter(({ length }) => length > 0);
   });
+  return { lines: kept, unsure: [...unsure, ...doubted.flat()] };
 }

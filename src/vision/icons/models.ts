@@ -54,7 +54,7 @@ export class IconModels {
     const found = [...added, ...kept];
     const guesses = await this.namer.name(found.map(({ box }) => patchAround(frame, grown(box, 1))));
     const icons = found.map((icon, at) => ({ ...icon, name: guesses[at]?.name }));
-    return { ...reading, icons, lines: withoutMisread(reading.lines, icons.slice(0, added.length)) };
+    return { ...reading, icons, ...withoutMisread(reading, icons.slice(0, added.length)) };
   }
 
   async name(patches: PackedPatches): Promise<string[]> {

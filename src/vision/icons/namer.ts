@@ -1,8 +1,8 @@
 // Names icons with the small network that training/ makes.
-import { hash } from "node:crypto";
 import { type Box, crop, type Frame } from "../../base/geometry.ts";
 import { Recent } from "../../base/recent.ts";
 import { clipped, grown } from "../image/grid.ts";
+import { pixelKey } from "../image/pixel-key.ts";
 import type { Model } from "../models/onnx.ts";
 import { GLYPH_BYTES, GLYPH_SIDE, type Glyph, glyphsIn } from "./glyph.ts";
 import { GREYS, swatchColour } from "./swatch.ts";
@@ -58,7 +58,7 @@ export class IconNamer {
     const unknown = new Map<string, Glyph[]>();
     const found = new Map<string, Seen>();
     const keys = patches.slice(0, MAX_ICONS).map(({ picture }) => {
-      const key = `${picture.width} ${hash("sha1", picture.data, "base64")}`;
+      const key = pixelKey(picture);
       if (found.has(key)) return key;
       const known = this.known.get(key);
       const glyphs = known ? [] : glyphsIn(picture, [1, 1, picture.width - 2, picture.height - 2]);

@@ -1,5 +1,4 @@
 // Reads text on plain backgrounds: lines are found by their edges, and recognised unless their pixels were seen before.
-import { hash } from "node:crypto";
 import { type Box, intersect, shareInside } from "../../base/geometry.ts";
 import { Recent } from "../../base/recent.ts";
 import { isCheckbox } from "../icons/fields.ts";
@@ -7,6 +6,7 @@ import { separateIcons } from "../icons/inline.ts";
 import { findBlobs } from "../image/blobs.ts";
 import type { GrayImage } from "../image/gray.ts";
 import { Grid } from "../image/grid.ts";
+import { pixelKey } from "../image/pixel-key.ts";
 import { moved, OUT_OF_TIME, type Word } from "../reading.ts";
 import { cropLine, type LineImage } from "./line-image.ts";
 import { findRuns } from "./runs.ts";
@@ -72,7 +72,7 @@ export class TextReader {
   }
 
   private async recognise(lineImage: LineImage, deadline: number): Promise<Word[] | undefined> {
-    const key = `${lineImage.width} ${hash("sha1", lineImage.data, "base64")}`;
+    const key = pixelKey(lineImage);
     const words = this.known.get(key);
     return words || performance.now() > deadline ? words : this.known.set(key, await this.recogniser.read(lineImage));
   }
