@@ -10,8 +10,9 @@ import { isExact } from "./match.ts";
 export const NAMELESS = "icon";
 const LARGEST = { width: 160, height: 96 };
 const MAX_NAMED = 300;
-const SWATCH =
-  /^(?:(black|grey|white|red|orange|brown|yellow|green|cyan|blue|purple|magenta|pink)( swatch| colou?r)?)$/;
+const SWATCH = /^(black|grey|white|red|orange|brown|yellow|green|cyan|blue|purple|magenta|pink)( swatch| colou?r)?$/;
+/** Actions that are drawn as another one is: a control that its markup calls `reply` does not undo. */
+const SHARING_A_PICTURE = /\b(reply|forward|justify)\b/;
 
 type Guessed = Pick<FoundElement, "label" | "looksLike">;
 
@@ -27,12 +28,41 @@ function meaningsOf(text: string): [own: string[], others: string[]] {
   ];
 }
 
+/** Whether a control's markup gives it another meaning than its picture, as with a cross of the class `delete`. */
+function isContradicted({ label, looksLike = "" }: Guessed): boolean {
+  if (SHARING_A_PICTURE.test(label)) return true;
+  const meanings = [label, ...label.split(" ")].flatMap((words) => meaningsOf(words).flat());
+  // A label's colour may be that of the button's face.
+  return !meanings.includes(looksLike) && meanings.some((name) => Object.hasOwn(SYNONYMS, name));
+}
+
+function pictured<Element extends Guessed>(elements: Element[], names: string[]): Element[] {
+  return elements.filter((one) => names.includes(one.looksLike ?? "") && !isContradicted(one));
+}
+
+/** The elements whose pictures `text` may mean, however loosely. */
+export const resembling = <Element extends Guessed>(elements: Element[], text: string): Element[] =>
+  pictured(elements, meaningsOf(text).flat());
+
 /** The elements whose pictures mean `text` best. With `exact`, a synonym is not enough. */
 export function lookingLike<Element extends Guessed>(elements: Element[], text: string, exact: boolean): Element[] {
   const [own, others] = meaningsOf(text);
-  const among = (names: string[]) => elements.filter(({ looksLike = "" }) => names.includes(looksLike));
-  return exact || among(own).length > 0 ? among(own) : among(others);
+  const best = pictured(elements, own);
+  // `redo` has a picture of its own. While any icon has no name, that one may be it, and `refresh` will not do.
+  const mayBeUnnamed = own.length > 0 && elements.some(({ label, looksLike }) => label === NAMELESS && !looksLike);
+  return exact || best.length > 0 || mayBeUnnamed ? best : pictured(elements, others);
 }
+
+/** Whether a control like this one lies before it, out of view, where its picture cannot be seen. */
+export const followsUnseenTwin = ({ type, label, box: [left, top] }: FoundElement, elements: FoundElement[]): boolean =>
+  elements.some(({ states, box: [x, y], ...other }) => {
+    const isTwin = other.type === type && other.label === label;
+    return isTwin && states?.includes("offscreen") && (y < top || (y === top && x < left));
+  });
+
+/** Whether two looks at one place saw different icons. A name may also just come and go, with a highlight. */
+export const isAnotherIcon = (before: Guessed, now: Guessed): boolean =>
+  Boolean(before.looksLike && now.looksLike) && before.looksLike !== now.looksLike;
 
 /** A guess is shown only in place of no name at all. */
 export const listedLabel = ({ label, looksLike }: Guessed): Pick<ScreenElement, "label" | "guessed"> =>

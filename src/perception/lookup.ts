@@ -5,7 +5,7 @@ import { fold } from "../base/text.ts";
 import { type ElementType, FIELD_TYPES } from "../protocol/elements.ts";
 import type { Identified, Survey } from "../protocol/survey.ts";
 import { Containers, MAX_CANDIDATES, type Placed, type Scope } from "./containers.ts";
-import { listedLabel, lookingLike } from "./icons.ts";
+import { listedLabel, lookingLike, resembling } from "./icons.ts";
 import { bestMatches, isExact, mentions } from "./match.ts";
 import { readingOrder } from "./merge.ts";
 import { aimedAt } from "./words.ts";
@@ -118,7 +118,8 @@ export function lookUp(survey: Listed, lookup: Lookup): { element: Identified; p
     throw new Failure("usage", `${count} equally well`, "Pass the id of one, `within` or `nth`.", details);
   }
   const inReach = elements.filter(({ toolbar, covered, blocked }) => !toolbar && !covered && !blocked);
-  const near = inReach.filter((one) => mentions(one, text));
+  const alike = lookup.guesses ? resembling(inReach, text) : [];
+  const near = inReach.filter((one) => mentions(one, text) || alike.includes(one));
   const fix = near.length
     ? "Pass the whole label, or the id, of the one you mean."
     : `Call parse_screen to see what is there.${scope.owns ? " A row may show its controls only after move_mouse." : ""}`;

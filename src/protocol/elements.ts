@@ -108,7 +108,7 @@ export type ScreenElement = {
 export type Seeks = "element" | "field" | "text" | "controls";
 
 /** What the supervisor keeps for an id. */
-export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box">;
+export type Remembered = Pick<FoundElement, "key" | "type" | "label" | "box" | "looksLike">;
 
 const unknownArea = z.object({
   box,

@@ -4,9 +4,11 @@ import type { Box } from "../../src/base/geometry.ts";
 import { compare } from "../../src/perception/changes.ts";
 import SYNONYMS from "../../src/perception/icon-synonyms.json";
 import { lookingLike, needingIconNames } from "../../src/perception/icons.ts";
+import { withoutMisread } from "../../src/vision/icons/combine.ts";
 import { GLYPH_BYTES, glyphsIn } from "../../src/vision/icons/glyph.ts";
 import { colourName } from "../../src/vision/icons/swatch.ts";
 import MEANINGS from "../../src/vision/icons/trained/namer.json";
+import { toElements } from "../../src/vision/reading.ts";
 import { drawn, rectangle } from "./frames.ts";
 
 const WHOLE: Box = [1, 1, 46, 46];
@@ -72,12 +74,40 @@ test.each([
   expect(lookingLike(icons, text, false).map(({ looksLike }) => looksLike)).toEqual(meant);
 });
 
+test.each([
+  ["trash alt", "delete", true],
+  ["blue", "delete", true],
+  ["delete row", "close", false],
+  ["reply", "undo", false],
+  ["share", "redo", false],
+])("a control that its markup calls %s answers to its picture %s: %p", (label, looksLike, answers) => {
+  expect(lookingLike([{ label, looksLike }], looksLike, false).length > 0).toBe(answers);
+});
+
 test("pictures are looked at only where a name is missing, or where a lookup needs them", () => {
   const control = (label, naming) => ({ type: "button", label, naming, box: [0, 0, 30, 30] });
   const elements = [control("Save"), control("icon", "guess"), control("trash", "guess")];
   const looked = (namesIcons, query) => needingIconNames(elements, { namesIcons, query }).map(({ label }) => label);
   expect([looked("listed", ""), looked("sought", "delete")]).toEqual([["icon"], ["icon", "trash"]]);
   expect([looked(undefined, "delete"), looked("sought", "Save"), looked("sought", "Order 12")]).toEqual([[], [], []]);
+});
+
+test("a word that is taken for an icon is still searched for secrets, with the rest of its line", () => {
+  const line = ["x7", "#@", "k2"].map((text, at) => ({ text, box: [20 * at, 0, 16, 16], confidence: 0.6 }));
+  const reading = { icons: [], ...withoutMisread({ lines: [line] }, [{ box: line[1].box, confidence: 0.5 }]) };
+  const read = (unsure) =>
+    toElements(reading, { granularity: "word", boxThreshold: 1, unsure }).map(({ label }) => label);
+  expect(read(false)).toEqual(["x7", "k2"]);
+  expect(read(true).join(" ")).toContain("x7 #@ k2");
+});
+
+test("a box with a word in it is not named by its picture", () => {
+  const icons = [{ box: [0, 0, 40, 40], confidence: 0.9, name: "close" }];
+  const guessFor = (text) => {
+    const lines = [[{ text, box: [5, 5, 30, 12], confidence: 0.9 }]];
+    return toElements({ lines, icons }, { granularity: "line", boxThreshold: 0 })[0].looksLike;
+  };
+  expect(["X", "Delete"].map(guessFor)).toEqual(["close", undefined]);
 });
 
 test("a guess that comes or goes is no change", () => {

@@ -65,6 +65,43 @@ test("icons that look alike tie, and a row tells them apart, whatever their mark
   expect(await site.take("click")).toBe("Omar");
 });
 
+test("a picture does not overrule its markup, nor stand for another while an icon has no name", async () => {
+  await show(`${button(PATHS.lock, "ban", "class=btn-delete")}${button(PATHS.download, "download")}
+    ${button(SCRIBBLE, "scribble", "id=_")}`);
+  expect((await fails("click_element", { text: "padlock", timeout_ms: 0 })).code).toBe("not-found");
+  const save = { text: "save", within: "page", timeout_ms: 0 };
+  expect(await fails("click_element", save)).toMatchObject({ candidates: [{ label: "download", guessed: true }] });
+  await show(button(PATHS.download, "download"));
+  await ok("click_element", save);
+  expect(await site.take("click")).toBe("download");
+});
+
+test("`nth` does not count pictures where some are scrolled away", async () => {
+  const rows = [1, 2, 3, 4, 5, 6, 7, 8].map((at) => `<p style="height: 200px">${button(PATHS.delete, at)}`);
+  await show(rows.join(""));
+  await ok("click_element", { text: "delete", nth: 2 });
+  expect(await site.take("click")).toBe("2");
+  await show(`${rows.join("")}<script>scrollTo(0, 620)</script>`);
+  expect(await fails("click_element", { text: "delete", nth: 2 })).toMatchObject({ code: "usage" });
+});
+
+test("the id of an icon in pixels does not pass to another icon in its place", async () => {
+  await show(`<canvas width=200 height=100></canvas><script>
+    const canvas = document.querySelector("canvas"), pen = canvas.getContext("2d");
+    pen.lineWidth = 2; pen.translate(30, 30);
+    const draw = (path) => { pen.clearRect(-9, -9, 50, 50); pen.stroke(new Path2D(path)); };
+    draw("${PATHS.home}");
+    canvas.onclick = () => { draw("${PATHS.delete}"); report("click", "canvas"); };
+  </script>`);
+  const { id } = named(await parse(), "home");
+  await ok("click_element", { id });
+  await site.take("click");
+  const now = named(await parse(), "delete");
+  expect((await fails("click_element", { id })).code).toBe("not-found");
+  await ok("click_element", { id: now.id });
+  expect(await site.take("click")).toBe("canvas");
+});
+
 test("a guess is no text to wait for, no change, and no target of a flow", async () => {
   await show(`${button(PATHS.lock, "lock")}<button onclick="this.innerHTML = other.innerHTML">${svg(PATHS.mail)}</button>
     <template id=other>${svg(PATHS.home)}</template>`);

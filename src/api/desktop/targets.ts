@@ -1,4 +1,5 @@
 // Finds what a step acts on, by id or by label, and waits for it to be there.
+
 import { parseRange } from "../../base/content/cell-range.ts";
 import { sleep } from "../../base/deadline.ts";
 import { logDropped } from "../../base/debug.ts";
@@ -7,13 +8,14 @@ import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
 import { LOOKUP_MS } from "../../base/timeouts.ts";
-import { type Lookup, lookUp, PAGE } from "../../perception/lookup.ts";
+import { followsUnseenTwin, isAnotherIcon } from "../../perception/icons.ts";
+import { type Lookup, lookUp, PAGE, scopeIn } from "../../perception/lookup.ts";
 import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
 import { hidingAreas, isLoading, isPassing, unknownFailure, whyUnknown } from "../../perception/unknown.ts";
 import type { Succession } from "../../protocol/desktop.ts";
 import { isPageKey, type Remembered, type Seeks } from "../../protocol/elements.ts";
-import type { Identified, Survey } from "../../protocol/survey.ts";
+import type { Identified, Survey, SurveyRequest } from "../../protocol/survey.ts";
 import { chooseMode } from "../../vision/status.ts";
 import type { Action } from "../action.ts";
 import type { Call } from "../call.ts";
@@ -66,12 +68,14 @@ export function targetOf(element: Identified, partial: boolean): Target {
 }
 
 /** An element that only pixels show, in a new reading of them: by its id, else by its label and place in its window. */
-function findAgain(survey: Survey, id: number, { key, label, box }: Remembered): Identified {
+function findAgain(survey: Survey, id: number, before: Remembered): Identified {
+  const { key, label, box } = before;
   const { window } = readPixelKey(key);
   const inPlace = (other: Identified) =>
     isPixelKey(other.key) &&
     readPixelKey(other.key).window === window &&
     fold(other.label) === fold(label) &&
+    !isAnotherIcon(before, other) &&
     shareInside(other.box, box) > 0.6;
   const elements = uncovered(survey);
   const found = elements.find((other) => other.id === id) ?? elements.find(inPlace);
@@ -173,6 +177,7 @@ class Search {
       if (guessed) {
         // What could not be read, or is still to come, may have that very label.
         if (hidingAreas(survey).length > 0 || (loading && this.timeLeft > 0)) return unknownFailure(text);
+        if (lookup.nth && !isPixelKey(element.key)) await this.requireCountable(element, lookup, request);
         found.push({ survey, element, lookup: { text: element.label, what, within } });
         return { ...targetOf(element, partial), match: "guess" };
       }
@@ -192,6 +197,17 @@ class Search {
       if (loading && !elements.some((element) => isExact(element, text))) return cause;
       throw cause;
     }
+  }
+
+  /** `nth` counts what is scrolled away too, but only what is in view has a picture. */
+  private async requireCountable(element: Identified, { text, within }: Lookup, request: SurveyRequest): Promise<void> {
+    const { survey } = await this.action.find({ ...request, query: element.label, readsPixels: false });
+    if (survey && !followsUnseenTwin(element, scopeIn(survey, within).elements)) return;
+    throw new Failure(
+      "usage",
+      `\`nth\` cannot count the icons that look like ${quote(text)}: some may be scrolled out of view`,
+      "Pass the id of one, or `within`.",
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import { logDropped } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { readIfPresent, replaceFile } from "../../base/files.ts";
+import { isAnotherIcon } from "../../perception/icons.ts";
 import type { Remembered } from "../../protocol/elements.ts";
 
 const KEPT = 20_000;
@@ -20,17 +21,20 @@ export class ElementIds {
 
   identify(elements: Remembered[]): number[] {
     const ids = elements.map((element) => {
-      const id = this.ids.get(element.key) ?? ++this.last;
+      const known = this.byKey(element.key);
+      // An icon's key is its place, which another icon may take.
+      const before = known && !isAnotherIcon(known, element) ? known : undefined;
+      const id = (before && this.ids.get(element.key)) ?? ++this.last;
       this.ids.set(element.key, id);
       // A map keeps the order of insertion, so the first entry is the one seen longest ago.
       this.elements.delete(id);
-      this.elements.set(id, element);
+      this.elements.set(id, before?.looksLike ? { ...element, looksLike: before.looksLike } : element);
       return id;
     });
     for (const [id, { key }] of this.elements) {
       if (this.elements.size <= KEPT) break;
       this.elements.delete(id);
-      this.ids.delete(key);
+      if (this.ids.get(key) === id) this.ids.delete(key);
     }
     if (this.last > this.saved) this.save(this.last + RESERVED);
     return ids;

@@ -4,7 +4,7 @@ import { type Box, center, contains, crop, intersect, shareInside, union } from 
 import { needingCaptions, withCaptions, withoutTwinSliders } from "../../perception/captions.ts";
 import { needingIconNames } from "../../perception/icons.ts";
 import { labelFields } from "../../perception/labels.ts";
-import { keyPixels, merge, readingOrder } from "../../perception/merge.ts";
+import { isPixelKey, keyPixels, merge, readingOrder } from "../../perception/merge.ts";
 import { numberBoxes, withShownNumbers } from "../../perception/shown-numbers.ts";
 import { areasOnTheirWay } from "../../perception/unknown.ts";
 import { type Container, windowKey } from "../../protocol/containers.ts";
@@ -85,7 +85,16 @@ export class Surveyor {
     }
     survey.containers = scan.containers && this.identify(scan.containers);
     const ordered = readingOrder(withoutTwinSliders(found));
-    const ids = this.instance.ids.identify(ordered.map(({ key, type, label, box }) => ({ key, type, label, box })));
+    const ids = this.instance.ids.identify(
+      // Only an icon in pixels is known by its picture. A node stays the same control, whatever it shows.
+      ordered.map(({ key, type, label, box, looksLike }) => ({
+        key,
+        type,
+        label,
+        box,
+        ...(isPixelKey(key) && { looksLike }),
+      })),
+    );
     // Elements with one key are one element.
     const byId = new Map(ordered.map((element, at) => [ids[at] ?? 0, element]));
     survey.elements = [...byId].map(([id, element]) => ({ ...element, id }));
