@@ -32,8 +32,9 @@ function meaningsOf(text: string): [own: string[], others: string[]] {
 function isContradicted({ label, looksLike = "" }: Guessed): boolean {
   if (SHARING_A_PICTURE.test(label)) return true;
   const meanings = [label, ...label.split(" ")].flatMap((words) => meaningsOf(words).flat());
+  const akin = meaningsOf(looksLike).flat();
   // A label's colour may be that of the button's face.
-  return !meanings.includes(looksLike) && meanings.some((name) => Object.hasOwn(SYNONYMS, name));
+  return !meanings.some((name) => akin.includes(name)) && meanings.some((name) => Object.hasOwn(SYNONYMS, name));
 }
 
 function pictured<Element extends Guessed>(elements: Element[], names: string[]): Element[] {
@@ -59,6 +60,10 @@ export const followsUnseenTwin = ({ type, label, box: [left, top] }: FoundElemen
     const isTwin = other.type === type && other.label === label;
     return isTwin && states?.includes("offscreen") && (y < top || (y === top && x < left));
   });
+
+/** Whether a later look has a control in the same place, with the same picture. */
+export const isUnmoved = ({ key, box, looksLike }: FoundElement, later: FoundElement[]): boolean =>
+  later.some((one) => one.key === key && String(one.box) === String(box) && one.looksLike === looksLike);
 
 /** Whether two looks at one place saw different icons. A name may also just come and go, with a highlight. */
 export const isAnotherIcon = (before: Guessed, now: Guessed): boolean =>

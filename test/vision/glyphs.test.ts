@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import type { Box } from "../../src/base/geometry.ts";
 import { compare } from "../../src/perception/changes.ts";
 import SYNONYMS from "../../src/perception/icon-synonyms.json";
-import { lookingLike, needingIconNames } from "../../src/perception/icons.ts";
+import { isUnmoved, lookingLike, needingIconNames } from "../../src/perception/icons.ts";
 import { withoutMisread } from "../../src/vision/icons/combine.ts";
 import { GLYPH_BYTES, glyphsIn } from "../../src/vision/icons/glyph.ts";
 import { colourName } from "../../src/vision/icons/swatch.ts";
@@ -77,6 +77,7 @@ test.each([
 test.each([
   ["trash alt", "delete", true],
   ["blue", "delete", true],
+  ["sync alt", "refresh", true],
   ["delete row", "close", false],
   ["reply", "undo", false],
   ["share", "redo", false],
@@ -108,6 +109,12 @@ test("a box with a word in it is not named by its picture", () => {
     return toElements({ lines, icons }, { granularity: "line", boxThreshold: 0 })[0].looksLike;
   };
   expect(["X", "Delete"].map(guessFor)).toEqual(["close", undefined]);
+});
+
+test("a control is at rest only if its place and its picture both stay", () => {
+  const control = { key: "dom 1", box: [0, 0, 30, 30], looksLike: "delete" };
+  const changes = [{}, { box: [30, 0, 30, 30] }, { looksLike: "save" }, { key: "dom 2" }];
+  expect(changes.map((change) => isUnmoved(control, [{ ...control, ...change }]))).toEqual([true, false, false, false]);
 });
 
 test("a guess that comes or goes is no change", () => {

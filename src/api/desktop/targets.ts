@@ -8,7 +8,7 @@ import { Failure, quote } from "../../base/errors.ts";
 import { contains, type Point, shareInside } from "../../base/geometry.ts";
 import { fold } from "../../base/text.ts";
 import { LOOKUP_MS } from "../../base/timeouts.ts";
-import { followsUnseenTwin, isAnotherIcon } from "../../perception/icons.ts";
+import { followsUnseenTwin, isAnotherIcon, isUnmoved } from "../../perception/icons.ts";
 import { type Lookup, lookUp, PAGE, scopeIn } from "../../perception/lookup.ts";
 import { isExact } from "../../perception/match.ts";
 import { isPixelKey, readPixelKey } from "../../perception/merge.ts";
@@ -177,7 +177,10 @@ class Search {
       if (guessed) {
         // What could not be read, or is still to come, may have that very label.
         if (hidingAreas(survey).length > 0 || (loading && this.timeLeft > 0)) return unknownFailure(text);
-        if (lookup.nth && !isPixelKey(element.key)) await this.requireCountable(element, lookup, request);
+        if (!isPixelKey(element.key)) {
+          if (!(await this.isAtRest(element, request))) return unknownFailure(text);
+          if (lookup.nth) await this.requireCountable(element, lookup, request);
+        }
         found.push({ survey, element, lookup: { text: element.label, what, within } });
         return { ...targetOf(element, partial), match: "guess" };
       }
@@ -197,6 +200,15 @@ class Search {
       if (loading && !elements.some((element) => isExact(element, text))) return cause;
       throw cause;
     }
+  }
+
+  /** A control's box and its picture are not read at one moment, so one that moves may get its neighbour's name. */
+  private async isAtRest(element: Identified, request: SurveyRequest): Promise<boolean> {
+    await sleep(LOOKUP_MS.every, this.call.signal);
+    const { survey } = await this.action.find(request);
+    if (survey && isUnmoved(element, survey.elements)) return true;
+    this.doubts.push("The control with that picture is moving.");
+    return false;
   }
 
   /** `nth` counts what is scrolled away too, but only what is in view has a picture. */
