@@ -132,8 +132,11 @@ export class Rig {
   async leftovers(instances) {
     const servers = this.servers.map(({ pid }) => pid);
     const find = () => leftovers(instances, servers, this.host);
-    await eventually(() => find().length === 0).catch(() => {});
-    return find().map((one) => `left behind: ${one}`);
+    // No second look after a clean one, since it could catch a live instance's short process as that exits.
+    return eventually(() => find().length === 0).then(
+      () => [],
+      () => find().map((one) => `left behind: ${one}`),
+    );
   }
 
   /** Closes all in good order, and returns what even that leaves. A name's container is meant to stay. */
