@@ -70,6 +70,7 @@ async function guardInput(desktop: Desktop, signal: AbortSignal, work: Work): Pr
   const { apps, browsers, scene } = desktop;
   const bus = scene.trees?.native.bus;
   const [hadBus, begun] = [bus?.open, Date.now()];
+  const reviving = browsers.tabs().filter((tab) => tab.isReviving);
   const outcome = await withWindowManager(desktop, signal, work).catch(async (cause) => {
     const crashes = await apps.crashes();
     if (hadBus && !bus?.open) crashes.push("the accessibility bus died");
@@ -80,7 +81,9 @@ async function guardInput(desktop: Desktop, signal: AbortSignal, work: Work): Pr
   if ("died" in outcome) throw outcome.died;
   const acted = outcome.result;
   // A key or a click can press the Reload button that stands in for a crashed page.
-  const crashed = browsers.tabs().filter((tab) => (tab.crashed && tab.shownAt) || tab.revivedAt > begun);
+  const crashed = browsers
+    .tabs()
+    .filter((tab) => (tab.crashed && tab.shownAt) || tab.revivedAt > begun || reviving.includes(tab));
   const warnings = [
     ...("warnings" in acted && Array.isArray(acted.warnings) ? acted.warnings : []),
     ...(await apps.crashes()).map((crash) => `${crash}, and may not have got this input.`),

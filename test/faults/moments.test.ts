@@ -66,7 +66,10 @@ test("a server that is killed after its action, while that is observed, frees th
 });
 
 test("keys that press a crashed page's Reload button are not said to have reached the page", async () => {
-  await server.ok("launch_app", { command: "chromium data:text/html,<title>Alive</title>Alive", size: "800x600" });
+  await server.ok("launch_app", {
+    command: "chromium data:text/html,<title>Alive</title>Alive<input/autofocus>",
+    size: "800x600",
+  });
   const text = () => server.call("browser", { action: "text" });
   for (const { pid, command } of inspect(home, 2).processes)
     if (/type=renderer/.test(command)) process.kill(pid, "SIGKILL");
@@ -74,7 +77,10 @@ test("keys that press a crashed page's Reload button are not said to have reache
   // The page is back long before the last key.
   const { warnings } = await server.ok("type_text", { text: ` ${"a".repeat(3000)}` });
   expect(warnings).toEqual([expect.stringContaining("crashed")]);
-  await eventually(async () => (await text()).text === "Alive");
+  await eventually(async () => (await text()).text?.includes("Alive"));
+  await eventually(async () => !(await server.ok("type_text", { text: "!" })).warnings);
+  const js = "document.activeElement.value";
+  expect((await server.ok("browser", { action: "eval", js })).result).toEndWith("!");
 });
 
 test("a hung browser and a half-written file do not outlast a killed guest", async () => {

@@ -1,7 +1,7 @@
-import { within } from "../../base/deadline.ts";
+import { until, within } from "../../base/deadline.ts";
 import { dropped, logDropped } from "../../base/debug.ts";
 import type { Point } from "../../base/geometry.ts";
-import { PAGE_MS } from "../../base/timeouts.ts";
+import { FROZEN_MS, PAGE_MS } from "../../base/timeouts.ts";
 import type { Arrival } from "../../injected/input/arrival.ts";
 import type { InputKind } from "../../injected/input/received.ts";
 import type { Viewport } from "../../injected/input/viewport.ts";
@@ -15,6 +15,7 @@ import { type Measurement, statedSize, type View, viewAt } from "./view.ts";
 
 const MAX_TEXT = 500;
 const MAX_WATCHED_FRAMES = 30;
+const REVIVING_MS = 1000;
 /** The widest border that a browser draws around its page, in its own scaled pixels. */
 const MAX_BORDER = 16;
 
@@ -38,6 +39,7 @@ export class Tab {
   crashed = false;
   /** When a new document last took the place of a crashed one. */
   revivedAt = 0;
+  private focusedAt = 0;
   /** It may lie on a workspace that the agent may not use, and so is in no result. */
   withheld = false;
   /** When it came to the front; 0 while it is hidden. */
@@ -187,7 +189,21 @@ export class Tab {
 
   /** Takes the keyboard focus from the browser's own interface. */
   async focus(): Promise<void> {
+    this.focusedAt = Date.now();
     await this.driver.focus().catch(dropped("focusing a page"));
+  }
+
+  /** Whether its crashed page's Reload button has brought it back a moment ago. The browser may still drop input. */
+  get isReviving(): boolean {
+    return this.revivedAt > this.focusedAt && Date.now() - this.revivedAt < REVIVING_MS;
+  }
+
+  /** Finishes a load by a crashed page's Reload button. That takes the keyboard focus with it, and keys would go nowhere. */
+  async focusIfRevived(): Promise<void> {
+    if (this.revivedAt <= this.focusedAt) return;
+    await until(() => this.dialog !== undefined || this.loaded(), { ms: FROZEN_MS.page });
+    await this.focus();
+    await this.painted();
   }
 
   async loaded(): Promise<boolean> {

@@ -241,6 +241,7 @@ export class Input {
     await this.compositors.beforeInput(typeof window === "number" ? window : window.id);
     const tab = await this.browsers.shownIn(window);
     await tab?.firstPaint();
+    await tab?.focusIfRevived();
     return tab;
   }
 
