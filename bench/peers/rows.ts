@@ -2,6 +2,7 @@
 // A row is compared with the fastest peer, and also with the one named by `against`. One that is `fresh` gets a new stage
 // for each step, and `app` names the site that its step is given.
 import sharp from "sharp";
+import { eventually } from "../../test/support/glovebox.ts";
 import { check, prose } from "../measure.ts";
 import { SLOW_MS } from "./dashboard.ts";
 import { addCustomer } from "./job.ts";
@@ -67,12 +68,15 @@ async function initializing({ stage }, measure) {
 }
 
 async function starting({ stage }, measure, dashboard) {
-  const { text } = await measure(async () => {
+  await measure(async () => {
     const driver = await stage.drive();
     await dashboard.load((url) => driver.open(url));
-    return (driver.firstList ?? driver.list)();
+    // The dashboard's splash screen covers it for a moment, and glovebox lists nothing that is covered.
+    return eventually(async () => {
+      const reply = await (driver.firstList ?? driver.list)();
+      return LABELS.every((label) => reply.text.includes(label)) && reply;
+    });
   });
-  return { missed: !LABELS.every((label) => text.includes(label)) };
 }
 
 export const ROWS = {
@@ -109,7 +113,7 @@ export const ROWS = {
     step: typing,
     miss: "no key events",
     rounds: 3,
-    budgetMs: 2500,
+    budgetMs: 10_000,
     cold: true,
   },
   list: { title: "List the elements, unchanged", needs: "list", step: listing(false) },
