@@ -94,14 +94,17 @@ export class FlowRun {
       this.replay = Object.assign(replay, { at: start.at, done: start.done });
       Object.assign(replay.outputs, start.outputs);
       await replay.run(start.ownsInstance).catch(async (cause) => {
-        if (signal.aborted) throw Failure.from(signal.reason).with({ status: "cancelled", ...this.progress() });
+        signal.throwIfAborted();
         keepsInstance ||= !start.alwaysCloses;
         throw await this.halt(replay, instance, Failure.from(cause), signal);
       });
       const [outputs, elapsed_ms] = [this.masker.data(replay.outputs), Math.round(performance.now() - begun)];
       return { status: "done", steps: flow.steps.length, outputs, elapsed_ms, files_dir, ...this.offerMend() };
     } catch (cause) {
-      throw this.masked(cause);
+      const isCancelled = signal.aborted && !Failure.from(cause).details.status;
+      throw this.masked(
+        isCancelled ? Failure.from(signal.reason).with({ status: "cancelled", ...this.progress() }) : cause,
+      );
     } finally {
       this.warnings.push(...this.masker.data(this.replay?.warnings ?? []));
       await this.close(keepsInstance);
