@@ -106,7 +106,10 @@ describe.each(X_SERVERS)("foot on %s", (xServer) => {
     const { count } = await foot.ok("window_info");
     const { window } = await foot.ok("launch_app", { command: "foot cat", wayland: true });
     process.kill(window.pid, "SIGKILL");
-    await eventually(async () => (await foot.ok("window_info")).count === count);
+    await eventually(async () => {
+      const now = await foot.ok("window_info");
+      return now.count === count && now.active;
+    });
     const { warnings } = await foot.ok("press_keys", { keys: "shift" });
     expect(warnings).toContain("weston was ended by SIGKILL, and may not have got this input.");
   });
