@@ -233,7 +233,8 @@ export class Apps {
       warnings.push(
         `Firefox is not driven, since ${fault}. Its pages are read from its accessibility tree, browser and upload_file do not reach them, and page_errors are not collected.`,
       );
-    await this.browsers.firstLoad(id, signal);
+    const namesPage = kind === "browser" && app.args.some((arg) => !/^(-|about:blank$)/.test(arg));
+    await this.browsers.firstLoad(id, namesPage, signal);
     const window = (await this.windows.info(id)) ?? null;
     if (!window) warnings.push("The app's window closed again at once. See app_log.");
     else if (kind === "browser" || isFirefox(app.name)) warnings.push(...(await this.narrowScreenWarnings(window)));

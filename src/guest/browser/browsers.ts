@@ -14,6 +14,8 @@ import type { Tab } from "./tab.ts";
 import { commonScale, fits, showsTitle } from "./window-fit.ts";
 
 const TITLE_MS = 1000;
+/** A new tab is blank until its first request begins, and stays so where that is a download. */
+const BLANK_MS = 3000;
 
 /** The browsers of this instance, and which of their tabs shows in which X window. */
 export class Browsers {
@@ -77,10 +79,12 @@ export class Browsers {
   }
 
   /** Gives a new browser window the time to show its first page. */
-  async firstLoad(window: number, signal: AbortSignal): Promise<void> {
+  async firstLoad(window: number, namesPage: boolean, signal: AbortSignal): Promise<void> {
     if (!this.isDriven(await this.windows.pid(window))) return;
+    const blankUntil = performance.now() + (namesPage ? BLANK_MS : 0);
     const loaded = async () => {
       const tab = await this.shownIn(window);
+      if (tab?.url === "about:blank" && performance.now() < blankUntil) return false;
       return tab && (tab.dialog || (await tab.loaded()));
     };
     if (!(await until(loaded, { ms: LAUNCH_MS.firstPage, signal }))) return;
