@@ -106,7 +106,7 @@ async function assemble(
     scene,
     clipboard,
     compositors,
-    settleSignals: new SettleSignals(windows, barrier, browsers),
+    settleSignals: new SettleSignals(windows, barrier, browsers, scene),
     drawing: new Drawing(x),
     person: new PersonInput(x, windows, barrier, browsers, clipboard, compositors),
     commands: new Commands({ env, onOutput }, staging, spec.folders.runtime),

@@ -76,7 +76,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<DesktopApi> {
       const pageErrors = actions ? await pageErrorsSince(desktop, desktop.settleSignals.startOf(actions)) : undefined;
       return { cursor, events: await events.since(since ?? cursor), dialog, pageErrors };
     },
-    activity: ({ actions }) => desktop.settleSignals.activity(actions),
+    activity: ({ actions, readAhead }) => desktop.settleSignals.activity(actions, readAhead),
     pageIdle: async ({ actions }, signal) => ({ idle: await desktop.settleSignals.pageIdle(actions, signal) }),
 
     files: ({ limit }) => desktop.staging.list(limit),

@@ -1,8 +1,10 @@
 import { until } from "../base/deadline.ts";
+import { dropped } from "../base/debug.ts";
 import type { GuestReply } from "../protocol/methods.ts";
 import type { Browsers } from "./browser/browsers.ts";
 import type { Barrier } from "./display/barrier.ts";
 import type { Windows } from "./display/windows.ts";
+import type { Scene } from "./elements/scene.ts";
 
 const APP_MS = 300;
 const IDLE_MS = 100;
@@ -20,13 +22,14 @@ export class SettleSignals {
     private readonly windows: Windows,
     private readonly barrier: Barrier,
     private readonly browsers: Browsers,
+    private readonly scene: Scene,
   ) {}
 
   actionBegins(): void {
     if (this.starts.push(Date.now()) > KEPT_ACTIONS) this.starts.shift();
   }
 
-  async activity(actions: number): Promise<GuestReply<"activity">> {
+  async activity(actions: number, readAhead = false): Promise<GuestReply<"activity">> {
     const { windows, barrier, browsers } = this;
     const since = this.startOf(actions);
     if (browsers.busySince(since)) return { requesting: true, appBehind: false };
@@ -35,8 +38,9 @@ export class SettleSignals {
       barrier.app(active, APP_MS),
       active ? browsers.shownIn(active) : undefined,
     ]);
+    const hasReadAhead = readAhead && tab && (await this.scene.readAhead(tab).catch(dropped("reading a page ahead")));
     const appBehind = !caughtUp || (await tab?.painted()) === false;
-    return { requesting: browsers.busySince(since), appBehind };
+    return { requesting: browsers.busySince(since), appBehind, hasReadAhead };
   }
 
   async pageIdle(actions: number, signal: AbortSignal): Promise<boolean> {

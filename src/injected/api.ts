@@ -20,6 +20,7 @@ import { viewport } from "./input/viewport.ts";
 import { containers } from "./listing/containers.ts";
 import { scan } from "./listing/scan.ts";
 import { currentNumbers } from "./listing/successors.ts";
+import { canKeepScan } from "./listing/unchanged.ts";
 
 const MAX_MATCHES = 100;
 
@@ -27,6 +28,7 @@ const MAX_MATCHES = 100;
 export const api = {
   // Reading
   scan,
+  canKeepScan,
   containers: (numbers: number[], text: string, readsColumns: boolean) =>
     containers(currentNumbers(numbers), text, readsColumns),
   viewport,
@@ -96,6 +98,8 @@ export const api = {
   elementByNumber,
   adoptClosedRoot,
   document: () => document,
+  /** Has the browser work out the styles and the layout that it has put off. */
+  updateLayout: () => void document.documentElement?.getBoundingClientRect(),
 };
 
 export type InjectedApi = typeof api;

@@ -8,6 +8,7 @@ import { watchPresses } from "./input/hit-target.ts";
 import { watchForIdle } from "./input/idle.ts";
 import { watchKeys } from "./input/key-guard.ts";
 import { watchLinks } from "./input/links.ts";
+import { watchMutations } from "./input/mutations.ts";
 import { watchFirstPaint } from "./input/paint.ts";
 import { watchInput } from "./input/received.ts";
 
@@ -25,6 +26,7 @@ export function start(probeEvent: string, send: (json: string) => void): typeof 
     listen("visibilitychange", reportVisibility);
     listen("pageshow", reportVisibility);
     reportVisibility();
+    watchMutations();
     watchLinks(() => report({ type: "linkClicked", at: Date.now() }));
   }
   useListenerProbe(probeEvent);

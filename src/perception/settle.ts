@@ -1,23 +1,35 @@
 // The one rule for when a screen has settled. The page, the guest and the framebuffer only give it signals.
-import { sleep, within } from "../base/deadline.ts";
+import { sleep, until, within } from "../base/deadline.ts";
 import { dropped } from "../base/debug.ts";
 import type { Settled, SettleRule } from "../protocol/survey.ts";
 
 const QUIET_MS = 100;
 /** Longer than the 300 ms for which suggestion lists usually wait. */
 const QUIET_AFTER_KEYS_MS = 450;
-/** For the frame that an idle page has drawn to reach the screen. Reading its elements need not wait for that. */
-export const IDLE_PAGE_DRAWN_MS = 34;
+/** For a frame that a page has drawn to reach the screen. */
+export const PAGE_DRAWN_MS = 34;
+const FRAME_MS = 17;
+const REQUESTS_EVERY_MS = 8;
+/** A page that keeps breaking the quiet is not read each time. */
+const MAX_READS_AHEAD = 2;
+
+interface Observing {
+  typed: boolean;
+  onlyElements: boolean;
+  /** Whether the elements are listed afterwards. */
+  lists: boolean;
+}
 
 /** The occasions on which glovebox waits of its own accord. */
 export const SETTLE = {
   /** Before an action's result is observed. */
-  afterActions: (actions: number, { typed, onlyElements }: { typed: boolean; onlyElements: boolean }): SettleRule => ({
+  afterActions: (actions: number, { typed, onlyElements, lists }: Observing): SettleRule => ({
     quietMs: typed ? QUIET_AFTER_KEYS_MS : QUIET_MS,
     timeoutMs: 3000,
     threshold: 0,
     actions,
     trustsIdlePage: onlyElements,
+    readsAhead: lists,
   }),
   /** The `computer` tool's actions have no `observe`, so its screenshots wait. */
   beforeScreenshot: { quietMs: QUIET_MS, timeoutMs: 1000, threshold: 0 },
@@ -32,20 +44,25 @@ export interface PixelMeter extends Disposable {
   reset(): void;
 }
 
+interface Activity {
+  /** A request, navigation or download that the actions began is under way. */
+  requesting: boolean;
+  /** The active app has yet to handle its input or draw, so that a still screen only means a busy machine. */
+  appBehind: boolean;
+  hasReadAhead?: boolean;
+}
+
 export interface SettleSignals {
   meter(): Promise<PixelMeter>;
-  /**
-   * `requesting`: a request, navigation or download that those actions began is under way. `appBehind`: the active app
-   * has yet to handle its input or draw, so that a still screen only means a busy machine.
-   */
-  activity(actions: number): Promise<{ requesting: boolean; appBehind: boolean }>;
+  /** With `readAhead`, the active page is also read, where the list can be kept until the quiet has passed. */
+  activity(actions: number, readAhead: boolean): Promise<Activity>;
   /** Whether those actions were one click, which the active page has answered with no request, timer or animation left. */
   pageIdle(actions: number): Promise<boolean>;
 }
 
 /** Waits until the page is idle, or else for `quietMs` with no activity and little enough change. */
 export async function settle(
-  { quietMs, timeoutMs, threshold, actions, trustsIdlePage }: SettleRule,
+  { quietMs, timeoutMs, threshold, actions, trustsIdlePage, readsAhead }: SettleRule,
   signals: SettleSignals,
   signal: AbortSignal,
 ): Promise<Settled & { idlePage?: true }> {
@@ -59,23 +76,40 @@ export async function settle(
   if (trustsIdlePage && actions && (await inTime(signals.pageIdle(actions), false)))
     return { stable: true, change: 0, frames: 0, idlePage: true };
   using pixels = await signals.meter();
-  let quietFrom = performance.now();
+  let quietUntil = performance.now() + quietMs;
   // Where only the pixels count, the first look must not use up the one quiet interval that a time-out allows.
-  if (actions === undefined) end = Math.max(end, quietFrom + quietMs);
-  let [frames, change] = [1, 0];
+  if (actions === undefined) end = Math.max(end, quietUntil);
+  const askActivity = async (readAhead = false): Promise<Activity | undefined> =>
+    actions === undefined
+      ? undefined
+      : inTime(signals.activity(actions, readAhead), { requesting: false, appBehind: true });
+  let [frames, change, quietLooks, readsLeft] = [1, 0, 0, readsAhead ? MAX_READS_AHEAD : 0];
+  const step = Math.max(20, quietMs / 6);
   for (;;) {
-    const due = Math.min(quietFrom + quietMs, end) - performance.now();
-    await sleep(Math.max(1, Math.min(due, Math.max(20, quietMs / 6))), signal);
+    const readAhead = quietLooks === 1 && readsLeft-- > 0;
+    const due = Math.min(quietUntil, end) - performance.now();
+    // A look that follows another within a frame has to wait for the page's next one.
+    if (!readAhead) await sleep(Math.max(1, due < step + FRAME_MS ? due : step), signal);
     const looked = performance.now();
-    const [share, activity] = await Promise.all([
-      pixels.measure(),
-      actions === undefined ? undefined : inTime(signals.activity(actions), { requesting: false, appBehind: true }),
-    ]);
+    let [share, activity] = await Promise.all([pixels.measure(), askActivity(readAhead)]);
     frames++;
+    if (activity?.requesting) {
+      // Reading pixels meanwhile would take the processor from the page that is loading.
+      const ended = async () => !(await askActivity())?.requesting;
+      await until(ended, { ms: end - performance.now(), every: REQUESTS_EVERY_MS, signal });
+      share = await pixels.measure();
+    }
     if (share > threshold || activity?.requesting || activity?.appBehind) {
-      [change, quietFrom] = [share, performance.now()];
+      [change, quietUntil] = [share, performance.now() + quietMs];
+      // What requests have brought is drawn by now, so it need not lie still before it is read.
+      quietLooks = activity?.requesting ? 1 : 0;
       pixels.reset();
-    } else if (looked - quietFrom >= quietMs - 1) return { stable: true, change: share, frames };
+    } else {
+      // A page cannot run its timers while it is read, so what they then draw is waited for.
+      if (activity?.hasReadAhead) quietUntil = Math.max(quietUntil, performance.now() + PAGE_DRAWN_MS);
+      if (looked >= quietUntil - 1) return { stable: true, change: share, frames };
+      quietLooks++;
+    }
     if (performance.now() >= end) return { stable: false, change: Math.max(change, share), frames };
   }
 }

@@ -251,8 +251,8 @@ export const GUEST_METHODS = {
   },
   /** Two signals for perception/settle.ts. `actions` counts back over the calls that took the turn: no clock is shared. */
   activity: {
-    params: params<{ actions: number }>(),
-    reply: z.object({ requesting: z.boolean(), appBehind: z.boolean() }),
+    params: params<{ actions: number; readAhead?: boolean }>(),
+    reply: z.object({ requesting: z.boolean(), appBehind: z.boolean(), hasReadAhead: z.optional(z.boolean()) }),
     traits: [],
   },
   pageIdle: { params: params<{ actions: number } & After>(), reply: z.object({ idle: z.boolean() }), traits: [] },

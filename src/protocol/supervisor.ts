@@ -24,7 +24,7 @@ import type {
 import type { Answer, Holder, ViewingApi } from "./viewing.ts";
 
 /** Raised whenever a message changes. `hello` and `stop` never do, so any release can list and close any instance. */
-export const PROTOCOL = 5;
+export const PROTOCOL = 6;
 
 /** The instance that belongs to the person. */
 export const PERSON = 1;

@@ -109,6 +109,8 @@ export interface SettleRule {
   actions?: number;
   /** Whether a page that says it has nothing left to do is believed at once. */
   trustsIdlePage?: boolean;
+  /** Whether to read the active page during the quiet, for the list that follows. */
+  readsAhead?: boolean;
 }
 
 export interface Settled {

@@ -175,6 +175,12 @@ test.each([
   expect(labels((await ok("click_element", { text: "Go", observe: "changes" })).changes.changed)).toContain("Done");
 });
 
+test("changes has what a timer does unseen, late in the quiet", async () => {
+  await show(`<button id=icon aria-label=Play onclick="setTimeout(() => icon.ariaLabel = 'Pause', 80)">▶</button>`);
+  await parse();
+  expect(labels((await ok("click_element", { text: "Play", observe: "changes" })).changes.changed)).toContain("Pause");
+});
+
 test("changes waits for a worker that goes on with a response which the page has answered already", async () => {
   site.routes["/slow"] = () => Bun.sleep(60).then(() => new Response("yes"));
   await show(`<p id=out>Idle</p><button onclick="fetch('/slow').then((got) => got.text()).then(pass)">Go</button><script>

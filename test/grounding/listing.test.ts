@@ -282,3 +282,44 @@ test("a listener that comes or goes, with no other change, makes or unmakes a co
   await ok("browser", { action: "eval", js: `early.removeEventListener("click", listener)` });
   expect(await types()).toEqual(["button", "text"]);
 });
+
+test("a list follows each change that leaves the markup as it was", async () => {
+  await show(`<style>#inner { height: 60px; overflow: auto } #inner p { margin: 0; height: 70px }</style>
+    <input id=field aria-label=Name value="${"a".repeat(80)}"><textarea id=area aria-label=Notes></textarea>
+    <input id=box type=checkbox aria-label=Gift><select id=size aria-label=Size><option>S<option>M</select>
+    <input id=range type=range aria-label=Volume><input id=day type=date aria-label=Day>
+    <button id=fading>Fading</button><button id=ruled>Ruled</button><button id=adopted>Adopted</button>
+    <div id=inner><p>First</p><p>Second</p></div><div id=tip popover>Tip</div>
+    <div id=host></div><div style="height: 3000px"></div><p>Foot`);
+  const changes = [
+    `field.value += "b"`,
+    `area.value = "Fragile"`,
+    `box.checked = true`,
+    `box.indeterminate = true`,
+    `size.selectedIndex = 1`,
+    `range.value = 7`,
+    `day.value = "2026-03-31"`,
+    `field.setCustomValidity("No")`,
+    `area.focus()`,
+    `inner.scrollTop = 80`,
+    `tip.showPopover()`,
+    `fading.animate({ opacity: 0 }, { duration: 1, fill: "forwards" }).finish()`,
+    `document.styleSheets[0].insertRule("#ruled { visibility: hidden }")`,
+    `{ const sheet = new CSSStyleSheet(); sheet.insertRule("#adopted { opacity: 0 }"); document.adoptedStyleSheets = [sheet] }`,
+    `document.adoptedStyleSheets[0].disabled = true`,
+    `scrollTo(0, 4000)`,
+    `scrollTo(0, 0)`,
+    `void (host.attachShadow({ mode: "open" }).innerHTML = "<button aria-label=Old>x</button>")`,
+    `host.shadowRoot.firstChild.ariaLabel = "New"`,
+  ];
+  for (const js of changes) {
+    await parse();
+    const before = await parse();
+    await ok("browser", { action: "eval", js });
+    const after = await parse();
+    expect({ js, list: after }).not.toEqual({ js, list: before });
+    // A search takes the place of any list that is kept.
+    await parse({ query: "nothing" });
+    expect({ js, list: after }).toEqual({ js, list: await parse() });
+  }
+});

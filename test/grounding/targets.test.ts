@@ -173,23 +173,29 @@ test("a label is looked up again when its node is replaced, and is clicked once"
   expect(site.all("click")).toEqual([]);
 });
 
-test("on a page that is drawn anew with every frame, a label gets its own row's click, and an id is gone", async () => {
-  await show(`<table id="list" onclick="report('click', event.target.dataset.who)"></table><script>
+test.each([
+  ["a page", ""],
+  ["a rounded card", "overflow: hidden; border-radius: 8px"],
+])(
+  "on %s that is drawn anew with every frame, a label gets its own row's click, and an id is gone",
+  async (_, style) => {
+    await show(`<div style="${style}"><table id="list" onclick="report('click', event.target.dataset.who)"></table></div><script>
     let tick = 0;
     const row = (who) => \`<tr><td>\${who}<td width="80">\${tick}<td><button data-who="\${who}">Stop</button>
       <td><button data-who="buy \${who}">Buy \${who}</button>
       <td><input type="checkbox" aria-label="Watch \${who}" data-who="watch \${who}">\`;
     setInterval(() => (tick++, (list.innerHTML = ["Ana", "Omar", "Zoe"].map(row).join(""))), 15);
   </script>`);
-  const { got, element } = await click({ text: "Buy Omar" });
-  expect(got).toBe("buy Omar");
-  expect((await click({ text: "Stop", within: "Zoe" })).got).toBe("Zoe");
-  expect((await click({ text: "Stop", nth: 2 })).got).toBe("Omar");
-  await ok("fill", { label: "Watch Ana", value: "true" });
-  expect(await site.take("click")).toBe("watch Ana");
-  expect(await fails("click_element", { id: element })).toMatchObject({ cause: "gone" });
-  expect(site.all("click")).toEqual([]);
-});
+    const { got, element } = await click({ text: "Buy Omar" });
+    expect(got).toBe("buy Omar");
+    expect((await click({ text: "Stop", within: "Zoe" })).got).toBe("Zoe");
+    expect((await click({ text: "Stop", nth: 2 })).got).toBe("Omar");
+    await ok("fill", { label: "Watch Ana", value: "true" });
+    expect(await site.take("click")).toBe("watch Ana");
+    expect(await fails("click_element", { id: element })).toMatchObject({ cause: "gone" });
+    expect(site.all("click")).toEqual([]);
+  },
+);
 
 test("a row that takes the place of another as the pointer arrives does not get that one's click", async () => {
   await show(`<table id="list" onclick="report('click')"><tr><td>Omar<td><button>Stop</button></table>

@@ -112,6 +112,35 @@ test.each(["activity", "pageIdle"])(
   },
 );
 
+test("the settling rule reads no pixels while it waits for a request", async () => {
+  const calls = [];
+  let left = 5;
+  const signals = {
+    meter: async () => ({ measure: async () => calls.push("pixels") * 0, reset() {}, [Symbol.dispose]() {} }),
+    activity: async () => ({ requesting: left-- > 0 && calls.push("request") > 0 }),
+  };
+  const rule = { ...SETTLE.afterActions(1, { lists: false }), quietMs: 20, timeoutMs: 60_000 };
+  expect(await settle(rule, signals, new AbortController().signal)).toMatchObject({ stable: true });
+  expect(calls.slice(0, 7)).toEqual(["pixels", ...Array(5).fill("request"), "pixels"]);
+});
+
+test("the settling rule sees what a page draws just after it was read ahead, and reads it ahead only twice", async () => {
+  let [reads, drawn, seen] = [0, 0, 0];
+  const signals = {
+    meter: async () => ({ measure: async () => drawn - seen, reset: () => (seen = drawn), [Symbol.dispose]() {} }),
+    async activity(_, readAhead) {
+      if (!readAhead) return {};
+      reads++;
+      await Bun.sleep(250);
+      drawn++;
+      return { hasReadAhead: true };
+    },
+  };
+  const rule = { ...SETTLE.afterActions(1, { lists: true }), quietMs: 250, timeoutMs: 60_000 };
+  expect(await settle(rule, signals, new AbortController().signal)).toMatchObject({ stable: true });
+  expect({ reads, seen }).toEqual({ reads: 2, seen: 2 });
+});
+
 test("a still screen is stable within a time-out of one interval, also after a slow first look", async () => {
   const meter = () => Bun.sleep(20).then(() => ({ measure: async () => 0, reset() {}, [Symbol.dispose]() {} }));
   const rule = { quietMs: 30, timeoutMs: 30, threshold: 0 };

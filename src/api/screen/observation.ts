@@ -89,7 +89,11 @@ export class Observer {
     if (mode === "none") return request;
     request.events = { since: cursor, actions };
     if (sleepMs === undefined && actions !== undefined)
-      request.settle = SETTLE.afterActions(actions, { typed: !!this.options.typed, onlyElements: this.compares });
+      request.settle = SETTLE.afterActions(actions, {
+        typed: !!this.options.typed,
+        onlyElements: this.compares,
+        lists: mode !== "screenshot",
+      });
     if (mode === "screenshot") return { ...request, capture: captureRequest() };
     const survey = planSurvey(call.settings, (this.compares && screen?.reading) || USUAL_READING);
     if (!(survey instanceof Failure))

@@ -35,7 +35,7 @@ export class Shown {
 
   /** Waits for what the last action has set off: its requests, and the drawing that follows. */
   async settle(typed: boolean): Promise<void> {
-    await this.call.ask("settle", SETTLE.afterActions(1, { typed, onlyElements: true }));
+    await this.call.ask("settle", SETTLE.afterActions(1, { typed, onlyElements: true, lists: false }));
   }
 
   /** Asks until there is an answer, and leaves a slow screen half of the time for its own work. */

@@ -165,6 +165,8 @@ export interface Frame {
     ms?: number,
   ): Promise<Awaited<ReturnType<InjectedApi[Name]>>>;
 
+  /** Rises whenever the browser works out a style or a layout in this frame's process. Missing where it does not tell. */
+  renderCount?(ms: number): Promise<number | undefined>;
   /** The number, in the parent frame, of the element that holds this frame. */
   ownerElement(): Promise<number | undefined>;
   /** Lets later calls see which elements have click listeners. It does nothing where the protocol cannot tell. */

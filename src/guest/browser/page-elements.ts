@@ -34,7 +34,10 @@ async function exposeClosedRoots(frame: Frame, { hosts, search }: { hosts: numbe
 async function scanOwn(placement: Placement, query: string, holes: Box[]): Promise<Found> {
   const { frame, shown } = placement;
   frame.exposeListeners();
-  const look = () => frame.call("scan", [query, holes.map((hole) => placement.boxToFrame(hole))], PAGE_MS.scanCall);
+  const ownHoles = holes.map((hole) => placement.boxToFrame(hole));
+  // Asking costs two calls, which a page's many small frames would not repay.
+  const renderCount = (frame.parent ? undefined : await frame.renderCount?.(PAGE_MS.scanCall)) ?? null;
+  const look = () => frame.call("scan", [query, ownHoles, renderCount], PAGE_MS.scanCall);
   let scan = await look();
   let rounds = 0;
   for (; rounds < MAX_ROOT_ROUNDS && (await exposeClosedRoots(frame, scan)); rounds++) scan = await look();

@@ -75,6 +75,18 @@ export class Scene {
     return withContainers(scan, { layers: stack.layers, pages, native }, query, containers);
   }
 
+  /** Reads a tab's browser, if the next scan can use that where nothing has changed. Resolves to whether it has. */
+  async readAhead(tab: Tab): Promise<boolean> {
+    const { top } = tab;
+    if (!top?.renderCount || !(await tab.unblocked(() => top.call("canKeepScan", [])))) return false;
+    const [{ stack, layer }, rootsOf] = await Promise.all([this.windowOf(tab), this.trees?.native.lookUp()]);
+    if (!layer || !rootsOf) return false;
+    const own = stack.layers.filter(({ pid }) => pid === layer.pid);
+    const [depth] = depthsFor({ query: "" }, stack, this.windows);
+    await this.scanProcess(stack, own, () => rootsOf(layer.pid), "", depth);
+    return true;
+  }
+
   /** The windows as they are now, and the one that shows a tab. */
   async windowOf(tab: Tab): Promise<{ stack: Stack; layer: Layer | undefined }> {
     const stack = await this.stack();

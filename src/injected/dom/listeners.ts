@@ -10,10 +10,15 @@ export function useListenerProbe(event: string): void {
 
 const ask = (target: Node) => !target.dispatchEvent(new Event(probeEvent, { cancelable: true, composed: true }));
 
-/** An event costs more than its answer. So a scan asks once, of the document, whether all earlier answers still hold. */
-const checkAnswers = memoized(({ ownerDocument }) => {
-  if (!ask(ownerDocument)) answers = new WeakMap();
-});
+/** Whether all earlier answers still hold. */
+export function listenersAreSame(): boolean {
+  const same = ask(document);
+  if (!same) answers = new WeakMap();
+  return same;
+}
+
+/** An event costs more than its answer, so a scan asks that once. */
+const checkAnswers = memoized(listenersAreSame);
 
 export function hasClickListener(element: Element): boolean {
   if (!isReading()) return ask(element);

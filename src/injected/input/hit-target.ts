@@ -3,9 +3,10 @@
 import type { Point } from "../../base/geometry.ts";
 import { PAGE_MS } from "../../base/timeouts.ts";
 import { listen } from "../dom/listen.ts";
-import { elementAt, encloses, shadowOf } from "../dom/tree.ts";
+import { elementAt, encloses, hasShadowRoots, shadowOf } from "../dom/tree.ts";
 import { waitFor } from "../dom/wait.ts";
 import { watchPlace } from "./motion.ts";
+import { lastChangeAt } from "./mutations.ts";
 
 /**
  * - `hit`: the element got the click.
@@ -31,7 +32,9 @@ interface ExpectedClick extends PressTarget {
 const EXPECTED_MS = PAGE_MS.slowFirstPaint + 5000;
 const NEAR_PX = 3;
 const DOUBLE_CLICK_MS = 500;
-const RELEASE_MS = 100;
+const RELEASE_MS = { least: 4, most: 100 };
+/** A document that has not changed for this long is unlikely to change within a click. */
+const AT_REST_MS = 1000;
 const CLICK_EVENTS = [
   "pointerdown",
   "mousedown",
@@ -69,10 +72,20 @@ export function cancelExpectedClick(): void {
 /** What became of the expected click. It waits for a press that is late. */
 export const clickResult = async (): Promise<ClickResult> => (await waitFor(() => result, PAGE_MS.lateClick)) ?? "lost";
 
-/** Keeps the page's thread until the release is queued. A node that is replaced between the two gets no click. */
-function holdForRelease(): void {
+function isAtRest(): boolean {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const isAsLoaded = lastChangeAt() <= (load?.loadEventEnd ?? 0);
+  return window === top && !hasShadowRoots() && (isAsLoaded || performance.now() - lastChangeAt() > AT_REST_MS);
+}
+
+/**
+ * Keeps the page's thread until the release is queued. A node that is replaced between the two gets no click.
+ * Chromium tells of no pending input inside a rounded clip, so a page at rest is held only for as long as the press took.
+ */
+function holdForRelease({ timeStamp }: PointerEvent): void {
   const { scheduling } = navigator as { scheduling?: { isInputPending(): boolean } };
-  const end = performance.now() + RELEASE_MS;
+  const ms = isAtRest() ? Math.max(RELEASE_MS.least, performance.now() - timeStamp) : RELEASE_MS.most;
+  const end = performance.now() + Math.min(ms, RELEASE_MS.most);
   while (scheduling?.isInputPending() === false && performance.now() < end);
 }
 
@@ -100,7 +113,7 @@ function checkPress(event: PointerEvent): void {
     element.isConnected
       ? place() !== pressedAt && element.checkVisibility() && !accepts(elementAt(...point))
       : successor?.()?.accepts(elementAt(...point)) === true;
-  if (hit && event.pointerType === "mouse") holdForRelease();
+  if (hit && event.pointerType === "mouse") holdForRelease(event);
 }
 
 export function watchPresses(): void {

@@ -2,17 +2,17 @@
 // A document gives its timers and callbacks ids in sequence, across worlds, so a gap shows one that the page has set.
 import { listen } from "../dom/listen.ts";
 import { hasShadowRoots, isAnimating } from "../dom/tree.ts";
-import { delay, queuedTasks } from "../dom/wait.ts";
+import { queuedTasks } from "../dom/wait.ts";
+import { lastChangeAt, OBSERVER_PAUSE_MS, watchMutations } from "./mutations.ts";
 
 /** A page that has changed this shortly before a click may be changing by itself. */
 const RECENT_CHANGE_MS = 100;
-const OBSERVER_PAUSE_MS = 30;
 
 /** The last press. It has `ids` only where its effects can be followed. */
 let click: { at: number; ids?: number[] } | undefined;
 let earlierInputAt = 0;
-/** When the document last changed, as `performance.now()` counts; 0 once that is accounted for. */
-let changedAt = 0;
+/** The time of the last change that came before a click, or in answer to one. */
+let knownChangeAt = 0;
 /** The responses to the requests that the page's scripts have made since the last press. */
 let responses = { since: 0, count: 0, lastAt: 0 };
 
@@ -25,15 +25,12 @@ function noteResponses(entries: PerformanceEntry[]): void {
 }
 const responseObserver = new PerformanceObserver((list) => noteResponses(list.getEntries()));
 
-// It pauses after each change, so that a busy page pays little for it.
-const observer = new MutationObserver(() => {
-  changedAt = performance.now();
-  observer.disconnect();
-  delay(OBSERVER_PAUSE_MS).then(observe);
-});
+/** When the document last changed; 0 once that is accounted for. */
+const changedAt = () => (lastChangeAt() > knownChangeAt ? lastChangeAt() : 0);
 
-function observe(): void {
-  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+function accountForChanges(): void {
+  knownChangeAt = lastChangeAt();
+  watchMutations();
 }
 
 /** Takes the next id of a timer, an animation frame and an idle callback. */
@@ -52,7 +49,6 @@ const nothingScheduled = (before: number[], own: number[]) =>
 
 export function watchForIdle(): void {
   if (window !== top) return;
-  observe();
   responseObserver.observe({ type: "resource" });
   listen("keydown", () => (earlierInputAt = Date.now()));
   listen("pointerdown", ({ button, target }) => {
@@ -61,10 +57,10 @@ export function watchForIdle(): void {
     // These can open a window of the browser's, which the page knows nothing of.
     const mayOpenPopup = button !== 0 || (target instanceof Element && target.closest("select, input, label"));
     const now = performance.now();
-    if (mayOpenPopup || hasShadowRoots() || now - changedAt < RECENT_CHANGE_MS) return;
+    if (mayOpenPopup || hasShadowRoots() || now - changedAt() < RECENT_CHANGE_MS) return;
     responses = { since: now, count: 0, lastAt: 0 };
-    [click.ids, changedAt] = [takeIds(), 0];
-    observe();
+    click.ids = takeIds();
+    accountForChanges();
   });
 }
 
@@ -78,12 +74,11 @@ export async function idle(since: number, requests: number): Promise<boolean> {
   // A response's callbacks run a few tasks after the browser has reported it.
   if (requests > 0) await queuedTasks(OBSERVER_PAUSE_MS);
   noteResponses(responseObserver.takeRecords());
-  const hasAnswered = responses.count === requests && changedAt > 0 && changedAt >= responses.lastAt;
+  const hasAnswered = responses.count === requests && changedAt() > 0 && changedAt() >= responses.lastAt;
   if (!hasAnswered || !nothingScheduled(ids, [0, 0, 0])) return false;
-  changedAt = 0;
-  observe();
+  accountForChanges();
   // Observers run with the next frame, and a framework's sliced work before any background task.
   await new Promise(requestAnimationFrame);
   await scheduler.postTask(() => {}, { priority: "background" });
-  return !changedAt && !isAnimating() && document.hasFocus() && nothingScheduled(ids, [1, 2, 1]);
+  return !changedAt() && !isAnimating() && document.hasFocus() && nothingScheduled(ids, [1, 2, 1]);
 }

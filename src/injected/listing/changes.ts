@@ -54,6 +54,12 @@ function compare(now: Snapshot): Changes {
 
 const matching = (selector: string) => new Set(document.querySelectorAll(selector));
 
+/** Whether no node, attribute or text has changed since `takeChanges`. */
+export function isMarkupSame(): boolean {
+  note(observer.takeRecords());
+  return touched?.size === 0;
+}
+
 /** The changes since the last call. */
 export function takeChanges(layout: Layout): Changes {
   const now = { layout, hoveredOrFocused: matching(":hover, :focus-within"), inStates: STATES.map(matching) };

@@ -31,6 +31,7 @@ import {
   withoutLabels,
 } from "./nesting.ts";
 import { markupTest, splitTest } from "./search.ts";
+import { canKeepScan, watchUnchanged } from "./unchanged.ts";
 import { type Candidate, walk } from "./walk.ts";
 import { mergeWidgets } from "./widgets.ts";
 
@@ -53,15 +54,22 @@ export interface PageElement extends Traits {
 type Place = Pick<PageElement, "box" | "center" | "covered"> & { offscreen: boolean };
 
 let last = { query: "", holes: [] as Box[], elements: [] as PageElement[] };
+/** The last list, with what it was asked for, while it may be given again. */
+let kept: { request: string; list: ReturnType<typeof listElements>; isUnchanged(): boolean } | undefined;
 
 /**
  * Lists this frame's elements; with a query, also those out of view that match it. `holes` are the parts of the frame
  * that other windows cover. In the result, only pixels can tell what `blind` shows, `more` says that a limit was
  * reached, `hosts` may have closed shadow roots that the driver has not been asked about yet, and `search` asks it to
- * look for those everywhere.
+ * look for those everywhere. With `renderCount`, as `Frame.renderCount` gives it, an unchanged frame is not read again.
  */
-export function scan(query: string, holes: Box[]) {
-  const { hosts, ...listed } = whileReading(() => listElements(query, holes));
+export function scan(query: string, holes: Box[], renderCount: number | null = null) {
+  const request = JSON.stringify([query, holes, renderCount]);
+  const earlier = kept?.request === request && kept.isUnchanged() ? kept.list : undefined;
+  const list = earlier ?? whileReading(() => listElements(query, holes));
+  const { hosts, panes, ...listed } = list;
+  if (!earlier && renderCount !== null && !listed.more && canKeepScan())
+    kept = { request, list, isUnchanged: watchUnchanged(panes) };
   last = { query, holes, elements: listed.elements };
   return { ...listed, ...takeHosts(hosts), search: !query && takeSearch() };
 }
@@ -75,8 +83,9 @@ export const lastQuery = (): string => last.query;
 export const listAgain = (): PageElement[] => whileReading(() => listElements(last.query, last.holes)).elements;
 
 function listElements(query: string, holes: Box[]) {
+  kept = undefined;
   const folded = fold(query);
-  const { found: walked, hosts, layout, cut } = walk(folded ? markupTest(folded) : undefined);
+  const { found: walked, hosts, panes, layout, cut } = walk(folded ? markupTest(folded) : undefined);
   const found = mergeWidgets(walked);
   const changes = takeChanges(layout);
   const list = new ElementList(folded, holes, cachedHitTest(changes), cachedNames(layout, changes));
@@ -85,7 +94,7 @@ function listElements(query: string, holes: Box[]) {
     if (candidate.run) list.addText(candidate, candidate.run);
     else if (candidate.type === "image" || candidate.element.localName === "img") list.addPicture(candidate);
   }
-  return { elements: [...list.listed.values()], blind: list.blind, more: cut || list.full, hosts };
+  return { elements: [...list.listed.values()], blind: list.blind, more: cut || list.full, hosts, panes };
 }
 
 const isControl = ({ run, type, inferred }: Candidate) => !run && (type !== "image" || inferred);

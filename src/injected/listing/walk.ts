@@ -50,11 +50,12 @@ const hasFramedEditor = (field: Element) =>
 
 /**
  * Goes through the rendered document once. With `mayMatch`, it also goes through what is out of view, wherever a query
- * could match. `hosts` may have closed shadow roots, and `cut` says that the time ran out.
+ * could match. `hosts` may have closed shadow roots, `panes` can be scrolled, and `cut` says that the time ran out.
  */
 export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
   const found: Candidate[] = [];
   const hosts: Element[] = [];
+  const panes: Element[] = [];
   const layout: Layout = new Map();
   const viewport = viewportBox();
   const { body, documentElement: root } = document;
@@ -172,7 +173,10 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
     const run = outer.block.open?.run;
     if (run && Number.parseFloat(style.marginLeft) + Number.parseFloat(style.paddingLeft) > 2) run.pieces.push(" ");
     if (PICTURES.test(localName) || (control && fieldKindOf(element)?.hidesChildren)) return;
-    if (!inline && !isRoot && style.overflow !== "visible") clip = clip && overlap(clip, box);
+    if (!inline && style.overflow !== "visible") {
+      panes.push(element);
+      if (!isRoot) clip = clip && overlap(clip, box);
+    }
     const isSpeck = box[2] <= 2 && box[3] <= 2;
     const scope: Scope = {
       clip,
@@ -215,5 +219,5 @@ export function walk(mayMatch: ((element: Element) => boolean) | undefined) {
       },
       1,
     );
-  return { found, hosts, layout, cut };
+  return { found, hosts, panes, layout, cut };
 }

@@ -2,7 +2,7 @@ import { sleep } from "../../base/deadline.ts";
 import { dropped, timed } from "../../base/debug.ts";
 import { Failure } from "../../base/errors.ts";
 import { type Box, crop, scaled, shareInside } from "../../base/geometry.ts";
-import { IDLE_PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
+import { PAGE_DRAWN_MS, settle } from "../../perception/settle.ts";
 import type { Call } from "../../protocol/link.ts";
 import type { GuestReply } from "../../protocol/methods.ts";
 import type {
@@ -32,7 +32,7 @@ export function askIdleAhead({ call }: Instance, after: string, { settle }: Obse
 export function awaitSettled({ framebuffer, call }: Instance, rule: SettleRule, signal: AbortSignal, idle?: Idle) {
   const signals = {
     meter: () => startPixelMeter(framebuffer),
-    activity: (actions: number) => call("activity", { actions }, signal),
+    activity: (actions: number, readAhead: boolean) => call("activity", { actions, readAhead }, signal),
     pageIdle: async (actions: number) => ((await idle) ?? (await call("pageIdle", { actions }, signal))).idle,
   };
   return timed("settle", () => settle(rule, signals, signal));
@@ -97,7 +97,7 @@ export async function observe(
     if (request.sleepMs !== undefined) observed.slept = await sleep(request.sleepMs, signal).then(() => true);
     const settled = request.settle && (await awaitSettled(instance, request.settle, signal, idle));
     observed.settled = settled?.stable;
-    const drawn = settled?.idlePage && sleep(IDLE_PAGE_DRAWN_MS);
+    const drawn = settled?.idlePage && sleep(PAGE_DRAWN_MS);
     const surveying = request.survey && surveyor.survey(request.survey, signal, drawn);
     // Where the scan is the last thing that takes time, the events are asked for behind it.
     const ahead = surveying && !request.capture ? askEvents("scan") : undefined;

@@ -61,6 +61,16 @@ export class CdpFrame implements Frame {
     return (await this.invoke(name, values, { ms })).value;
   };
 
+  async renderCount(ms: number): Promise<number | undefined> {
+    // The metrics are not read in turn with other commands, so the two cannot be sent together.
+    await this.call("updateLayout", [], ms);
+    const { metrics } = await this.send("Performance.getMetrics", undefined, { ms });
+    const [styles, layouts] = ["RecalcStyleCount", "LayoutCount"].map((name) =>
+      metrics.find((one) => one.name === name),
+    );
+    return styles && layouts && styles.value + layouts.value;
+  }
+
   async ownerElement(): Promise<number | undefined> {
     const { parent } = this;
     if (this.owner !== undefined || !parent) return this.owner;

@@ -226,6 +226,7 @@ export class CdpTab extends TabEvents implements TabDriver {
     if (!hasDocuments) this.emit({ type: "channelOpened" });
     const commands = [
       ...(hasDocuments ? [send("Page.enable", {}), send("Inspector.enable", undefined)] : []),
+      ...(kind === "page" ? [send("Performance.enable", {})] : []),
       this.recording.setUp(session),
       ...(hasDocuments ? [send("Page.addScriptToEvaluateOnNewDocument", inject)] : []),
       this.emulator.setUp(session),
