@@ -79,8 +79,8 @@ export class Replay {
 
   /** A run that began at a later step lacks what the steps before that would have read. */
   private requireOutputs(step: FlowStep): void {
-    const needed = namesIn(step).filter((name) => this.earlierOutputs().includes(name));
-    const missing = needed.find((name) => !Object.hasOwn(this.known, name));
+    const earlier = this.earlierOutputs();
+    const missing = namesIn(step).find((name) => earlier.includes(name) && !Object.hasOwn(this.known, name));
     if (missing)
       throw new Failure(
         "refused",

@@ -20,7 +20,7 @@ import type { Staging } from "../workspace/staging.ts";
 import { sandboxFailure } from "./browser-sandbox.ts";
 import { defaultHandler } from "./file-handler.ts";
 import { LaunchProcesses } from "./launch-processes.ts";
-import { type App, Launcher, namesProfile, recognise } from "./launcher.ts";
+import { type App, Launcher, namesProfile, pagesOf, recognise } from "./launcher.ts";
 import { snapWarnings } from "./snap.ts";
 import { SpareBrowser } from "./spare-browser.ts";
 
@@ -233,7 +233,7 @@ export class Apps {
       warnings.push(
         `Firefox is not driven, since ${fault}. Its pages are read from its accessibility tree, browser and upload_file do not reach them, and page_errors are not collected.`,
       );
-    const namesPage = kind === "browser" && app.args.some((arg) => !/^(-|about:blank$)/.test(arg));
+    const namesPage = kind === "browser" && pagesOf(app).some((page) => page !== "about:blank");
     await this.browsers.firstLoad(id, namesPage, signal);
     const window = (await this.windows.info(id)) ?? null;
     if (!window) warnings.push("The app's window closed again at once. See app_log.");

@@ -45,6 +45,13 @@ const CHROMIUM_PROFILE_FLAG = /^--user-data-dir(=|$)/;
 export const namesProfile = ({ kind, args }: App): boolean =>
   args.some((arg) => (kind === "electron" ? CHROMIUM_PROFILE_FLAG : MOZILLA_PROFILE_FLAG).test(arg));
 
+/** The addresses and files that a browser's command opens. */
+export const pagesOf = ({ args }: App): string[] =>
+  args.map((arg) => arg.replace(/^--app=/, "")).filter((arg) => !arg.startsWith("-"));
+
+/** A browser would otherwise show its own start page. */
+const blankPage = (app: App): string[] => (pagesOf(app).length > 0 ? [] : ["about:blank"]);
+
 /** Starts apps on this instance's profiles, and hands those that can be driven to `Browsers`. */
 export class Launcher {
   /** The folders outside the runtime folder that go with this instance. */
@@ -120,12 +127,11 @@ export class Launcher {
     if (!running && chosen && app.packaged) refuseLockedProfile(profile);
     if (!running) await prepareProfile(profile, folders.files);
     const piped = devtools && !running;
-    const opensPage = app.args.some((arg) => !arg.startsWith("-") || arg.startsWith("--app="));
     const args = [
       ...browserFlags(app, profile, piped),
       runFlag(run),
       ...isolationFlags(this.spec, options.env),
-      ...this.placed(profile, [...withoutFeatures(app.args), ...(opensPage ? [] : ["about:blank"])]),
+      ...this.placed(profile, [...withoutFeatures(app.args), ...blankPage(app)]),
     ];
     const env = {
       ...(!app.packaged && temporaryFolder(this.spec)),
@@ -142,8 +148,7 @@ export class Launcher {
 
   private async startFirefox(app: App, options: ChildOptions): Promise<Child> {
     const profile = this.profileOf(app, app.name);
-    const opensPage = app.args.some((arg) => !arg.startsWith("-"));
-    const args = ["--profile", profile, ...this.placed(profile, [...app.args, ...(opensPage ? [] : ["about:blank"])])];
+    const args = ["--profile", profile, ...this.placed(profile, [...app.args, ...blankPage(app)])];
     if (this.browsers.hasOpen(profile)) {
       const child = await this.spawn(app, args, [profile], options);
       this.browsers.noteHandover(child, profile);
