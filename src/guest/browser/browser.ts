@@ -68,10 +68,11 @@ export class Browser implements DriverHost {
       (cause) => {
         logDropped("connecting to a browser", cause);
         this.driver = undefined;
-        this.tabs.clear();
+        this.forgetTabs();
         return messageOf(cause);
       },
     );
+    child.exited.then(() => this.forgetTabs());
   }
 
   downloadingSince(since: number): boolean {
@@ -96,9 +97,7 @@ export class Browser implements DriverHost {
     const tab = new Tab(driver, this.numbering.nextTab(), this.events, devtools);
     tab.withheld = this.tabWindows.withholds;
     if (tab.isContent && this.tabs.size > 0)
-      this.events.add(() =>
-        this.tabs.has(tab) && !tab.withheld ? { kind: "tab", tab: tab.number, url: tab.url } : undefined,
-      );
+      this.events.add(() => (tab.withheld ? undefined : { kind: "tab", tab: tab.number, url: tab.url }), tab);
     this.tabs.add(tab);
     driver.listen(({ type }) => {
       if (type === "loadEnded" || type === "requestEnded") for (const listener of this.loadListeners) listener();
@@ -106,7 +105,7 @@ export class Browser implements DriverHost {
   }
 
   tabClosed(driver: TabDriver): void {
-    for (const tab of this.tabs) if (tab.driver === driver) this.tabs.delete(tab);
+    for (const tab of this.tabs) if (tab.driver === driver) this.forget(tab);
   }
 
   downloadStarted(id: string, name: string): void {
@@ -131,5 +130,14 @@ export class Browser implements DriverHost {
 
   nextFrameSerial(): string {
     return String(this.numbering.nextFrame());
+  }
+
+  private forget(tab: Tab): void {
+    this.tabs.delete(tab);
+    this.events.forget(tab);
+  }
+
+  private forgetTabs(): void {
+    for (const tab of this.tabs) this.forget(tab);
   }
 }

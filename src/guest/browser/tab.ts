@@ -308,7 +308,7 @@ export class Tab {
         this.events.add(async () => {
           const { url, title } = await this.describe();
           return this.shownAt && !this.withheld ? { kind: "navigation", url, title } : undefined;
-        });
+        }, this);
     }
   }
 }
