@@ -38,9 +38,9 @@ export class SettleSignals {
       barrier.app(active, APP_MS),
       active ? browsers.shownIn(active) : undefined,
     ]);
-    const hasReadAhead = readAhead && tab && (await this.scene.readAhead(tab).catch(dropped("reading a page ahead")));
+    const delayMs = readAhead && tab ? await this.scene.readAhead(tab).catch(dropped("reading ahead")) : undefined;
     const appBehind = !caughtUp || (await tab?.painted()) === false;
-    return { requesting: browsers.busySince(since), appBehind, hasReadAhead };
+    return { requesting: browsers.busySince(since), appBehind, delayMs };
   }
 
   async pageIdle(actions: number, signal: AbortSignal): Promise<boolean> {

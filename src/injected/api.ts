@@ -18,9 +18,9 @@ import { painted } from "./input/paint.ts";
 import { listenersEnded, received } from "./input/received.ts";
 import { viewport } from "./input/viewport.ts";
 import { containers } from "./listing/containers.ts";
+import { scanAhead } from "./listing/kept/ahead.ts";
 import { scan } from "./listing/scan.ts";
 import { currentNumbers } from "./listing/successors.ts";
-import { canKeepScan } from "./listing/unchanged.ts";
 
 const MAX_MATCHES = 100;
 
@@ -28,7 +28,9 @@ const MAX_MATCHES = 100;
 export const api = {
   // Reading
   scan,
-  canKeepScan,
+  scanAhead,
+  /** Has the browser work out the styles and the layout that it has put off. */
+  updateLayout: () => void document.documentElement?.getBoundingClientRect(),
   containers: (numbers: number[], text: string, readsColumns: boolean) =>
     containers(currentNumbers(numbers), text, readsColumns),
   viewport,
@@ -98,8 +100,6 @@ export const api = {
   elementByNumber,
   adoptClosedRoot,
   document: () => document,
-  /** Has the browser work out the styles and the layout that it has put off. */
-  updateLayout: () => void document.documentElement?.getBoundingClientRect(),
 };
 
 export type InjectedApi = typeof api;

@@ -12,11 +12,13 @@ const FRAME_MS = 17;
 const REQUESTS_EVERY_MS = 8;
 /** A page that keeps breaking the quiet is not read each time. */
 const MAX_READS_AHEAD = 2;
+/** With less time left, reading ahead could itself run into the time-out. */
+const READ_AHEAD_MS = 1000;
 
 interface Observing {
   typed: boolean;
   onlyElements: boolean;
-  /** Whether the elements are listed afterwards. */
+  /** Whether the pages' elements are listed afterwards. */
   lists: boolean;
 }
 
@@ -49,7 +51,8 @@ interface Activity {
   requesting: boolean;
   /** The active app has yet to handle its input or draw, so that a still screen only means a busy machine. */
   appBehind: boolean;
-  hasReadAhead?: boolean;
+  /** Set where the page has been read ahead: by how much that has put off its own work. */
+  delayMs?: number;
 }
 
 export interface SettleSignals {
@@ -83,32 +86,36 @@ export async function settle(
     actions === undefined
       ? undefined
       : inTime(signals.activity(actions, readAhead), { requesting: false, appBehind: true });
-  let [frames, change, quietLooks, readsLeft] = [1, 0, 0, readsAhead ? MAX_READS_AHEAD : 0];
+  const look = async (readAhead: boolean): Promise<{ share: number; activity?: Activity }> => {
+    const [share, activity] = await Promise.all([pixels.measure(), askActivity(readAhead)]);
+    if (!activity?.requesting) return { share, activity };
+    // Reading pixels meanwhile would take the processor from the page that is loading.
+    const ended = async () => !(await askActivity())?.requesting;
+    await until(ended, { ms: end - performance.now(), every: REQUESTS_EVERY_MS, signal });
+    return { share: await pixels.measure(), activity };
+  };
+  let [frames, change, readsLeft] = [1, 0, readsAhead ? MAX_READS_AHEAD : 0];
+  /** A page is read once in each quiet interval: after a look that shows no change, or as its requests end. */
+  let reading: "later" | "now" | "done" = "later";
   const step = Math.max(20, quietMs / 6);
   for (;;) {
-    const readAhead = quietLooks === 1 && readsLeft-- > 0;
+    const readAhead: boolean = reading === "now" && readsLeft > 0 && end - performance.now() > READ_AHEAD_MS;
     const due = Math.min(quietUntil, end) - performance.now();
+    if (readAhead) readsLeft--;
     // A look that follows another within a frame has to wait for the page's next one.
-    if (!readAhead) await sleep(Math.max(1, due < step + FRAME_MS ? due : step), signal);
+    else await sleep(Math.max(1, due < step + FRAME_MS ? due : step), signal);
     const looked = performance.now();
-    let [share, activity] = await Promise.all([pixels.measure(), askActivity(readAhead)]);
+    const { share, activity } = await look(readAhead);
     frames++;
-    if (activity?.requesting) {
-      // Reading pixels meanwhile would take the processor from the page that is loading.
-      const ended = async () => !(await askActivity())?.requesting;
-      await until(ended, { ms: end - performance.now(), every: REQUESTS_EVERY_MS, signal });
-      share = await pixels.measure();
-    }
     if (share > threshold || activity?.requesting || activity?.appBehind) {
-      [change, quietUntil] = [share, performance.now() + quietMs];
-      // What requests have brought is drawn by now, so it need not lie still before it is read.
-      quietLooks = activity?.requesting ? 1 : 0;
+      [change, quietUntil, reading] = [share, performance.now() + quietMs, activity?.requesting ? "now" : "later"];
       pixels.reset();
     } else {
-      // A page cannot run its timers while it is read, so what they then draw is waited for.
-      if (activity?.hasReadAhead) quietUntil = Math.max(quietUntil, performance.now() + PAGE_DRAWN_MS);
+      // A page cannot run its timers while it is read. It gets that time back, and the time to draw what was due.
+      if (activity?.delayMs !== undefined)
+        quietUntil = Math.max(quietUntil + activity.delayMs, performance.now() + PAGE_DRAWN_MS);
       if (looked >= quietUntil - 1) return { stable: true, change: share, frames };
-      quietLooks++;
+      reading = reading === "later" ? "now" : "done";
     }
     if (performance.now() >= end) return { stable: false, change: Math.max(change, share), frames };
   }

@@ -252,7 +252,7 @@ export const GUEST_METHODS = {
   /** Two signals for perception/settle.ts. `actions` counts back over the calls that took the turn: no clock is shared. */
   activity: {
     params: params<{ actions: number; readAhead?: boolean }>(),
-    reply: z.object({ requesting: z.boolean(), appBehind: z.boolean(), hasReadAhead: z.optional(z.boolean()) }),
+    reply: z.object({ requesting: z.boolean(), appBehind: z.boolean(), delayMs: z.optional(z.number()) }),
     traits: [],
   },
   pageIdle: { params: params<{ actions: number } & After>(), reply: z.object({ idle: z.boolean() }), traits: [] },

@@ -314,6 +314,29 @@ test("a popup's controls are listed where it lies over the opener's toolbar", as
   await ok("click_element", { text: "Allow", observe: "changes" });
 });
 
+test("a frozen frame does not keep the page around it from settling", async () => {
+  const { promise: thawed, resolve: thaw } = Promise.withResolvers();
+  const { promise: frozen, resolve: noteFrozen } = Promise.withResolvers();
+  site.routes["/held"] = () => {
+    noteFrozen();
+    return thawed.then(() => new Response());
+  };
+  site.routes["/frozen-frame"] = `<script>onmessage = () => {
+    const request = new XMLHttpRequest();
+    request.open("GET", "/held", false);
+    request.send();
+  }</script>`;
+  await show(`<button>Go</button><iframe src="${site.otherOrigin}/frozen-frame"></iframe>`);
+  const [x, y] = named(await parse(), "Go").center;
+  try {
+    await ok("browser", { action: "eval", js: `frames[0].postMessage(0, "*")` });
+    await frozen;
+    expect(await ok("click", { x, y, observe: "parse" })).toMatchObject({ settled: true });
+  } finally {
+    thaw();
+  }
+});
+
 test("a frozen page gives bounded answers, and its tab can be closed", async () => {
   await show(`<a href="${site.otherOrigin}/freezer" target=_blank rel=noopener>Open</a>`);
   site.routes["/freezer"] = `<h1>Stuck heading</h1><button onclick="for (;;);">Freeze</button>`;

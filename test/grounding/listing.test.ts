@@ -284,12 +284,19 @@ test("a listener that comes or goes, with no other change, makes or unmakes a co
 });
 
 test("a list follows each change that leaves the markup as it was", async () => {
-  await show(`<style>#inner { height: 60px; overflow: auto } #inner p { margin: 0; height: 70px }</style>
+  await show(`<style>#inner, ::details-content { height: 60px; overflow: auto } #inner p, details p { margin: 0; height: 70px }</style>
     <input id=field aria-label=Name value="${"a".repeat(80)}"><textarea id=area aria-label=Notes></textarea>
     <input id=box type=checkbox aria-label=Gift><select id=size aria-label=Size><option>S<option>M</select>
     <input id=range type=range aria-label=Volume><input id=day type=date aria-label=Day>
     <button id=fading>Fading</button><button id=ruled>Ruled</button><button id=adopted>Adopted</button>
     <div id=inner><p>First</p><p>Second</p></div><div id=tip popover>Tip</div>
+    <details open><summary>More</summary><p>Third<p id=fourth>Fourth</details>
+    <input id=files type=file multiple hidden><label for=files>Pick</label>
+    <script>function pick(...names) {
+      const { items, files } = new DataTransfer();
+      for (const name of names) items.add(new File([], name));
+      document.getElementById("files").files = files;
+    }</script>
     <div id=host></div><div style="height: 3000px"></div><p>Foot`);
   const changes = [
     `field.value += "b"`,
@@ -302,6 +309,9 @@ test("a list follows each change that leaves the markup as it was", async () => 
     `field.setCustomValidity("No")`,
     `area.focus()`,
     `inner.scrollTop = 80`,
+    `fourth.scrollIntoView({ block: "nearest" })`,
+    `pick("a.txt")`,
+    `pick("a.txt", "b.txt")`,
     `tip.showPopover()`,
     `fading.animate({ opacity: 0 }, { duration: 1, fill: "forwards" }).finish()`,
     `document.styleSheets[0].insertRule("#ruled { visibility: hidden }")`,
@@ -322,4 +332,11 @@ test("a list follows each change that leaves the markup as it was", async () => 
     await parse({ query: "nothing" });
     expect({ js, list: after }).toEqual({ js, list: await parse() });
   }
+});
+
+test("a closed shadow root is listed where the page has no other", async () => {
+  await show(
+    `<div id=host></div><script>host.attachShadow({ mode: "closed" }).innerHTML = "<button>Inside</button>"</script>`,
+  );
+  expect(labels(await parse())).toEqual(["Inside"]);
 });

@@ -133,12 +133,23 @@ test("the settling rule sees what a page draws just after it was read ahead, and
       reads++;
       await Bun.sleep(250);
       drawn++;
-      return { hasReadAhead: true };
+      return { delayMs: 0 };
     },
   };
   const rule = { ...SETTLE.afterActions(1, { lists: true }), quietMs: 250, timeoutMs: 60_000 };
   expect(await settle(rule, signals, new AbortController().signal)).toMatchObject({ stable: true });
   expect({ reads, seen }).toEqual({ reads: 2, seen: 2 });
+});
+
+test("the settling rule gives a page back the time for which reading ahead held it up", async () => {
+  const signals = {
+    meter: async () => ({ measure: async () => 0, reset() {}, [Symbol.dispose]() {} }),
+    activity: async (_, readAhead) => (readAhead ? { delayMs: 300 } : {}),
+  };
+  const rule = { ...SETTLE.afterActions(1, { lists: true }), quietMs: 300, timeoutMs: 60_000 };
+  const begun = performance.now();
+  await settle(rule, signals, new AbortController().signal);
+  expect(performance.now() - begun).toBeGreaterThan(590);
 });
 
 test("a still screen is stable within a time-out of one interval, also after a slow first look", async () => {

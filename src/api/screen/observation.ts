@@ -88,14 +88,15 @@ export class Observer {
     const request: ObserveRequest = { sleepMs, events: { since: cursor } };
     if (mode === "none") return request;
     request.events = { since: cursor, actions };
+    const reading = (this.compares && screen?.reading) || USUAL_READING;
     if (sleepMs === undefined && actions !== undefined)
       request.settle = SETTLE.afterActions(actions, {
         typed: !!this.options.typed,
         onlyElements: this.compares,
-        lists: mode !== "screenshot",
+        lists: mode !== "screenshot" && reading.source !== "vision",
       });
     if (mode === "screenshot") return { ...request, capture: captureRequest() };
-    const survey = planSurvey(call.settings, (this.compares && screen?.reading) || USUAL_READING);
+    const survey = planSurvey(call.settings, reading);
     if (!(survey instanceof Failure))
       return { ...request, survey: { ...survey, namesIcons: "listed" }, capture: mode === "parse" ? {} : undefined };
     this.unreadable = survey;

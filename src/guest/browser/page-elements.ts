@@ -74,6 +74,19 @@ async function scanOwn(placement: Placement, query: string, holes: Box[]): Promi
   return joinFound([{ elements, blind, warnings: [] }, ...rest]);
 }
 
+/**
+ * Has a tab's own document list its elements for the next scan. Resolves to how long that has put off the page's own
+ * work, or to nothing where it has not been done.
+ */
+export async function scanAhead(placement: Placement, holes: Box[]): Promise<number | undefined> {
+  const { frame } = placement;
+  frame.exposeListeners();
+  const renderCount = await frame.renderCount?.(PAGE_MS.scanCall);
+  if (renderCount === undefined) return undefined;
+  const ownHoles = holes.map((hole) => placement.boxToFrame(hole));
+  return (await frame.call("scanAhead", [ownHoles, renderCount], PAGE_MS.scanCall)) ?? undefined;
+}
+
 /** The elements of a frame and of the frames in it. `holes` are the parts of the screen that other windows cover. */
 export async function scanFrames(placement: Placement, query: string, holes: Box[]): Promise<Found> {
   const scanChild = (child: Placement) =>

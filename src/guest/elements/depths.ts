@@ -11,8 +11,8 @@ import type { Stack } from "./stack.ts";
 
 interface Asked {
   query: string;
-  within?: string;
-  seeks?: Seeks;
+  within: string | undefined;
+  seeks: Seeks | undefined;
 }
 
 /** The depth of a scan's first reading, and that of a second one where the first may not settle it. */

@@ -8,7 +8,8 @@ import type { Depth } from "../atspi/content/depth.ts";
 import { NoTrees, partialWarning, unreadWarning, unsearchedWarning } from "../atspi/errors.ts";
 import { clientBox, type NativeView } from "../atspi/native-windows.ts";
 import type { Browsers } from "../browser/browsers.ts";
-import { type Found, joinFound, leftOut } from "../browser/page-elements.ts";
+import { type Found, joinFound, leftOut, scanAhead } from "../browser/page-elements.ts";
+import { Placement } from "../browser/placement.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { View } from "../browser/view.ts";
 import type { Screen } from "../display/screen.ts";
@@ -75,16 +76,20 @@ export class Scene {
     return withContainers(scan, { layers: stack.layers, pages, native }, query, containers);
   }
 
-  /** Reads a tab's browser, if the next scan can use that where nothing has changed. Resolves to whether it has. */
-  async readAhead(tab: Tab): Promise<boolean> {
+  /** Reads a tab's page and toolbar, which the next scan can use where nothing has changed. Resolves as `scanAhead`. */
+  async readAhead(tab: Tab): Promise<number | undefined> {
     const { top } = tab;
-    if (!top?.renderCount || !(await tab.unblocked(() => top.call("canKeepScan", [])))) return false;
-    const [{ stack, layer }, rootsOf] = await Promise.all([this.windowOf(tab), this.trees?.native.lookUp()]);
-    if (!layer || !rootsOf) return false;
-    const own = stack.layers.filter(({ pid }) => pid === layer.pid);
-    const [depth] = depthsFor({ query: "" }, stack, this.windows);
-    await this.scanProcess(stack, own, () => rootsOf(layer.pid), "", depth);
-    return true;
+    if (!top?.renderCount) return undefined;
+    const { stack, layer } = await this.windowOf(tab);
+    const view = layer?.window && (await tab.view(layer.window));
+    if (!view) return undefined;
+    // The toolbars of several windows are kept only together.
+    const isOnlyWindow = stack.layers.every((other) => other === layer || other.pid !== layer.pid);
+    const [delayMs] = await Promise.all([
+      tab.unblocked(() => scanAhead(Placement.ofTop(top, view), stack.holes(layer.id))),
+      isOnlyWindow && this.readAround({ layer, tab, view }, stack),
+    ]);
+    return delayMs;
   }
 
   /** The windows as they are now, and the one that shows a tab. */
@@ -99,9 +104,7 @@ export class Scene {
     const view = layer.window && (await tab.view(layer.window, VIEW_MS));
     if (!view || tab.isPlaced(view)) return view;
     const page = { layer, tab, view };
-    const [root] =
-      (await this.trees?.native.apps().catch(dropped("listing the trees")))?.get(layer.pid ?? undefined) ?? [];
-    if (root) await this.trees?.read(root, stack, "", [page]).catch(dropped("reading a browser's own tree"));
+    await this.readAround(page, stack);
     return page.view;
   }
 
@@ -112,6 +115,13 @@ export class Scene {
       return tab && layer.window ? [{ layer, tab, view: await tab.view(layer.window, VIEW_MS) }] : [];
     });
     return (await Promise.all(asked)).flat();
+  }
+
+  /** Reads the browser's own tree around a page, and with that places the page. */
+  private async readAround(page: Page, stack: Stack): Promise<void> {
+    const apps = await this.trees?.native.apps().catch(dropped("listing the trees"));
+    const [root] = apps?.get(page.layer.pid ?? undefined) ?? [];
+    if (root) await this.trees?.read(root, stack, "", [page]).catch(dropped("reading a browser's own tree"));
   }
 
   /** The elements in one process's windows: from its accessibility trees and, for a browser, from its pages. */

@@ -10,15 +10,15 @@ export function useListenerProbe(event: string): void {
 
 const ask = (target: Node) => !target.dispatchEvent(new Event(probeEvent, { cancelable: true, composed: true }));
 
-/** Whether all earlier answers still hold. */
-export function listenersAreSame(): boolean {
+/** Returns whether all earlier answers still hold, and forgets them if not. */
+export function recheckListeners(): boolean {
   const same = ask(document);
   if (!same) answers = new WeakMap();
   return same;
 }
 
 /** An event costs more than its answer, so a scan asks that once. */
-const checkAnswers = memoized(listenersAreSame);
+const checkAnswers = memoized(recheckListeners);
 
 export function hasClickListener(element: Element): boolean {
   if (!isReading()) return ask(element);

@@ -7,6 +7,7 @@ let metShadowRoot = false;
 
 export function adoptClosedRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
+  metShadowRoot = true;
 }
 
 export function shadowOf(element: Element): ShadowRoot | undefined {

@@ -1,4 +1,4 @@
-// None of these uses `setTimeout`: input/idle.ts would take such a timer for one of the page's.
+// None of these uses `setTimeout`: scheduled.ts would take such a timer for one of the page's.
 
 const POLL_MS = 10;
 

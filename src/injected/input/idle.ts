@@ -1,6 +1,6 @@
 // Tells when a page has answered a click and has nothing of it left to do, so that no quiet period need be waited out.
-// A document gives its timers and callbacks ids in sequence, across worlds, so a gap shows one that the page has set.
 import { listen } from "../dom/listen.ts";
+import { nothingScheduled, takeIds } from "../dom/scheduled.ts";
 import { hasShadowRoots, isAnimating } from "../dom/tree.ts";
 import { queuedTasks } from "../dom/wait.ts";
 import { lastChangeAt, OBSERVER_PAUSE_MS, watchMutations } from "./mutations.ts";
@@ -32,20 +32,6 @@ function accountForChanges(): void {
   knownChangeAt = lastChangeAt();
   watchMutations();
 }
-
-/** Takes the next id of a timer, an animation frame and an idle callback. */
-function takeIds(): number[] {
-  const nothing = () => {};
-  const [timer, frame, callback] = [setTimeout(nothing), requestAnimationFrame(nothing), requestIdleCallback(nothing)];
-  clearTimeout(timer);
-  cancelAnimationFrame(frame);
-  cancelIdleCallback(callback);
-  return [Number(timer), frame, callback];
-}
-
-/** `own` is how many of each this script has taken meanwhile. */
-const nothingScheduled = (before: number[], own: number[]) =>
-  takeIds().every((id, at) => id === (before[at] ?? 0) + (own[at] ?? 0) + 1);
 
 export function watchForIdle(): void {
   if (window !== top) return;

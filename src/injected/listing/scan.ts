@@ -13,14 +13,15 @@ import { isListBox } from "../fields/choices/list-box.ts";
 import { contentName, declaredName } from "../names/accessible.ts";
 import { hasWords, type nameOf } from "../names/name.ts";
 import { textsOnShape } from "../names/shape.ts";
-import { takeChanges } from "./changes.ts";
 import { isCard, traitsOf, withReadName } from "./controls.ts";
 import { excerpt } from "./excerpt.ts";
 import { isInList } from "./flat-lists.ts";
-import { cachedHitTest } from "./hit-cache.ts";
 import { takeHosts, takeSearch } from "./hosts.ts";
+import { takeChanges } from "./kept/changes.ts";
+import { cachedHitTest } from "./kept/hit-cache.ts";
+import { cachedNames } from "./kept/name-cache.ts";
+import { canKeepScan, watchUnchanged } from "./kept/unchanged.ts";
 import { aimOf, clickAreas, clickGoesTo, listingOf } from "./listed.ts";
-import { cachedNames } from "./name-cache.ts";
 import {
   type Control,
   isWrapper,
@@ -31,7 +32,6 @@ import {
   withoutLabels,
 } from "./nesting.ts";
 import { markupTest, splitTest } from "./search.ts";
-import { canKeepScan, watchUnchanged } from "./unchanged.ts";
 import { type Candidate, walk } from "./walk.ts";
 import { mergeWidgets } from "./widgets.ts";
 
@@ -64,14 +64,19 @@ let kept: { request: string; list: ReturnType<typeof listElements>; isUnchanged(
  * look for those everywhere. With `renderCount`, as `Frame.renderCount` gives it, an unchanged frame is not read again.
  */
 export function scan(query: string, holes: Box[], renderCount: number | null = null) {
-  const request = JSON.stringify([query, holes, renderCount]);
-  const earlier = kept?.request === request && kept.isUnchanged() ? kept.list : undefined;
-  const list = earlier ?? whileReading(() => listElements(query, holes));
-  const { hosts, panes, ...listed } = list;
-  if (!earlier && renderCount !== null && !listed.more && canKeepScan())
-    kept = { request, list, isUnchanged: watchUnchanged(panes) };
+  const { hosts, panes: _, ...listed } = currentList(query, holes, renderCount);
   last = { query, holes, elements: listed.elements };
   return { ...listed, ...takeHosts(hosts), search: !query && takeSearch() };
+}
+
+/** Gives the kept list where that still holds, and keeps a new one where it can. */
+export function currentList(query: string, holes: Box[], renderCount: number | null) {
+  const request = JSON.stringify([query, holes, renderCount]);
+  if (kept?.request === request && kept.isUnchanged()) return kept.list;
+  const list = whileReading(() => listElements(query, holes));
+  if (renderCount !== null && !list.more && canKeepScan())
+    kept = { request, list, isUnchanged: watchUnchanged(list.panes) };
+  return list;
 }
 
 /** What the last scan listed. */

@@ -5,11 +5,11 @@ import { boxOf, overlap, viewportBox } from "../dom/boxes.ts";
 import { numberOf } from "../dom/numbers.ts";
 import { childrenOf, labelsOf, shadowOf } from "../dom/tree.ts";
 import { fieldKindOf } from "../fields/kinds.ts";
-import type { Layout } from "./changes.ts";
 import { declaredType } from "./controls.ts";
 import { drawingsOf } from "./drawn.ts";
 import { mayHaveClosedRoot } from "./hosts.ts";
 import { clickHandling, inferredType, PICTURES, type Surroundings } from "./infer.ts";
+import type { Layout } from "./kept/changes.ts";
 
 /** Among this many siblings, one that is out of view is taken to hold nothing that is in view. */
 const LONG_LIST = 60;

@@ -1,8 +1,8 @@
 // Working out names is a quarter of a scan's cost, so a control's is kept from scan to scan until something in or
 // around it changes. A click reads the name afresh.
-import { hasShadowRoots, labelsOf } from "../dom/tree.ts";
-import { cssWordsRead } from "../names/accessible.ts";
-import { type Name, nameOf } from "../names/name.ts";
+import { hasShadowRoots, labelsOf } from "../../dom/tree.ts";
+import { cssWordsRead } from "../../names/accessible.ts";
+import { type Name, nameOf } from "../../names/name.ts";
 import type { Changes, Layout } from "./changes.ts";
 
 const names = new Map<Element, Name>();

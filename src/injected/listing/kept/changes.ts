@@ -1,7 +1,7 @@
 // What has changed in the document from one scan to the next, for the answers that are kept between them. A change of
 // text, place, hover or focus touches single elements. Any other change could have touched all.
-import type { Box } from "../../base/geometry.ts";
-import { closest, isAnimating } from "../dom/tree.ts";
+import type { Box } from "../../../base/geometry.ts";
+import { closest, isAnimating } from "../../dom/tree.ts";
 
 /** Each visible element in view: its box, and the other styles that affect a hit test. */
 export type Layout = Map<Element, { box: Box; layering: string }>;

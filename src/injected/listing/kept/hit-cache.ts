@@ -1,7 +1,7 @@
 // Hit tests are much of a scan's cost, so their answers are kept from scan to scan, but for where something has changed.
-import type { Box } from "../../base/geometry.ts";
-import { elementAt } from "../dom/tree.ts";
-import type { HitTest } from "../dom/visibility.ts";
+import type { Box } from "../../../base/geometry.ts";
+import { elementAt } from "../../dom/tree.ts";
+import type { HitTest } from "../../dom/visibility.ts";
 import type { Changes } from "./changes.ts";
 
 const answers = new Map<string, { x: number; y: number; top?: Element | null; all?: Element[] }>();
