@@ -13,7 +13,7 @@ import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
 import { commonScale, fits, showsTitle } from "./window-fit.ts";
 
-const TITLE_MS = 1000;
+const TITLE_MS = 2000;
 /** A new tab is blank until its first request begins, and stays so where that is a download. */
 const BLANK_MS = 3000;
 
@@ -84,8 +84,9 @@ export class Browsers {
     const blankUntil = performance.now() + (namesPage ? BLANK_MS : 0);
     const loaded = async () => {
       const tab = await this.shownIn(window);
-      if (tab?.url === "about:blank" && performance.now() < blankUntil) return false;
-      return tab && (tab.dialog || (await tab.loaded()));
+      if (!tab || !(tab.dialog || (await tab.loaded()))) return false;
+      // Asked last, since a new tab is given its blank address while it is being asked.
+      return !/^(about:blank)?$/.test(tab.url) || performance.now() >= blankUntil;
     };
     if (!(await until(loaded, { ms: LAUNCH_MS.firstPage, signal }))) return;
     // The window's title follows the page's a moment later.
