@@ -35,6 +35,8 @@ const cableIs = (state) => page.locator(`.cable[data-state="${state}"]:visible`)
 
 /** The blue that lies furthest right below the screen's edge is the plug. */
 async function plug() {
+  // After a restart, a notice covers the desk until the next picture has come.
+  await page.locator("#curtain").waitFor({ state: "hidden" });
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   const { data, info } = await sharp(await page.screenshot())
     .removeAlpha()
