@@ -137,7 +137,7 @@ const ACTIONS = {
   ),
   inspect: lineSeenBy(
     () => ["browser_inspect", { selector: "#last" }],
-    ({ elements }) => elements[0].html.replace(/<.*?>/g, "").replace("&lt;", "<").replace("&gt;", ">"),
+    ({ elements }) => elements[0].html.replace(/<.*?>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">"),
   ),
   audit: () => ({
     ...batchOf(["browser_audit", { only: "accessibility" }]),
