@@ -318,3 +318,13 @@ test("an editor in a frame or a tab's panel is named by what it stands for, and 
   expect((await fields()).map(({ label }) => label)).toContain("notes.txt editor");
   expect((await fill("Count", "50")).verified).toBe(false);
 });
+
+test("a drop-down never takes the option of another one that opens meanwhile", async () => {
+  await show(`<input role=combobox aria-label=Fruit aria-controls=fruits aria-expanded=false>
+    <ul id=fruits role=listbox hidden><li role=option onclick="report('wrong')">Plum</ul>
+    <div role=combobox tabindex=0 aria-label=Basket aria-controls=baskets aria-expanded=false
+      style="width: 200px; height: 30px; position: absolute; left: 500px; top: 9px" onclick="fruits.hidden = false"></div>
+    <ul id=baskets role=listbox hidden></ul>`);
+  await fails("fill", { label: "Basket", value: "Plum" });
+  expect(site.all("wrong")).toEqual([]);
+});

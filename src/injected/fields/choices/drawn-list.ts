@@ -7,7 +7,7 @@ import { isDisabled } from "../../dom/states.ts";
 import { shownText, tidy } from "../../dom/text.ts";
 import { closest, encloses, focusedElement, parentOf, queryAll } from "../../dom/tree.ts";
 import { isRendered } from "../../dom/visibility.ts";
-import { waitFor } from "../../dom/wait.ts";
+import { delay, waitFor } from "../../dom/wait.ts";
 import type { FillRequest, Setting, Steps } from "../kind.ts";
 import { focusWithoutClick, isTypable, keepingFocus, waitForAnswer } from "../steps.ts";
 import { drawnOptions, scrollPane, virtualPane } from "./listed-options.ts";
@@ -43,6 +43,9 @@ const MAX_CLICKS = 3;
 export class DrawnList {
   /** Options that were there before it was opened are another list's. */
   private readonly foreign: Set<Element>;
+  /** The page's other drop-downs. One of them may open by itself, as in late answer to a search. */
+  private readonly others: Element[];
+  private typedAt = Number.NEGATIVE_INFINITY;
   /** The texts of the options that it has shown. */
   private readonly seen = new Set<string>();
   private readonly focusedBefore = focusedElement();
@@ -52,6 +55,9 @@ export class DrawnList {
     private readonly widget: Element,
   ) {
     this.foreign = new Set(this.isExpanded() ? [] : allOptions());
+    const isApart = (one: Element) => [opener, widget].every((own) => !encloses(own, one) && !encloses(one, own));
+    // An open list may have brought a search box of its own.
+    this.others = this.isExpanded() ? [] : queryAll("[role=combobox]").filter((one) => isApart(one) && isRendered(one));
   }
 
   /** The options that are shown: those in the lists that the widget names, else those that have appeared. */
@@ -60,7 +66,10 @@ export class DrawnList {
     const all = allOptions().filter((option) => !isChip(option, this.widget));
     const named = all.filter((option) => closest(option, ({ id }) => ids.includes(id)));
     if (named.length > 0) return drawnOptions(named);
-    const appeared = all.filter((option) => !this.foreign.has(option));
+    const theirs = ids.length > 0 ? this.others.flatMap((one) => idsIn(one, "aria-controls", "aria-owns")) : [];
+    const appeared = all.filter(
+      (option) => !this.foreign.has(option) && !closest(option, ({ id }) => theirs.includes(id)),
+    );
     if (appeared.length > 0 || ids.length > 0) return appeared;
     // A widget with no roles has the items of a list in it.
     const items = queryAll("li", this.widget).filter((item) => isRendered(item));
@@ -107,6 +116,8 @@ export class DrawnList {
         }
       }
     } catch (cause) {
+      // A search that is put off would open the list again, and take the focus from whatever is done next.
+      await delay(Math.max(0, Math.round(this.typedAt + PAGE_MS.readBack - performance.now())));
       // With no list open, Escape could close the dialog that the field is in.
       if (this.isExpanded() || this.options().length > 0) yield { do: "press", keys: ["Escape"] };
       const { code, fix, details } = Failure.from(cause);
@@ -197,6 +208,7 @@ export class DrawnList {
     yield* keepingFocus(name, async function* () {
       yield { do: "type", selectAllFirst: true, text };
     });
+    this.typedAt = performance.now();
   }
 
   /** Scrolls a list that draws only the options in view, until it shows the whole text or has shown all. */
@@ -259,6 +271,6 @@ export class DrawnList {
     const box = focusedElement();
     if (!(box instanceof HTMLInputElement || box instanceof HTMLTextAreaElement)) return undefined;
     if (box.readOnly || box.ariaReadOnly === "true" || !/^(text|search|textarea)$/.test(box.type)) return undefined;
-    return encloses(this.widget, box) || box !== this.focusedBefore ? box : undefined;
+    return encloses(this.widget, box) || (box !== this.focusedBefore && !this.others.includes(box)) ? box : undefined;
   }
 }
