@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { logDropped } from "../base/debug.ts";
-import { Failure } from "../base/errors.ts";
+import { Failure, messageOf } from "../base/errors.ts";
 import { userId } from "../base/settings/folders.ts";
 import { RUN_VARIABLE } from "../base/system/processes.ts";
 import { findProgram, selfCommand, selfEnvironment } from "../base/system/programs.ts";
@@ -58,11 +58,16 @@ export async function startSupervisor(
     return started;
   } catch (cause) {
     link.close();
-    if (!(cause instanceof LinkClosed)) throw cause;
-    throw new Failure(
-      "backend",
-      "the instance's supervisor ended as it started",
-      `Launch again, or run \`glovebox check\`. ${crashLogPath(logs)} may say why.`,
-    );
+    const fix = "Launch again, or run `glovebox check`.";
+    if (cause instanceof LinkClosed)
+      throw new Failure(
+        "backend",
+        "the instance's supervisor ended as it started",
+        `${fix} ${crashLogPath(logs)} may say why.`,
+      );
+    // Its display or a bus has died while it was being connected to.
+    if (/^(read|write) (ECONNRESET|EPIPE)$/.test(messageOf(cause)))
+      throw new Failure("backend", `a part of the instance ended as it started (${messageOf(cause)})`, fix);
+    throw cause;
   }
 }
