@@ -82,6 +82,14 @@ test("a click or a Return returns while the page that it asked for is still on i
   }
 });
 
+test("a button that has just changed its meaning gets a single click, and not the second half of a double one", async () => {
+  await show(
+    `<button style="width: 200px" onclick="report('count', event.detail); this.textContent = 'Give back'">Take</button>`,
+  );
+  await ok("batch", { steps: ["Take", "Give back"].map((text) => ({ tool: "click_element", args: { text } })) });
+  expect([await site.take("count"), await site.take("count")]).toEqual([1, 1]);
+});
+
 test("a half-covered button is clicked where it is free", async () => {
   await show(
     `${WATCH}<button id=wide style="width:400px;height:60px">Wide</button><div style="position:fixed;inset:0 auto 0 0;width:300px;background:red"></div>`,

@@ -41,7 +41,9 @@ export async function clickElement(
   signal: AbortSignal,
 ): Promise<GuestReply<"clickElement">> {
   const actor = new Actor(parts, signal);
-  const { button, count, modifiers } = params;
+  const { button, count, modifiers, name } = params;
+  // What has taken the place of the last element, or its label, would get a double click, which many apps ignore.
+  [actor.clicksApart, parts.input.lastElement] = [(parts.input.lastElement ?? name) !== name, name];
   const [target, press] = [aimAt(parts, actor, params), { button, count, modifiers }];
   const { point, label } = await (target instanceof CellTarget ? target.click(press) : actor.click(target, press));
   return { center: point, label, warnings: actor.warnings };

@@ -32,6 +32,8 @@ export class Actor implements Acted {
   window: string | null = null;
   /** Whether a click or a key has reached an app. */
   hasActed = false;
+  /** Whether its clicks must not count as the second half of a double click. */
+  clicksApart = false;
 
   constructor(
     private readonly parts: ActorParts,
@@ -107,11 +109,12 @@ export class Actor implements Acted {
         await input.move({ point }, this.signal, page);
       }
       let [at, since] = [await this.locateEnabled(target), Date.now()];
-      await this.dismissTooltip(target, at.point);
       const relocate = async () => {
         [at, since] = [await this.locateEnabled(target), Date.now()];
         return at;
       };
+      if (this.clicksApart && (await input.avoidDoubleClick(at.point, this.signal))) await relocate();
+      await this.dismissTooltip(target, at.point);
       const click = { point: at.point, ...press };
       const { warnings } = await input.click(click, this.signal, at.page, { awaitPage: !target.awaitsClick, relocate });
       this.warnings.push(...warnings);

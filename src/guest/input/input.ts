@@ -43,6 +43,8 @@ export class Input {
   typedAt = Number.NEGATIVE_INFINITY;
   /** The same for any input, or any other action. */
   actedAt = Number.NEGATIVE_INFINITY;
+  /** The name of the element that `click_element` was last given. */
+  lastElement: string | undefined;
   /** Where set, it is waited for after each key that the window manager may have taken, and can abort the rest. */
   afterShortcut: (() => Promise<void>) | undefined;
   private readonly keyboard: Keyboard;
@@ -86,8 +88,8 @@ export class Input {
     this.pointer.leftHeld = false;
   }
 
-  /** Waits until a press at `point` would not make a double click of the last one. */
-  avoidDoubleClick(point: Point, signal: AbortSignal): Promise<void> {
+  /** Waits until a press at `point` would not make a double click of the last one. Resolves to whether it had to. */
+  avoidDoubleClick(point: Point, signal: AbortSignal): Promise<boolean> {
     return this.pointer.avoidDoubleClick(point, signal);
   }
 

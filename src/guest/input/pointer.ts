@@ -65,11 +65,16 @@ export class Pointer {
     });
   }
 
-  /** Waits until a press at `point` would not count as a double click, which starts no drag and selects a word. */
-  async avoidDoubleClick(point: Point, signal: AbortSignal): Promise<void> {
+  /**
+   * Waits until a press at `point` would not count as a double click, which starts no drag and selects a word. Resolves
+   * to whether it had to.
+   */
+  async avoidDoubleClick(point: Point, signal: AbortSignal): Promise<boolean> {
     const { at, time } = this.lastPress;
     const left = time + DOUBLE_CLICK_MS - performance.now();
-    if (left > 0 && Math.hypot(at[0] - point[0], at[1] - point[1]) <= DOUBLE_CLICK_PX) await sleep(left, signal);
+    const waits = left > 0 && Math.hypot(at[0] - point[0], at[1] - point[1]) <= DOUBLE_CLICK_PX;
+    if (waits) await sleep(left, signal);
+    return waits;
   }
 
   jump([x, y]: Point): void {
