@@ -10,6 +10,8 @@ const MOTION = 6;
 const FRAME_MS = 17;
 /** A little more than any toolkit's limits for two presses that belong together. */
 const DOUBLE_CLICK_MS = 550;
+/** GTK takes a third press for a triple click until twice its limit has passed. */
+const TRIPLE_CLICK_MS = 850;
 const DOUBLE_CLICK_PX = 8;
 const BETWEEN_CLICKS_MS = 3;
 /** Past every toolkit's threshold for starting a drag. */
@@ -53,7 +55,7 @@ export class Pointer {
   leftHeld = false;
 
   private at: Point = [0, 0];
-  private lastPress = { at: this.at, time: Number.NEGATIVE_INFINITY };
+  private lastPress = { at: this.at, countsUntil: 0 };
 
   constructor(
     private readonly x: Connection,
@@ -70,8 +72,8 @@ export class Pointer {
    * to whether it had to.
    */
   async avoidDoubleClick(point: Point, signal: AbortSignal): Promise<boolean> {
-    const { at, time } = this.lastPress;
-    const left = time + DOUBLE_CLICK_MS - performance.now();
+    const { at, countsUntil } = this.lastPress;
+    const left = countsUntil - performance.now();
     const waits = left > 0 && Math.hypot(at[0] - point[0], at[1] - point[1]) <= DOUBLE_CLICK_PX;
     if (waits) await sleep(left, signal);
     return waits;
@@ -89,6 +91,7 @@ export class Pointer {
       this.setButton(button, true);
       this.setButton(button, false);
     }
+    if (count > 1) this.lastPress.countsUntil = performance.now() + TRIPLE_CLICK_MS;
   }
 
   wheel(button: number, notches: number): void {
@@ -139,7 +142,7 @@ export class Pointer {
   }
 
   setButton(button: number, down: boolean): void {
-    if (down && button <= 3) this.lastPress = { at: this.at, time: performance.now() };
+    if (down && button <= 3) this.lastPress = { at: this.at, countsUntil: performance.now() + DOUBLE_CLICK_MS };
     this.x.extensions.xtest.FakeInput(down ? BUTTON_PRESS : BUTTON_RELEASE, button, 0, 0, 0, 0);
   }
 }
