@@ -18,7 +18,6 @@ export class SpareBrowser {
     if (app.kind !== "browser") return;
     const child = await this.launcher.start({ ...app, args: ["--no-startup-window", ...app.args] }, options);
     this.spare = { app, child };
-    await this.browsers.ownerOf(child.pid)?.fault;
   }
 
   /** Has the spare open an app's pages. Where the app is another one, or has flags of its own, the spare is ended. */
@@ -28,6 +27,8 @@ export class SpareBrowser {
     const commandOf = ({ start, args }: App) => JSON.stringify([start, args.filter((arg) => arg.startsWith("-"))]);
     if (commandOf(app) !== commandOf(spare.app) || !this.browsers.ownerOf(spare.child.pid)) return this.discard();
     this.spare = undefined;
+    // A second copy that got to the profile first would become the browser, and have no driver.
+    await this.browsers.ownerOf(spare.child.pid)?.driver?.ping?.().catch(dropped("waiting for the spare browser"));
     await this.launcher.start(app, options);
     return spare.child;
   }

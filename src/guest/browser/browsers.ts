@@ -13,7 +13,7 @@ import { SecretDocuments } from "./secret-documents.ts";
 import type { Tab } from "./tab.ts";
 import { commonScale, fits, showsTitle } from "./window-fit.ts";
 
-const TITLE_MS = 2000;
+const TITLE_MS = 1000;
 /** A new tab is blank until its first request begins, and stays so where that is a download. */
 const BLANK_MS = 3000;
 

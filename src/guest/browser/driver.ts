@@ -48,6 +48,8 @@ export interface BrowserDriver {
   readonly cookies?: CookieStore;
   /** For a driver that takes time to connect. It rejects where it cannot. */
   readonly ready?: Promise<unknown>;
+  /** Resolves once the browser answers. By then it holds its profile, and a second start is handed over to it. */
+  ping?(): Promise<unknown>;
   /** Asks the browser to exit in good order, so that it saves its profile. */
   quit(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { Readable, Writable } from "node:stream";
 import type { Protocol } from "devtools-protocol";
 import { until } from "../../../base/deadline.ts";
 import { dropped } from "../../../base/debug.ts";
+import { LAUNCH_MS } from "../../../base/timeouts.ts";
 import type { BrowserDriver, Driver, DriverHost } from "../driver.ts";
 import { ProtocolError } from "../errors.ts";
 import { type CdpEvent, Connection } from "./connection.ts";
@@ -49,6 +50,10 @@ class CdpBrowser implements BrowserDriver {
 
   get cookies() {
     return cookieStore(this.connection);
+  }
+
+  ping(): Promise<unknown> {
+    return this.connection.send("Browser.getVersion", undefined, { ms: LAUNCH_MS.window });
   }
 
   async quit(): Promise<void> {
